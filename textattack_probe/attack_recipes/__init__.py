@@ -1,0 +1,7 @@
+"""Ready-made attacks, and the `Attack` class that they are made with."""
+
+from textattack_probe.attack_recipes.base import ProbeAttack
+from textattack_probe.attack_recipes.probe_char import ProbeChar
+from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
+
+__all__ = ["ProbeAttack", "ProbeChar", "ProbeWord", "ProbeWordPos"]

@@ -1,0 +1,80 @@
+"""The `Attack` that our recipes return."""
+
+import functools
+from collections.abc import Callable, Mapping
+from numbers import Integral
+from typing import Any, ParamSpec, TypeVar
+
+from textattack import Attack
+from textattack.attack_recipes import AttackRecipe
+from textattack.attack_results import AttackResult
+from textattack.shared import AttackedText, logger
+
+from textattack_probe.attack_recipes.results import as_our_result
+from textattack_probe.errors import ProbeError
+from textattack_probe.plugin.options import check_names
+from textattack_probe.text.attacked import columns_of, new_text
+from textattack_probe.victims.base import Victim
+
+Options = ParamSpec("Options")
+Built = TypeVar("Built")
+
+
+class ProbeAttack(Attack):
+    """A stock `Attack`, with the same loop, that is more forgiving at its edges.
+
+    It takes any mapping as an example and NumPy integers as labels. Its results print whatever the text holds, and
+    have `passes` and `truncated`.
+    """
+
+    def __init__(self, goal_function: Any, constraints: list[Any], transformation: Any, search_method: Any) -> None:
+        super().__init__(goal_function, constraints, transformation, search_method)
+        self._warned_of_truncation = False
+        if hasattr(search_method, "check_victim"):
+            search_method.check_victim()
+
+    def attack(self, example: str | Mapping[str, str] | AttackedText, ground_truth_output: Any) -> AttackResult:
+        text = _as_text(example)
+        victim = self.goal_function.model if isinstance(self.goal_function.model, Victim) else None
+        passes = victim.meter.passes if victim else 0
+        result = as_our_result(super().attack(text, _as_ground_truth(ground_truth_output)))
+        result.passes = victim.meter.passes - passes if victim else None
+        result.truncated = bool(victim and victim.unseen(columns_of(text)))
+        if result.truncated and not self._warned_of_truncation:
+            self._warned_of_truncation = True
+            logger.warning("A text is longer than the model's window and was truncated. Its unseen part is not attacked.")
+        return result
+
+
+class ProbeRecipe(ProbeAttack, AttackRecipe):
+    """A `ProbeAttack` with a `build` method."""
+
+
+def names_checked(build: Callable[Options, Built]) -> Callable[Options, Built]:
+    """Answer an unknown option with the list of the known ones."""
+
+    @functools.wraps(build)
+    def checked(*args: Options.args, **options: Options.kwargs) -> Built:
+        check_names(getattr(args[0], "__name__", "This recipe"), build, options)
+        return build(*args, **options)
+
+    return checked
+
+
+def _as_text(example: object) -> AttackedText:
+    attributes = None
+    if isinstance(example, AttackedText):
+        names = example.attack_attrs.get("label_names")
+        example, attributes = columns_of(example), {"label_names": names} if names else None
+    columns = {"text": example} if isinstance(example, str) else example
+    if not isinstance(columns, Mapping) or not columns or not all(isinstance(text, str) for text in columns.values()):
+        raise ProbeError(f"An example is a text or a mapping from column names to texts, not {str(example)[:80]}.")
+    return new_text(columns, attributes)
+
+
+def _as_ground_truth(value: Any) -> int | str:
+    if isinstance(value, int | str):
+        return value
+    if isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    raise ProbeError(f"The ground truth must be a class number or a class name, not {str(value)[:80]}.")

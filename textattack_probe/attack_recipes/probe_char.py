@@ -1,0 +1,47 @@
+"""`probe-char`."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
+from textattack_probe.attack_recipes.shared import word_limits
+from textattack_probe.constraints import MeaningGuard
+from textattack_probe.goal_functions import Misclassification
+from textattack_probe.language.profiles import get_language
+from textattack_probe.plugin.options import check_flag
+from textattack_probe.search_methods import AttentionRankedSearch
+from textattack_probe.transformations.typos import KINDS, Typos
+
+
+class ProbeChar(ProbeRecipe):
+    """Typos in the words that the model depends on most (Khan et al., 2022). docs/recipes.md lists the options."""
+
+    @classmethod
+    @names_checked
+    def build(
+        cls,
+        model_wrapper: Any,
+        *,
+        ranking: str | None = None,
+        language: str = "en",
+        target_class: int | str | None = None,
+        preserve_meaning: bool = False,
+        protect: str | Sequence[str] = (),
+        max_percent: float | None = 0.5,
+        max_words: int | None = None,
+        max_char_edits: int | None = None,
+        max_candidates: int | None = 24,
+        kinds: Sequence[str] = KINDS,
+        seed: int = 0,
+    ) -> Self:
+        check_flag("preserve_meaning", preserve_meaning)
+        typos = Typos(kinds=kinds, keyboard=get_language(language).keyboard, max_candidates=max_candidates, seed=seed)
+        constraints = word_limits(language, protect, max_percent, max_words, max_char_edits, min_length=4)
+        if preserve_meaning:
+            constraints.append(MeaningGuard(language))
+        return cls(
+            goal_function=Misclassification(model_wrapper, target_class=target_class),
+            constraints=constraints,
+            transformation=typos,
+            search_method=AttentionRankedSearch(ranking, seed=seed),
+        )

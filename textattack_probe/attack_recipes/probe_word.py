@@ -1,0 +1,63 @@
+"""`probe-word` and `probe-word-pos`."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
+from textattack_probe.attack_recipes.shared import word_limits
+from textattack_probe.constraints import MeaningGuard, SamePartOfSpeech, SentenceSimilarity
+from textattack_probe.goal_functions import Misclassification
+from textattack_probe.plugin.options import check_flag
+from textattack_probe.search_methods import AttentionRankedSearch
+from textattack_probe.transformations import MaskedWordSwap
+
+
+class ProbeWord(ProbeRecipe):
+    """Masked-LM swaps of the words that the model depends on most (Khan et al., 2022).
+
+    docs/recipes.md lists the options.
+    """
+
+    _same_part_of_speech = False
+
+    @classmethod
+    @names_checked
+    def build(
+        cls,
+        model_wrapper: Any,
+        *,
+        ranking: str | None = None,
+        language: str = "en",
+        target_class: int | str | None = None,
+        preserve_meaning: bool = False,
+        protect: str | Sequence[str] = (),
+        max_percent: float | None = 0.5,
+        max_words: int | None = None,
+        max_char_edits: int | None = None,
+        max_candidates: int = 50,
+        min_similarity: float = 0.8,
+        masked_lm: str | None = None,
+        sentence_encoder: str | None = None,
+        entailment_model: str | None = None,
+        seed: int = 0,
+    ) -> Self:
+        check_flag("preserve_meaning", preserve_meaning)
+        goal = Misclassification(model_wrapper, target_class=target_class)
+        search = AttentionRankedSearch(ranking, seed=seed)
+        constraints = word_limits(language, protect, max_percent, max_words, max_char_edits)
+        if cls._same_part_of_speech:
+            constraints.append(SamePartOfSpeech(language))
+        constraints.append(SentenceSimilarity(min_similarity, language=language, model=sentence_encoder))
+        if preserve_meaning:
+            constraints.append(MeaningGuard(language, model=entailment_model))
+        # Few of the words that merely fit the gap would pass the guard, so with it the model is shown the original.
+        swaps = MaskedWordSwap(
+            language=language, model=masked_lm, max_candidates=max_candidates, show_original=preserve_meaning
+        )
+        return cls(goal, constraints, swaps, search)
+
+
+class ProbeWordPos(ProbeWord):
+    """`ProbeWord`, keeping each word's part of speech."""
+
+    _same_part_of_speech = True

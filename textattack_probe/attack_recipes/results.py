@@ -1,0 +1,83 @@
+"""Attack results that print by offsets.
+
+TextAttack's own ask langdetect first, which raises on a text without letters, and then re-edit the text to colour it,
+which raises on a literal `<SPLIT>`. Its CSV logger writes the class name, so ours keep the stock names.
+"""
+
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from textattack import attack_results
+from textattack.shared.utils import color_text
+
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.changes import find_changes
+from textattack_probe.text.spans import Span
+
+
+class _ProbeResult(attack_results.AttackResult):
+    passes: int | None = None
+    truncated = False
+
+    def diff_color(self, color_method: str | None = None) -> tuple[str, str]:
+        before, after = self.original_result, self.perturbed_result
+        old, new = columns_of(before.attacked_text), columns_of(after.attacked_text)
+        changes = find_changes(old, new)
+        return (
+            _marked(old, [change.old_span for change in changes], before.get_text_color_input(), color_method),
+            _marked(new, [change.new_span for change in changes], after.get_text_color_perturbed(), color_method),
+        )
+
+    @staticmethod
+    def mend_summary(rows: list[list[Any]], results: Sequence["_ProbeResult"]) -> list[list[Any]]:
+        """The stock runner's summary table, without its `nan`s and with what it does not know."""
+        rows = [row for row in rows if not str(row[1]).startswith("nan")]
+        if hasattr(results[0].original_result, "mend_summary"):
+            rows = results[0].original_result.mend_summary(rows, results)
+        attacked = [result for result in results if not isinstance(result, SkippedAttackResult)]
+        if passes := [result.passes for result in attacked if result.passes is not None]:
+            rows.append(["Avg num passes:", round(sum(passes) / len(passes), 2)])
+        if truncated := sum(result.truncated for result in results):
+            rows.append(["Number of truncated texts:", truncated])
+        return rows
+
+
+class SuccessfulAttackResult(_ProbeResult, attack_results.SuccessfulAttackResult):
+    pass
+
+
+class FailedAttackResult(_ProbeResult, attack_results.FailedAttackResult):
+    pass
+
+
+class SkippedAttackResult(_ProbeResult, attack_results.SkippedAttackResult):
+    pass
+
+
+class MaximizedAttackResult(_ProbeResult, attack_results.MaximizedAttackResult):
+    pass
+
+
+_OURS = {cls.__name__: cls for cls in _ProbeResult.__subclasses__()}
+
+
+def as_our_result(result: Any) -> _ProbeResult:
+    result.__class__ = _OURS[type(result).__name__]
+    ours: _ProbeResult = result
+    return ours
+
+
+def _marked(columns: Mapping[str, str], spans: list[Span], color: str, method: str | None) -> str:
+    escape = html.escape if method == "html" else str
+    lines = []
+    for column, text in columns.items():
+        line, position = "", 0
+        for span in spans:
+            if span.column == column and (words := span.read(columns).strip()):
+                start = text.index(words, span.start)
+                line += escape(text[position:start]) + color_text(escape(words), color, method)
+                position = start + len(words)
+        name = color_text(escape(column.capitalize()), ("bold", "underline"), None if method == "file" else method)
+        lines.append((f"{name}: " if len(columns) > 1 else "") + line + escape(text[position:]))
+    return "\n".join(lines)

@@ -1,0 +1,11 @@
+"""The error that stands for bad input."""
+
+
+class ProbeError(ValueError):
+    """A model, file or option that cannot be used. The message names the cause and the remedy."""
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of another library's error, for quoting in ours."""
+    lines = str(error).strip().splitlines()
+    return lines[0] if lines else type(error).__name__

@@ -1,0 +1,90 @@
+"""Make a classifier give a wrong answer."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+import torch
+from textattack.goal_function_results import ClassificationGoalFunctionResult
+from textattack.goal_functions import ClassificationGoalFunction
+from textattack.shared import AttackedText, logger
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.goal_functions.base import VictimGoal
+from textattack_probe.text.labels import NamedLabel, match_label, match_labels
+from textattack_probe.victims.adapt import as_classifier
+
+
+class Misclassification(VictimGoal, ClassificationGoalFunction):
+    """Any wrong class, or one chosen class. Examples that the model already gets wrong are skipped.
+
+    Args:
+        model_wrapper: Any classifier.
+        target_class: The class to reach, by number or name. Examples of that class are skipped.
+        query_budget: The most queries for one example.
+    """
+
+    def __init__(
+        self, model_wrapper: Any, *, target_class: int | str | None = None, query_budget: float = math.inf
+    ) -> None:
+        super().__init__(as_classifier(model_wrapper), query_budget=query_budget)
+        self.target_class = None if target_class is None else self._class_of(target_class, "target_class")
+        self._warned_of_order = False
+
+    def _class_of(self, label: object, role: str) -> int:
+        classes = self.model.labels
+        if isinstance(label, NamedLabel) and classes:
+            return match_labels(label.names, classes)[label]
+        if isinstance(label, Integral):
+            index = int(label) if 0 <= int(label) < (len(classes) if classes else math.inf) else None
+        else:
+            index = match_label(label, classes) if classes and isinstance(label, str) else None
+        if index is None:
+            known = ", ".join(f"{n} ({name})" for n, name in enumerate(classes or ())) or "numbered from 0"
+            raise ProbeError(f"{role} {str(label)[:60]!r} is not one of the model's classes, which are {known}.")
+        return index
+
+    def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
+        label = self._class_of(ground_truth_output, "The label")
+        names = attacked_text.attack_attrs.get("label_names")
+        if names and self.model.labels and not isinstance(ground_truth_output, NamedLabel):
+            self._check_order(names)
+        # The log names a prediction by this list, so it must be in the model's order and have every class.
+        if self.model.labels and (isinstance(ground_truth_output, NamedLabel) or len(names or ()) != len(self.model.labels)):
+            attacked_text.attack_attrs["label_names"] = self.model.labels
+        result, search_over = super().init_attack_example(attacked_text, label)
+        return result, search_over
+
+    def _check_order(self, names: list[str]) -> None:
+        matches = [match_label(name, self.model.labels) for name in names]
+        if None not in matches and matches != list(range(len(names))) and not self._warned_of_order:
+            self._warned_of_order = True
+            logger.warning(
+                f"The data numbers its classes {names} and the model {self.model.labels}, so the results will be "
+                "wrong. Read the data with textattack_probe.load_dataset, which matches them by name."
+            )
+
+    def _model_input(self, text: AttackedText) -> Any:
+        return text.tokenizer_input
+
+    def _is_goal_complete(self, model_output: torch.Tensor, _: AttackedText) -> bool:
+        predicted = int(model_output.argmax())
+        return bool(predicted != self.ground_truth_output and self.target_class in (None, predicted))
+
+    def _should_skip(self, model_output: torch.Tensor, _: AttackedText) -> bool:
+        if len(model_output) <= self.ground_truth_output and model_output.count_nonzero() > 1:
+            raise ProbeError(f"The label is {self.ground_truth_output}, but the model has {len(model_output)} classes.")
+        return bool(int(model_output.argmax()) != self.ground_truth_output or self.ground_truth_output == self.target_class)
+
+    def _get_score(self, model_output: torch.Tensor, _: AttackedText) -> float:
+        scores: list[float] = model_output.tolist()
+        if self.target_class is not None:
+            return scores[self.target_class] if self.target_class < len(scores) else 0.0
+        # Not 1 - p, which rounds to 0 on a confident model and hides the first steps of progress.
+        return sum(score for index, score in enumerate(scores) if index != self.ground_truth_output)
+
+    def _goal_function_result_type(self) -> Any:
+        return ClassificationGoalFunctionResult
+
+    def extra_repr_keys(self) -> list[str]:
+        return [] if self.target_class is None else ["target_class"]

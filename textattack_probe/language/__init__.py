@@ -1,0 +1,1 @@
+"""What we know about words: lists, tags, antonyms and the helper models."""

@@ -1,0 +1,74 @@
+"""How alike two sentences are, and whether one follows from the other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import torch
+from textattack.shared.utils import device
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.language.pretrained import encode, load_helper, loading
+from textattack_probe.text.labels import match_label
+
+_BATCH = 16
+
+
+@cache
+def _load_encoder(name: str) -> Any:
+    from sentence_transformers import SentenceTransformer  # Seconds to import, and typo attacks never need it.
+
+    with loading(name):
+        return SentenceTransformer(name, device=str(device))
+
+
+class SentenceEncoder:
+    """Any sentence-transformers model."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        _load_encoder(name)
+
+    def similarities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The cosine of each pair. A text that occurs in several pairs is encoded once."""
+        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+        if not texts:
+            return []
+        encoded = _load_encoder(self.name).encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        vectors = dict(zip(texts, encoded, strict=True))
+        return [float(vectors[first] @ vectors[second]) for first, second in pairs]
+
+
+@dataclass(frozen=True, slots=True)
+class Inference:
+    """The probabilities that a premise entails and contradicts a hypothesis."""
+
+    entailment: float
+    contradiction: float
+
+
+class EntailmentModel:
+    """Any natural-language-inference classifier whose classes are named."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        config = self._load()[0].config
+        classes = [config.id2label[index] for index in range(config.num_labels)]
+        self._classes = [match_label(wanted, classes) for wanted in ("entailment", "contradiction")]
+        if None in self._classes:
+            raise ProbeError(f"{name!r} is not an entailment model: its classes are {', '.join(classes)}.")
+
+    def _load(self) -> tuple[Any, Any]:
+        return load_helper("AutoModelForSequenceClassification", self.name, "entailment model")
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+        """One verdict for each (premise, hypothesis)."""
+        model, tokenizer = self._load()
+        verdicts = []
+        for start in range(0, len(pairs), _BATCH):
+            premises, hypotheses = zip(*pairs[start : start + _BATCH], strict=True)
+            with torch.inference_mode():
+                logits = model(**encode(model, tokenizer, list(premises), list(hypotheses))).logits
+            verdicts += [Inference(*row) for row in logits.softmax(-1)[:, self._classes].tolist()]
+        return verdicts

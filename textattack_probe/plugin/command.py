@@ -1,0 +1,75 @@
+"""Three additions to the stock `textattack attack` command. None changes a run that works without the plugin."""
+
+import functools
+import pkgutil
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.plugin.options import check_names, parse_options
+
+
+def extend_command(our_names: Mapping[str, str]) -> None:
+    """Report bad input plainly, read data files, and let our results correct the summary table."""
+    from textattack import DatasetArgs
+    from textattack.commands.attack_command import AttackCommand
+    from textattack.loggers import AttackLogManager
+
+    AttackCommand.run = _with_plain_errors(AttackCommand.run, our_names)
+    DatasetArgs._create_dataset_from_args = _with_data_files(DatasetArgs._create_dataset_from_args)
+    AttackLogManager.log_summary_rows = _with_our_rows(AttackLogManager.log_summary_rows)
+
+
+def _with_plain_errors(run: Callable[..., None], our_names: Mapping[str, str]) -> Callable[..., None]:
+    @functools.wraps(run)
+    def wrapper(command: object, args: Any) -> None:
+        try:
+            _check_options(args, our_names)
+            run(command, args)
+        except ValueError as error:
+            # TextAttack hides what a --*-from-file script raised behind "Failed to import file".
+            cause = error if isinstance(error, ProbeError) else error.__context__
+            if not isinstance(cause, ProbeError):
+                raise
+            print(f"textattack-probe: {cause}", file=sys.stderr)
+            raise SystemExit(2) from None
+
+    return wrapper
+
+
+def _check_options(args: Any, our_names: Mapping[str, str]) -> None:
+    specs = [args.attack_recipe, args.search_method, args.transformation, args.goal_function, *args.constraints]
+    for spec in specs:
+        if spec and spec.partition("^")[0] in our_names:
+            name, options = parse_options(spec)
+            cls = pkgutil.resolve_name(our_names[name])
+            check_names(name, getattr(cls, "build", cls), options)
+
+
+def _with_data_files(create: Callable[[Any], Any]) -> Any:
+    def wrapper(args: Any) -> Any:
+        source = str(args.dataset_from_file or "")
+        if not source or Path(source.partition("^")[0]).suffix in (".py", ".pyc"):
+            return create(args)
+        # The readers sit in a higher layer, so they are found by name.
+        load_dataset = pkgutil.resolve_name("textattack_probe:load_dataset")
+        path, options = parse_options(source)
+        check_names("--dataset-from-file", load_dataset, options)
+        dataset = load_dataset(path, **options)
+        if args.filter_by_labels:
+            dataset.filter_by_labels_(args.filter_by_labels)
+        return dataset
+
+    return staticmethod(wrapper)
+
+
+def _with_our_rows(log_rows: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(log_rows)
+    def wrapper(manager: Any, rows: list[list[Any]], title: str, window_id: str) -> None:
+        if window_id == "attack_results_summary" and all(hasattr(r, "mend_summary") for r in manager.results):
+            rows = manager.results[0].mend_summary(rows, manager.results)
+        log_rows(manager, rows, title, window_id)
+
+    return wrapper

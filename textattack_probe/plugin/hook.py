@@ -1,0 +1,72 @@
+"""An import hook around the loading of `textattack`, and of nothing else. It runs at every Python start-up."""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+
+class _Loader:
+    """Stands in for TextAttack's loader during one import."""
+
+    def __init__(self, loader: "Any") -> None:
+        self._loader = loader
+
+    def __getattr__(self, name: str) -> "Any":
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: "ModuleType") -> None:
+        module.__loader__ = self._loader
+        if module.__spec__:
+            module.__spec__.loader = self._loader
+        _attempt("nltk_data", "provide_stop_words")
+        self._loader.exec_module(module)
+        if _finder.add_names:
+            _attempt("tables", "add_names")
+
+
+class _Finder:
+    add_names = False
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+        if name != "textattack":
+            return None
+        # Only later finders: an earlier one has declined, or is a wrapper like this one that is asking us.
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :] if self in sys.meta_path else []
+        for finder in later:
+            spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+            if spec is not None:
+                if spec.loader is not None:
+                    spec.loader = _Loader(spec.loader)  # type: ignore[assignment]
+                return spec
+        return None
+
+
+_finder = _Finder()
+
+
+def _attempt(module: str, function: str) -> None:
+    """Run one step of ours. A fault in it must not break a program that only wants TextAttack."""
+    try:
+        getattr(__import__(f"textattack_probe.plugin.{module}", fromlist=[function]), function)()
+    except Exception as error:
+        print(f"textattack-probe: {function} failed, going on without it: {error!r}", file=sys.stderr)
+
+
+def prepare() -> None:
+    """Let `import textattack` succeed on a machine with no NLTK data."""
+    if _finder not in sys.meta_path:
+        sys.meta_path.insert(0, _finder)
+
+
+def register() -> None:
+    """Add our recipes and components to TextAttack's name tables, now or as soon as it is imported."""
+    prepare()
+    _finder.add_names = True
+    if "textattack.attack_args" in sys.modules:
+        from textattack_probe.plugin.tables import add_names
+
+        add_names()

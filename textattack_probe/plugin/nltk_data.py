@@ -1,0 +1,34 @@
+"""Stop words for NLTK, without which `import textattack` raises `LookupError`."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+_LISTS = Path(__file__).parents[1] / "language" / "data"
+
+
+def provide_stop_words() -> None:
+    """Put our lists last on NLTK's search path, unless it has its own."""
+    import nltk
+
+    try:
+        nltk.data.find("corpora/stopwords")
+    except (LookupError, OSError):
+        nltk.data.path.append(_private_copy())
+
+
+def _private_copy() -> str:
+    # NLTK refuses group-writable data, which is what an install under `umask 002` leaves in the package.
+    root = tempfile.mkdtemp(prefix="textattack-probe-")
+    owner = os.getpid()
+    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(root, ignore_errors=True))
+    folder = Path(root, "corpora", "stopwords")
+    folder.parent.mkdir(mode=0o700)
+    folder.mkdir(mode=0o700)
+    for name, code in [("english", "en"), ("german", "de")]:
+        words = (_LISTS / f"stop-words-{code}.txt").read_text(encoding="utf-8").split()
+        (folder / name).write_text("\n".join(words), encoding="utf-8")
+        (folder / name).chmod(0o600)
+    return root

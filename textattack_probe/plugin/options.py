@@ -1,0 +1,58 @@
+"""Options written TextAttack's way, `name^key=value,key=value`, and checks on their values."""
+
+import ast
+import inspect
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+from textattack_probe.errors import ProbeError
+
+
+def parse_options(spec: str) -> tuple[str, dict[str, Any]]:
+    """Split `probe-char^ranking='rollout'` into the name and its keywords. Nothing is evaluated."""
+    name, _, text = spec.partition("^")
+    try:
+        call = ast.parse(f"options({text})", mode="eval").body
+        if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name) or call.args:
+            raise ValueError(text)
+        return name, {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords}
+    except (SyntaxError, ValueError, TypeError) as error:
+        raise ProbeError(
+            f"Cannot read the options in {spec!r}. Write key=value pairs with commas between them and quotes "
+            f"around text, as in \"{name}^language='en',seed=1\"."
+        ) from error
+
+
+def check_names(owner: str, function: Callable[..., Any], given: Iterable[str]) -> None:
+    """Refuse keywords that `function` does not take."""
+    parameters = inspect.signature(function).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return
+    for name in given:
+        if name not in parameters:
+            known = ", ".join(option for option in parameters if option not in ("cls", "model_wrapper"))
+            raise ProbeError(f"{owner} has no option {name!r}. Its options are: {known or 'none'}.")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ProbeError(f"Unknown {name} {value!r}. Choose one of: {', '.join(choices)}.")
+
+
+def check_count(name: str, value: object, minimum: int = 1, *, optional: bool = False) -> None:
+    if value is None and optional:
+        return
+    if isinstance(value, bool) or not isinstance(value, int) or value < minimum:
+        raise ProbeError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+
+
+def check_share(name: str, value: object, *, optional: bool = False) -> None:
+    if value is None and optional:
+        return
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise ProbeError(f"{name} must be a number from 0 to 1 (0.2 is 20%), not {value!r}.")
+
+
+def check_flag(name: str, value: object) -> None:
+    if not isinstance(value, bool):
+        raise ProbeError(f"{name} must be True or False, not {value!r}.")

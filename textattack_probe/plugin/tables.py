@@ -1,0 +1,55 @@
+"""The names that the stock `textattack` command knows our classes by."""
+
+import sys
+from collections.abc import KeysView
+
+from textattack_probe.plugin.command import extend_command
+
+RECIPES = {
+    "probe-char": "ProbeChar",
+    "probe-word": "ProbeWord",
+    "probe-word-pos": "ProbeWordPos",
+}
+SEARCH_METHODS = {"attention-ranked": "AttentionRankedSearch"}
+TRANSFORMATIONS = {"typos": "Typos", "masked-word-swap": "MaskedWordSwap"}
+CONSTRAINTS = {
+    "edit-budget": "EditBudget",
+    "content-words-only": "ContentWordsOnly",
+    "protected-columns": "ProtectedColumns",
+    "same-part-of-speech": "SamePartOfSpeech",
+    "sentence-similarity": "SentenceSimilarity",
+    "meaning-guard": "MeaningGuard",
+}
+GOAL_FUNCTIONS = {"misclassification": "Misclassification"}
+
+_TABLES = {
+    "ATTACK_RECIPE_NAMES": ("attack_recipes", RECIPES),
+    "SEARCH_METHOD_CLASS_NAMES": ("search_methods", SEARCH_METHODS),
+    "BLACK_BOX_TRANSFORMATION_CLASS_NAMES": ("transformations", TRANSFORMATIONS),
+    "CONSTRAINT_CLASS_NAMES": ("constraints", CONSTRAINTS),
+    "GOAL_FUNCTION_CLASS_NAMES": ("goal_functions", GOAL_FUNCTIONS),
+}
+
+
+class _RecipeTable(dict[str, str]):
+    """argparse tests `--recipe` against `keys()`, which would reject every `name^options`."""
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and super().__contains__(name.partition("^")[0])
+
+    def keys(self) -> KeysView[str]:  # type: ignore[override]
+        return KeysView(self)
+
+
+def add_names() -> None:
+    """Fill TextAttack's tables. Calling it again changes nothing."""
+    tables = vars(sys.modules["textattack.attack_args"])
+    if isinstance(tables["ATTACK_RECIPE_NAMES"], _RecipeTable):
+        return
+    # The tables hold dotted names that TextAttack evaluates in that module's globals.
+    tables["textattack_probe"] = sys.modules["textattack_probe"]
+    for table, (folder, names) in _TABLES.items():
+        tables[table].update({name: f"textattack_probe.{folder}.{cls}" for name, cls in names.items()})
+    tables["ATTACK_RECIPE_NAMES"] = recipes = _RecipeTable(tables["ATTACK_RECIPE_NAMES"])
+    vars(sys.modules["textattack.commands.list_things_command"])["ATTACK_RECIPE_NAMES"] = recipes
+    extend_command({name: tables[table][name] for table, (_, names) in _TABLES.items() for name in names})

@@ -1,0 +1,90 @@
+"""Importance read from inside the network. It costs passes but no queries."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeGuard
+
+import torch
+
+from textattack_probe.text.spans import Span
+from textattack_probe.victims.transformer import Objective, TransformerClassifier
+
+_INTEGRATION_STEPS = 8
+_STEPS_A_BATCH = 2
+
+_Scores = tuple[list[Span | None], torch.Tensor]
+
+
+def _attention(victim: TransformerClassifier, columns: Mapping[str, str], _: Objective) -> _Scores:
+    """What the classified token attends to, averaged over layers and heads."""
+    trace = victim.trace(columns)
+    return trace.tokens, trace.attention[:, trace.classified].mean(0)
+
+
+def _rollout(victim: TransformerClassifier, columns: Mapping[str, str], _: Objective) -> _Scores:
+    """Attention multiplied through the layers, with the residual stream as half (Abnar and Zuidema, 2020)."""
+    trace = victim.trace(columns)
+    flow = torch.zeros(len(trace.tokens))
+    flow[trace.classified] = 1
+    for layer in trace.attention.flip(0):
+        flow = (flow + flow @ layer) / 2
+    return trace.tokens, flow
+
+
+def _attention_gradient(victim: TransformerClassifier, columns: Mapping[str, str], margin: Objective) -> _Scores:
+    """Attention times the margin's gradient, with its sign: a word that argues for another class comes last."""
+    trace = victim.trace(columns, margin)
+    return trace.tokens, trace.attention_times_gradient
+
+
+def _integrated_gradients(victim: TransformerClassifier, columns: Mapping[str, str], margin: Objective) -> _Scores:
+    """The margin's gradient along the line from zero embeddings, by the midpoint rule (Sundararajan et al., 2017)."""
+    scales = [(step + 0.5) / _INTEGRATION_STEPS for step in range(_INTEGRATION_STEPS)]
+    traces = [
+        victim.trace(columns, margin, scales[start : start + _STEPS_A_BATCH])
+        for start in range(0, len(scales), _STEPS_A_BATCH)
+    ]
+    gradient = torch.stack([trace.embedding_gradient for trace in traces]).mean(0)
+    return traces[0].tokens, (gradient * traces[0].embeddings).sum(-1)
+
+
+WHITE_BOX: dict[str, Callable[[TransformerClassifier, Mapping[str, str], Objective], _Scores]] = {
+    "attention-gradient": _attention_gradient,
+    "attention": _attention,
+    "rollout": _rollout,
+    "integrated-gradients": _integrated_gradients,
+}
+
+
+def is_white_box(victim: object) -> TypeGuard[TransformerClassifier]:
+    return isinstance(victim, TransformerClassifier) and victim.tokenizer.is_fast
+
+
+def word_importance(
+    ranking: str,
+    victim: TransformerClassifier,
+    columns: Mapping[str, str],
+    words: Sequence[Span],
+    label: int,
+    target: int | None = None,
+) -> list[float]:
+    """One score for each of `words`, which are in reading order: the sum over the tokens that overlap it."""
+
+    def margin(logits: torch.Tensor) -> torch.Tensor:
+        anchor = label if target is None else target
+        others = torch.cat([logits[:, :anchor], logits[:, anchor + 1 :]], dim=1)
+        lead = logits[:, anchor] - others.amax(1)
+        return lead if target is None else -lead
+
+    tokens, scores = WHITE_BOX[ranking](victim, columns, margin)
+    order = {column: rank for rank, column in enumerate(columns)}
+    ends = [(order[word.column], word.end) for word in words]
+    totals = [0.0] * len(words)
+    for token, score in zip(tokens, scores.tolist(), strict=True):
+        if token is None:
+            continue
+        index = bisect_right(ends, (order[token.column], token.start))
+        while index < len(words) and words[index].column == token.column and words[index].start < token.end:
+            totals[index] += score
+            index += 1
+    return totals

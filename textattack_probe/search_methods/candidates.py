@@ -1,0 +1,69 @@
+"""An attack's transformation and constraints, applied in the order that costs least."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from textattack.constraints.grammaticality.language_models import LanguageModelConstraint
+from textattack.constraints.semantics.sentence_encoders import SentenceEncoder
+from textattack.goal_function_results import GoalFunctionResult, GoalFunctionResultStatus
+from textattack.search_methods import SearchMethod
+from textattack.shared import AttackedText
+
+
+def succeeded(result: GoalFunctionResult) -> bool:
+    return bool(result.goal_status == GoalFunctionResultStatus.SUCCEEDED)
+
+
+def queries_left(search: SearchMethod) -> float:
+    return float(search.goal_function.query_budget - search.goal_function.num_queries)
+
+
+class Candidates:
+    """One example's candidates.
+
+    `Attack.get_transformations` runs every constraint on every candidate and then sorts them alphabetically, so that
+    a query budget cuts a ranked list at random. This keeps their order and defers the constraints that run a model.
+    """
+
+    def __init__(self, search: SearchMethod, original: AttackedText) -> None:
+        self.attack = search.get_transformations.__self__
+        self.original = original
+        self.any_found = False
+
+    def propose(self, text: AttackedText, indices: Iterable[int] | None = None) -> list[AttackedText]:
+        """The transformation's candidates that pass the cheap checks, in its order."""
+        rules = self.attack.pre_transformation_constraints
+        return self.screen(self.attack.transformation(text, rules, indices_to_modify=indices), text)
+
+    def screen(self, candidates: Sequence[AttackedText], text: AttackedText) -> list[AttackedText]:
+        kept = [candidate for candidate in candidates if candidate.text != text.text]
+        for constraint in self.attack.constraints:
+            check = getattr(constraint, "screen", None) if _is_expensive(constraint) else constraint.call_many
+            if kept and check:
+                kept = check(kept, self._reference(constraint, text))
+        self.any_found |= bool(kept)
+        return kept
+
+    def confirm(self, candidates: Sequence[AttackedText], text: AttackedText) -> list[AttackedText]:
+        """The candidates that pass the expensive checks too."""
+        kept = list(candidates)
+        for constraint in filter(_is_expensive, self.attack.constraints):
+            kept = constraint.call_many(kept, self._reference(constraint, text)) if kept else []
+        return kept
+
+    def best_allowed(self, results: Iterable[GoalFunctionResult], text: AttackedText) -> GoalFunctionResult | None:
+        """The best result that passes the expensive checks. Worse ones are never checked."""
+        for result in sorted(results, key=lambda result: (not succeeded(result), -result.score)):
+            if self.confirm([result.attacked_text], text):
+                return result
+        return None
+
+    def exhausted(self, text: AttackedText) -> bool:
+        return any(c.exhausted(text, self.original) for c in self.attack.constraints if hasattr(c, "exhausted"))
+
+    def _reference(self, constraint: Any, text: AttackedText) -> AttackedText:
+        return self.original if constraint.compare_against_original else text
+
+
+def _is_expensive(constraint: Any) -> bool:
+    return bool(getattr(constraint, "expensive", isinstance(constraint, SentenceEncoder | LanguageModelConstraint)))

@@ -1,0 +1,1 @@
+"""Spans, edits, labels and seeding."""

@@ -1,0 +1,74 @@
+"""Matches the labels in a data file to a model's classes."""
+
+import re
+from collections.abc import Sequence
+from typing import Self
+
+from textattack_probe.errors import ProbeError
+
+_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:[.,]0*)?")
+
+
+class NamedLabel(int):
+    """A class number that remembers its name, so that it can be matched to a model that numbers classes otherwise."""
+
+    name: str
+    names: tuple[str, ...]
+
+    def __new__(cls, name: str, names: Sequence[str]) -> Self:
+        label = super().__new__(cls, names.index(name))
+        label.name, label.names = name, tuple(names)
+        return label
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, tuple[str, ...]]]:
+        return type(self), (self.name, self.names)
+
+
+def label_key(label: object) -> str:
+    """One spelling for `1`, `1.0` and ` 1`, and for `Not_Toxic` and `not toxic`."""
+    text = str(label).strip()
+    if number := _WHOLE_NUMBER.fullmatch(text):
+        return str(int(number[1]))
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", text.casefold())
+
+
+def is_number(key: str) -> bool:
+    return bool(_WHOLE_NUMBER.fullmatch(key))
+
+
+def match_label(label: object, classes: Sequence[str]) -> int | None:
+    """The class that a label means: by name, by an abbreviation such as `pos`, or by number."""
+    key, keys = label_key(label), [label_key(name) for name in classes]
+    if key in keys:
+        return keys.index(key)
+    if key in ("false", "true") and len(keys) == 2:
+        key = str(int(key == "true"))
+    key = re.sub(r"^label (?=\d+$)", "", key)
+    if is_number(key):
+        # Classes named 1 to 5 are not also numbered 0 to 4.
+        if any(map(is_number, keys)):
+            return keys.index(key) if key in keys else None
+        return int(key) if 0 <= int(key) < len(keys) else None
+    matches = [index for index, name in enumerate(keys) if _abbreviates(key, name) or _abbreviates(name, key)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    return len(short) == 3 and long.isalpha() and long.startswith(short) and short not in ("non", "not")
+
+
+def match_labels(labels: Sequence[object], classes: Sequence[str]) -> list[int]:
+    """The class of every label, or an error that lists both sets."""
+    found = {label: match_label(label, classes) for label in dict.fromkeys(map(str, labels))}
+    matched = {label: index for label, index in found.items() if index is not None}
+    if len(matched) < len(found):
+        raise ProbeError(
+            f"The data's labels ({_listing(sorted(found))}) do not all match the model's ({_listing(classes)}): "
+            f"no class for {_listing([label for label in found if label not in matched])}. "
+            "List the data's labels in the model's class order, with labels=[...] or --labels."
+        )
+    return [matched[str(label)] for label in labels]
+
+
+def _listing(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:12]) + (", ..." if len(names) > 12 else "")

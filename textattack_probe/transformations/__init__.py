@@ -1,0 +1,6 @@
+"""Ways to change a text."""
+
+from textattack_probe.transformations.masked_word_swap import MaskedWordSwap
+from textattack_probe.transformations.typos import Typos
+
+__all__ = ["MaskedWordSwap", "Typos"]

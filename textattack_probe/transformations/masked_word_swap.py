@@ -1,0 +1,56 @@
+"""Word swaps proposed by a masked language model (BAE-R; Garg and Ramakrishnan, 2020)."""
+
+from collections.abc import Mapping
+
+from textattack_probe.language.masked_lm import MaskedLanguageModel
+from textattack_probe.language.morphology import inflect
+from textattack_probe.language.profiles import get_language
+from textattack_probe.language.tagger import HantaTagger, coarse, tags_in_context
+from textattack_probe.plugin.options import check_count, check_flag
+from textattack_probe.text.casing import match_case
+from textattack_probe.text.changes import surroundings
+from textattack_probe.text.spans import Span
+from textattack_probe.transformations.span_swap import SpanSwap
+
+_CONTEXT_WORDS = 30
+
+
+class MaskedWordSwap(SpanSwap):
+    """Replaces a word with a whole content word that fits its place, in its case and, in English, its inflection.
+
+    Args:
+        language: `en` or `de`.
+        model: A masked language model's hub name or folder, if not the language's default.
+        max_candidates: How many of the model's words to consider for each place.
+        show_original: Let the model see the word that it replaces. It then proposes near synonyms, where otherwise
+            it proposes whatever fits, opposites included.
+    """
+
+    def __init__(
+        self, *, language: str = "en", model: str | None = None, max_candidates: int = 50, show_original: bool = False
+    ) -> None:
+        super().__init__()
+        check_count("max_candidates", max_candidates)
+        check_flag("show_original", show_original)
+        self.language, self.max_candidates, self.show_original = language, max_candidates, show_original
+        self.model = model or get_language(language).masked_lm
+        self._tagger = HantaTagger(language)
+        self._masked_lm = MaskedLanguageModel(self.model, language)
+
+    def _replacements(self, columns: Mapping[str, str], word: Span) -> list[str]:
+        old = word.read(columns)
+        left, right = surroundings(columns, word, _CONTEXT_WORDS)
+        proposed = self._masked_lm.fill(left, right, self.max_candidates, hint=old if self.show_original else None)
+        proposed = [new for new in proposed if not get_language(self.language).is_stop_word(new)]
+        if self.language == "en":
+            tag = tags_in_context(self._tagger, left, old, right)[0]
+            proposed = [self._inflected(new, tag) for new in proposed]
+        return [new for new in dict.fromkeys(match_case(new, old) for new in proposed) if new.lower() != old.lower()]
+
+    def _inflected(self, word: str, tag: str) -> str:
+        """Only a word that is mainly of the right class: `good` does not become `goods` to replace a plural."""
+        usual = coarse(self._tagger.tag([word])[0])
+        return inflect(word, tag) if usual == coarse(tag) else word
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["model", "max_candidates", "show_original"]

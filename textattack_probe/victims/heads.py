@@ -1,0 +1,47 @@
+"""Tells a trained head from the random one that Transformers adds to a checkpoint of another kind."""
+
+from typing import Any
+
+import torch
+from textattack.shared import logger
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.language.pretrained import untrained_head
+
+
+def saved_as(model: Any, suffix: str) -> bool:
+    """Whether the checkpoint that a model came from had this kind of head."""
+    return any(name.endswith(suffix) for name in model.config.architectures or ())
+
+
+def check_classifier_head(model: Any) -> None:
+    """Refuse a model that is no classifier, or whose head did not come with its checkpoint."""
+    name = model.name_or_path or type(model).__name__
+    fresh = _looks_fresh(model)
+    if type(model).__name__.endswith("ForQuestionAnswering") or (fresh and saved_as(model, "ForQuestionAnswering")):
+        raise ProbeError(
+            f"{name!r} is a question-answering model, and this attack needs a classifier. "
+            "Use a question-answering recipe such as add-sent."
+        )
+    if type(model).__module__.startswith("transformers.") and "ForSequenceClassification" not in type(model).__name__:
+        raise ProbeError(
+            f"{name!r} is a {type(model).__name__}, and this attack needs a sequence classifier. "
+            "Load it with AutoModelForSequenceClassification, or wrap it in a function that returns class scores."
+        )
+    if fresh and model.name_or_path and not saved_as(model, "Classification"):
+        raise untrained_head(model, "sequence classifier")
+    if fresh:
+        logger.warning(f"The head of {name!r} looks as it would before any training. Its results may mean nothing.")
+
+
+def _looks_fresh(model: Any) -> bool:
+    """Transformers starts a head with zero biases and normal weights of a known spread. Training moves the biases."""
+    inside = set(model.base_model.modules()) if model.base_model is not model else set()
+    layers = [layer for layer in model.modules() if isinstance(layer, torch.nn.Linear) and layer not in inside]
+    if not layers or layers[-1].weight.is_meta:
+        return False
+    head, config = layers[-1], model.config
+    if head.bias is not None:
+        return not head.bias.any()
+    spread = getattr(config, "initializer_range", 0.02)
+    return not saved_as(model, "Classification") and abs(float(head.weight.detach().std()) / spread - 1) < 0.25
