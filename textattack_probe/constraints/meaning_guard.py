@@ -1,6 +1,7 @@
 """Rejects edits that change what a text says, since a model is right to change its answer to those."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import regex
 from rapidfuzz.distance import OSA
@@ -10,7 +11,7 @@ from textattack_probe.constraints.base import Columns, TextConstraint
 from textattack_probe.language.antonyms import are_opposed
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.profiles import Language, get_language, plain
-from textattack_probe.language.semantics import EntailmentModel
+from textattack_probe.language.semantics import EntailmentModel, Inference
 from textattack_probe.plugin.options import check_share
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import WORD, Change, find_changes, windows
@@ -22,8 +23,8 @@ _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 class MeaningGuard(TextConstraint):
     """Rejects antonyms, changed negations and numbers, typos that spell another word, and contradictions.
 
-    A swap of real words must also leave a passage that entails the original and is entailed by it. Misspellings are
-    not shown to the entailment model, which they fool as they fool the victim; it is loaded when first needed.
+    In a swap of real words, the old and the new must also entail each other, alone and in their context. Misspellings
+    are not shown to the entailment model, which they fool as they fool the victim; it is loaded when first needed.
 
     Args:
         language: `en` or `de`.
@@ -33,7 +34,7 @@ class MeaningGuard(TextConstraint):
 
     expensive = True
 
-    def __init__(self, language: str = "en", *, model: str | None = None, min_entailment: float = 0.9) -> None:
+    def __init__(self, language: str = "en", *, model: str | None = None, min_entailment: float = 0.8) -> None:
         super().__init__()
         check_share("min_entailment", min_entailment)
         self.language, self.min_entailment = get_language(language).code, min_entailment
@@ -55,16 +56,22 @@ class MeaningGuard(TextConstraint):
         if not self._passes_lists(changes):
             return False
         swaps = [change for change in changes if not _is_misspelling(change, self.language)]
-        # One at a time, because most candidates fail at the first question.
-        for old, new in dict.fromkeys(windows(original, candidate, change, _CONTEXT_WORDS) for change in swaps):
-            for pair in ((old, new), (new, old)):
-                (verdict,) = EntailmentModel(self.model).judge([pair])
-                if verdict.entailment < self.min_entailment or verdict.contradiction > 0.5:
-                    return False
-        return True
+        # The bare words go first: they are cheap, and the model overlooks a wrong word in a long passage.
+        pairs = [(plain(change.old), plain(change.new)) for change in swaps if change.old.strip() and change.new.strip()]
+        pairs += [windows(original, candidate, change, _CONTEXT_WORDS) for change in swaps]
+        return all(
+            verdict.entailment >= self.min_entailment and verdict.contradiction <= 0.5
+            for old, new in pairs
+            for verdict in _both_ways(self.model, old, new)
+        )
 
     def extra_repr_keys(self) -> list[str]:
         return ["language", "model", "min_entailment"]
+
+
+@lru_cache(maxsize=65536)
+def _both_ways(model: str, old: str, new: str) -> list[Inference]:
+    return EntailmentModel(model).judge([(old, new), (new, old)])
 
 
 def _changes_meaning(change: Change, language: Language) -> bool:

@@ -11,7 +11,7 @@ from textattack.shared import AttackedText, logger
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions.base import VictimGoal
-from textattack_probe.text.labels import NamedLabel, match_label, match_labels
+from textattack_probe.text.labels import NamedLabel, match_label
 from textattack_probe.victims.adapt import as_classifier
 
 
@@ -34,7 +34,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
     def _class_of(self, label: object, role: str) -> int:
         classes = self.model.labels
         if isinstance(label, NamedLabel) and classes:
-            return match_labels(label.names, classes)[label]
+            return label.class_in(classes)
         if isinstance(label, Integral):
             index = int(label) if 0 <= int(label) < (len(classes) if classes else math.inf) else None
         else:

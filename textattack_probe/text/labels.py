@@ -10,18 +10,24 @@ _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:[.,]0*)?")
 
 
 class NamedLabel(int):
-    """A class number that remembers its name, so that it can be matched to a model that numbers classes otherwise."""
+    """A class number that remembers what the data called it, so that it can be matched to a model's classes."""
 
     name: str
-    names: tuple[str, ...]
+    names: Sequence[str]
+    numbered: bool
 
-    def __new__(cls, name: str, names: Sequence[str]) -> Self:
-        label = super().__new__(cls, names.index(name))
-        label.name, label.names = name, tuple(names)
+    def __new__(cls, number: int, name: str = "", names: Sequence[str] = (), numbered: bool = True) -> Self:
+        """`names` are all the data's classes. `numbered` says that the number is the data's and not our sorting."""
+        label = super().__new__(cls, number)
+        label.name, label.names, label.numbered = name, names, numbered
         return label
 
-    def __reduce__(self) -> tuple[type[Self], tuple[str, tuple[str, ...]]]:
-        return type(self), (self.name, self.names)
+    def class_in(self, classes: Sequence[str]) -> int:
+        """Names decide where they can. The data's own numbers serve for a model that calls its classes otherwise."""
+        matches = [match_label(name, classes) for name in self.names]
+        if self.numbered and set(matches) == {None} and len(self.names) == len(classes) and not is_number(self.name):
+            return int(self)
+        return match_labels(self.names, classes)[self.names.index(self.name)]
 
 
 def label_key(label: object) -> str:

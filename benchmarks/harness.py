@@ -1,0 +1,71 @@
+"""Runs an attack over rows, writing each result as it comes, and prints Markdown tables from what was written."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from scipy.stats import binomtest
+
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.changes import character_edits, word_edits
+
+Row = dict[str, Any]
+
+
+def read_rows(path: Path) -> list[Row]:
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def run(path: Path, build: Callable[[], Any], meter: Any, examples: Sequence[tuple[Any, Any]]) -> list[Row]:
+    """The results for `examples`. Those already in the file are not run again."""
+    rows = read_rows(path)
+    if len(rows) < len(examples):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        attack = build()
+        for example, truth in examples[len(rows) :]:
+            rows.append(_measure(attack, meter, example, truth))
+            with path.open("a") as file:
+                file.write(json.dumps(rows[-1]) + "\n")
+    return rows[: len(examples)]
+
+
+def _measure(attack: Any, meter: Any, example: Any, truth: Any) -> Row:
+    passes, network, started = meter.passes, meter.seconds, time.perf_counter()
+    result = attack.attack(example, truth)
+    seconds = time.perf_counter() - started
+    before, after = result.original_result, result.perturbed_result
+    old, new = columns_of(before.attacked_text), columns_of(after.attacked_text)
+    return {
+        "status": type(result).__name__.removesuffix("AttackResult").lower(),
+        "truth": truth,
+        "original": old,
+        "perturbed": new,
+        "outputs": [before.output, after.output],
+        "f1": [getattr(before, "f1", None), getattr(after, "f1", None)],
+        "covered": getattr(after, "had_candidates", None),
+        "words": word_edits(old, new),
+        "characters": character_edits(old, new),
+        "queries": result.num_queries,
+        "passes": meter.passes - passes,
+        "seconds": seconds,
+        "network_seconds": meter.seconds - network,
+    }
+
+
+def rate(hits: int, total: int) -> str:
+    """A share with its 95% Wilson interval."""
+    low, high = binomtest(hits, total).proportion_ci(method="wilson")
+    return f"{hits / total:.1%} ({low:.0%}-{high:.0%})"
+
+
+def average(rows: Sequence[Row], key: str, digits: int = 1) -> str:
+    return f"{mean(row[key] for row in rows):.{digits}f}" if rows else "-"
+
+
+def print_table(header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
+    for line in lines:
+        print("| " + " | ".join(map(str, line)) + " |", flush=True)

@@ -1,0 +1,110 @@
+"""Which column holds the text, and which the label."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from textattack_probe.datasets.table import Table, is_blank
+from textattack_probe.errors import ProbeError
+from textattack_probe.language.profiles import word_set
+from textattack_probe.text.labels import is_number, label_key
+
+TEXT = word_set("text texts sentence review reviewtext comment commenttext content tweet message document body input")
+PAIRS = (
+    ("premise", "hypothesis"),
+    ("sentence1", "sentence2"),
+    ("question1", "question2"),
+    ("text1", "text2"),
+    ("texta", "textb"),
+    ("text", "textpair"),
+    ("question", "sentence"),
+)
+LABEL = word_set("label labels goldlabel class target category sentiment polarity y")
+QUESTION = word_set("question query")
+CONTEXT = word_set("context passage paragraph")
+ANSWERS = word_set("answers answer answertext")
+ID = word_set("id qid questionid uid guid")
+_INDEX = ID | word_set("idx index row rowid no nr")
+_KNOWN = TEXT | LABEL | QUESTION | CONTEXT | ANSWERS | {name for pair in PAIRS for name in pair}
+_MOST_CLASSES = 100
+
+
+def name_key(name: object) -> str:
+    """One spelling for `Review Text` and `review_text`."""
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def is_known(name: object, also: Collection[str] = ()) -> bool:
+    """Whether a cell reads like a column's name, and so marks the header."""
+    return name_key(name) in _KNOWN or (bool(name_key(name)) and name_key(name) in map(name_key, also))
+
+
+def named(columns: Sequence[str], names: Collection[str]) -> list[str]:
+    return [column for column in columns if name_key(column) in names]
+
+
+def find_column(table: Table, name: str) -> str:
+    """The column that a user asked for, in any letter case."""
+    matches = [name] if name in table.columns else named(table.columns, {name_key(name)})
+    if len(matches) != 1:
+        raise ProbeError(f"{table.source} has no column {name!r}. Its columns are: {_listing(table.columns)}.")
+    return matches[0]
+
+
+def the_only(table: Table, choices: Sequence[str], role: str, option: str) -> str:
+    if len(choices) == 1:
+        return choices[0]
+    raise ProbeError(
+        f"{table.source}: cannot tell which column holds the {role}. The choices are: "
+        f"{_listing(choices or table.columns)}. Name it with {option}."
+    )
+
+
+def label_column(table: Table, asked: str | None, texts: Sequence[str]) -> str:
+    if asked is not None:
+        return find_column(table, asked)
+    others = [column for column in _data_columns(table) if column not in texts]
+    choices = named(others, {"label"}) or named(others, LABEL)
+    if not choices:
+        untitled = [column for column in others if not is_known(column)]
+        choices = [column for column in untitled if _holds_classes(table, column)]
+    return the_only(table, choices, "label", "label_column= or --label-column")
+
+
+def text_columns(table: Table, label: str) -> list[str]:
+    """One column, or the two of a pair in the order that models take them."""
+    others = [column for column in _data_columns(table) if column != label]
+    for pair in PAIRS:
+        first, second = (named(others, {name}) for name in pair)
+        if len(first) == len(second) == 1:
+            return first + second
+    choices = named(others, TEXT) or [column for column in others if not _holds_numbers(table, column)]
+    return [the_only(table, choices, "text", "text_columns= or --text-column (twice for a pair)")]
+
+
+def _data_columns(table: Table) -> list[str]:
+    """Without row numbers, under whatever name a program gave them, and without empty columns."""
+    return [
+        column
+        for column in table.columns
+        if name_key(column) not in _INDEX
+        and not re.fullmatch(r"(unnamed|indexlevel)\d+", name_key(column))
+        and (is_known(column) or any(not is_blank(record.cells.get(column)) for record in table.records))
+    ]
+
+
+def _values(table: Table, column: str) -> list[str]:
+    return [label_key(record.cells.get(column)) for record in table.records[:1000]]
+
+
+def _holds_numbers(table: Table, column: str) -> bool:
+    return all(is_number(value) or not any(map(str.isalpha, value)) for value in _values(table, column))
+
+
+def _holds_classes(table: Table, column: str) -> bool:
+    values = _values(table, column)
+    repeats = len(set(values)) < len(values) or (len(values) < 4 and all(" " not in value for value in values))
+    return repeats and len(set(values)) <= _MOST_CLASSES and all(len(value.split()) <= 3 for value in values)
+
+
+def _listing(columns: Sequence[str]) -> str:
+    return ", ".join(repr(column[:40]) for column in columns[:20]) + (", ..." if len(columns) > 20 else "")

@@ -1,0 +1,40 @@
+"""`load_dataset`."""
+
+import os
+from collections.abc import Sequence
+
+from textattack_probe.datasets.examples import ProbeDataset
+from textattack_probe.datasets.labelled import labelled_dataset
+from textattack_probe.datasets.sources import read_table
+from textattack_probe.errors import ProbeError
+from textattack_probe.text.labels import label_key
+
+
+def load_dataset(
+    path_or_name: str | os.PathLike[str],
+    *,
+    text_columns: str | Sequence[str] = (),
+    label_column: str | None = None,
+    labels: Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    split: str | None = None,
+) -> ProbeDataset:
+    """Read labelled texts, or questions with their passages and answers. docs/data.md has the formats and limits.
+
+    Args:
+        path_or_name: A file, `sample-reviews`, `sample-questions`, or a hub data set as `name` or `name:subset`.
+        text_columns: The text's column, or the two of a pair, where the names do not tell.
+        label_column: The label's column, where the names do not tell.
+        labels: The data's labels in the model's class order. Without it, our attacks match them by name.
+        encoding: A text file's encoding, if it is not Unicode or Windows-1252.
+        sheet: The sheet of a workbook that has several.
+        split: The split of a hub data set. By default `validation`, or else `test`.
+    """
+    texts = [text_columns] if isinstance(text_columns, str) else list(text_columns)
+    if labels is not None:
+        if isinstance(labels, str) or len({label_key(label) for label in labels}) < max(len(labels), 2):
+            raise ProbeError(f"labels must list two or more different labels, not {labels!r}.")
+        labels = [str(label) for label in labels]
+    table = read_table(os.fspath(path_or_name), [*texts, label_column or ""], encoding, sheet, split)
+    return labelled_dataset(table, texts, label_column, labels)
