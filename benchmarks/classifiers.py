@@ -40,7 +40,6 @@ class AsShipped(HuggingFaceModelWrapper):
 
 def peers(victim: Any) -> Plan:
     yield "probe-char", partial(ProbeChar.build, victim), 200
-    yield "probe-char, guarded", partial(ProbeChar.build, victim, preserve_meaning=True), 200
     yield "deepwordbug, padding mended", partial(DeepWordBugGao2018.build, victim), 200
     yield "probe-char, one word", partial(ProbeChar.build, victim, max_words=1), 40
     yield "pruthi, padding mended", partial(Pruthi2019.build, victim), 40

@@ -2,8 +2,9 @@
 
     python scripts/build_antonyms.py /usr/share/wordnet
 
-A line is `NOUN|VERB|ADJ|ADV <tab> word <tab> antonyms`, or `POLES <tab> words <tab> words` for two opposed
-clusters of adjectives. WordNet's notice, which its licence requires on every copy, heads the table.
+A line is `NOUN|VERB|ADJ|ADV <tab> word <tab> antonyms of its commonest senses <tab> all its antonyms`, or
+`POLES <tab> words <tab> words` for two opposed clusters of adjectives.
+WordNet's notice, which its licence requires on every copy, heads the table.
 """
 
 import re
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TABLE = Path(__file__).parents[1] / "textattack_probe/language/data/antonyms.tsv"
+COMMON_SENSES = 2
 PARTS_OF_SPEECH = {"noun": "NOUN", "verb": "VERB", "adj": "ADJ", "adv": "ADV"}
 
 
@@ -39,18 +41,24 @@ def single(words: list[str]) -> str:
     return " ".join(word for word in dict.fromkeys(words) if re.fullmatch(r"[a-z-]+", word))
 
 
-def direct_rows(index: Path, synsets: dict[str, Synset], name: str) -> list[str]:
-    rows = []
-    for fields in records(index):
-        word, senses = fields[0], fields[-int(fields[2]) :]
-        opposites = [
+def opposites(word: str, senses: list[str], synsets: dict[str, Synset]) -> str:
+    return single(
+        [
             synsets[target].words[to - 1]
             for sense in senses
             for symbol, target, source, to in synsets[sense].pointers
             if symbol == "!" and synsets[sense].words[source - 1] == word
         ]
-        if single([word]) and single(opposites):
-            rows.append(f"{name}\t{word}\t{single(opposites)}")
+    )
+
+
+def direct_rows(index: Path, synsets: dict[str, Synset], name: str) -> list[str]:
+    rows = []
+    for fields in records(index):
+        word, senses = fields[0], fields[-int(fields[2]) :]
+        every = opposites(word, senses, synsets)
+        if single([word]) and every:
+            rows.append(f"{name}\t{word}\t{opposites(word, senses[:COMMON_SENSES], synsets)}\t{every}")
     return rows
 
 

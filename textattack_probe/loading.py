@@ -1,6 +1,7 @@
 """From a name to a victim."""
 
 import importlib
+import importlib.util
 import os
 import re
 import sys
@@ -8,14 +9,94 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import transformers
+from textattack.models.wrappers import HuggingFaceModelWrapper
+
+from textattack_probe.datasets.examples import CLASSIFICATION, QUESTION_ANSWERING
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.language.pretrained import load_complete
-from textattack_probe.victims.adapt import as_classifier
+from textattack_probe.language.pretrained import load_complete, loading
+from textattack_probe.plugin.options import check_choice
+from textattack_probe.victims.adapt import as_classifier, as_reader, load_reader
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import CallableClassifier
 from textattack_probe.victims.transformer import TransformerClassifier
 
+_FUNCTION = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
 
-def load_victim(name_or_folder: str | os.PathLike[str], *, labels: Sequence[str] | None = None) -> Victim:
+
+def load_victim(
+    name_or_folder: str | os.PathLike[str] | Callable[..., Any],
+    *,
+    task: str | None = None,
+    labels: Sequence[str] | None = None,
+) -> Victim:
+    """A model to attack, on the GPU if there is one.
+
+    Args:
+        name_or_folder: A hub name, a folder, `module:function`, `file.py:function`, or the function itself.
+        task: `classification` or `question-answering`. A checkpoint tells its own, and a function is taken for a
+            classifier.
+        labels: A classifier's class names, in order, if it does not know them.
+    """
+    if task is not None:
+        check_choice("task", task, (CLASSIFICATION, QUESTION_ANSWERING))
+    if callable(name_or_folder):
+        return _wrap(name_or_folder, task, labels)
     name = os.fspath(name_or_folder)
-    return TransformerClassifier(*load_complete("AutoModelForSequenceClassification", name, "sequence classifier"), labels=labels)
+    if is_function_name(name):
+        return _wrap(import_function(name), task, labels)
+    return _wrap(_load_checkpoint(os.path.expanduser(name), labels), task, labels)  # noqa: PTH111 (keeps a hub name)
+
+
+def _load_checkpoint(name: str, labels: Sequence[str] | None) -> Victim:
+    if name.startswith((".", "/")) and not Path(name).is_dir():
+        raise ProbeError(f"There is no model folder {name}.")
+    with loading(name):
+        architectures = transformers.AutoConfig.from_pretrained(name).architectures or []
+    if any("ForQuestionAnswering" in architecture for architecture in architectures):
+        return load_reader(name)
+    model, tokenizer = load_complete("AutoModelForSequenceClassification", name, "sequence classifier")
+    return TransformerClassifier(model, tokenizer, labels=labels)
+
+
+def _wrap(model: Any, task: str | None, labels: Sequence[str] | None) -> Victim:
+    if task is None and isinstance(model, Victim):
+        return model
+    if task == QUESTION_ANSWERING:
+        return as_reader(model)
+    if labels is None or isinstance(model, Victim):
+        return as_classifier(model)
+    if type(model) is HuggingFaceModelWrapper:
+        return TransformerClassifier(model.model, model.tokenizer, labels=labels)
+    return CallableClassifier(model, labels=labels)
+
+
+def is_function_name(name: str) -> bool:
+    return bool(_FUNCTION.fullmatch(name)) and not Path(name).is_dir()
+
+
+def import_function(name: str) -> Any:
+    """What `module:function` or `file.py:function` names. Modules in the current folder are found too."""
+    where, _, attribute = name.rpartition(":")
+    file = Path(where).expanduser() if where.endswith(".py") else None
+    if file and not file.is_file():
+        raise ProbeError(f"There is no file {where}.")
+    if (folder := str((file.parent if file else Path()).resolve())) not in sys.path:
+        sys.path.append(folder)
+    try:
+        found = _run_file(file) if file else importlib.import_module(where)
+        for part in attribute.split("."):
+            found = getattr(found, part)
+    except Exception as error:  # The user's module may raise anything.
+        raise ProbeError(f"Cannot import {name}: {type(error).__name__}: {first_line(error)}") from error
+    if not callable(found):
+        raise ProbeError(f"{name} is a {type(found).__name__}, not a function.")
+    return found
+
+
+def _run_file(file: Path) -> Any:
+    spec = importlib.util.spec_from_file_location(f"textattack_probe_model_{file.stem}", file)
+    assert spec and spec.loader
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

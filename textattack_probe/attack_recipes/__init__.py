@@ -3,5 +3,7 @@
 from textattack_probe.attack_recipes.base import ProbeAttack
 from textattack_probe.attack_recipes.probe_char import ProbeChar
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
+from textattack_probe.attack_recipes.add_sent import AddOneSent, AddSent, AddSentDiverse, AddSentMod
+from textattack_probe.attack_recipes.add_any import AddAny, AddCommon
 
-__all__ = ["ProbeAttack", "ProbeChar", "ProbeWord", "ProbeWordPos"]
+__all__ = ["AddOneSent", "AddSent", "AddSentDiverse", "AddSentMod", "AddAny", "AddCommon", "ProbeAttack", "ProbeChar", "ProbeWord", "ProbeWordPos"]

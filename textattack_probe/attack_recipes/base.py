@@ -13,6 +13,7 @@ from textattack.shared import AttackedText, logger
 from textattack_probe.attack_recipes.results import as_our_result
 from textattack_probe.errors import ProbeError
 from textattack_probe.plugin.options import check_names
+from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of, new_text
 from textattack_probe.victims.base import Victim
 
@@ -23,7 +24,8 @@ Built = TypeVar("Built")
 class ProbeAttack(Attack):
     """A stock `Attack`, with the same loop, that is more forgiving at its edges.
 
-    It takes any mapping as an example and NumPy integers as labels. Its results print whatever the text holds, and
+    It takes any mapping as an example and NumPy integers as labels, and SQuAD's answers as they come.
+    Its results print whatever the text holds, and
     have `passes` and `truncated`.
     """
 
@@ -77,4 +79,6 @@ def _as_ground_truth(value: Any) -> int | str:
         return value
     if isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()):
         return int(value)
-    raise ProbeError(f"The ground truth must be a class number or a class name, not {str(value)[:80]}.")
+    if isinstance(value, Mapping | list | tuple):
+        return Answers.parse(value)
+    raise ProbeError(f"The ground truth must be a class or a question's gold answers, not {str(value)[:80]}.")

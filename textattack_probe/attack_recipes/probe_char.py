@@ -30,7 +30,8 @@ class ProbeChar(ProbeRecipe):
         max_percent: float | None = 0.5,
         max_words: int | None = None,
         max_char_edits: int | None = None,
-        max_candidates: int | None = 24,
+        max_candidates: int | None = 64,
+        patience: int | None = 16,
         kinds: Sequence[str] = KINDS,
         seed: int = 0,
     ) -> Self:
@@ -43,5 +44,5 @@ class ProbeChar(ProbeRecipe):
             goal_function=Misclassification(model_wrapper, target_class=target_class),
             constraints=constraints,
             transformation=typos,
-            search_method=AttentionRankedSearch(ranking, seed=seed),
+            search_method=AttentionRankedSearch(ranking, patience=patience, seed=seed),
         )

@@ -10,8 +10,9 @@ from textattack_probe.constraints.editable_words import ContentWordsOnly, Protec
 from textattack_probe.constraints.meaning_guard import MeaningGuard
 from textattack_probe.constraints.part_of_speech import SamePartOfSpeech
 from textattack_probe.constraints.sentence_similarity import SentenceSimilarity
+from textattack_probe.constraints.answer_preserved import AnswerPreserved
 
-__all__ = [
+__all__ = ["AnswerPreserved", 
     "ContentWordsOnly",
     "EditBudget",
     "MeaningGuard",

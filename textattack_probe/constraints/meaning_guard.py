@@ -1,7 +1,6 @@
 """Rejects edits that change what a text says, since a model is right to change its answer to those."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import regex
 from rapidfuzz.distance import OSA
@@ -11,10 +10,12 @@ from textattack_probe.constraints.base import Columns, TextConstraint
 from textattack_probe.language.antonyms import are_opposed
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.profiles import Language, get_language, plain
-from textattack_probe.language.semantics import EntailmentModel, Inference
+from textattack_probe.language.semantics import EntailmentModel
 from textattack_probe.plugin.options import check_share
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import WORD, Change, find_changes, windows
+
+_Pair = tuple[str, str]
 
 _CONTEXT_WORDS = 12
 _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
@@ -41,37 +42,48 @@ class MeaningGuard(TextConstraint):
         self.model = model or get_language(language).entailment_model
 
     def screen(self, candidates: list[AttackedText], reference: AttackedText) -> list[AttackedText]:
-        """The candidates that pass the word lists."""
-        original = columns_of(reference)
-        return [text for text in candidates if self._passes_lists(find_changes(original, columns_of(text)))]
-
-    def _passes_lists(self, changes: list[Change]) -> bool:
-        return not any(_changes_meaning(change, get_language(self.language)) for change in changes)
+        """The candidates whose words pass. That costs less than a query, and spares most of them."""
+        changes = [find_changes(columns_of(reference), columns_of(text)) for text in candidates]
+        return [text for text, passes in zip(candidates, self._words_pass(changes), strict=True) if passes]
 
     def _allows(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
-        return [self._keeps_meaning(original, candidate) for candidate in candidates]
+        changes = [find_changes(original, candidate) for candidate in candidates]
+        passages = [
+            {windows(original, new, change, _CONTEXT_WORDS) for change in self._swaps(own)} if passes else None
+            for new, own, passes in zip(candidates, changes, self._words_pass(changes), strict=True)
+        ]
+        return self._all_equivalent(passages)
 
-    def _keeps_meaning(self, original: Columns, candidate: Columns) -> bool:
-        changes = find_changes(original, candidate)
-        if not self._passes_lists(changes):
-            return False
-        swaps = [change for change in changes if not _is_misspelling(change, self.language)]
-        # The bare words go first: they are cheap, and the model overlooks a wrong word in a long passage.
-        pairs = [(plain(change.old), plain(change.new)) for change in swaps if change.old.strip() and change.new.strip()]
-        pairs += [windows(original, candidate, change, _CONTEXT_WORDS) for change in swaps]
-        return all(
-            verdict.entailment >= self.min_entailment and verdict.contradiction <= 0.5
-            for old, new in pairs
-            for verdict in _both_ways(self.model, old, new)
+    def _words_pass(self, changes: list[list[Change]]) -> list[bool]:
+        # The entailment model overlooks a wrong word in a long passage, so it sees the bare words too.
+        return self._all_equivalent(
+            [
+                None
+                if any(_changes_meaning(change, get_language(self.language)) for change in own)
+                else {(plain(c.old), plain(c.new)) for c in self._swaps(own) if c.old.strip() and c.new.strip()}
+                for own in changes
+            ]
         )
+
+    def _swaps(self, changes: list[Change]) -> list[Change]:
+        return [change for change in changes if not _is_misspelling(change, self.language)]
+
+    def _all_equivalent(self, groups: list[set[_Pair] | None]) -> list[bool]:
+        """For each group of pairs, whether all entail each other. None stands for one that has failed already."""
+        forwards = self._entailing(sorted({pair for group in groups for pair in group or ()}))
+        both = {(old, new) for new, old in self._entailing([(new, old) for old, new in forwards])}
+        return [group is not None and group <= both for group in groups]
+
+    def _entailing(self, pairs: list[_Pair]) -> list[_Pair]:
+        verdicts = EntailmentModel(self.model).judge(pairs) if pairs else []
+        return [
+            pair
+            for pair, verdict in zip(pairs, verdicts, strict=True)
+            if verdict.entailment >= self.min_entailment and verdict.contradiction <= 0.5
+        ]
 
     def extra_repr_keys(self) -> list[str]:
         return ["language", "model", "min_entailment"]
-
-
-@lru_cache(maxsize=65536)
-def _both_ways(model: str, old: str, new: str) -> list[Inference]:
-    return EntailmentModel(model).judge([(old, new), (new, old)])
 
 
 def _changes_meaning(change: Change, language: Language) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 from textattack_probe.datasets.columns import is_known
 from textattack_probe.datasets.table import MAX_FILE_BYTES, Record, Table, check_width, is_blank, table_of
 from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.text import spreadsheet
 
 _SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 50
@@ -135,8 +136,15 @@ def _table(source: str, rows: _Rows, wanted: Collection[str], unit: str) -> Tabl
             )
         if list(cells) != list(header):  # Files that were joined repeat their header.
             padded = [*cells, *[None] * len(names)]
-            records.append(Record(f"{unit} {number}", dict(zip(names, padded, strict=False))))
+            records.append(Record(f"{unit} {number}", _unescaped(dict(zip(names, padded, strict=False)))))
     return table_of(source, records)
+
+
+def _unescaped(cells: dict[str, Any]) -> dict[str, Any]:
+    """A row of a file that we wrote, as it was before we made it safe for a spreadsheet."""
+    if cells.pop(spreadsheet.ESCAPE_COLUMN, None) != spreadsheet.ESCAPE_MARK:
+        return cells
+    return {name: spreadsheet.unescape(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
 
 
 def _header_index(rows: list[Sequence[Any]], wanted: Collection[str]) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.datasets.labelled import labelled_dataset
+from textattack_probe.datasets.questions import holds_questions, question_dataset
 from textattack_probe.datasets.sources import read_table
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.labels import label_key
@@ -37,4 +38,6 @@ def load_dataset(
             raise ProbeError(f"labels must list two or more different labels, not {labels!r}.")
         labels = [str(label) for label in labels]
     table = read_table(os.fspath(path_or_name), [*texts, label_column or ""], encoding, sheet, split)
+    if not texts and label_column is None and holds_questions(table):
+        return question_dataset(table)
     return labelled_dataset(table, texts, label_column, labels)

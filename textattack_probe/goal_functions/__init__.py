@@ -1,5 +1,6 @@
 """What counts as fooling a model."""
 
 from textattack_probe.goal_functions.misclassification import Misclassification
+from textattack_probe.goal_functions.lower_f1 import LowerF1
 
-__all__ = ["Misclassification"]
+__all__ = ["LowerF1", "Misclassification"]

@@ -14,8 +14,8 @@ def _rows(kind: str) -> list[list[str]]:
 
 
 @cache
-def _direct(part_of_speech: str) -> dict[str, list[str]]:
-    return {word: opposites.split() for word, opposites in _rows(part_of_speech)}
+def _direct(part_of_speech: str) -> dict[str, tuple[str, str]]:
+    return {word: (common, every) for word, common, every in _rows(part_of_speech)}
 
 
 @cache
@@ -29,9 +29,9 @@ def _poles() -> dict[str, set[int]]:
     return dict(poles)
 
 
-def antonyms(lemma: str, part_of_speech: str) -> list[str]:
+def antonyms(lemma: str, part_of_speech: str, *, rare_senses: bool = False) -> list[str]:
     """The direct antonyms of a NOUN, VERB, ADJ or ADV, those of its commonest sense first."""
-    return _direct(part_of_speech).get(lemma, [])
+    return _direct(part_of_speech).get(lemma, ("", ""))[rare_senses].split()
 
 
 def are_opposed(first: str, second: str, language: Language) -> bool:
@@ -47,6 +47,6 @@ def are_opposed(first: str, second: str, language: Language) -> bool:
     other_poles = {-pole for other in others for pole in _poles().get(other, ())}
     return any(
         other_poles & _poles().get(lemma, set())
-        or any(others.intersection(antonyms(lemma, kind)) for kind in ("NOUN", "VERB", "ADJ", "ADV"))
+        or any(others.intersection(antonyms(lemma, kind, rare_senses=True)) for kind in ("NOUN", "VERB", "ADJ", "ADV"))
         for lemma in all_lemmas(first)
     )

@@ -35,6 +35,12 @@ def inflect(word: str, tag: str) -> str:
     return word if not inflected or word.lower() in inflected else inflected[0]
 
 
+def conjugate(verb: str, tag: str) -> str:
+    """The form of a verb's infinitive for a CLAWS5 tag. Unlike `inflect`, it does not take `found` for `find`."""
+    forms: tuple[str, ...] = lemminflect.getInflection(verb, _PENN.get(tag, "VB"))
+    return forms[0] if forms else verb
+
+
 @lru_cache(maxsize=65536)
 def is_real_word(word: str, language: str) -> bool:
     """Whether a reader would take this spelling for a word and not for a typo."""

@@ -12,7 +12,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.language.pretrained import encode, load_helper, loading
 from textattack_probe.text.labels import match_label
 
-_BATCH = 16
+_BATCH = 64
 
 
 @cache

@@ -9,9 +9,15 @@ RECIPES = {
     "probe-char": "ProbeChar",
     "probe-word": "ProbeWord",
     "probe-word-pos": "ProbeWordPos",
+    "add-sent": "AddSent",
+    "add-one-sent": "AddOneSent",
+    "add-sent-mod": "AddSentMod",
+    "add-sent-diverse": "AddSentDiverse",
+    "add-any": "AddAny",
+    "add-common": "AddCommon",
 }
-SEARCH_METHODS = {"attention-ranked": "AttentionRankedSearch"}
-TRANSFORMATIONS = {"typos": "Typos", "masked-word-swap": "MaskedWordSwap"}
+SEARCH_METHODS = {"attention-ranked": "AttentionRankedSearch", "worst-candidate": "WorstCandidateSearch", "word-sequence": "WordSequenceSearch"}
+TRANSFORMATIONS = {"typos": "Typos", "masked-word-swap": "MaskedWordSwap", "add-distractor": "AddDistractor", "add-words": "AddWords"}
 CONSTRAINTS = {
     "edit-budget": "EditBudget",
     "content-words-only": "ContentWordsOnly",
@@ -19,8 +25,9 @@ CONSTRAINTS = {
     "same-part-of-speech": "SamePartOfSpeech",
     "sentence-similarity": "SentenceSimilarity",
     "meaning-guard": "MeaningGuard",
+    "answer-preserved": "AnswerPreserved",
 }
-GOAL_FUNCTIONS = {"misclassification": "Misclassification"}
+GOAL_FUNCTIONS = {"misclassification": "Misclassification", "lower-f1": "LowerF1"}
 
 _TABLES = {
     "ATTACK_RECIPE_NAMES": ("attack_recipes", RECIPES),

@@ -1,5 +1,6 @@
 """BERT Probe's search (Khan et al., 2022): rank the words once, then change them greedily from the top."""
 
+import math
 from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
@@ -23,6 +24,7 @@ from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.classifier import Classifier
 
 _QUERIES_A_STEP = 8
+_PROMISING_SCORE = 0.05
 
 
 class AttentionRankedSearch(SearchMethod):
@@ -31,14 +33,17 @@ class AttentionRankedSearch(SearchMethod):
     Args:
         ranking: `attention-gradient`, `attention`, `rollout`, `integrated-gradients`, `leave-one-out` or `random`.
             By default `attention-gradient`, or `leave-one-out` for a victim that is a black box.
+        patience: Try no more than this many of a word's candidates unless one of them has doubled the goal's score or
+            raised it to 0.05. By default all are tried.
         seed: For the random ranking.
     """
 
-    def __init__(self, ranking: str | None = None, *, seed: int = 0) -> None:
+    def __init__(self, ranking: str | None = None, *, patience: int | None = None, seed: int = 0) -> None:
         if ranking is not None:
             check_choice("ranking", ranking, RANKINGS)
         check_count("seed", seed, 0)
-        self.ranking, self.seed = ranking or "attention-gradient", seed
+        check_count("patience", patience, optional=True)
+        self.ranking, self.patience, self.seed = ranking or "attention-gradient", patience, seed
         self._may_fall_back = ranking is None
         self._wrapper: Any = None
         self._victim: Classifier | None = None
@@ -105,7 +110,8 @@ class AttentionRankedSearch(SearchMethod):
                 return success
             # A victim that returns only labels scores 0 until it flips, so there any edit counts as progress.
             better += [r for r in results if not succeeded(r) and (r.score > current.score or current.score == 0)]
-            if search_over:
+            promising = any(r.score >= min(2 * current.score, _PROMISING_SCORE) for r in better)
+            if search_over or (start + _QUERIES_A_STEP >= (self.patience or math.inf) and not promising):
                 break
         return candidates.best_allowed(better, text) or current
 

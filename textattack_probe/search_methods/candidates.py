@@ -14,6 +14,11 @@ def succeeded(result: GoalFunctionResult) -> bool:
     return bool(result.goal_status == GoalFunctionResultStatus.SUCCEEDED)
 
 
+def severity(result: GoalFunctionResult) -> tuple[bool, float, float]:
+    """Greater is worse for the model: a success, then a reader's lower F1, then the goal's score."""
+    return succeeded(result), -getattr(result, "f1", 0), result.score
+
+
 def queries_left(search: SearchMethod) -> float:
     return float(search.goal_function.query_budget - search.goal_function.num_queries)
 
@@ -53,7 +58,7 @@ class Candidates:
 
     def best_allowed(self, results: Iterable[GoalFunctionResult], text: AttackedText) -> GoalFunctionResult | None:
         """The best result that passes the expensive checks. Worse ones are never checked."""
-        for result in sorted(results, key=lambda result: (not succeeded(result), -result.score)):
+        for result in sorted(results, key=severity, reverse=True):
             if self.confirm([result.attacked_text], text):
                 return result
         return None

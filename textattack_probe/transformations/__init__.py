@@ -2,5 +2,7 @@
 
 from textattack_probe.transformations.masked_word_swap import MaskedWordSwap
 from textattack_probe.transformations.typos import Typos
+from textattack_probe.transformations.add_distractor import AddDistractor
+from textattack_probe.transformations.add_words import AddWords
 
-__all__ = ["MaskedWordSwap", "Typos"]
+__all__ = ["AddDistractor", "AddWords", "MaskedWordSwap", "Typos"]

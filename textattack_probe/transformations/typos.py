@@ -1,7 +1,7 @@
 """Keyboard typos (Pruthi et al., 2019)."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice, zip_longest
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.keyboards import LAYOUTS, neighbours
@@ -32,7 +32,7 @@ class Typos(SpanSwap):
         kinds: Sequence[str] = KINDS,
         keyboard: str = "qwerty",
         min_length: int = 4,
-        max_candidates: int | None = 24,
+        max_candidates: int | None = 64,
         seed: int = 0,
     ) -> None:
         super().__init__()
@@ -57,13 +57,11 @@ class Typos(SpanSwap):
         generator = seeded(self.seed, word)
         places = [place for place in range(1, len(letters)) if letters[place][0].isalpha()]
         places = generator.sample(places, min(len(places), _MOST_PLACES))
-        drawn = []
-        for kind in self.kinds:
-            edits = list(self._edits(kind, letters, places))
-            # The kinds take turns. Early places go first: a late typo leaves the stem as a token that the model knows.
-            edits.sort(key=lambda edit: generator.expovariate(1) * edit[0] ** 2)
-            drawn += [(turn + edit[0], edit) for turn, edit in enumerate(edits)]
-        typos = ("".join([*letters[:start], text, *letters[end:]]) for _, (start, end, text) in sorted(drawn))
+        by_kind = [list(self._edits(kind, letters, places)) for kind in self.kinds]
+        for edits in by_kind:
+            generator.shuffle(edits)
+        in_turn = filter(None, chain.from_iterable(zip_longest(*by_kind)))
+        typos = ("".join([*letters[:start], text, *letters[end:]]) for start, end, text in in_turn)
         return list(islice(_distinct(typos, word), self.max_candidates))
 
     def _edits(self, kind: str, letters: list[str], places: list[int]) -> Iterator[tuple[int, int, str]]:

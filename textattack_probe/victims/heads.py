@@ -14,11 +14,16 @@ def saved_as(model: Any, suffix: str) -> bool:
     return any(name.endswith(suffix) for name in model.config.architectures or ())
 
 
+def is_misloaded_reader(model: Any) -> bool:
+    """`--model-from-huggingface` loads a reader's checkpoint as a classifier with a random head."""
+    as_classifier = type(model).__name__.endswith("ForSequenceClassification")
+    return as_classifier and saved_as(model, "ForQuestionAnswering") and _looks_fresh(model)
+
+
 def check_classifier_head(model: Any) -> None:
     """Refuse a model that is no classifier, or whose head did not come with its checkpoint."""
     name = model.name_or_path or type(model).__name__
-    fresh = _looks_fresh(model)
-    if type(model).__name__.endswith("ForQuestionAnswering") or (fresh and saved_as(model, "ForQuestionAnswering")):
+    if type(model).__name__.endswith("ForQuestionAnswering") or is_misloaded_reader(model):
         raise ProbeError(
             f"{name!r} is a question-answering model, and this attack needs a classifier. "
             "Use a question-answering recipe such as add-sent."
@@ -28,10 +33,26 @@ def check_classifier_head(model: Any) -> None:
             f"{name!r} is a {type(model).__name__}, and this attack needs a sequence classifier. "
             "Load it with AutoModelForSequenceClassification, or wrap it in a function that returns class scores."
         )
-    if fresh and model.name_or_path and not saved_as(model, "Classification"):
-        raise untrained_head(model, "sequence classifier")
-    if fresh:
-        logger.warning(f"The head of {name!r} looks as it would before any training. Its results may mean nothing.")
+    _check_trained(model, "Classification", "sequence classifier")
+
+
+def check_reader_head(model: Any) -> None:
+    """Refuse a model that predicts no spans, or whose head did not come with its checkpoint."""
+    if type(model).__module__.startswith("transformers.") and "ForQuestionAnswering" not in type(model).__name__:
+        kind = (model.config.architectures or [type(model).__name__])[0]
+        raise ProbeError(
+            f"{model.name_or_path!r} is a {kind}, and this attack needs a question-answering model. For a classifier, "
+            "use a recipe such as probe-char. Wrap a generative model in textattack_probe.victims.CallableReader."
+        )
+    _check_trained(model, "ForQuestionAnswering", "question-answering model")
+
+
+def _check_trained(model: Any, suffix: str, kind: str) -> None:
+    if not _looks_fresh(model):
+        return
+    if model.name_or_path and not saved_as(model, suffix):
+        raise untrained_head(model, kind)
+    logger.warning("The model's head looks as it would before any training, so its results may mean nothing.")
 
 
 def _looks_fresh(model: Any) -> bool:

@@ -1,0 +1,48 @@
+"""`add-any` and `add-common`."""
+
+from typing import Any, Self
+
+from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
+from textattack_probe.goal_functions import LowerF1
+from textattack_probe.search_methods import WordSequenceSearch
+from textattack_probe.transformations import AddWords
+
+
+class AddAny(ProbeRecipe):
+    """Ten searched words after the passage, from the question and the common words (Jia and Liang, 2017).
+
+    docs/recipes.md lists the options.
+    """
+
+    _question_words = True
+
+    @classmethod
+    @names_checked
+    def build(
+        cls,
+        model_wrapper: Any,
+        *,
+        num_words: int = 10,
+        num_common: int = 20,
+        epochs: int = 6,
+        restart_after: int = 3,
+        restarts: int = 4,
+        max_f1: float = 0.0,
+        language: str = "en",
+        seed: int = 0,
+    ) -> Self:
+        words = AddWords(
+            num_words=num_words, num_common=num_common, question_words=cls._question_words, language=language, seed=seed
+        )
+        return cls(
+            goal_function=LowerF1(model_wrapper, max_f1=max_f1),
+            constraints=[],
+            transformation=words,
+            search_method=WordSequenceSearch(epochs=epochs, restart_after=restart_after, restarts=restarts, seed=seed),
+        )
+
+
+class AddCommon(AddAny):
+    """`AddAny` without the question's words."""
+
+    _question_words = False

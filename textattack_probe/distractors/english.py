@@ -1,0 +1,34 @@
+"""The sentence rules are English grammar, and would write nonsense in any other language."""
+
+from langdetect import detector_factory
+from langdetect.lang_detect_exception import LangDetectException
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.language.profiles import ENGLISH, GERMAN, plain
+from textattack_probe.text.changes import WORD
+
+_ONLY_ENGLISH = ENGLISH.stop_words - GERMAN.stop_words - {"a", "i", "no", "me", "on", "as", "do", "to", "s", "t", "d", "is"}
+
+
+def require_english(question: str, context: str) -> None:
+    for text in (question, context[:2000]):
+        # langdetect misjudges short texts and lists of names, so it is asked only where our stop words are scarce.
+        words = WORD.findall(plain(text))
+        if sum(word in _ONLY_ENGLISH for word in words) > len(words) / 25:
+            continue
+        if (language := _detect(f"{text} {context[:2000]}")) != "en":
+            raise ProbeError(
+                f"Distractor sentences are English only, and the question {question[:60]!r} or its passage seems to "
+                f"be in another language ({language}). Use add-any or add-common, with language='{language}'."
+            )
+
+
+def _detect(text: str) -> str:
+    detector_factory.init_factory()
+    detector = detector_factory._factory.create()
+    detector.seed = 0
+    detector.append(text)
+    try:
+        return str(detector.detect())
+    except LangDetectException:
+        return "en"

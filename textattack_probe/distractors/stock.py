@@ -1,0 +1,17 @@
+"""The word lists in stock.toml."""
+
+import tomllib
+from importlib.resources import files
+
+_STOCK = tomllib.loads(files(__package__).joinpath("stock.toml").read_text(encoding="utf-8"))
+
+ANSWERS: dict[str, list[str]] = _STOCK["answers"]
+NEAR: dict[str, list[str]] = _STOCK["near"]
+INVENTED: dict[str, list[str]] = _STOCK["invented"]
+OPPOSITE_VERBS: dict[str, str] = _STOCK["opposite_verbs"]
+NUMBER_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+ORDINAL_WORDS = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+
+
+def ordinal(number: int) -> str:
+    return f"{number}{'th' if number % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

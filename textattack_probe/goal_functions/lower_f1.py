@@ -1,0 +1,102 @@
+"""Make a reader lose its answer."""
+
+import html
+import math
+from collections.abc import Sequence
+from statistics import mean
+from typing import Any
+
+from textattack.goal_function_results import GoalFunctionResult
+from textattack.shared import AttackedText
+from textattack.shared.utils import color_text
+
+from textattack_probe.goal_functions.base import VictimGoal
+from textattack_probe.plugin.options import check_share
+from textattack_probe.text.answers import Answers
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.passages import read_question
+from textattack_probe.victims.adapt import as_reader
+from textattack_probe.victims.reader import Prediction
+
+
+class AnswerResult(GoalFunctionResult):
+    """A reader's answer (`output`) with its `f1` and `exact_match`, from 0 to 1."""
+
+    @property
+    def f1(self) -> float:
+        return float(self.ground_truth_output.f1(self.output))
+
+    @property
+    def exact_match(self) -> float:
+        return float(self.ground_truth_output.exact_match(self.output))
+
+    @property
+    def answers(self) -> dict[str, list[Any]]:
+        """The gold answers, with `answer_start` pointing into this result's context."""
+        gold: Answers = self.ground_truth_output
+        return gold.moved(read_question(columns_of(self.attacked_text))[1]).as_dict()
+
+    def get_text_color_input(self) -> str:
+        return "green"
+
+    def get_text_color_perturbed(self) -> str:
+        return "red"
+
+    def get_colored_output(self, color_method: str | None = None) -> str:
+        text = f"{self.output or '(no answer)'} (F1 {self.f1:.0%})"
+        text = html.escape(text) if color_method == "html" else text
+        return str(color_text(text, "green" if self.f1 else "red", color_method))
+
+    @staticmethod
+    def mend_summary(rows: list[list[Any]], results: Sequence[Any]) -> list[list[Any]]:
+        """F1 and exact match in place of the stock "accuracy", which only counts the questions not skipped."""
+        rows = [row for row in rows if "accuracy" not in row[0].lower()]
+        for title, measure in (("F1", "f1"), ("exact match", "exact_match")):
+            pairs = [[getattr(side, measure) for side in (r.original_result, r.perturbed_result)] for r in results]
+            rows.append([f"Original {title}:", round(100 * mean(pair[0] for pair in pairs), 2)])
+            rows.append([f"Adversarial {title}:", round(100 * mean(map(min, pairs)), 2)])
+        covered = [r.perturbed_result.had_candidates for r in results if hasattr(r.perturbed_result, "had_candidates")]
+        return [*rows, ["Coverage:", f"{100 * mean(covered):.2f}%"]] if covered else rows
+
+
+class LowerF1(VictimGoal):
+    """Lowers the F1 against all gold answers. On an unanswerable question, any answer is a success.
+
+    The score is one minus the expected F1 under the reader's distribution over answers, which for a reader that
+    gives only its answer is the plain F1. Questions that the reader already fails are skipped.
+
+    Args:
+        model_wrapper: Any reader.
+        max_f1: An F1 of at most this, from 0 to 1, is a success.
+        query_budget: The most queries for one question.
+    """
+
+    def __init__(self, model_wrapper: Any, *, max_f1: float = 0.0, query_budget: float = math.inf) -> None:
+        check_share("max_f1", max_f1)
+        super().__init__(as_reader(model_wrapper), query_budget=query_budget)
+        self.max_f1 = max_f1
+
+    def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
+        question, context = read_question(columns := columns_of(attacked_text))
+        answers = Answers.parse(ground_truth_output).located(context, columns.get("id") or repr(question))
+        # Transformations and constraints are given the text alone.
+        attacked_text.attack_attrs["answers"] = answers
+        return super().init_attack_example(attacked_text, answers)
+
+    def _model_input(self, text: AttackedText) -> tuple[str, str]:
+        return read_question(columns_of(text))
+
+    def _is_goal_complete(self, model_output: Prediction, _: AttackedText) -> bool:
+        return bool(self.ground_truth_output.f1(model_output.answer) <= self.max_f1)
+
+    def _get_score(self, model_output: Prediction, _: AttackedText) -> float:
+        return float(sum(p * (1 - self.ground_truth_output.f1(text)) for text, p in model_output.alternatives))
+
+    def _get_displayed_output(self, raw_output: Prediction) -> str:
+        return raw_output.answer
+
+    def _goal_function_result_type(self) -> type[AnswerResult]:
+        return AnswerResult
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["max_f1"]

@@ -1,0 +1,30 @@
+"""Whether a name is a person's, a place's or an organisation's."""
+
+from collections import Counter
+from typing import Any
+
+import torch
+
+from textattack_probe.language.pretrained import load_helper
+
+
+class EntityTagger:
+    """Any token classifier with CoNLL's classes: PER, LOC, ORG and MISC."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._load()
+
+    def _load(self) -> tuple[Any, Any]:
+        return load_helper("AutoModelForTokenClassification", self.name, "named-entity tagger")
+
+    def kinds(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
+        """The class of most of the tokens in each span, or `O` if that is none."""
+        model, tokenizer = self._load()
+        batch = tokenizer(text, truncation=True, return_offsets_mapping=True, return_tensors="pt")
+        offsets = batch.pop("offset_mapping")[0].tolist()
+        with torch.inference_mode():
+            classes = model(**batch.to(model.device)).logits[0].argmax(-1).tolist()
+        tokens = [(a, b, model.config.id2label[c].split("-")[-1]) for (a, b), c in zip(offsets, classes, strict=True)]
+        votes = [Counter(kind for a, b, kind in tokens if a < end and b > start) for start, end in spans]
+        return [max(vote, key=lambda kind: (vote[kind], kind != "O"), default="O") for vote in votes]

@@ -1,0 +1,95 @@
+"""AddAny's local search (Jia and Liang, 2017)."""
+
+import random
+from typing import Any
+
+from textattack.goal_function_results import GoalFunctionResult
+from textattack.search_methods import SearchMethod
+from textattack.shared import AttackedText
+
+from textattack_probe.plugin.options import check_count
+from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.passages import read_question
+from textattack_probe.text.seeding import seeded
+
+_QUERIES_A_STEP = 8
+
+
+class WordSequenceSearch(SearchMethod):
+    """Improves a sequence of added words one place at a time, and stops at the first success.
+
+    An epoch visits the places in random order and keeps the word with the best score at each.
+
+    Args:
+        epochs: How many epochs to run.
+        restart_after: After this many, fresh sequences are searched beside the first.
+        restarts: How many fresh sequences.
+        seed: Decides, with the example, the order and the words.
+    """
+
+    def __init__(self, *, epochs: int = 6, restart_after: int = 3, restarts: int = 4, seed: int = 0) -> None:
+        check_count("epochs", epochs)
+        check_count("restart_after", restart_after)
+        check_count("restarts", restarts, 0)
+        check_count("seed", seed, 0)
+        self.epochs, self.restart_after, self.restarts, self.seed = epochs, restart_after, restarts, seed
+
+    def check_transformation_compatibility(self, transformation: Any) -> bool:
+        return all(hasattr(transformation, member) for member in ("start", "swaps", "num_words"))
+
+    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
+        search = _Search(self, initial_result)
+        sequences = search.fresh(1)
+        for epoch in range(self.epochs):
+            if epoch == self.restart_after:
+                sequences += search.fresh(self.restarts)
+            sequences = [search.epoch(sequence) for sequence in sequences]
+        best = search.worst_seen or initial_result
+        best.had_candidates = search.candidates.any_found
+        return best
+
+    @property
+    def is_black_box(self) -> bool:
+        return True
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["epochs", "restart_after", "restarts"]
+
+
+class _Search:
+    """The state of one question's search."""
+
+    def __init__(self, method: WordSequenceSearch, initial_result: GoalFunctionResult) -> None:
+        self.method = method
+        self.original = initial_result.attacked_text
+        self.candidates = Candidates(method, self.original)
+        self.words = self.candidates.attack.transformation
+        self.generator: random.Random = seeded(method.seed, *read_question(columns_of(self.original)))
+        self.worst_seen: GoalFunctionResult | None = None
+
+    @property
+    def over(self) -> bool:
+        return not queries_left(self.method) or bool(self.worst_seen and succeeded(self.worst_seen))
+
+    def fresh(self, count: int) -> list[GoalFunctionResult]:
+        return self._evaluate([self.words.start(self.original, self.generator) for _ in range(count)])
+
+    def epoch(self, current: GoalFunctionResult) -> GoalFunctionResult:
+        for place in self.generator.sample(range(self.words.num_words), self.words.num_words):
+            if self.over:
+                break
+            results = self._evaluate(self.words.swaps(current.attacked_text, place, self.generator))
+            # On a tie the new word wins, so that the search still moves when a reader gives no distribution.
+            current = max([*results, current], key=lambda result: result.score)
+        return current
+
+    def _evaluate(self, texts: list[AttackedText]) -> list[GoalFunctionResult]:
+        texts = self.candidates.confirm(self.candidates.screen(texts, self.original), self.original)
+        results: list[GoalFunctionResult] = []
+        for start in range(0, len(texts), _QUERIES_A_STEP):
+            if self.over:
+                break
+            results += self.method.get_goal_results(texts[start : start + _QUERIES_A_STEP])[0]
+            self.worst_seen = max(filter(None, [self.worst_seen, *results]), key=severity)
+        return results

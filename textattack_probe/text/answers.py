@@ -1,0 +1,111 @@
+"""Gold answers, and SQuAD's way of scoring a prediction against them (Rajpurkar et al., 2016)."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Self
+
+from rapidfuzz.distance import Prefix
+
+from textattack_probe.errors import ProbeError
+
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLE = re.compile(r"\b(?:an?|the)\b")
+
+
+@lru_cache(maxsize=65536)
+def answer_tokens(text: str) -> tuple[str, ...]:
+    """The words that count: lower case, without ASCII punctuation and without articles."""
+    return tuple(_ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split())
+
+
+def _overlap_f1(predicted: tuple[str, ...], gold: tuple[str, ...]) -> float:
+    if not predicted or not gold:
+        return float(predicted == gold)
+    return 2 * (Counter(predicted) & Counter(gold)).total() / (len(predicted) + len(gold))
+
+
+class Answers(str):
+    """All the gold answers to a question, and none if it is unanswerable.
+
+    It is a `str`, the first answer, because TextAttack lets only `int` and `str` through as a ground truth.
+    """
+
+    texts: tuple[str, ...]
+    starts: tuple[int, ...]
+    context: str  # what the starts point into, once they are located
+
+    def __new__(cls, texts: Sequence[str], starts: Sequence[int] = (), context: str = "") -> Self:
+        answers = super().__new__(cls, texts[0] if texts else "")
+        answers.texts, answers.starts, answers.context = tuple(texts), tuple(starts), context
+        return answers
+
+    def __reduce__(self) -> tuple[type[Self], tuple[tuple[str, ...], tuple[int, ...], str]]:
+        return type(self), (self.texts, self.starts, self.context)
+
+    @classmethod
+    def parse(cls, value: Any) -> Self:
+        """From a text, a list of texts, `{"text": [...], "answer_start": [...]}`, or SQuAD's list of such objects."""
+        if isinstance(value, cls):
+            return value
+        try:
+            pairs = [(text, start) for text, start in _pairs(value) if text.strip()]
+            starts = [-1 if start is None else int(start) for _, start in pairs]
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise ProbeError(
+                f'The gold answers must be a text or {{"text": [...], "answer_start": [...]}}, not {str(value)[:80]}.'
+            ) from error
+        return cls([text for text, _ in pairs], starts)
+
+    def located(self, context: str, question: str) -> Self:
+        """With every start pointing at its answer. `question` names the question in the error."""
+        starts = []
+        for text, start in zip(self.texts, self.starts or [-1] * len(self.texts), strict=True):
+            places = [match.start() for match in re.finditer(f"(?={re.escape(text)})", context)]
+            if not places:
+                raise ProbeError(f"Question {question}: the gold answer {text[:80]!r} is not in its context.")
+            starts.append(min(places, key=lambda place: abs(place - start)))
+        return type(self)(self.texts, starts, context)
+
+    def moved(self, new: str) -> Self:
+        """Located answers, pointing into a copy of their context that has something added."""
+        shared, growth = Prefix.similarity(self.context, new), len(new) - len(self.context)
+        starts = [
+            start if start + len(text) <= shared else start + growth
+            for text, start in zip(self.texts, self.starts, strict=True)
+        ]
+        return type(self)(self.texts, starts).located(new, f"with the answer {self[:40]!r}")
+
+    def as_dict(self) -> dict[str, list[Any]]:
+        return {"text": list(self.texts), "answer_start": list(self.starts)}
+
+    def _golds(self) -> list[tuple[str, ...]]:
+        return [tokens for tokens in map(answer_tokens, self.texts) if tokens] or [()]
+
+    def f1(self, prediction: str) -> float:
+        """The best token overlap with any gold answer, from 0 to 1."""
+        return max(_overlap_f1(answer_tokens(prediction), gold) for gold in self._golds())
+
+    def exact_match(self, prediction: str) -> float:
+        return float(answer_tokens(prediction) in self._golds())
+
+    def occur_in(self, text: str) -> bool:
+        """Whether a text holds any of the answers as whole words."""
+        spaced = re.sub(r"['’]s\b|[-–—/“”‘’]", " ", text)
+        readings = [f" {' '.join(answer_tokens(reading))} " for reading in (text, spaced)]
+        return any(f" {' '.join(gold)} " in reading for gold in self._golds() if gold for reading in readings)
+
+
+def _pairs(value: Any) -> list[tuple[Any, Any]]:
+    if value is None:
+        return []
+    if isinstance(value, str):
+        return [(value, None)]
+    if not isinstance(value, Mapping):
+        return [pair for one in value for pair in _pairs(one)]
+    texts, starts = value["text"], value.get("answer_start")
+    if isinstance(texts, str):
+        return [(texts, starts)]
+    return list(zip(texts, [None] * len(texts) if starts is None or not len(starts) else starts, strict=True))

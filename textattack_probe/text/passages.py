@@ -1,0 +1,53 @@
+"""A question with its passage: which column is which, where sentences start, and what was added."""
+
+import re
+from collections.abc import Mapping
+
+import regex
+from rapidfuzz.distance import Postfix, Prefix
+
+from textattack_probe.errors import ProbeError
+
+QUESTION_NAMES = frozenset({"question", "query"})
+CONTEXT_NAMES = frozenset({"context", "passage", "paragraph"})
+
+_BREAK = regex.compile(r"""(?<=[.!?]["'”’)\]]{0,2})\s+(?=["'“‘(]?[\p{Lu}\d])""")
+_ABBREVIATION = re.compile(r"\b(?:[A-Za-z]|Mrs?|Ms|Dr|St|Mt|Jr|Sr|Prof|Gen|Col|Rev|Sen|Gov|No|Vol|Inc|Co|vs|ca|pp|al)\.$")
+
+
+def question_and_context(columns: Mapping[str, str]) -> tuple[str, str]:
+    """The names of the question's column and of the passage's."""
+    found = [[name for name in columns if name.lower() in names] for names in (QUESTION_NAMES, CONTEXT_NAMES)]
+    if any(len(names) != 1 for names in found):
+        raise ProbeError(
+            f"A question-answering example needs the columns question and context, and this one has: "
+            f"{', '.join(columns)}. For a classifier, use a recipe such as probe-char."
+        )
+    return found[0][0], found[1][0]
+
+
+def read_question(columns: Mapping[str, str]) -> tuple[str, str]:
+    """The question and the passage."""
+    question, context = question_and_context(columns)
+    return columns[question], columns[context]
+
+
+def sentence_starts(text: str) -> list[int]:
+    breaks = _BREAK.finditer(text)
+    return [0, *(gap.end() for gap in breaks if not _ABBREVIATION.search(text[max(0, gap.start() - 8) : gap.start()]))]
+
+
+def sentences(text: str) -> list[str]:
+    starts = sentence_starts(text)
+    return [text[start:end].strip() for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+
+
+def added_span(old: str, new: str) -> tuple[int, int] | None:
+    """Where in `new` the added text lies, or None if `new` is not `old` with one piece added."""
+    growth = len(new) - len(old)
+    earliest, latest = len(old) - Postfix.similarity(old, new), Prefix.similarity(old, new)
+    if growth <= 0 or earliest > latest:
+        return None
+    # A sentence that starts as the next one does can be read as added at several places; it went in between two.
+    start = next((at for at in [len(old), *sentence_starts(old)] if earliest <= at <= latest), latest)
+    return start, start + growth

@@ -1,0 +1,79 @@
+"""A sequence of arbitrary words after the passage, for AddAny and AddCommon (Jia and Liang, 2017)."""
+
+import random
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from textattack.shared import AttackedText
+from textattack.transformations import Transformation
+from wordfreq import available_languages, top_n_list
+
+from textattack_probe.plugin.options import check_choice, check_count, check_flag
+from textattack_probe.text.attacked import apply_edit, columns_of
+from textattack_probe.text.changes import WORD
+from textattack_probe.text.passages import question_and_context, read_question
+from textattack_probe.text.seeding import seeded
+from textattack_probe.text.spans import Edit
+
+_COMMON_WORDS = 1000
+
+
+@cache
+def _common_words(language: str) -> list[str]:
+    return [word for word in top_n_list(language, 2 * _COMMON_WORDS) if word.isalpha()][:_COMMON_WORDS]
+
+
+class AddWords(Transformation):
+    """Appends random common words to the passage, and from then on swaps one of them at a time.
+
+    Args:
+        num_words: The sequence's length.
+        num_common: How many of the 1,000 commonest words to try at a place.
+        question_words: Whether to try all the question's words too.
+        language: Any language that wordfreq has.
+        seed: Decides, with the example, which words are drawn.
+    """
+
+    def __init__(
+        self,
+        *,
+        num_words: int = 10,
+        num_common: int = 20,
+        question_words: bool = True,
+        language: str = "en",
+        seed: int = 0,
+    ) -> None:
+        check_count("num_words", num_words)
+        check_count("num_common", num_common, 0 if question_words else 1)
+        check_flag("question_words", question_words)
+        check_choice("language", language, sorted(available_languages()))
+        check_count("seed", seed, 0)
+        self.num_words, self.num_common, self.question_words = num_words, min(num_common, _COMMON_WORDS), question_words
+        self.language, self.seed = language, seed
+
+    def start(self, original: AttackedText, generator: random.Random) -> AttackedText:
+        """The passage with a fresh random sequence."""
+        return self._append(original, generator.choices(_common_words(self.language), k=self.num_words))
+
+    def swaps(self, text: AttackedText, place: int, generator: random.Random) -> list[AttackedText]:
+        """`text`, which has a sequence, with each of the words to try at one place of it."""
+        original, words = text.attack_attrs["sequence"]
+        asked = WORD.findall(read_question(columns_of(original))[0]) if self.question_words else []
+        options = dict.fromkeys([*asked, *generator.sample(_common_words(self.language), self.num_common)])
+        return [self._append(original, [*words[:place], new, *words[place + 1 :]]) for new in options if new != words[place]]
+
+    def _append(self, original: AttackedText, words: Sequence[str]) -> AttackedText:
+        column = question_and_context(columns_of(original))[1]
+        end = len(columns_of(original)[column])
+        text = apply_edit(original, Edit(column, end, end, " " + " ".join(words)))
+        text.attack_attrs.update(sequence=(original, tuple(words)), last_transformation=self)
+        return text
+
+    def _get_transformations(self, current_text: AttackedText, indices_to_modify: Iterable[int]) -> list[AttackedText]:
+        generator = seeded(self.seed, *read_question(columns_of(current_text)))
+        if "sequence" not in current_text.attack_attrs:
+            return [self.start(current_text, generator)]
+        return [text for place in range(self.num_words) for text in self.swaps(current_text, place, generator)]
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["num_words", "num_common", "question_words"]

@@ -1,0 +1,134 @@
+"""Hugging Face readers that point at a span of the passage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.plugin.options import check_count
+from textattack_probe.victims.base import Meter
+from textattack_probe.victims.heads import check_reader_head
+from textattack_probe.victims.network import Encoded, place, run_batches, window_of
+from textattack_probe.victims.reader import Prediction, Reader
+
+_SPANS_KEPT = 20
+_LONGEST_QUESTION = 64
+# Each passage is on its question's topic and lacks the answer. Only a model trained to abstain declines most of them.
+_UNANSWERABLE = (
+    ("When did Ada move to Rome?", "Ada was born in Leeds. Her brother moved to Paris in 1956."),
+    ("Who built the bridge?", "The tower was built by Maria Lopez. The bridge is made of stone."),
+    ("How many goats does the farm have?", "The farm has forty sheep and sells their wool."),
+    ("Where was the treaty signed?", "The treaty was signed in May. The war had begun in Spain."),
+    ("What did the company buy in 2010?", "The company sold its factory in 1990 and closed soon after."),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Window:
+    row: Encoded
+    first: int  # the place of the passage's first token
+    offsets: list[tuple[int, int]]  # of the passage's tokens
+
+
+class ExtractiveReader(Reader):
+    """A span-predicting model that slides its window over a long passage. Each window is one pass.
+
+    Args:
+        model: A model with a question-answering head. It is shared, and left as it was found.
+        tokenizer: Its fast tokenizer.
+        no_answer: Whether it may answer "no answer", as in SQuAD 2.0. By default it is asked five unanswerable
+            questions, and may if it declines most of them.
+        window: Tokens read at once, if the model can take that many.
+        overlap: Tokens that one window shares with the next.
+        max_answer_tokens: The longest answer.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any,
+        *,
+        no_answer: bool | None = None,
+        window: int = 384,
+        overlap: int = 128,
+        max_answer_tokens: int = 30,
+    ) -> None:
+        check_reader_head(model)
+        if not tokenizer.is_fast:
+            raise ProbeError("A reader needs a fast tokenizer, for its offsets. Load it with use_fast=True.")
+        check_count("window", window, 16)
+        check_count("overlap", overlap, 0)
+        check_count("max_answer_tokens", max_answer_tokens)
+        super().__init__(model)
+        self.tokenizer, self.max_answer_tokens = tokenizer, max_answer_tokens
+        self.window = min(window, window_of(model, tokenizer))
+        self.overlap = min(overlap, self.window // 3)
+        place(model)
+        self.no_answer = no_answer is not False
+        if no_answer is None:
+            self.no_answer = sum(not prediction.answer for prediction in self(_UNANSWERABLE)) > len(_UNANSWERABLE) / 2
+            self.meter = Meter()
+
+    def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
+        if any(isinstance(pair, str) or len(pair) != 2 for pair in text_input_list):
+            raise ProbeError("A reader takes (question, context) pairs. Attack it with a recipe such as add-sent.")
+        windows = [self._windows(question, context) for question, context in text_input_list]
+        rows = [window.row for own in windows for window in own]
+        outputs = iter(run_batches(self.model, self.tokenizer, self.meter, rows))
+        return [
+            self._predict(context, [(window, *next(outputs)) for window in own])
+            for (_, context), own in zip(text_input_list, windows, strict=True)
+        ]
+
+    def _windows(self, question: str, context: str) -> list[_Window]:
+        question = question.strip()
+        offsets = self.tokenizer(question, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
+        if len(offsets) > (longest := min(_LONGEST_QUESTION, self.window // 3)):
+            question = question[: offsets[longest - 1][1]]
+        encoded = self.tokenizer(
+            [question],
+            [context],
+            truncation="only_second",
+            max_length=self.window,
+            stride=self.overlap,
+            return_overflowing_tokens=True,
+            return_offsets_mapping=True,
+        )
+        windows = []
+        for index, all_offsets in enumerate(encoded["offset_mapping"]):
+            passage = [at for at, side in enumerate(encoded.sequence_ids(index)) if side == 1]
+            row = {name: encoded[name][index] for name in self.tokenizer.model_input_names if name in encoded}
+            windows.append(_Window(row, passage[0] if passage else 0, [all_offsets[at] for at in passage]))
+        return windows
+
+    def _predict(self, context: str, windows: list[tuple[_Window, Any, int]]) -> Prediction:
+        scores: dict[tuple[int, int], float] = {}
+        declines = []
+        for window, logits, place_in_batch in windows:
+            starts, ends = (logits[name][place_in_batch].float() for name in ("start_logits", "end_logits"))
+            declines.append(float(starts[0] + ends[0]))
+            for span, score in self._best_spans(window, starts, ends):
+                scores[span] = max(score, scores.get(span, score))
+        if self.no_answer or not scores:
+            # A window without the answer rightly declines, so the passage is declined only as far as every window is.
+            scores[0, 0] = min(declines)
+        best = sorted(scores, key=lambda span: -scores[span])[:_SPANS_KEPT]
+        weights = torch.tensor([scores[span] for span in best], dtype=torch.float64).softmax(0)
+        if weights.isnan().any():
+            raise ProbeError("The model's scores are not all numbers. If it runs in half precision, try float32.")
+        return Prediction(tuple(zip((context[a:b].strip() for a, b in best), weights.tolist(), strict=True)))
+
+    def _best_spans(
+        self, window: _Window, starts: torch.Tensor, ends: torch.Tensor
+    ) -> list[tuple[tuple[int, int], float]]:
+        length = len(window.offsets)
+        passage = slice(window.first, window.first + length)
+        allowed = torch.ones(length, length, dtype=torch.bool).triu().tril(self.max_answer_tokens - 1)
+        sums = (starts[passage, None] + ends[None, passage]).masked_fill(~allowed, -torch.inf)
+        top = sums.flatten().topk(min(_SPANS_KEPT, int(allowed.sum())))
+        return [
+            ((window.offsets[index // length][0], window.offsets[index % length][1]), score)
+            for index, score in zip(top.indices.tolist(), top.values.tolist(), strict=True)
+        ]

@@ -1,0 +1,105 @@
+"""Question-answering victims: the common interface, any function, and an ensemble."""
+
+import inspect
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import transformers
+from textattack.models.wrappers import ModelWrapper
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.victims.base import Meter, Victim
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A reader's likeliest answers with their probabilities, the best first. The empty text means "no answer"."""
+
+    alternatives: tuple[tuple[str, float], ...]
+
+    @property
+    def answer(self) -> str:
+        return self.alternatives[0][0]
+
+    @classmethod
+    def pooled(cls, weights: Sequence[tuple[str, float]]) -> "Prediction":
+        totals: dict[str, float] = defaultdict(float)
+        for text, weight in weights:
+            totals[text] += weight
+        return cls(tuple(sorted(totals.items(), key=lambda pair: -pair[1])))
+
+
+class Reader(Victim):
+    """A victim that answers `(question, context)` pairs. It returns records: TextAttack would join tensors."""
+
+    @abstractmethod
+    def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]: ...
+
+
+class CallableReader(Reader):
+    """Any function that returns an answer as text, such as a generative model or a retrieval pipeline.
+
+    Args:
+        function: Takes `question` and `context` and returns the answer; `""` or None means "no answer". A
+            `ModelWrapper`, or a function of one argument, gets a list of such pairs and returns a list.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(getattr(function, "model", function))
+        self.function = function
+
+    def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
+        pairs = list(text_input_list)
+        with self.meter.running(len(pairs)):
+            answers = self._ask(pairs)
+        if not isinstance(answers, list | tuple) or len(answers) != len(pairs):
+            raise ProbeError(f"The model was given {len(pairs)} questions and must return a list of as many answers.")
+        return [_as_prediction(answer) for answer in answers]
+
+    def _ask(self, pairs: list[tuple[str, str]]) -> Any:
+        if isinstance(self.function, ModelWrapper):
+            return self.function(pairs)
+        parameters = inspect.signature(self.function).parameters
+        if isinstance(self.function, transformers.Pipeline) or {"question", "context"} <= parameters.keys():
+            return [self.function(question=question, context=context) for question, context in pairs]
+        if sum(parameter.default is parameter.empty for parameter in parameters.values()) == 1:
+            return self.function(pairs)
+        return [self.function(*pair) for pair in pairs]
+
+
+def _as_prediction(answer: object) -> Prediction:
+    if isinstance(answer, Mapping) and "answer" in answer:
+        answer = answer["answer"]
+    if isinstance(answer, Prediction):
+        return answer
+    if answer is not None and not isinstance(answer, str):
+        raise ProbeError(
+            f"The model answered {str(answer)[:60]!r}, and a question-answering attack needs the answer as text. "
+            "For a classifier, use a recipe such as probe-char."
+        )
+    return Prediction((((answer or "").strip(), 1.0),))
+
+
+class ReaderEnsemble(Reader):
+    """Averages its members' distributions over answers. Its passes are the sum of theirs."""
+
+    def __init__(self, readers: Sequence[Reader]) -> None:
+        if not readers or not all(isinstance(reader, Reader) for reader in readers):
+            raise ProbeError("An ensemble needs a list of readers, from load_victim or CallableReader.")
+        super().__init__([reader.model for reader in readers])
+        self.readers = list(readers)
+
+    def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
+        votes = []
+        for reader in self.readers:
+            before = Meter(reader.meter.passes, reader.meter.seconds)
+            votes.append(reader(text_input_list))
+            self.meter.passes += reader.meter.passes - before.passes
+            self.meter.seconds += reader.meter.seconds - before.seconds
+        return [
+            Prediction.pooled([(text, p / len(votes)) for vote in row for text, p in vote.alternatives])
+            for row in zip(*votes, strict=True)
+        ]
