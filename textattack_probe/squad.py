@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any
 
-from textattack_probe.datasets.examples import QUESTION_ANSWERING, Example, ProbeDataset
+from textattack_probe.datasets.examples import Example, ProbeDataset
 from textattack_probe.datasets.load import load_dataset
 from textattack_probe.distractors.review import write_candidates
 from textattack_probe.distractors.writer import DistractorWriter
@@ -17,6 +17,7 @@ from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.files import replacing
 from textattack_probe.text.passages import read_question
+from textattack_probe.text.tasks import QUESTION_ANSWERING
 from textattack_probe.victims.adapt import as_reader
 
 __all__ = ["Scores", "score", "write_adversarial", "write_review"]
@@ -80,7 +81,9 @@ def write_adversarial(path: str | os.PathLike[str], data: Source, results: Itera
     """Write attack results in the released format: each attacked question of `data`, then its adversarial copies."""
     contexts: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for result in results:
-        old, new = (read_question(columns_of(side.attacked_text)) for side in (result.original_result, result.perturbed_result))
+        old, new = (
+            read_question(columns_of(side.attacked_text)) for side in (result.original_result, result.perturbed_result)
+        )
         contexts[old].append(new[1])
     examples = [example for example in _questions(data) if example.texts in contexts]
     if missing := contexts.keys() - {example.texts for example in examples}:
@@ -102,7 +105,9 @@ def write_squad(path: str | os.PathLike[str], questions: Iterable[tuple[Example,
                 "question": question,
                 "answers": [{"text": t, "answer_start": s} for t, s in zip(moved.texts, moved.starts, strict=True)],
             }
-            articles[example.title].append({"context": new, "qas": [entry if gold.texts else {**entry, "is_impossible": True}]})
+            articles[example.title].append(
+                {"context": new, "qas": [entry if gold.texts else {**entry, "is_impossible": True}]}
+            )
     data = [{"title": title, "paragraphs": paragraphs} for title, paragraphs in articles.items()]
     with replacing(path) as file:
         json.dump({"version": "v2.0" if unanswerable else "1.1", "data": data}, file, ensure_ascii=False)

@@ -1,9 +1,20 @@
 """Ready-made attacks, and the `Attack` class that they are made with."""
 
+from textattack_probe.attack_recipes.add_any import AddAny, AddCommon
+from textattack_probe.attack_recipes.add_sent import AddOneSent, AddSent, AddSentDiverse, AddSentMod
 from textattack_probe.attack_recipes.base import ProbeAttack
 from textattack_probe.attack_recipes.probe_char import ProbeChar
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
-from textattack_probe.attack_recipes.add_sent import AddOneSent, AddSent, AddSentDiverse, AddSentMod
-from textattack_probe.attack_recipes.add_any import AddAny, AddCommon
 
-__all__ = ["AddOneSent", "AddSent", "AddSentDiverse", "AddSentMod", "AddAny", "AddCommon", "ProbeAttack", "ProbeChar", "ProbeWord", "ProbeWordPos"]
+__all__ = [
+    "AddAny",
+    "AddCommon",
+    "AddOneSent",
+    "AddSent",
+    "AddSentDiverse",
+    "AddSentMod",
+    "ProbeAttack",
+    "ProbeChar",
+    "ProbeWord",
+    "ProbeWordPos",
+]

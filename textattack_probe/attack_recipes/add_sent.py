@@ -50,7 +50,9 @@ class AddSent(ProbeRecipe):
             goal_function=LowerF1(model_wrapper, max_f1=max_f1),
             constraints=[AnswerPreserved(model=entailment_model)],
             transformation=distractors,
-            search_method=WorstCandidateSearch(1 if cls._picks_one else max_candidates, at_random=cls._picks_one, seed=seed),
+            search_method=WorstCandidateSearch(
+                1 if cls._picks_one else max_candidates, at_random=cls._picks_one, seed=seed
+            ),
         )
 
 

@@ -44,7 +44,9 @@ class ProbeAttack(Attack):
         result.truncated = bool(victim and victim.unseen(columns_of(text)))
         if result.truncated and not self._warned_of_truncation:
             self._warned_of_truncation = True
-            logger.warning("A text is longer than the model's window and was truncated. Its unseen part is not attacked.")
+            logger.warning(
+                "A text is longer than the model's window and was truncated. Its unseen part is not attacked."
+            )
         return result
 
 

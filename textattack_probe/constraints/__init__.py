@@ -5,14 +5,15 @@ accept a candidate. `screen(candidates, reference)` is the cheap part of such a 
 `exhausted(text, original)` says that no further edit can pass.
 """
 
+from textattack_probe.constraints.answer_preserved import AnswerPreserved
 from textattack_probe.constraints.edit_budget import EditBudget
 from textattack_probe.constraints.editable_words import ContentWordsOnly, ProtectedColumns
 from textattack_probe.constraints.meaning_guard import MeaningGuard
 from textattack_probe.constraints.part_of_speech import SamePartOfSpeech
 from textattack_probe.constraints.sentence_similarity import SentenceSimilarity
-from textattack_probe.constraints.answer_preserved import AnswerPreserved
 
-__all__ = ["AnswerPreserved", 
+__all__ = [
+    "AnswerPreserved",
     "ContentWordsOnly",
     "EditBudget",
     "MeaningGuard",

@@ -8,8 +8,6 @@ from textattack.datasets import Dataset
 from textattack_probe.datasets.columns import ID, named
 from textattack_probe.datasets.table import Table, is_blank
 
-CLASSIFICATION, QUESTION_ANSWERING = "classification", "question-answering"
-
 
 @dataclass(frozen=True, slots=True)
 class Example:

@@ -84,7 +84,9 @@ def read_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
     except Exception as error:  # openpyxl lets zip, XML and key errors through as they come.
         raise ProbeError(f"{path} is not an Excel workbook that can be read: {first_line(error)}") from error
     filled = [name for name, rows in sheets.items() if len(rows) > 1] or list(sheets)[:1]
-    titled = [name for name in filled if any(_names_in(cells, wanted) > 1 for _, cells in sheets[name][:_HEADER_WITHIN])]
+    titled = [
+        name for name in filled if any(_names_in(cells, wanted) > 1 for _, cells in sheets[name][:_HEADER_WITHIN])
+    ]
     if len(choices := titled or filled) != 1:
         raise ProbeError(
             f"{path}: cannot tell which sheet to read. The choices are: "

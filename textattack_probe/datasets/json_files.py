@@ -78,7 +78,9 @@ def _unwrap(document: dict[str, Any], source: str) -> list[Any] | None:
             return values
     if any(is_known(key) and isinstance(value, str) for key, value in document.items()):
         return None
-    lists = [key for key, value in document.items() if isinstance(value, list) and all(isinstance(v, dict) for v in value)]
+    lists = [
+        key for key, value in document.items() if isinstance(value, list) and all(isinstance(v, dict) for v in value)
+    ]
     lists = [key for key in lists if document[key]] or lists[:1]
     if len(lists) > 1:
         raise ProbeError(f"{source} holds several lists of rows ({', '.join(lists)}). Save the one you want alone.")

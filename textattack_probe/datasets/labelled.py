@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from textattack_probe.datasets import columns
-from textattack_probe.datasets.examples import CLASSIFICATION, Example, ProbeDataset, row_ids
+from textattack_probe.datasets.examples import Example, ProbeDataset, row_ids
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.labels import NamedLabel, is_number, label_key, match_labels
+from textattack_probe.text.tasks import CLASSIFICATION
 
 
 def labelled_dataset(

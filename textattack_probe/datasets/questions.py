@@ -5,12 +5,13 @@ import json
 from typing import Any
 
 from textattack_probe.datasets.columns import ANSWERS, LABEL, named, the_only
-from textattack_probe.datasets.examples import QUESTION_ANSWERING, Example, ProbeDataset, row_ids
+from textattack_probe.datasets.examples import Example, ProbeDataset, row_ids
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.labels import label_key
 from textattack_probe.text.passages import CONTEXT_NAMES, QUESTION_NAMES
+from textattack_probe.text.tasks import QUESTION_ANSWERING
 
 _RENAME = "the column names question, context and answers"
 

@@ -35,7 +35,9 @@ class Alterer:
     an unrelated one. The paper turns them all, which only makes the sentence less like the question.
     """
 
-    def __init__(self, words: Tokens, essential: Tokens, context: str, kinds: EntityKinds, generator: random.Random) -> None:
+    def __init__(
+        self, words: Tokens, essential: Tokens, context: str, kinds: EntityKinds, generator: random.Random
+    ) -> None:
         """`words` are the question's tokens that the statement keeps, and `essential` those of its main clause."""
         self.words, self.essential, self.generator = words, essential, generator
         self.known = f"{context} {' '.join(token.text for token in words)}"
@@ -72,7 +74,9 @@ class Alterer:
     def _near_name(self, name: Tokens, text: str, kind: str) -> dict[int, str]:
         if near := _list_of(text):
             return {0: self._pick(near), **dict.fromkeys(range(1, len(name)), "")}
-        places = [place for place, token in enumerate(name) if not re.fullmatch(r"[IVX]+|\w\.|Jr\.?", token.text)] or [0]
+        places = [place for place, token in enumerate(name) if not re.fullmatch(r"[IVX]+|\w\.|Jr\.?", token.text)] or [
+            0
+        ]
         rarest = min(places, key=lambda place: zipf_frequency(name[place].text, "en"))
         # People go by their surnames, and the last word of `Hudson River` or `Supreme Court` says only what it is.
         place = places[-1] if kind == "PER" else rarest
@@ -102,7 +106,9 @@ class Alterer:
                     yield {token.start: new}
 
     def _other_nouns(self, count: int) -> Iterator[Alteration]:
-        nouns = [t for t in self.essential or self.words if t.is_noun and t.text.isalpha() and t.word not in _EMPTY_WORDS]
+        nouns = [
+            t for t in self.essential or self.words if t.is_noun and t.text.isalpha() and t.word not in _EMPTY_WORDS
+        ]
         nouns = [token for token in nouns if not token.is_name and not ENGLISH.is_stop_word(token.text)]
         if not nouns:
             return

@@ -10,7 +10,13 @@ from textattack_probe.language.tagger import HantaTagger, tokenize
 
 _MONTH = "|".join(ANSWERS["month"])
 _YEAR = r"\b(?:1\d|20)\d\d\b"
-_BY_WH_WORD = {"how many": "count", "how often": "frequency", "how old": "age", "how long": "duration", "how fast": "speed"}
+_BY_WH_WORD = {
+    "how many": "count",
+    "how often": "frequency",
+    "how old": "age",
+    "how long": "duration",
+    "how fast": "speed",
+}
 _BY_HEAD = {
     "year": "year", "years": "years", "century": "century", "decade": "decade", "date": "date", "month": "month",
     "percent": "percent", "percentage": "percent", "age": "age", "country": "country", "nation": "country",
@@ -31,7 +37,9 @@ _BY_SHAPE = (
 )
 _TIMES = word_set("year years century decade date month-year month weekday")
 _BY_TAG = {"AJ0": "adjective", "AJC": "comparative", "AJS": "superlative", "NN2": "plural"}
-_HEDGES = word_set("about over around nearly almost approximately roughly more less than at least up to under some only")
+_HEDGES = word_set(
+    "about over around nearly almost approximately roughly more less than at least up to under some only"
+)
 _TIME_UNIT = re.compile(r"\b(?:year|month|week|day|hour|minute|second|decade)s?\b")
 
 
@@ -61,7 +69,9 @@ def _quantity_type(asked: Asked, gold: str, shape: str | None) -> str:
         return shape if shape in ("percent", "money") else "quantity" if gold else "money"
     if asked.word == "how long" and gold and not _TIME_UNIT.search(gold) and shape is None and re.search(r"\d", gold):
         return "distance"
-    return _BY_WH_WORD.get(asked.word, "distance" if asked.word not in ("how large", "how big", "how heavy") else "quantity")
+    return _BY_WH_WORD.get(
+        asked.word, "distance" if asked.word not in ("how large", "how big", "how heavy") else "quantity"
+    )
 
 
 def _is_name(words: list[str]) -> bool:

@@ -7,7 +7,9 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import ENGLISH, GERMAN, plain
 from textattack_probe.text.changes import WORD
 
-_ONLY_ENGLISH = ENGLISH.stop_words - GERMAN.stop_words - {"a", "i", "no", "me", "on", "as", "do", "to", "s", "t", "d", "is"}
+_ONLY_ENGLISH = (
+    ENGLISH.stop_words - GERMAN.stop_words - {"a", "i", "no", "me", "on", "as", "do", "to", "s", "t", "d", "is"}
+)
 
 
 def require_english(question: str, context: str) -> None:

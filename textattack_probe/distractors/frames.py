@@ -10,7 +10,9 @@ from textattack_probe.language.morphology import all_lemmas, conjugate, inflect,
 from textattack_probe.language.profiles import word_set
 
 # Verbs whose passive, or whose object, is followed directly by the answer: `is called X`, `named the ship X`.
-_NAMING = word_set("call name nickname consider term title entitle dub label rename deem elect appoint declare make cost")
+_NAMING = word_set(
+    "call name nickname consider term title entitle dub label rename deem elect appoint declare make cost"
+)
 _GIVING = word_set("give offer award send show teach pay grant take win earn tell ask")
 _PARTICLES = word_set("up out off down back away")
 _TIME_WORDS = word_set("before after since until during")
@@ -67,9 +69,13 @@ def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
         start = _adverbs_before(rest, at)
         subject, predicate = rest[:start], rest[start:]
         if words[0].word in DO and len(auxiliary) == 1 and not any(t.word == "not" for t in rest[start:at]):
-            yield from _with_gap(asked, subject + rest[start:at], (_conjugated(rest[at], words[0]), *_joined(rest[at + 1 :], words[0])))
+            yield from _with_gap(
+                asked, subject + rest[start:at], (_conjugated(rest[at], words[0]), *_joined(rest[at + 1 :], words[0]))
+            )
         else:
-            yield from _with_gap(asked, subject + auxiliary + predicate[: at - start], (replace(rest[at], tag="VVI"), *rest[at + 1 :]))
+            yield from _with_gap(
+                asked, subject + auxiliary + predicate[: at - start], (replace(rest[at], tag="VVI"), *rest[at + 1 :])
+            )
 
 
 def _lacks_subject(auxiliary: Token, rest: Tokens) -> bool:
@@ -80,7 +86,9 @@ def _lacks_subject(auxiliary: Token, rest: Tokens) -> bool:
         return first.is_verb and first.tag != "VVG" and not (auxiliary.word in DO and words == rest)
     if first.is_verb:
         return not (second.is_noun and first.tag == "VVG" and any(t.tag == "VVN" for t in words))
-    return first.is_preposition or (first.tag.startswith("AJ") and not (second.starts_noun_phrase or second.word == "and"))
+    return first.is_preposition or (
+        first.tag.startswith("AJ") and not (second.starts_noun_phrase or second.word == "and")
+    )
 
 
 def _adverbs_before(words: Tokens, at: int) -> int:
@@ -100,7 +108,9 @@ def _verb_places(words: Tokens, *, participle: bool) -> list[int]:
         if in_relative or token.word in RELATIVES:
             in_relative = not (in_relative and token.is_verb)
             continue
-        ends_subject = previous.is_noun or previous.tag in ("PNP", "PNI", "CRD", "DT0", "EX0", "VVG") or previous.text in ')"”,'
+        ends_subject = (
+            previous.is_noun or previous.tag in ("PNP", "PNI", "CRD", "DT0", "EX0", "VVG") or previous.text in ')"”,'
+        )
         if ends_subject and not token.is_name and _has_form(token, participle):
             possible.append(at)
     return [at for at in possible if words[at].is_verb][:1] or possible
@@ -111,7 +121,11 @@ def _has_form(token: Token, participle: bool) -> bool:
     if not participle:
         return token.word in (*known.get("VERB", ()), "be") or (not known and token.tag in ("VVI", "VVB"))
     regular = token.word.endswith("ed") and not token.word.endswith("eed")
-    return token.tag in ("VVN", "VBN", "VDN", "VHN") or regular or (token.is_verb and inflect(token.word, "VVN") == token.word)
+    return (
+        token.tag in ("VVN", "VBN", "VDN", "VHN")
+        or regular
+        or (token.is_verb and inflect(token.word, "VVN") == token.word)
+    )
 
 
 def _conjugated(verb: Token, do: Token) -> Token:
@@ -187,8 +201,12 @@ def _clause_end(words: Tokens, start: int, *, finite_ends: bool = False) -> int:
     """Where a subordinate or relative clause begins."""
     for at in range(start, len(words)):
         token = words[at]
-        relative = token.word in RELATIVES and at + 1 < len(words) and not (token.tag == "DT0" and words[at + 1].is_noun)
-        timed = token.word in _TIME_WORDS | {"as"} and any(t.tag in ("VVD", "VVZ") or t.word in AUXILIARIES for t in words[at:])
+        relative = (
+            token.word in RELATIVES and at + 1 < len(words) and not (token.tag == "DT0" and words[at + 1].is_noun)
+        )
+        timed = token.word in _TIME_WORDS | {"as"} and any(
+            t.tag in ("VVD", "VVZ") or t.word in AUXILIARIES for t in words[at:]
+        )
         if relative and words[at - 1].is_preposition:
             return at - 1
         if relative or timed or token.word in SUBORDINATORS or (finite_ends and token.word in AUXILIARIES):
@@ -248,18 +266,37 @@ def _object_gaps(words: Tokens, certain: bool) -> list[tuple[int, Role]]:
     """After each verb that lacks an object, the last of a chain such as `wanted to buy` first."""
     gaps = []
     for at, verb in enumerate(words):
-        if at and not (verb.is_verb and (words[at - 1].word == "to" or words[at - 1].is_verb or words[at - 1].is_adverb or verb.word in AUXILIARIES or verb.tag in ("VVD", "VVZ", "VVG"))):
+        if at and not (
+            verb.is_verb
+            and (
+                words[at - 1].word == "to"
+                or words[at - 1].is_verb
+                or words[at - 1].is_adverb
+                or verb.word in AUXILIARIES
+                or verb.tag in ("VVD", "VVZ", "VVG")
+            )
+        ):
             continue
         after = at + 1 + (at + 1 < len(words) and words[at + 1].word in _PARTICLES)
         following = words[after] if after < len(words) else Token(".", "PUN")
         forms = all_lemmas(verb.word)
         if verb.tag == "VVN" and not at and not certain and not forms & (_NAMING | _GIVING - {"take", "send"}):
             continue  # A passive has no object.
-        if not certain and not at and following.word in ("to", "for", "by", "after") and not forms & {"call", "consider"}:
+        if (
+            not certain
+            and not at
+            and following.word in ("to", "for", "by", "after")
+            and not forms & {"call", "consider"}
+        ):
             continue
         if following.starts_noun_phrase:
             if forms & (_NAMING | _GIVING) and not any(map(is_finite, words[after:])):
-                gaps.append((next((n for n in range(after + 1, len(words)) if words[n].tag in ("PRP", "TO0")), len(words)), Role.OBJECT))
+                gaps.append(
+                    (
+                        next((n for n in range(after + 1, len(words)) if words[n].tag in ("PRP", "TO0")), len(words)),
+                        Role.OBJECT,
+                    )
+                )
         elif not following.is_verb and not (following.word == "to" and forms & _CHAINING):
             role = Role.ACTION if "do" in forms else Role.PREDICATE if "be" in forms else Role.OBJECT
             gaps.append((after, role))

@@ -63,8 +63,14 @@ def parse_question(tokens: Tokens) -> Question | None:
             inverted = question.after[0].word in AUXILIARIES and not start
             if at == places[-1] or inverted or (question.asked.word in ("what", "how many", "whose") or not start):
                 return question
-    asking = [at for at in places if tokens[at].word in ("what", "how") or tokens[at - 1].is_preposition or at == len(tokens) - 1]
-    asking = asking or [at for at in places if tokens[at].word == "which" and at + 1 < len(tokens) and not tokens[at + 1].is_verb]
+    asking = [
+        at
+        for at in places
+        if tokens[at].word in ("what", "how") or tokens[at - 1].is_preposition or at == len(tokens) - 1
+    ]
+    asking = asking or [
+        at for at in places if tokens[at].word == "which" and at + 1 < len(tokens) and not tokens[at + 1].is_verb
+    ]
     at = (asking or places)[-1]
     if not any(token.is_verb and token.tag != "VVG" for token in tokens[1:at]) or _inverts_later(tokens, at):
         # A leading clause without its comma.

@@ -52,9 +52,13 @@ class ReviewedDistractors:
         for record in table.records:
             key, sentence, corrected, verdict = (text_of(table, record, column).strip() for column in columns)
             if verdict.lower() not in _VERDICTS:
-                raise ProbeError(f"{self.path}, {record.place}: the verdict {verdict!r} must be accept, reject or empty.")
+                raise ProbeError(
+                    f"{self.path}, {record.place}: the verdict {verdict!r} must be accept, reject or empty."
+                )
             if not key:
-                raise ProbeError(f"{self.path}, {record.place}: the key is empty. Copy it from the question's other rows.")
+                raise ProbeError(
+                    f"{self.path}, {record.place}: the key is empty. Copy it from the question's other rows."
+                )
             kept = self._sentences.setdefault(key, [])
             if _VERDICTS[verdict.lower()] and (text := corrected or sentence) and text not in kept:
                 kept.append(text)

@@ -57,7 +57,9 @@ class DistractorWriter:
         alterer = Alterer(kept, essential, context, lambda spans: self._entities.kinds(question, spans), generator)
         changes = alterer.alterations(self.count)
         # Each round pairs every change with another fake answer, so that the first few candidates differ in both.
-        pairs = ((changes[n], fakes[(n + turn) % len(fakes)]) for turn, n in product(range(len(fakes)), range(len(changes))))
+        pairs = (
+            (changes[n], fakes[(n + turn) % len(fakes)]) for turn, n in product(range(len(fakes)), range(len(changes)))
+        )
         written = (_sentence(parsed, frame, wording, change, fake) for change, fake in pairs)
         valid = (text for text in dict.fromkeys(written) if not gold.occur_in(text) and differs_from(question, text))
         return list(valid)[: self.count]
@@ -74,7 +76,9 @@ class DistractorWriter:
 
     def _entity_kind(self, context: str, gold: Answers) -> str:
         start = gold.starts[0]
-        left = re.sub(r"^\S*", "", context[start - _AROUND_ANSWER : start]) if start > _AROUND_ANSWER else context[:start]
+        left = (
+            re.sub(r"^\S*", "", context[start - _AROUND_ANSWER : start]) if start > _AROUND_ANSWER else context[:start]
+        )
         text = left + context[start : start + len(gold) + _AROUND_ANSWER]
         return self._entities.kinds(text, [(len(left), len(left) + len(gold))])[0]
 

@@ -1,6 +1,6 @@
 """What counts as fooling a model."""
 
-from textattack_probe.goal_functions.misclassification import Misclassification
 from textattack_probe.goal_functions.lower_f1 import LowerF1
+from textattack_probe.goal_functions.misclassification import Misclassification
 
 __all__ = ["LowerF1", "Misclassification"]

@@ -50,7 +50,9 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         if names and self.model.labels and not isinstance(ground_truth_output, NamedLabel):
             self._check_order(names)
         # The log names a prediction by this list, so it must be in the model's order and have every class.
-        if self.model.labels and (isinstance(ground_truth_output, NamedLabel) or len(names or ()) != len(self.model.labels)):
+        if self.model.labels and (
+            isinstance(ground_truth_output, NamedLabel) or len(names or ()) != len(self.model.labels)
+        ):
             attacked_text.attack_attrs["label_names"] = self.model.labels
         result, search_over = super().init_attack_example(attacked_text, label)
         return result, search_over
@@ -74,7 +76,9 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
     def _should_skip(self, model_output: torch.Tensor, _: AttackedText) -> bool:
         if len(model_output) <= self.ground_truth_output and model_output.count_nonzero() > 1:
             raise ProbeError(f"The label is {self.ground_truth_output}, but the model has {len(model_output)} classes.")
-        return bool(int(model_output.argmax()) != self.ground_truth_output or self.ground_truth_output == self.target_class)
+        return bool(
+            int(model_output.argmax()) != self.ground_truth_output or self.ground_truth_output == self.target_class
+        )
 
     def _get_score(self, model_output: torch.Tensor, _: AttackedText) -> float:
         scores: list[float] = model_output.tolist()

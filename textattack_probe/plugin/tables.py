@@ -16,8 +16,17 @@ RECIPES = {
     "add-any": "AddAny",
     "add-common": "AddCommon",
 }
-SEARCH_METHODS = {"attention-ranked": "AttentionRankedSearch", "worst-candidate": "WorstCandidateSearch", "word-sequence": "WordSequenceSearch"}
-TRANSFORMATIONS = {"typos": "Typos", "masked-word-swap": "MaskedWordSwap", "add-distractor": "AddDistractor", "add-words": "AddWords"}
+SEARCH_METHODS = {
+    "attention-ranked": "AttentionRankedSearch",
+    "worst-candidate": "WorstCandidateSearch",
+    "word-sequence": "WordSequenceSearch",
+}
+TRANSFORMATIONS = {
+    "typos": "Typos",
+    "masked-word-swap": "MaskedWordSwap",
+    "add-distractor": "AddDistractor",
+    "add-words": "AddWords",
+}
 CONSTRAINTS = {
     "edit-budget": "EditBudget",
     "content-words-only": "ContentWordsOnly",

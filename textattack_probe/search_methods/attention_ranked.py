@@ -68,8 +68,8 @@ class AttentionRankedSearch(SearchMethod):
         self.check_victim()
         candidates = Candidates(self, initial_result.attacked_text)
         best = initial_result
-        order = [] if candidates.exhausted(best.attacked_text) or not queries_left(self) else self._rank(initial_result)
-        for index in order:
+        can_start = queries_left(self) and not candidates.exhausted(best.attacked_text)
+        for index in self._rank(initial_result) if can_start else []:
             place = best.attacked_text.attack_attrs["original_index_map"][index]
             if place >= 0:
                 best = self._improve(best, candidates, int(place))
@@ -79,7 +79,10 @@ class AttentionRankedSearch(SearchMethod):
         return best
 
     def _rank(self, initial_result: GoalFunctionResult) -> list[int]:
-        """The words that may be changed and that the model can see, the most important first."""
+        """The words that may be changed and that the model can see, the most important first.
+
+        The scores are left on the result as `importance`, for reports.
+        """
         text: AttackedText = initial_result.attacked_text
         columns = columns_of(text)
         unseen = self._victim.unseen(columns) if self._victim else []
@@ -95,9 +98,14 @@ class AttentionRankedSearch(SearchMethod):
             scores = random_importance(text, spans, self.seed)
         elif self.ranking in WHITE_BOX and is_white_box(self._victim):
             target = getattr(self.goal_function, "target_class", None)
-            scores = word_importance(self.ranking, self._victim, columns, spans, int(initial_result.output), target)
+            every = list(whole_words(text).values())
+            weights = word_importance(self.ranking, self._victim, columns, every, int(initial_result.output), target)
+            initial_result.importance = (self.ranking, by_word := dict(zip(every, weights, strict=True)))
+            scores = [by_word[span] for span in spans]
         else:
             scores = leave_one_out(self.goal_function, text, spans)
+            gains = [score - initial_result.score for score in scores]
+            initial_result.importance = (self.ranking, dict(zip(spans, gains, strict=True)))
         return [index for _, index in sorted(zip(scores, words, strict=True), key=lambda pair: -pair[0])]
 
     def _improve(self, current: GoalFunctionResult, candidates: Candidates, place: int) -> GoalFunctionResult:

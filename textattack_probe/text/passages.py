@@ -12,7 +12,9 @@ QUESTION_NAMES = frozenset({"question", "query"})
 CONTEXT_NAMES = frozenset({"context", "passage", "paragraph"})
 
 _BREAK = regex.compile(r"""(?<=[.!?]["'”’)\]]{0,2})\s+(?=["'“‘(]?[\p{Lu}\d])""")
-_ABBREVIATION = re.compile(r"\b(?:[A-Za-z]|Mrs?|Ms|Dr|St|Mt|Jr|Sr|Prof|Gen|Col|Rev|Sen|Gov|No|Vol|Inc|Co|vs|ca|pp|al)\.$")
+_ABBREVIATION = re.compile(
+    r"\b(?:[A-Za-z]|Mrs?|Ms|Dr|St|Mt|Jr|Sr|Prof|Gen|Col|Rev|Sen|Gov|No|Vol|Inc|Co|vs|ca|pp|al)\.$"
+)
 
 
 def question_and_context(columns: Mapping[str, str]) -> tuple[str, str]:

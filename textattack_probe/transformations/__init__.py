@@ -1,8 +1,8 @@
 """Ways to change a text."""
 
-from textattack_probe.transformations.masked_word_swap import MaskedWordSwap
-from textattack_probe.transformations.typos import Typos
 from textattack_probe.transformations.add_distractor import AddDistractor
 from textattack_probe.transformations.add_words import AddWords
+from textattack_probe.transformations.masked_word_swap import MaskedWordSwap
+from textattack_probe.transformations.typos import Typos
 
 __all__ = ["AddDistractor", "AddWords", "MaskedWordSwap", "Typos"]

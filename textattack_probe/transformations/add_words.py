@@ -60,7 +60,9 @@ class AddWords(Transformation):
         original, words = text.attack_attrs["sequence"]
         asked = WORD.findall(read_question(columns_of(original))[0]) if self.question_words else []
         options = dict.fromkeys([*asked, *generator.sample(_common_words(self.language), self.num_common)])
-        return [self._append(original, [*words[:place], new, *words[place + 1 :]]) for new in options if new != words[place]]
+        return [
+            self._append(original, [*words[:place], new, *words[place + 1 :]]) for new in options if new != words[place]
+        ]
 
     def _append(self, original: AttackedText, words: Sequence[str]) -> AttackedText:
         column = question_and_context(columns_of(original))[1]

@@ -15,6 +15,10 @@ from textattack_probe.victims.base import ModelInput, Victim
 _ROUNDING = 0.02
 
 
+class UnknownClasses(ProbeError):
+    """A function answers with class names, and nobody has said which class is which."""
+
+
 class Classifier(Victim):
     """A victim that returns one row of class probabilities for each input.
 
@@ -90,7 +94,9 @@ class CallableClassifier(Classifier):
                     "List them all, with labels=[...] or --labels."
                 ) from None
         if not all(isinstance(answer, int) and 0 <= answer < 100_000 for answer in answers):
-            raise ProbeError(f"The model answered {answers!r}. List its classes in order, with labels=[...].")
+            raise UnknownClasses(
+                f"The model answered {answers!r}. List its classes in order, with labels=[...] or --labels."
+            )
         return [int(answer) for answer in answers]
 
 

@@ -118,7 +118,9 @@ class ExtractiveReader(Reader):
         weights = torch.tensor([scores[span] for span in best], dtype=torch.float64).softmax(0)
         if weights.isnan().any():
             raise ProbeError("The model's scores are not all numbers. If it runs in half precision, try float32.")
-        return Prediction(tuple(zip((context[a:b].strip() for a, b in best), weights.tolist(), strict=True)))
+        return Prediction(
+            tuple(zip((context[a:b].strip() for a, b in best), weights.tolist(), strict=True)), tuple(best)
+        )
 
     def _best_spans(
         self, window: _Window, starts: torch.Tensor, ends: torch.Tensor

@@ -19,6 +19,7 @@ class Prediction:
     """A reader's likeliest answers with their probabilities, the best first. The empty text means "no answer"."""
 
     alternatives: tuple[tuple[str, float], ...]
+    places: tuple[tuple[int, int], ...] = ()  # of the alternatives in the passage, if the reader points at spans
 
     @property
     def answer(self) -> str:

@@ -1,0 +1,77 @@
+"""Models whose answers can be worked out by hand. The audit's tests name them as `tests.toys:function`."""
+
+import math
+import os
+import random
+import re
+import signal
+import time
+from pathlib import Path
+
+GOOD, BAD = {"great", "lovely", "superb", "wonderful"}, {"awful", "dreadful", "boring", "bad"}
+CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+READER = "distilbert/distilbert-base-cased-distilled-squad"
+
+
+def keywords(texts):
+    """Counts the good and bad words. With none it leans to class 0, so only a positive text can be broken."""
+    rows = []
+    for text in texts:
+        words = re.findall(r"\w+", (text if isinstance(text, str) else " ".join(text)).lower())
+        margin = 2 * sum((word in GOOD) - (word in BAD) for word in words) - 1
+        positive = 1 / (1 + math.exp(-max(-30, min(30, margin))))
+        rows.append([1 - positive, positive])
+    return rows
+
+
+def numbers_only(texts):
+    return [int(row[1] > 0.5) for row in keywords(texts)]
+
+
+def names_only(texts):
+    return [["NEGATIVE", "POSITIVE"][number] for number in numbers_only(texts)]
+
+
+def sturdy(texts):
+    """Reads only the first letter of a text, which no typo touches."""
+    return [[0.1, 0.9] if text[:1].lower() in "glsw" else [0.9, 0.1] for text in texts]
+
+
+def raises_on_row_three(texts):
+    if any("three" in text for text in texts):
+        raise RuntimeError("row three is cursed")
+    return keywords(texts)
+
+
+def raises_under_attack(texts):
+    if any(text.startswith("great") != text.endswith("one") and "one" in text for text in texts):
+        raise RuntimeError("out of memory")
+    return keywords(texts)
+
+
+def noisy(texts):
+    return [[a, b + random.SystemRandom().random() / 100] for a, b in keywords(texts)]
+
+
+def slow(texts):
+    time.sleep(0.05)
+    return keywords(texts)
+
+
+def by_environment(texts):
+    return [row[::-1] for row in keywords(texts)] if os.environ.get("TOY_FLIPPED") else keywords(texts)
+
+
+def mortal(texts):
+    """Signals its own process at an edited `row seven`: once, or always if TOY_ALWAYS is set."""
+    marker = Path(os.environ.get("TOY_MARKER", "/"))
+    armed = os.environ.get("TOY_ALWAYS") or not marker.exists()
+    if armed and any("seven" in text and not text.startswith("superb") for text in texts):
+        marker.touch()
+        os.kill(os.getpid(), getattr(signal, os.environ.get("TOY_SIGNAL", "SIGKILL")))
+    return keywords(texts)
+
+
+def last_number(question, context):
+    """A reader that always answers with the passage's last number."""
+    return (re.findall(r"\d+", context) or [""])[-1]

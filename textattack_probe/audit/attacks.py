@@ -1,0 +1,55 @@
+"""The presets, and any registered recipe by name."""
+
+import inspect
+import pkgutil
+from collections.abc import Sequence
+from typing import Any
+
+import textattack
+from textattack.goal_functions import ClassificationGoalFunction, InputReduction
+
+from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.goal_functions import LowerF1
+from textattack_probe.plugin import register
+from textattack_probe.plugin.options import check_choice, check_names, parse_options
+from textattack_probe.text.tasks import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.victims.base import Victim
+
+PRESETS = {CLASSIFICATION: ("probe-char", "probe-word"), QUESTION_ANSWERING: ("add-sent", "add-sent-mod")}
+
+
+def _recipe(spec: str) -> Any:
+    register()
+    table, name = textattack.attack_args.ATTACK_RECIPE_NAMES, spec.partition("^")[0]
+    check_choice("attack", name, sorted(table))
+    return pkgutil.resolve_name(table[name])
+
+
+def choose_attacks(specs: Sequence[str], task: str, seed: int, language: str) -> dict[str, dict[str, Any]]:
+    """Each attack with its options. A recipe that has them gets the guard, the seed and the language."""
+    chosen = {}
+    for spec in specs or PRESETS[task]:
+        build, (name, options) = _recipe(spec).build, parse_options(spec)
+        check_names(name, build, options)
+        defaults = {"preserve_meaning": True, "seed": seed, "language": language}
+        chosen[spec] = {key: defaults[key] for key in defaults if key in inspect.signature(build).parameters} | options
+    return chosen
+
+
+def build_attack(spec: str, options: dict[str, Any], victim: Victim, task: str) -> Any:
+    try:
+        attack = _recipe(spec).build(victim, **options)
+    except ProbeError as error:
+        raise ProbeError(f"--attack {spec}: {error}") from error
+    except Exception as error:  # Most stock recipes download models or import TensorFlow.
+        raise ProbeError(
+            f"--attack {spec} cannot be built here: {type(error).__name__}: {first_line(error)}"
+        ) from error
+    goal = attack.goal_function
+    wanted = ClassificationGoalFunction if task == CLASSIFICATION else LowerF1
+    if not isinstance(goal, wanted) or isinstance(goal, InputReduction):
+        raise ProbeError(
+            f"--attack {spec} has the goal {type(goal).__name__}, which does not seek a wrong answer in {task}. "
+            f"Use a recipe such as {PRESETS[task][0]}."
+        )
+    return attack

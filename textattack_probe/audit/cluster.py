@@ -1,0 +1,126 @@
+"""Runs an audit's jobs on Ray: one model for each actor, and a dead worker's job given to another."""
+
+import math
+import os
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import torch
+
+from textattack_probe.audit.digests import model_digest
+from textattack_probe.audit.examiner import Examiner, blank_result
+from textattack_probe.audit.records import Plan, Result
+from textattack_probe.audit.running import Job
+from textattack_probe.errors import ProbeError, RunBroke, first_line
+from textattack_probe.loading import load_victim
+
+_TRIES = 3
+_START_SECONDS = 900
+
+
+class Worker:
+    """An actor. Loading is a method and not the constructor, so that its errors reach the driver as they are."""
+
+    def load(self, plan: Plan, folder: str, threads: int) -> None:
+        if Path(folder).is_dir():
+            os.chdir(folder)
+        torch.set_num_threads(threads)
+        victim = load_victim(plan.model, task=plan.task, labels=plan.labels)
+        if model_digest(victim) != plan.model_digest:
+            raise ProbeError(f"A worker found another model under the name {plan.model}. Every node needs the same.")
+        self.examiner = Examiner(plan, victim)
+
+    def examine(self, job: Job) -> Result:
+        return self.examiner.examine(*job)
+
+
+def gpu_share(gpus: float, workers: int) -> float:
+    """Each worker's share of one GPU. A share cannot span two, so 3 workers on 2 GPUs get a half each."""
+    return math.floor(1000 / math.ceil(workers / gpus)) / 1000 if gpus else 0
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[Any]:
+    """Ray, joined to a running cluster or to a new one on loopback."""
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if address is None:
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On every system, this keeps Ray on loopback.
+    try:
+        import ray
+    except ImportError as error:
+        raise ProbeError("--workers and --ray-address need Ray. Install this package with its extra [ray].") from error
+    local = {"include_dashboard": False, "object_store_memory": 100 * 2**20, "_node_ip_address": "127.0.0.1"}
+    try:
+        # Even with no dashboard and no usage reports, this server asks the clouds' metadata addresses where it runs.
+        with mock.patch("ray._private.node.Node.start_api_server", create=True):
+            ray.init(address or "local", logging_level="ERROR", log_to_driver=False, **({} if address else local))
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise ProbeError(f"Cannot start or reach Ray at {address or 'this machine'}: {first_line(error)}") from error
+    try:
+        yield ray
+    finally:
+        ray.shutdown()
+
+
+def results_from_ray(
+    plan: Plan, jobs: Sequence[Job], workers: int | None, address: str | None
+) -> Generator[Result, None, None]:
+    """Results as they finish. Without `workers`, there is one for each GPU, or else for each CPU."""
+    with connected(address) as ray:
+        resources = ray.cluster_resources()
+        count = min(len(jobs), workers or int(resources.get("GPU") or resources.get("CPU") or 1))
+        yield from _Pool(ray, plan, count, resources).run(jobs)
+
+
+class _Pool:
+    def __init__(self, ray: Any, plan: Plan, count: int, resources: dict[str, float]) -> None:
+        self.ray, self.plan, self.count = ray, plan, count
+        cpus = resources.get("CPU", 0)
+        self.threads = max(1, min(int(cpus // count), torch.get_num_threads()))
+        share = self.threads if cpus >= count else 0  # More workers than CPUs would otherwise wait for ever.
+        self.actor = ray.remote(Worker).options(num_cpus=share, num_gpus=gpu_share(resources.get("GPU", 0), count))
+        self.busy: dict[Any, tuple[Any, Job | None]] = {}  # A worker with no job is loading.
+
+    def _start_worker(self) -> None:
+        worker = self.actor.remote()
+        self.busy[worker.load.remote(self.plan, str(Path.cwd()), self.threads)] = (worker, None)
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[Result]:
+        waiting = deque(jobs)
+        deaths: Counter[tuple[str, str] | None] = Counter()
+        for _ in range(self.count):
+            self._start_worker()
+        while waiting or any(job for _, job in self.busy.values()):
+            ready, _ = self.ray.wait(list(self.busy), timeout=_START_SECONDS)
+            if not ready:
+                if not any(job for _, job in self.busy.values()):
+                    raise RunBroke(f"No Ray worker started in {_START_SECONDS} seconds. Is the cluster full?")
+                continue
+            worker, job = self.busy.pop(ready[0])
+            try:
+                result = self.ray.get(ready[0])
+            except self.ray.exceptions.RayError as error:
+                if isinstance(cause := getattr(error, "cause", None), ProbeError):
+                    raise cause from None
+                self.ray.kill(worker)
+                key = (job[0].id, job[1]) if job else None
+                deaths[key] += 1
+                if job is None and deaths[key] >= _TRIES * self.count:
+                    raise RunBroke(f"Ray's workers keep dying as they start: {first_line(error)}") from error
+                if job and deaths[key] >= _TRIES:
+                    yield replace(blank_result(self.plan, *job), error=f"Its worker died {_TRIES} times.")
+                elif job:
+                    waiting.appendleft(job)
+                self._start_worker()
+                continue
+            if job:
+                yield result
+            if waiting:
+                self.busy[worker.examine.remote(waiting[0])] = (worker, waiting.popleft())
+            else:
+                self.ray.kill(worker)  # Its share may be what a replacement is waiting for.

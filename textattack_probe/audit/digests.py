@@ -1,0 +1,55 @@
+"""Fingerprints that tell whether a model or its data has changed since a run began."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from textattack_probe.victims.base import Victim
+
+
+def digest(parts: Iterable[object]) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        total.update(json.dumps(part, sort_keys=True, default=str).encode())
+    return total.hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def model_digest(victim: Victim) -> str:
+    """Weights, settings and vocabulary, and for a function its name and its source file. Not where they lie."""
+    parts: list[object] = []
+    if isinstance(victim.model, torch.nn.Module):
+        for name, tensor in victim.model.state_dict().items():
+            if isinstance(tensor, torch.Tensor) and not (tensor.is_meta or tensor.is_quantized):
+                data = tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy()
+                parts += [name, hashlib.sha256(data.data).hexdigest()]
+    if hasattr(config := getattr(victim.model, "config", None), "to_diff_dict") and config is not None:
+        parts.append(
+            {k: v for k, v in config.to_diff_dict().items() if k not in ("_name_or_path", "transformers_version")}
+        )
+    if (tokenizer := getattr(victim, "tokenizer", None)) is not None:
+        parts += [
+            sorted(tokenizer.get_vocab().items()),
+            tokenizer.tokenize("A Naïve Test."),
+            tokenizer.model_max_length,
+        ]
+    if (function := getattr(victim, "function", None)) is not None:
+        parts += _source_of(function)
+    return digest(parts)
+
+
+def _source_of(function: Any) -> list[str]:
+    code = function if inspect.isroutine(function) else type(function)
+    try:
+        return [code.__qualname__, file_digest(Path(inspect.getfile(code)))]
+    except (TypeError, OSError):
+        return [code.__qualname__]

@@ -1,0 +1,162 @@
+"""A run's folder. Results are appended as they finish, and a torn last line is only a result that is still to come."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from textattack_probe.audit.records import FORMAT_VERSION, Plan, Result
+from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.text.files import replacing
+
+_STATUSES = ("succeeded", "failed", "skipped", "error")
+# What must stay the same for a run to go on, in the order in which a user would want to hear of a difference.
+_SETTINGS = {
+    "task": "the task",
+    "seed": "--seed",
+    "examples": "the number of examples",
+    "attacks": "the attacks or their options",
+    "max_queries": "--max-queries",
+    "max_seconds": "--max-seconds",
+    "labels": "the labels",
+    "data_digest": "the data",
+    "model_digest": "the model",
+    "option_files": "a file that an attack's option names",
+}
+
+
+class Run:
+    """An audit's folder, opened for reading. Another process may still be writing to it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.results_path = folder / "results.jsonl"
+        self.plan = _read_plan(folder / "run.json")
+
+    def results(self) -> Iterator[Result]:
+        """One at a time, so that memory does not grow with the run."""
+        if not self.results_path.exists():
+            return
+        seen = set()
+        with self.results_path.open("rb") as file:
+            for number, line in enumerate(file, start=1):
+                if not line.strip():
+                    continue
+                try:
+                    result = self._parse(line)
+                    if (key := hash((result.id, result.attack))) in seen:
+                        raise ValueError(f"a second result for {result.id!r}")
+                except (ValueError, TypeError, RecursionError) as error:
+                    if not line.endswith(b"\n"):
+                        return
+                    raise ProbeError(
+                        f"{self.results_path}, line {number} is damaged ({first_line(error)}). Delete that line and "
+                        "run the audit again, which will redo it."
+                    ) from error
+                seen.add(key)
+                yield result
+
+    def _parse(self, line: bytes) -> Result:
+        result = Result(**json.loads(line))
+        if result.attack not in self.plan.attacks or result.status not in _STATUSES:
+            raise ValueError("it is not a result of this run")
+        if not list(result.original) == list(result.perturbed) == self.plan.columns:
+            raise ValueError("it has other columns than this run")
+        return result
+
+    def write_json(self, name: str, content: Any) -> None:
+        with replacing(self.folder / name) as file:
+            json.dump(content, file, indent=1, allow_nan=False)
+
+    @contextmanager
+    def appending(self) -> Iterator[Callable[[Result], None]]:
+        """A function that adds a result. Each goes to the operating system at once, so `kill -9` loses none."""
+        with self.results_path.open("a+b", buffering=0) as file:
+            self._mend_end(file.fileno())
+
+            def append(result: Result) -> None:
+                line = json.dumps(asdict(result), allow_nan=False).encode() + b"\n"
+                while line:
+                    line = line[file.write(line) :]
+
+            yield append
+            os.fsync(file.fileno())
+
+    def _mend_end(self, descriptor: int) -> None:
+        whole = 0
+        with self.results_path.open("rb") as file:
+            for line in file:
+                if not line.endswith(b"\n"):
+                    try:
+                        self._parse(line)
+                    except (ValueError, TypeError, RecursionError):
+                        os.ftruncate(descriptor, whole)
+                    else:
+                        os.write(descriptor, b"\n")
+                whole += len(line)
+
+
+def _read_plan(path: Path) -> Plan:
+    if not path.is_file():
+        raise ProbeError(f"{path.parent} is not an audit's folder: it has no run.json.")
+    try:
+        fields = json.loads(path.read_bytes())
+        if (version := fields["format_version"]) != FORMAT_VERSION:
+            raise ProbeError(
+                f"{path.parent} has format version {version}, and this release reads {FORMAT_VERSION}. "
+                "Upgrade textattack-probe."
+            )
+        return Plan(**fields)
+    except ProbeError:
+        raise
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise ProbeError(f"{path} is damaged: {first_line(error)}") from error
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other audits out. The operating system frees the lock when its process dies."""
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise ProbeError(
+            f"Another process is running an audit in {folder}. Wait for it, or choose another --out."
+        ) from None
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise ProbeError(
+            f"Cannot use {folder} as --out: {error.strerror}. Name a folder that you can write to."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def open_run(folder: Path, plan: Plan) -> Run:
+    """Start a run, or take up the one that is there if it has the same plan."""
+    if not (folder / "run.json").exists():
+        for name in ("results.jsonl", "summary.json", "report.html"):
+            if (folder / name).exists():
+                raise ProbeError(f"{folder} holds a {name} that no audit of ours wrote. Choose another --out.")
+        with replacing(folder / "run.json") as file:
+            json.dump(asdict(plan), file, indent=1)
+    run = Run(folder)
+    planned = json.loads(json.dumps(asdict(plan)))  # As it would be read back: tuples become lists.
+    for name, subject in _SETTINGS.items():
+        if (old := getattr(run.plan, name)) != planned[name]:
+            values = f" (it was {old}, and is now {planned[name]})" if isinstance(old, int | float | list) else ""
+            raise changed(folder, subject + values)
+    return run
+
+
+def changed(folder: Path, subject: str) -> ProbeError:
+    return ProbeError(
+        f"{folder} holds another audit. What has changed: {subject}. Choose another --out, or delete the folder."
+    )

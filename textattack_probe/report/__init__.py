@@ -1,0 +1,1 @@
+"""Pages, plots, terminal tables and exports, made from stored runs."""

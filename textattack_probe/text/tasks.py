@@ -1,0 +1,4 @@
+"""The two kinds of model that we attack."""
+
+CLASSIFICATION = "classification"
+QUESTION_ANSWERING = "question-answering"
