@@ -171,5 +171,5 @@ def test_german_picks_its_keyboard_and_stop_words():
 
 
 def test_an_unknown_option_lists_the_known_ones():
-    with pytest.raises(ProbeError, match="ProbeWordPos has no option 'budget'. Its options are: ranking"):
+    with pytest.raises(ProbeError, match=r"ProbeWordPos has no option 'budget'. Its options are: ranking"):
         ProbeWordPos.build(toys.keywords, budget=3)

@@ -34,9 +34,13 @@ def cautions(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
         attacked = [case.outcomes[place] for case in cases if case.outcomes[place].status in ("succeeded", "failed")]
         for limit, flag in (("time", "--max-seconds"), ("queries", "--max-queries")):
             if stopped := sum(outcome.limit == limit for outcome in attacked):
-                yield f"{spec} ran out of {limit} on {stopped} examples, which count as robust. A higher {flag} may break them."
+                yield (
+                    f"{spec} ran out of {limit} on {stopped} examples, which count as robust. "
+                    f"A higher {flag} may break them."
+                )
         if (covered := sum(outcome.covered for outcome in attacked)) < _LOW_COVERAGE * len(attacked):
-            yield f"{spec} had nothing to try on {len(attacked) - covered} of {len(attacked)} examples. They keep their clean score."
+            untried = len(attacked) - covered
+            yield f"{spec} had nothing to try on {untried} of {len(attacked)} examples. They keep their clean score."
         if plan.labels and not options.get("preserve_meaning"):
             yield f"{spec} ran without the meaning guard, so some of its successes may have changed the true label."
 
@@ -56,7 +60,8 @@ def _about_classes(labels: Sequence[str], cases: Sequence[Case]) -> Iterator[str
         )
     name, most = min(Counter(case.group for case in cases).items(), key=lambda pair: (-pair[1], pair[0]))
     majority = most / len(cases)
+    no_better = f"is no better than always answering the majority class, {name} ({majority:.0%})."
     if accuracy <= majority:
-        yield f"Clean accuracy, {accuracy:.0%}, is no better than always answering the majority class, {name} ({majority:.0%})."
+        yield f"Clean accuracy, {accuracy:.0%}, {no_better}"
     elif (robust := sum(case.worst for case in cases) / len(cases)) <= majority:
-        yield f"Under attack, {robust:.0%} is no better than always answering the majority class, {name} ({majority:.0%})."
+        yield f"Under attack, {robust:.0%} {no_better}"

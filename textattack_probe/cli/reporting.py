@@ -47,7 +47,7 @@ def print_transfer(folders: Sequence[Path], models: Sequence[str], labels: Seque
         for name, adaptive in own.items():
             replayed = (with_interval(column[place][name]) for column in columns)
             rows.append([f"{run.folder}: {name}", with_interval(adaptive), *replayed])
-    title = f"{score_name(runs[0].plan.task)} with 95% intervals. Rows are what was attacked, and columns the model that answers."
+    title = f"{score_name(runs[0].plan.task)} with 95% intervals. Rows are the stored texts, and columns the models."
     print_table(title, ["", "attacked model", *models], rows)
     say("A replayed text was not searched against its new model. Audit that model to see how it holds up to a search.")
 

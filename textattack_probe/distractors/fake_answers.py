@@ -89,7 +89,7 @@ def _figure(kind: str, gold: str, place: int) -> str:
         "money": f"${small} {'billion' if 'million' in gold else 'million'}",
         "age": f"{40 + step} years",
         "duration": f"{small} {'months' if 'year' in gold else 'years'}",
-        "distance": f"{small * 10} {'kilometers' if unit.startswith('mi') else 'miles' if unit[:1] == 'k' else 'yards'}",
+        "distance": f"{small * 10} {'kilometers' if unit[:2] == 'mi' else 'miles' if unit[:1] == 'k' else 'yards'}",
         "speed": f"{small * 5} knots",
         "quantity": f"{amount} {unit if unit not in ('', 'million', 'billion', 'to', 'and') else 'tons'}",
     }[kind]

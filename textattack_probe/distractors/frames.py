@@ -228,7 +228,7 @@ def _stranded(words: Tokens, start: int, end: int) -> int | None:
     return None
 
 
-_COMPOUNDS = {("on", "to"), ("prior", "to"), ("according", "to"), ("due", "to"), ("along", "with"), ("next", "to"), ("as", "to")}  # fmt: skip
+_COMPOUNDS = {("along", "with"), *((first, "to") for first in ("on", "prior", "according", "due", "next", "as"))}
 
 
 def _with_gap(asked: Asked, subject: Tokens, predicate: Tokens, *, certain: bool = True) -> Iterator[Frame]:
@@ -303,4 +303,7 @@ def _object_gaps(words: Tokens, certain: bool) -> list[tuple[int, Role]]:
     return gaps
 
 
-_CHAINING = word_set("want try attempt plan hope decide agree refuse fail begin start continue seek intend aim have need choose tend seem consider say believe think")  # fmt: skip
+_CHAINING = word_set(
+    "want try attempt plan hope decide agree refuse fail begin start continue seek intend aim have need choose tend "
+    "seem consider say believe think"
+)

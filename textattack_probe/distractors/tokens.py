@@ -18,8 +18,8 @@ MODALS = word_set("can could will would shall should may might must ca wo cannot
 AUXILIARIES = BE | DO | MODALS | word_set("has have had")
 
 _TOKEN = regex.compile(
-    rf"(?:\p{{L}}\.){{2,}}|(?:Mrs?|Ms|Dr|St|Mt|Jr|Inc|No|vs|\p{{Lu}})\.(?= \w)|\w+(?=n['’]t\b)|n['’]t\b|\w[\w-]*(?=['’]s\b)"
-    rf"|['’]s\b|{WORD.pattern}|\S"
+    rf"(?:\p{{L}}\.){{2,}}|(?:Mrs?|Ms|Dr|St|Mt|Jr|Inc|No|vs|\p{{Lu}})\.(?= \w)|\w+(?=n['’]t\b)|n['’]t\b"
+    rf"|\w[\w-]*(?=['’]s\b)|['’]s\b|{WORD.pattern}|\S"
 )
 
 

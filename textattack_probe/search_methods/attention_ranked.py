@@ -49,7 +49,7 @@ class AttentionRankedSearch(SearchMethod):
         self._victim: Classifier | None = None
 
     def check_victim(self) -> None:
-        """Settle the ranking against the attack's victim. Our recipes do this when built, others at the first search."""
+        """Settle the ranking against the attack's victim. Our recipes do so when built, others at the first search."""
         goal = self.goal_function
         if self._wrapper is not goal.model:
             self._victim = as_classifier(goal.model) if isinstance(goal, ClassificationGoalFunction) else None
