@@ -114,7 +114,8 @@ def test_hub_style_squad_rows_on_the_real_reader(stock, tmp_path):
     script.write_text("""
 import datasets, textattack, textattack_probe
 examples = textattack_probe.load_dataset("sample-questions").examples[:2]
-rows = [dict(id=e.id, title=e.title, context=e.texts[1], question=e.texts[0], answers=e.truth.as_dict()) for e in examples]
+rows = [dict(id=e.id, title=e.title, context=e.texts[1], question=e.texts[0], answers=e.truth.as_dict())
+        for e in examples]
 dataset = textattack.datasets.HuggingFaceDataset(datasets.Dataset.from_list(rows))
 """)
     summary = tmp_path / "summary.json"

@@ -31,7 +31,7 @@ class ProbeChar(ProbeRecipe):
         max_words: int | None = None,
         max_char_edits: int | None = None,
         max_candidates: int | None = 64,
-        patience: int | None = 16,
+        per_sweep: int | None = 16,
         kinds: Sequence[str] = KINDS,
         seed: int = 0,
     ) -> Self:
@@ -44,5 +44,5 @@ class ProbeChar(ProbeRecipe):
             goal_function=Misclassification(model_wrapper, target_class=target_class),
             constraints=constraints,
             transformation=typos,
-            search_method=AttentionRankedSearch(ranking, patience=patience, seed=seed),
+            search_method=AttentionRankedSearch(ranking, per_sweep=per_sweep, seed=seed),
         )

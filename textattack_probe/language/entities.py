@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from textattack_probe.language.kernels import FastLinear
 from textattack_probe.language.pretrained import load_helper
 
 
@@ -23,7 +24,7 @@ class EntityTagger:
         model, tokenizer = self._load()
         batch = tokenizer(text, truncation=True, return_offsets_mapping=True, return_tensors="pt")
         offsets = batch.pop("offset_mapping")[0].tolist()
-        with torch.inference_mode():
+        with torch.inference_mode(), FastLinear():
             classes = model(**batch.to(model.device)).logits[0].argmax(-1).tolist()
         tokens = [(a, b, model.config.id2label[c].split("-")[-1]) for (a, b), c in zip(offsets, classes, strict=True)]
         votes = [Counter(kind for a, b, kind in tokens if a < end and b > start) for start, end in spans]

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from textattack_probe.language.kernels import FastLinear
 from textattack_probe.language.pretrained import load_helper
 
 _BATCH = 16
@@ -31,7 +32,7 @@ class FluencyModel:
         rows = [[start, *ids[:_LONGEST]] for ids in tokenizer(list(sentences), add_special_tokens=False)["input_ids"]]
         ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=-100)
         ids, real = ids.to(model.device), (ids >= 0).to(model.device)
-        with torch.inference_mode():
+        with torch.inference_mode(), FastLinear():
             logits = model(input_ids=ids.clamp(min=0), attention_mask=real, use_cache=False).logits[:, :-1]
             losses = torch.nn.functional.cross_entropy(logits.flatten(0, 1), ids[:, 1:].flatten(), reduction="none")
         scores: list[float] = (-losses.view(len(rows), -1).sum(1) / real[:, 1:].sum(1)).tolist()

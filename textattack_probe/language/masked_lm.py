@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from textattack_probe.language.morphology import is_real_word
+from textattack_probe.language.kernels import FastLinear
 from textattack_probe.language.pretrained import encode, load_helper
 
 
@@ -34,7 +35,7 @@ class MaskedLanguageModel:
         gap = int(gaps[-1])
         # The projection onto the vocabulary is a third of the work, and only the gap needs it.
         only_gap = model.get_output_embeddings().register_forward_pre_hook(lambda _, args: args[0][:, gap : gap + 1])
-        with only_gap, torch.inference_mode():
+        with only_gap, torch.inference_mode(), FastLinear():
             logits = model(**batch).logits[0]
         scores = logits[0 if len(logits) == 1 else gap]
         tokens = scores.topk(min(8 * count, len(scores))).indices.tolist()

@@ -9,6 +9,7 @@ import torch
 from textattack.shared.utils import device
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.language.kernels import FastLinear
 from textattack_probe.language.pretrained import encode, load_helper, loading
 from textattack_probe.text.labels import match_label
 
@@ -35,7 +36,8 @@ class SentenceEncoder:
         texts = list(dict.fromkeys(text for pair in pairs for text in pair))
         if not texts:
             return []
-        encoded = _load_encoder(self.name).encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        with FastLinear():
+            encoded = _load_encoder(self.name).encode(texts, normalize_embeddings=True, show_progress_bar=False)
         vectors = dict(zip(texts, encoded, strict=True))
         return [float(vectors[first] @ vectors[second]) for first, second in pairs]
 
@@ -68,7 +70,7 @@ class EntailmentModel:
         verdicts = []
         for start in range(0, len(pairs), _BATCH):
             premises, hypotheses = zip(*pairs[start : start + _BATCH], strict=True)
-            with torch.inference_mode():
+            with torch.inference_mode(), FastLinear():
                 logits = model(**encode(model, tokenizer, list(premises), list(hypotheses))).logits
             verdicts += [Inference(*row) for row in logits.softmax(-1)[:, self._classes].tolist()]
         return verdicts

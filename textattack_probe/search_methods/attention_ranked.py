@@ -1,6 +1,5 @@
 """BERT Probe's search (Khan et al., 2022): rank the words once, then change them greedily from the top."""
 
-import math
 from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
@@ -19,12 +18,11 @@ from textattack_probe.rankings import (
     word_importance,
 )
 from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
-from textattack_probe.text.attacked import columns_of, whole_words
+from textattack_probe.text.attacked import columns_of, undo, whole_words
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.classifier import Classifier
 
 _QUERIES_A_STEP = 8
-_PROMISING_SCORE = 0.05
 
 
 class AttentionRankedSearch(SearchMethod):
@@ -33,17 +31,18 @@ class AttentionRankedSearch(SearchMethod):
     Args:
         ranking: `attention-gradient`, `attention`, `rollout`, `integrated-gradients`, `leave-one-out` or `random`.
             By default `attention-gradient`, or `leave-one-out` for a victim that is a black box.
-        patience: Try no more than this many of a word's candidates unless one of them has doubled the goal's score or
-            raised it to 0.05. By default all are tried.
+        per_sweep: Try this many of each word's candidates in one sweep down the ranking, and come back for the next
+            ones only if the sweep fails. A better one then takes the earlier one's place. By default one sweep tries
+            them all.
         seed: For the random ranking.
     """
 
-    def __init__(self, ranking: str | None = None, *, patience: int | None = None, seed: int = 0) -> None:
+    def __init__(self, ranking: str | None = None, *, per_sweep: int | None = None, seed: int = 0) -> None:
         if ranking is not None:
             check_choice("ranking", ranking, RANKINGS)
         check_count("seed", seed, 0)
-        check_count("patience", patience, optional=True)
-        self.ranking, self.patience, self.seed = ranking or "attention-gradient", patience, seed
+        check_count("per_sweep", per_sweep, optional=True)
+        self.ranking, self.per_sweep, self.seed = ranking or "attention-gradient", per_sweep, seed
         self._may_fall_back = ranking is None
         self._wrapper: Any = None
         self._victim: Classifier | None = None
@@ -69,12 +68,17 @@ class AttentionRankedSearch(SearchMethod):
         candidates = Candidates(self, initial_result.attacked_text)
         best = initial_result
         can_start = queries_left(self) and not candidates.exhausted(best.attacked_text)
-        for index in self._rank(initial_result) if can_start else []:
-            place = best.attacked_text.attack_attrs["original_index_map"][index]
-            if place >= 0:
-                best = self._improve(best, candidates, int(place))
-            if succeeded(best) or not queries_left(self) or candidates.exhausted(best.attacked_text):
-                break
+        waiting, tried = self._rank(initial_result) if can_start else [], 0
+        while waiting:
+            unfinished = []
+            for index in waiting:
+                if succeeded(best) or not queries_left(self):
+                    break
+                text, options = _options(candidates, best.attacked_text, index, again=tried > 0)
+                end = tried + (self.per_sweep or len(options))
+                best = self._improve(best, options[tried:end], candidates, text)
+                unfinished += [index] * (len(options) > end)
+            waiting, tried = unfinished, tried + (self.per_sweep or 0)
         best.had_candidates = candidates.any_found or not queries_left(self)
         return best
 
@@ -108,9 +112,9 @@ class AttentionRankedSearch(SearchMethod):
             initial_result.importance = (self.ranking, dict(zip(spans, gains, strict=True)))
         return [index for _, index in sorted(zip(scores, words, strict=True), key=lambda pair: -pair[0])]
 
-    def _improve(self, current: GoalFunctionResult, candidates: Candidates, place: int) -> GoalFunctionResult:
-        text = current.attacked_text
-        options = candidates.propose(text, [place])
+    def _improve(
+        self, current: GoalFunctionResult, options: list[AttackedText], candidates: Candidates, text: AttackedText
+    ) -> GoalFunctionResult:
         better = []
         for start in range(0, len(options), _QUERIES_A_STEP):
             results, search_over = self.get_goal_results(options[start : start + _QUERIES_A_STEP])
@@ -118,8 +122,7 @@ class AttentionRankedSearch(SearchMethod):
                 return success
             # A victim that returns only labels scores 0 until it flips, so there any edit counts as progress.
             better += [r for r in results if not succeeded(r) and (r.score > current.score or current.score == 0)]
-            promising = any(r.score >= min(2 * current.score, _PROMISING_SCORE) for r in better)
-            if search_over or (start + _QUERIES_A_STEP >= (self.patience or math.inf) and not promising):
+            if search_over:
                 break
         return candidates.best_allowed(better, text) or current
 
@@ -129,3 +132,13 @@ class AttentionRankedSearch(SearchMethod):
 
     def extra_repr_keys(self) -> list[str]:
         return ["ranking"]
+
+
+def _options(
+    candidates: Candidates, text: AttackedText, index: int, *, again: bool
+) -> tuple[AttackedText, list[AttackedText]]:
+    """The text to start from, and its candidates for the original's word number `index`."""
+    if again:
+        text = undo(text, candidates.original, whole_words(candidates.original)[index])
+    place = int(text.attack_attrs["original_index_map"][index])
+    return text, [] if place < 0 or candidates.exhausted(text) else candidates.propose(text, [place])

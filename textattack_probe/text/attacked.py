@@ -8,6 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from textattack.shared import AttackedText
 
+from textattack_probe.text.changes import find_changes
 from textattack_probe.text.spans import Edit, Span, join_fragments, locate
 
 
@@ -72,6 +73,16 @@ def apply_edit(text: AttackedText, edit: Edit) -> SpanText:
     if "label_names" in attributes:
         edited.attack_attrs["label_names"] = attributes["label_names"]
     return edited
+
+
+def undo(text: AttackedText, original: AttackedText, word: Span) -> AttackedText:
+    """`text` with one word of `original` as it was, and free to be edited again."""
+    for change in find_changes(columns_of(original), columns_of(text)):
+        if change.old_span == word:
+            restored = apply_edit(text, change.new_span.replace(change.old))
+            restored.attack_attrs["modified_indices"] -= restored.attack_attrs["newly_modified_indices"]
+            return restored
+    return text
 
 
 def _untouched_words(old: AttackedText, new: AttackedText, edit: Edit) -> tuple[int, int]:

@@ -73,9 +73,8 @@ def surroundings(columns: Mapping[str, str], span: Span, words: int) -> tuple[st
     left, right = text[max(0, span.start - reach) : span.start], text[span.end : span.end + reach]
     starts = [match.start() for match in WORD.finditer(left)]
     ends = [match.end() for match in WORD.finditer(right)]
-    return left[starts[-words] :] if len(starts) > words else left, right[: ends[words - 1]] if len(
-        ends
-    ) > words else right
+    start, end = starts[-words] if len(starts) > words else 0, ends[words - 1] if len(ends) > words else None
+    return left[start:], right[:end]
 
 
 def windows(original: Mapping[str, str], perturbed: Mapping[str, str], change: Change, words: int) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from textattack.shared.utils import device
 
+from textattack_probe.language.kernels import FastLinear
 from textattack_probe.victims.base import Meter
 
 Encoded = Mapping[str, Sequence[int]]
@@ -57,7 +58,7 @@ def run_batches(model: Any, tokenizer: Any, meter: Meter, rows: Sequence[Encoded
     with without_dropout(model), torch.no_grad():
         for group in _group_by_length(list(distinct), budget, padding):
             batch = as_batch([distinct[key] for key in group], pad or 0, model.device)
-            with meter.running(len(group)):
+            with meter.running(len(group)), FastLinear():
                 output = model(**batch, return_dict=True)
                 # Reading the logits back waits for a GPU, so its time is counted.
                 logits = {name: value.cpu() for name, value in output.items() if name.endswith("logits")}

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.language.kernels import FastLinear
 from textattack_probe.language.pretrained import quiet_transformers
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import ModelInput, model_input
@@ -148,7 +149,7 @@ class TransformerClassifier(Classifier):
         kernel, config._attn_implementation = config._attn_implementation, "eager"
         try:
             with quiet_transformers(), without_dropout(self.model), torch.inference_mode(False):  # noqa: SIM117
-                with torch.set_grad_enabled(gradients):
+                with torch.set_grad_enabled(gradients), FastLinear():
                     yield
         finally:
             config._attn_implementation = kernel
