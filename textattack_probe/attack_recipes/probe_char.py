@@ -30,7 +30,7 @@ class ProbeChar(ProbeRecipe):
         max_percent: float | None = 0.5,
         max_words: int | None = None,
         max_char_edits: int | None = None,
-        max_candidates: int | None = 64,
+        max_candidates: int | None = 128,
         per_sweep: int | None = 16,
         kinds: Sequence[str] = KINDS,
         seed: int = 0,
