@@ -68,12 +68,9 @@ def test_on_an_unanswerable_question_any_answer_is_a_success():
 
 
 def test_the_real_reader_sees_a_distractor_after_700_words():
-    context = "Ada arrived in Paris in 1850. " + "The valley is green and the river runs slowly past the mill. " * 58
-    result = AddOneSent.build(load_victim(toys.READER), max_f1=0).attack(
-        {"question": QUESTION, "context": context}, "1850"
-    )
-    places = result.perturbed_result.raw_output.places
-    assert any(start > len(context) for start, _ in places[:3])
+    context = "Ada was born in 1850. " + "The valley is green and the river runs slowly past the mill. " * 58
+    result = AddOneSent.build(load_victim(toys.READER)).attack({"question": QUESTION, "context": context}, "1850")
+    assert result.perturbed_result.raw_output.places[0][0] > len(context)
 
 
 def test_sentence_recipes_are_english_only():

@@ -48,9 +48,8 @@ class MaskedWordSwap(SpanSwap):
         return [new for new in dict.fromkeys(match_case(new, old) for new in proposed) if new.lower() != old.lower()]
 
     def _inflected(self, word: str, tag: str) -> str:
-        """Only a word that is mainly of the right class: `good` does not become `goods` to replace a plural."""
-        usual = coarse(self._tagger.tag([word])[0])
-        return inflect(word, tag) if usual == coarse(tag) else word
+        """In a verb's place any verb. Elsewhere only a word mainly of that class: `good` does not become `goods`."""
+        return inflect(word, tag) if coarse(tag) in ("VERB", coarse(self._tagger.tag([word])[0])) else word
 
     def extra_repr_keys(self) -> list[str]:
         return ["model", "max_candidates", "show_original"]
