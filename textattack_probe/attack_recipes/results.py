@@ -48,7 +48,13 @@ class SuccessfulAttackResult(_ProbeResult, attack_results.SuccessfulAttackResult
 
 
 class FailedAttackResult(_ProbeResult, attack_results.FailedAttackResult):
-    pass
+    def str_lines(self, color_method: str | None = None) -> tuple[str, ...]:
+        """A reader can lose part of its answer without failing, so its log shows what was added and answered."""
+        lines: tuple[str, ...] = tuple(super().str_lines(color_method))
+        after = self.perturbed_result
+        if not hasattr(after, "f1") or after.attacked_text.text == self.original_result.attacked_text.text:
+            return lines
+        return f"{lines[0]} {after.get_colored_output(color_method)}", *self.diff_color(color_method)
 
 
 class SkippedAttackResult(_ProbeResult, attack_results.SkippedAttackResult):

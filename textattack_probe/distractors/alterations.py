@@ -23,8 +23,9 @@ _USABLE_ZIPF = 3.0
 _EMPTY_WORDS = word_set(
     "name term word type kind sort form example part way thing number amount percentage one time year date day reason "
     "purpose result use order place role other same many much main well able due certain specific particular such "
-    "like likely unlike present possible total whole general actual official"
+    "like likely unlike present possible total whole general actual official right"
 )
+_NAME_SUFFIX = re.compile(r"[IVX]+|\w\.|Jr\.?")
 _OPPOSITES = {"first": "last", "last": "first", "most": "least", "least": "most", "more": "less", "less": "more"}
 
 
@@ -74,9 +75,7 @@ class Alterer:
     def _near_name(self, name: Tokens, text: str, kind: str) -> dict[int, str]:
         if near := _list_of(text):
             return {0: self._pick(near), **dict.fromkeys(range(1, len(name)), "")}
-        places = [place for place, token in enumerate(name) if not re.fullmatch(r"[IVX]+|\w\.|Jr\.?", token.text)] or [
-            0
-        ]
+        places = [place for place, token in enumerate(name) if not _NAME_SUFFIX.fullmatch(token.text)] or [0]
         rarest = min(places, key=lambda place: zipf_frequency(name[place].text, "en"))
         # People go by their surnames, and the last word of `Hudson River` or `Supreme Court` says only what it is.
         place = places[-1] if kind == "PER" else rarest
@@ -117,8 +116,9 @@ class Alterer:
         for noun in self.generator.sample(options, min(count, len(options))):
             at = self.words.index(token)
             # A singular with no determiner before it is a mass noun, and needs one for a replacement.
-            bare = token.tag != "NN2" and _is_bare(self.words, at)
-            yield {token.start: f"{noun} design" if bare else inflect(noun, token.tag)}
+            plural = token.word == "people" or token.word not in lemmas(token.word).get("NOUN", (token.word,))
+            bare = not plural and _is_bare(self.words, at)
+            yield {token.start: f"{noun} design" if bare else inflect(noun, "NN2" if plural else "NN1")}
 
 
 def _is_bare(words: Tokens, at: int) -> bool:

@@ -91,7 +91,7 @@ def _figure(kind: str, gold: str, place: int) -> str:
         "duration": f"{small} {'months' if 'year' in gold else 'years'}",
         "distance": f"{small * 10} {'kilometers' if unit[:2] == 'mi' else 'miles' if unit[:1] == 'k' else 'yards'}",
         "speed": f"{small * 5} knots",
-        "quantity": f"{amount} {unit if unit not in ('', 'million', 'billion', 'to', 'and') else 'tons'}",
+        "quantity": f"{amount} {unit if unit not in ('', 'million', 'billion', 'to', 'and', 'out', 'of') else 'tons'}",
     }[kind]
 
 

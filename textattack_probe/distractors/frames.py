@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 
 from textattack_probe.distractors.question import RELATIVES, SUBORDINATORS, Asked, Question, is_finite
 from textattack_probe.distractors.tokens import AUXILIARIES, BE, DO, MODALS, Token, Tokens, detached, ours
@@ -44,6 +45,8 @@ def frames(question: Question) -> list[Frame]:
     if not question.fronted:
         after_be = question.before and question.before[-1].word in BE
         role = Role.ADVERBIAL if asked.is_adverbial else Role.PREDICATE if after_be else Role.OBJECT
+        if question.before and question.before[-1].word == "do" and not asked.noun and not asked.is_adverbial:
+            role = Role.ACTION
         return [Frame(question.before, role, question.after)]
     lead = question.before
     if lead and lead[-1].text != ",":
@@ -56,14 +59,16 @@ def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
     if rest and rest[0].word == "n't":
         auxiliary, rest = words[:2], words[2:]
     if words[0].word not in AUXILIARIES or not rest or (not asked.is_adverbial and _lacks_subject(words[0], rest)):
-        if not asked.is_adverbial and any(token.is_verb or token.tag == "NN2" for token in words[:3]):
+        # An auxiliary with a subject after it shows that the asking phrase was cut short.
+        inverted = any(a.word in MODALS | DO and b.tag in ("AT0", "NP0", "PNP") for a, b in pairwise(words[1:6]))
+        if not (asked.is_adverbial or inverted) and any(token.is_verb or token.tag == "NN2" for token in words[:3]):
             yield Frame((), Role.SUBJECT, detached(words))
         return
     if words[0].word in BE:
         yield from _with_be(asked, auxiliary, rest)
         return
     readings = _verb_places(rest, participle=words[0].word not in DO | MODALS)
-    if not readings and words[0].word not in MODALS and not asked.is_adverbial and words[0].word not in DO:
+    if not readings and words[0].word not in MODALS | DO and not asked.is_adverbial:
         yield Frame((), Role.SUBJECT, detached(words))  # `What has the most moons?`
     for at in readings:
         start = _adverbs_before(rest, at)
@@ -174,6 +179,8 @@ def _copula(asked: Asked, be: Tokens, words: Tokens, clause: int) -> Iterator[Fr
         if stranded is not None or at < gap or asked.word not in ("why", "how"):
             role = Role.OBJECT if stranded is not None else _role(asked, Role.PREDICATE)
             yield Frame(words[:at] + be + words[at:gap], role, words[gap:])
+    elif splits and words[0].is_name and asked.word == "how many":  # `How many years was Ada a judge?`
+        yield Frame(words[: splits[0]] + be + words[splits[0] :] + ours("for"), Role.OBJECT, ())
     elif asked.noun and not (asked.head in _ATTRIBUTES and words[0].is_name):
         yield Frame((), Role.SUBJECT, be + words)
     else:
@@ -190,7 +197,8 @@ def _starts_predicate(words: Tokens, at: int) -> bool:
     token, following = words[at], words[at + 1] if at + 1 < len(words) else Token(".", "PUN")
     adjective = token.tag.startswith("AJ") and not following.starts_noun_phrase
     graded = token.tag in ("AV0", "DT0", "XX0") and following.tag.startswith(("AJ", "AV0", "AT0"))
-    return token.tag == "AT0" or token.word in ("part", "home", "born") or adjective or graded
+    idiom = token.word in ("part", "home", "born", "under") or (token.word, following.word) == ("in", "charge")
+    return token.tag == "AT0" or idiom or adjective or graded
 
 
 def _role(asked: Asked, otherwise: Role) -> Role:
@@ -242,7 +250,10 @@ def _with_gap(asked: Asked, subject: Tokens, predicate: Tokens, *, certain: bool
     if end == 1 and len(predicate) > 2 and predicate[1].word == "that":
         end = _clause_end(predicate, 2)
     stranded = _stranded(predicate, 1, end)
-    if stranded is not None and not asked.preposition and asked.word not in ("why", "how", "when"):
+    if stranded is not None and asked.preposition and predicate[stranded].word == asked.preposition[-1].word:
+        # `To whom did she write to?`
+        yield Frame(detached(subject) + predicate[:stranded], Role.ADVERBIAL, predicate[stranded + 1 :])
+    elif stranded is not None and not asked.preposition and asked.word not in ("why", "how", "when"):
         yield gap(stranded + 1, Role.OBJECT)
     elif asked.is_adverbial or (asked.head in TIME_NOUNS and asked.word == "what") or asked.word == "how long":
         takes_object = asked.word == "how long" and all_lemmas(predicate[0].word) & {"take", "last", "spend"}

@@ -19,7 +19,7 @@ AUXILIARIES = BE | DO | MODALS | word_set("has have had")
 
 _TOKEN = regex.compile(
     rf"(?:\p{{L}}\.){{2,}}|(?:Mrs?|Ms|Dr|St|Mt|Jr|Inc|No|vs|\p{{Lu}})\.(?= \w)|\w+(?=n['’]t\b)|n['’]t\b"
-    rf"|\w[\w-]*(?=['’]s\b)|['’]s\b|{WORD.pattern}|\S"
+    rf"|\p{{Lu}}+&\p{{Lu}}+|\w[\w-]*(?=['’]s\b)|['’]s\b|{WORD.pattern}|\S"
 )
 
 
@@ -80,10 +80,13 @@ def read_tokens(question: str, context: str = "") -> Tokens:
         glued = bool(index) and not question[match.start() - 1].isspace()
         if word[0].isupper() and word != "I":
             tag = "NP0"
-        elif tag == "NP0":
+        elif tag in ("NP0", "NN0") and word.isalpha() and word != "people":
             tag = "NN2" if word.endswith("s") else "NN1"
         token = Token(word, tag, match.start(), glued)
         if token.word == "'s" and index and plain(words[index - 1]) in WH_WORDS:
+            if tokens[-1].word == "who" and tags[index + 1].startswith("NN"):  # A misspelt `whose`.
+                tokens[-1] = replace(tokens[-1], text="whose")
+                continue
             token = Token("is", "VBZ", match.start())
         tokens.append(token)
     return tuple(tokens)
