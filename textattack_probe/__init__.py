@@ -15,7 +15,16 @@ if TYPE_CHECKING:
     from textattack_probe.loading import load_victim
 
 _FUNCTIONS = {"load_dataset": "datasets", "load_victim": "loading"}
-_FOLDERS = {"attack_recipes", "constraints", "goal_functions", "search_methods", "squad", "transformations", "victims"}
+_FOLDERS = {
+    "attack_recipes",
+    "constraints",
+    "defenses",
+    "goal_functions",
+    "search_methods",
+    "squad",
+    "transformations",
+    "victims",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -12,6 +12,7 @@ from typing import Any
 import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
+from textattack_probe.defenses.folders import UNFINISHED, is_defended, load_defended
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.language.pretrained import load_complete, loading
 from textattack_probe.plugin.options import check_choice
@@ -33,7 +34,8 @@ def load_victim(
     """A model to attack, on the GPU if there is one.
 
     Args:
-        name_or_folder: A hub name, a folder, `module:function`, `file.py:function`, or the function itself.
+        name_or_folder: A hub name, a folder (also one from `defend`), `module:function`, `file.py:function`, or the
+            function itself.
         task: `classification` or `question-answering`. A checkpoint tells its own, and a function is taken for a
             classifier.
         labels: A classifier's class names, in order, if it does not know them.
@@ -45,12 +47,16 @@ def load_victim(
     name = os.fspath(name_or_folder)
     if is_function_name(name):
         return _wrap(import_function(name), task, labels)
+    if is_defended(name):
+        return _wrap(load_defended(Path(name).expanduser(), load_victim, labels), task, labels)
     return _wrap(_load_checkpoint(os.path.expanduser(name), labels), task, labels)  # noqa: PTH111 (keeps a hub name)
 
 
 def _load_checkpoint(name: str, labels: Sequence[str] | None) -> Victim:
     if name.startswith((".", "/")) and not Path(name).is_dir():
         raise ProbeError(f"There is no model folder {name}.")
+    if (Path(name) / UNFINISHED).is_dir() and not (Path(name) / "config.json").exists():
+        raise ProbeError(f"The training in {name} is unfinished. Run its command again to go on.")
     with loading(name):
         architectures = transformers.AutoConfig.from_pretrained(name).architectures or []
     if any("ForQuestionAnswering" in architecture for architecture in architectures):

@@ -199,7 +199,7 @@ def test_retrained_weights_in_the_same_folder_are_refused(audit, tiny, tiny_fold
 
 def test_a_second_process_and_a_stranger_s_files_are_refused(audit, tmp_path):
     with locked(tmp_path / "run"):
-        assert "Another process is running an audit" in audit("keywords").err
+        assert "Another process is working in" in audit("keywords").err
     (tmp_path / "run/report.html").write_text("mine")
     assert audit("keywords").status == 2
     assert (tmp_path / "run/report.html").read_text() == "mine"

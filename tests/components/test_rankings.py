@@ -5,7 +5,7 @@ from textattack_probe.rankings import WHITE_BOX, word_importance
 from textattack_probe.text.attacked import new_text, whole_words
 from textattack_probe.text.spans import Span
 from textattack_probe.victims import TransformerClassifier
-from textattack_probe.victims.transformer import Trace
+from textattack_probe.victims.classifier import Trace
 
 COLUMNS = {"text": "the soup was rich"}
 

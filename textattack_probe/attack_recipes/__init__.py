@@ -4,6 +4,7 @@ from textattack_probe.attack_recipes.add_any import AddAny, AddCommon
 from textattack_probe.attack_recipes.add_sent import AddOneSent, AddSent, AddSentDiverse, AddSentMod
 from textattack_probe.attack_recipes.base import ProbeAttack
 from textattack_probe.attack_recipes.probe_char import ProbeChar
+from textattack_probe.attack_recipes.probe_exhaustive import ProbeExhaustive
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "AddSentMod",
     "ProbeAttack",
     "ProbeChar",
+    "ProbeExhaustive",
     "ProbeWord",
     "ProbeWordPos",
 ]

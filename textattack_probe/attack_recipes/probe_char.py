@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import word_limits
+from textattack_probe.attack_recipes.shared import classifier_goal, word_limits
 from textattack_probe.constraints import MeaningGuard
-from textattack_probe.goal_functions import Misclassification
 from textattack_probe.language.profiles import get_language
 from textattack_probe.plugin.options import check_flag
 from textattack_probe.search_methods import AttentionRankedSearch
@@ -24,6 +23,7 @@ class ProbeChar(ProbeRecipe):
         *,
         ranking: str | None = None,
         language: str = "en",
+        goal: str | None = None,
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
@@ -41,7 +41,7 @@ class ProbeChar(ProbeRecipe):
         if preserve_meaning:
             constraints.append(MeaningGuard(language))
         return cls(
-            goal_function=Misclassification(model_wrapper, target_class=target_class),
+            goal_function=classifier_goal(model_wrapper, goal, target_class),
             constraints=constraints,
             transformation=typos,
             search_method=AttentionRankedSearch(ranking, per_sweep=per_sweep, seed=seed),

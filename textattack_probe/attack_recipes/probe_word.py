@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import word_limits
+from textattack_probe.attack_recipes.shared import classifier_goal, word_limits
 from textattack_probe.constraints import MeaningGuard, SamePartOfSpeech, SentenceSimilarity
-from textattack_probe.goal_functions import Misclassification
 from textattack_probe.plugin.options import check_flag
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations import MaskedWordSwap
@@ -28,6 +27,7 @@ class ProbeWord(ProbeRecipe):
         *,
         ranking: str | None = None,
         language: str = "en",
+        goal: str | None = None,
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
@@ -42,7 +42,7 @@ class ProbeWord(ProbeRecipe):
         seed: int = 0,
     ) -> Self:
         check_flag("preserve_meaning", preserve_meaning)
-        goal = Misclassification(model_wrapper, target_class=target_class)
+        goal_function = classifier_goal(model_wrapper, goal, target_class)
         search = AttentionRankedSearch(ranking, seed=seed)
         constraints = word_limits(language, protect, max_percent, max_words, max_char_edits)
         if cls._same_part_of_speech:
@@ -54,7 +54,7 @@ class ProbeWord(ProbeRecipe):
         swaps = MaskedWordSwap(
             language=language, model=masked_lm, max_candidates=max_candidates, show_original=preserve_meaning
         )
-        return cls(goal, constraints, swaps, search)
+        return cls(goal_function, constraints, swaps, search)
 
 
 class ProbeWordPos(ProbeWord):

@@ -38,6 +38,8 @@ class _ProbeResult(attack_results.AttackResult):
         attacked = [result for result in results if not isinstance(result, SkippedAttackResult)]
         if passes := [result.passes for result in attacked if result.passes is not None]:
             rows.append(["Avg num passes:", round(sum(passes) / len(passes), 2)])
+        if certified := [r.perturbed_result.certified for r in attacked if hasattr(r.perturbed_result, "certified")]:
+            rows.append(["Number of certified texts:", sum(certified)])
         if truncated := sum(result.truncated for result in results):
             rows.append(["Number of truncated texts:", truncated])
         return rows

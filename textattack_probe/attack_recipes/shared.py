@@ -1,11 +1,28 @@
-"""The constraints that all classifier recipes start from."""
+"""The goal and the constraints that the classifier recipes start from."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from textattack.constraints.pre_transformation import RepeatModification
 
-from textattack_probe.constraints import ContentWordsOnly, EditBudget, ProtectedColumns
+from textattack_probe.constraints import ContentWordsOnly, EditBudget, MeaningGuard, ProtectedColumns
+from textattack_probe.goal_functions import Abstention, Misclassification
+from textattack_probe.plugin.options import check_flag
+from textattack_probe.victims.adapt import as_classifier
+
+
+def classifier_goal(model_wrapper: Any, goal: str | None, target_class: int | str | None) -> Misclassification:
+    """A wrong answer. From a model that can abstain, one that evades it, unless `goal` is `force`."""
+    victim = as_classifier(model_wrapper)
+    if goal is None and victim.abstain_class is None:
+        return Misclassification(victim, target_class=target_class)
+    return Abstention(victim, "evade" if goal is None else goal, target_class=target_class)
+
+
+def character_limits(language: str, protect: str | Sequence[str], preserve_meaning: bool) -> list[Any]:
+    """Any character may change, outside the protected columns."""
+    check_flag("preserve_meaning", preserve_meaning)
+    return [*([ProtectedColumns(protect)] if protect else []), *([MeaningGuard(language)] if preserve_meaning else [])]
 
 
 def word_limits(

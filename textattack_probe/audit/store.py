@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from textattack_probe.audit.records import FORMAT_VERSION, Plan, Result
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.text.files import replacing
+from textattack_probe.text.files import read_versioned, replacing
 
 _STATUSES = ("succeeded", "failed", "skipped", "error")
 # What must stay the same for a run to go on, in the order in which a user would want to hear of a difference.
@@ -105,16 +105,8 @@ def _read_plan(path: Path) -> Plan:
     if not path.is_file():
         raise ProbeError(f"{path.parent} is not an audit's folder: it has no run.json.")
     try:
-        fields = json.loads(path.read_bytes())
-        if (version := fields["format_version"]) != FORMAT_VERSION:
-            raise ProbeError(
-                f"{path.parent} has format version {version}, and this release reads {FORMAT_VERSION}. "
-                "Upgrade textattack-probe."
-            )
-        return Plan(**fields)
-    except ProbeError:
-        raise
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        return Plan(**read_versioned(path, FORMAT_VERSION))
+    except TypeError as error:
         raise ProbeError(f"{path} is damaged: {first_line(error)}") from error
 
 
@@ -126,9 +118,7 @@ def locked(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise ProbeError(
-            f"Another process is running an audit in {folder}. Wait for it, or choose another --out."
-        ) from None
+        raise ProbeError(f"Another process is working in {folder}. Wait for it, or choose another --out.") from None
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise ProbeError(
             f"Cannot use {folder} as --out: {error.strerror}. Name a folder that you can write to."

@@ -11,12 +11,14 @@ from textattack.shared import AttackedText, logger
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions.base import VictimGoal
-from textattack_probe.text.labels import NamedLabel, match_label
+from textattack_probe.text.labels import NamedLabel, match_label, real_classes
 from textattack_probe.victims.adapt import as_classifier
 
 
 class Misclassification(VictimGoal, ClassificationGoalFunction):
     """Any wrong class, or one chosen class. Examples that the model already gets wrong are skipped.
+
+    An abstention is never a success.
 
     Args:
         model_wrapper: Any classifier.
@@ -32,7 +34,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         self._warned_of_order = False
 
     def _class_of(self, label: object, role: str) -> int:
-        classes = self.model.labels
+        classes = self.model.labels and real_classes(self.model.labels)
         if isinstance(label, NamedLabel) and classes:
             return label.class_in(classes)
         if isinstance(label, Integral):
@@ -69,9 +71,13 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
     def _model_input(self, text: AttackedText) -> Any:
         return text.tokenizer_input
 
+    @property
+    def _harmless(self) -> tuple[int, int | None]:
+        return self.ground_truth_output, self.model.abstain_class
+
     def _is_goal_complete(self, model_output: torch.Tensor, _: AttackedText) -> bool:
         predicted = int(model_output.argmax())
-        return bool(predicted != self.ground_truth_output and self.target_class in (None, predicted))
+        return predicted not in self._harmless and self.target_class in (None, predicted)
 
     def _should_skip(self, model_output: torch.Tensor, _: AttackedText) -> bool:
         if len(model_output) <= self.ground_truth_output and model_output.count_nonzero() > 1:
@@ -85,7 +91,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         if self.target_class is not None:
             return scores[self.target_class] if self.target_class < len(scores) else 0.0
         # Not 1 - p, which rounds to 0 on a confident model and hides the first steps of progress.
-        return sum(score for index, score in enumerate(scores) if index != self.ground_truth_output)
+        return sum(score for index, score in enumerate(scores) if index not in self._harmless)
 
     def _goal_function_result_type(self) -> Any:
         return ClassificationGoalFunctionResult

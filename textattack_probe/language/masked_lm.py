@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
-from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.kernels import FastLinear
+from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.pretrained import encode, load_helper
 
 

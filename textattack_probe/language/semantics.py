@@ -17,7 +17,7 @@ _BATCH = 64
 
 
 @cache
-def _load_encoder(name: str) -> Any:
+def load_encoder(name: str) -> Any:
     from sentence_transformers import SentenceTransformer  # Seconds to import, and typo attacks never need it.
 
     with loading(name):
@@ -29,7 +29,7 @@ class SentenceEncoder:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        _load_encoder(name)
+        load_encoder(name)
 
     def similarities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """The cosine of each pair. A text that occurs in several pairs is encoded once."""
@@ -37,7 +37,7 @@ class SentenceEncoder:
         if not texts:
             return []
         with FastLinear():
-            encoded = _load_encoder(self.name).encode(texts, normalize_embeddings=True, show_progress_bar=False)
+            encoded = load_encoder(self.name).encode(texts, normalize_embeddings=True, show_progress_bar=False)
         vectors = dict(zip(texts, encoded, strict=True))
         return [float(vectors[first] @ vectors[second]) for first, second in pairs]
 

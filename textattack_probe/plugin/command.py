@@ -1,4 +1,4 @@
-"""Three additions to the stock `textattack attack` command. None changes a run that works without the plugin."""
+"""Additions to the stock `textattack attack` command. None changes a run that works without the plugin."""
 
 import functools
 import pkgutil
@@ -12,13 +12,14 @@ from textattack_probe.plugin.options import check_names, parse_options
 
 
 def extend_command(our_names: Mapping[str, str]) -> None:
-    """Report bad input plainly, read data files, and let our results correct the summary table."""
-    from textattack import DatasetArgs
+    """Report bad input plainly, read data files and defended folders, and let our results correct the summary table."""
+    from textattack import DatasetArgs, ModelArgs
     from textattack.commands.attack_command import AttackCommand
     from textattack.loggers import AttackLogManager
 
     AttackCommand.run = _with_plain_errors(AttackCommand.run, our_names)
     DatasetArgs._create_dataset_from_args = _with_data_files(DatasetArgs._create_dataset_from_args)
+    ModelArgs._create_model_from_args = _with_model_folders(ModelArgs._create_model_from_args)
     AttackLogManager.log_summary_rows = _with_our_rows(AttackLogManager.log_summary_rows)
 
 
@@ -61,6 +62,15 @@ def _with_data_files(create: Callable[[Any], Any]) -> Any:
         if args.filter_by_labels:
             dataset.filter_by_labels_(args.filter_by_labels)
         return dataset
+
+    return staticmethod(wrapper)
+
+
+def _with_model_folders(create: Callable[[Any], Any]) -> Any:
+    def wrapper(args: Any) -> Any:
+        if args.model_from_file and Path(args.model_from_file).is_dir():
+            return pkgutil.resolve_name("textattack_probe:load_victim")(args.model_from_file)
+        return create(args)
 
     return staticmethod(wrapper)
 

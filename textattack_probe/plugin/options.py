@@ -39,6 +39,16 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise ProbeError(f"Unknown {name} {value!r}. Choose one of: {', '.join(choices)}.")
 
 
+def check_choices(name: str, each: str, values: object, choices: Collection[str]) -> tuple[str, ...]:
+    """One choice or several, as a tuple."""
+    if not values or not isinstance(values, str | list | tuple):
+        raise ProbeError(f"{name} must list some of: {', '.join(choices)}.")
+    chosen = (values,) if isinstance(values, str) else tuple(values)
+    for value in chosen:
+        check_choice(each, value, choices)
+    return chosen
+
+
 def check_count(name: str, value: object, minimum: int = 1, *, optional: bool = False) -> None:
     if value is None and optional:
         return

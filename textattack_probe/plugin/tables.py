@@ -9,6 +9,7 @@ RECIPES = {
     "probe-char": "ProbeChar",
     "probe-word": "ProbeWord",
     "probe-word-pos": "ProbeWordPos",
+    "probe-exhaustive": "ProbeExhaustive",
     "add-sent": "AddSent",
     "add-one-sent": "AddOneSent",
     "add-sent-mod": "AddSentMod",
@@ -18,11 +19,13 @@ RECIPES = {
 }
 SEARCH_METHODS = {
     "attention-ranked": "AttentionRankedSearch",
+    "exhaustive": "ExhaustiveSearch",
     "worst-candidate": "WorstCandidateSearch",
     "word-sequence": "WordSequenceSearch",
 }
 TRANSFORMATIONS = {
     "typos": "Typos",
+    "character-edits": "CharacterEdits",
     "masked-word-swap": "MaskedWordSwap",
     "add-distractor": "AddDistractor",
     "add-words": "AddWords",
@@ -36,7 +39,7 @@ CONSTRAINTS = {
     "meaning-guard": "MeaningGuard",
     "answer-preserved": "AnswerPreserved",
 }
-GOAL_FUNCTIONS = {"misclassification": "Misclassification", "lower-f1": "LowerF1"}
+GOAL_FUNCTIONS = {"misclassification": "Misclassification", "abstention": "Abstention", "lower-f1": "LowerF1"}
 
 _TABLES = {
     "ATTACK_RECIPE_NAMES": ("attack_recipes", RECIPES),

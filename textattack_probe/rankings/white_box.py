@@ -2,12 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 import torch
 
 from textattack_probe.text.spans import Span
-from textattack_probe.victims.transformer import Objective, TransformerClassifier
+from textattack_probe.victims.classifier import Classifier, Objective
 
 _INTEGRATION_STEPS = 8
 _STEPS_A_BATCH = 2
@@ -15,13 +15,13 @@ _STEPS_A_BATCH = 2
 _Scores = tuple[list[Span | None], torch.Tensor]
 
 
-def _attention(victim: TransformerClassifier, columns: Mapping[str, str], _: Objective) -> _Scores:
+def _attention(victim: Classifier, columns: Mapping[str, str], _: Objective) -> _Scores:
     """What the classified token attends to, averaged over layers and heads."""
     trace = victim.trace(columns)
     return trace.tokens, trace.attention[:, trace.classified].mean(0)
 
 
-def _rollout(victim: TransformerClassifier, columns: Mapping[str, str], _: Objective) -> _Scores:
+def _rollout(victim: Classifier, columns: Mapping[str, str], _: Objective) -> _Scores:
     """Attention multiplied through the layers, with the residual stream as half (Abnar and Zuidema, 2020)."""
     trace = victim.trace(columns)
     flow = torch.zeros(len(trace.tokens))
@@ -31,13 +31,13 @@ def _rollout(victim: TransformerClassifier, columns: Mapping[str, str], _: Objec
     return trace.tokens, flow
 
 
-def _attention_gradient(victim: TransformerClassifier, columns: Mapping[str, str], margin: Objective) -> _Scores:
+def _attention_gradient(victim: Classifier, columns: Mapping[str, str], margin: Objective) -> _Scores:
     """Attention times the margin's gradient, with its sign: a word that argues for another class comes last."""
     trace = victim.trace(columns, margin)
     return trace.tokens, trace.attention_times_gradient
 
 
-def _integrated_gradients(victim: TransformerClassifier, columns: Mapping[str, str], margin: Objective) -> _Scores:
+def _integrated_gradients(victim: Classifier, columns: Mapping[str, str], margin: Objective) -> _Scores:
     """The margin's gradient along the line from zero embeddings, by the midpoint rule (Sundararajan et al., 2017)."""
     scales = [(step + 0.5) / _INTEGRATION_STEPS for step in range(_INTEGRATION_STEPS)]
     traces = [
@@ -48,7 +48,7 @@ def _integrated_gradients(victim: TransformerClassifier, columns: Mapping[str, s
     return traces[0].tokens, (gradient * traces[0].embeddings).sum(-1)
 
 
-WHITE_BOX: dict[str, Callable[[TransformerClassifier, Mapping[str, str], Objective], _Scores]] = {
+WHITE_BOX: dict[str, Callable[[Classifier, Mapping[str, str], Objective], _Scores]] = {
     "attention-gradient": _attention_gradient,
     "attention": _attention,
     "rollout": _rollout,
@@ -56,19 +56,25 @@ WHITE_BOX: dict[str, Callable[[TransformerClassifier, Mapping[str, str], Objecti
 }
 
 
-def is_white_box(victim: object) -> TypeGuard[TransformerClassifier]:
-    return isinstance(victim, TransformerClassifier) and victim.tokenizer.is_fast
+def is_white_box(victim: object) -> TypeGuard[Classifier]:
+    return isinstance(victim, Classifier) and victim.white_box
 
 
 def word_importance(
     ranking: str,
-    victim: TransformerClassifier,
+    victim: Classifier,
     columns: Mapping[str, str],
     words: Sequence[Span],
     label: int,
     target: int | None = None,
 ) -> list[float]:
-    """One score for each of `words`, which are in reading order: the sum over the tokens that overlap it."""
+    """One score for each of `words`, which are in reading order."""
+    tokens, scores = WHITE_BOX[ranking](victim, columns, margin_of(label, target))
+    return by_word(columns, words, tokens, scores)
+
+
+def margin_of(label: int, target: int | None) -> Objective:
+    """What an attack has to bring below zero: the label's lead over the other classes, or theirs over the target."""
 
     def margin(logits: torch.Tensor) -> torch.Tensor:
         anchor = label if target is None else target
@@ -76,7 +82,13 @@ def word_importance(
         lead = logits[:, anchor] - others.amax(1)
         return lead if target is None else -lead
 
-    tokens, scores = WHITE_BOX[ranking](victim, columns, margin)
+    return margin
+
+
+def by_word(
+    columns: Mapping[str, str], words: Sequence[Span], tokens: Sequence[Span | None], scores: torch.Tensor
+) -> list[Any]:
+    """For each word, the sum of the scores of the tokens that overlap it."""
     order = {column: rank for rank, column in enumerate(columns)}
     ends = [(order[word.column], word.end) for word in words]
     totals = [0.0] * len(words)

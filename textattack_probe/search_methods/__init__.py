@@ -1,7 +1,8 @@
 """Ways to find the edit that works."""
 
 from textattack_probe.search_methods.attention_ranked import AttentionRankedSearch
+from textattack_probe.search_methods.exhaustive import ExhaustiveSearch
 from textattack_probe.search_methods.word_sequence import WordSequenceSearch
 from textattack_probe.search_methods.worst_candidate import WorstCandidateSearch
 
-__all__ = ["AttentionRankedSearch", "WordSequenceSearch", "WorstCandidateSearch"]
+__all__ = ["AttentionRankedSearch", "ExhaustiveSearch", "WordSequenceSearch", "WorstCandidateSearch"]

@@ -1,31 +1,17 @@
 """BERT Probe's search (Khan et al., 2022): rank the words once, then change them greedily from the top."""
 
-from typing import Any
-
 from textattack.goal_function_results import GoalFunctionResult
-from textattack.goal_functions import ClassificationGoalFunction
-from textattack.search_methods import SearchMethod
-from textattack.shared import AttackedText, logger
+from textattack.shared import AttackedText
 
-from textattack_probe.errors import ProbeError
-from textattack_probe.plugin.options import check_choice, check_count
-from textattack_probe.rankings import (
-    RANKINGS,
-    WHITE_BOX,
-    is_white_box,
-    leave_one_out,
-    random_importance,
-    word_importance,
-)
+from textattack_probe.plugin.options import check_count
 from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
-from textattack_probe.text.attacked import columns_of, undo, whole_words
-from textattack_probe.victims.adapt import as_classifier
-from textattack_probe.victims.classifier import Classifier
+from textattack_probe.search_methods.ranked import RankedSearch
+from textattack_probe.text.attacked import undo, whole_words
 
 _QUERIES_A_STEP = 8
 
 
-class AttentionRankedSearch(SearchMethod):
+class AttentionRankedSearch(RankedSearch):
     """Keeps each word's best replacement, and stops at the first success. Out of budget, it returns its best attempt.
 
     Args:
@@ -38,37 +24,16 @@ class AttentionRankedSearch(SearchMethod):
     """
 
     def __init__(self, ranking: str | None = None, *, per_sweep: int | None = None, seed: int = 0) -> None:
-        if ranking is not None:
-            check_choice("ranking", ranking, RANKINGS)
-        check_count("seed", seed, 0)
+        super().__init__(ranking, seed=seed)
         check_count("per_sweep", per_sweep, optional=True)
-        self.ranking, self.per_sweep, self.seed = ranking or "attention-gradient", per_sweep, seed
-        self._may_fall_back = ranking is None
-        self._wrapper: Any = None
-        self._victim: Classifier | None = None
-
-    def check_victim(self) -> None:
-        """Settle the ranking against the attack's victim. Our recipes do so when built, others at the first search."""
-        goal = self.goal_function
-        if self._wrapper is not goal.model:
-            self._victim = as_classifier(goal.model) if isinstance(goal, ClassificationGoalFunction) else None
-            self._wrapper = goal.model
-        if self.is_black_box or is_white_box(self._victim):
-            return
-        if not self._may_fall_back:
-            raise ProbeError(
-                f"The ranking {self.ranking!r} is white-box: it needs a Hugging Face classifier with a fast tokenizer, "
-                "and this victim is a black box. Use ranking='leave-one-out' or 'random'."
-            )
-        logger.info("The victim is a black box, so words are ranked by leave-one-out.")
-        self.ranking = "leave-one-out"
+        self.per_sweep = per_sweep
 
     def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
         self.check_victim()
         candidates = Candidates(self, initial_result.attacked_text)
         best = initial_result
         can_start = queries_left(self) and not candidates.exhausted(best.attacked_text)
-        waiting, tried = self._rank(initial_result) if can_start else [], 0
+        waiting, tried = self.rank(initial_result) if can_start else [], 0
         while waiting:
             unfinished = []
             for index in waiting:
@@ -81,36 +46,6 @@ class AttentionRankedSearch(SearchMethod):
             waiting, tried = unfinished, tried + (self.per_sweep or 0)
         best.had_candidates = candidates.any_found or not queries_left(self)
         return best
-
-    def _rank(self, initial_result: GoalFunctionResult) -> list[int]:
-        """The words that may be changed and that the model can see, the most important first.
-
-        The scores are left on the result as `importance`, for reports.
-        """
-        text: AttackedText = initial_result.attacked_text
-        columns = columns_of(text)
-        unseen = self._victim.unseen(columns) if self._victim else []
-        editable = set(self.get_indices_to_order(text)[1])
-        words = {
-            index: word
-            for index, word in whole_words(text).items()
-            if index in editable
-            and not any(gap.column == word.column and gap.start <= word.start and word.end <= gap.end for gap in unseen)
-        }
-        spans = list(words.values())
-        if len(spans) < 2 or self.ranking == "random":
-            scores = random_importance(text, spans, self.seed)
-        elif self.ranking in WHITE_BOX and is_white_box(self._victim):
-            target = getattr(self.goal_function, "target_class", None)
-            every = list(whole_words(text).values())
-            weights = word_importance(self.ranking, self._victim, columns, every, int(initial_result.output), target)
-            initial_result.importance = (self.ranking, by_word := dict(zip(every, weights, strict=True)))
-            scores = [by_word[span] for span in spans]
-        else:
-            scores = leave_one_out(self.goal_function, text, spans)
-            gains = [score - initial_result.score for score in scores]
-            initial_result.importance = (self.ranking, dict(zip(spans, gains, strict=True)))
-        return [index for _, index in sorted(zip(scores, words, strict=True), key=lambda pair: -pair[0])]
 
     def _improve(
         self, current: GoalFunctionResult, options: list[AttackedText], candidates: Candidates, text: AttackedText
@@ -125,13 +60,6 @@ class AttentionRankedSearch(SearchMethod):
             if search_over:
                 break
         return candidates.best_allowed(better, text) or current
-
-    @property
-    def is_black_box(self) -> bool:
-        return self.ranking not in WHITE_BOX
-
-    def extra_repr_keys(self) -> list[str]:
-        return ["ranking"]
 
 
 def _options(

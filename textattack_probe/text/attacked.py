@@ -42,6 +42,17 @@ def whole_words(text: AttackedText) -> dict[int, Span]:
     return _layout(text)[1]
 
 
+def regions(text: AttackedText) -> dict[int, Span]:
+    """Each word with all that follows it up to the next. A column's first word also has what comes before it."""
+    words, found = list(whole_words(text).items()), {}
+    for place, (index, word) in enumerate(words):
+        first = not place or words[place - 1][1].column != word.column
+        last = place + 1 == len(words) or words[place + 1][1].column != word.column
+        end = len(columns_of(text)[word.column]) if last else words[place + 1][1].start
+        found[index] = Span(word.column, 0 if first else word.start, end)
+    return found
+
+
 def _layout(text: AttackedText) -> tuple[list[Span], dict[int, Span]]:
     # Kept on the object and not in attack_attrs, whose length is part of TextAttack's equality.
     layout: tuple[list[Span], dict[int, Span]] | None = getattr(text, "_probe_layout", None)

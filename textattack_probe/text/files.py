@@ -1,12 +1,13 @@
-"""Writing a file so that it is whole or not there."""
+"""Writing a file so that it is whole or not there, and reading one that has a format version."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from textattack_probe.errors import ProbeError
+from textattack_probe.errors import ProbeError, first_line
 
 
 @contextmanager
@@ -25,3 +26,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    try:
+        fields: dict[str, Any] = json.loads(path.read_bytes())
+        found = fields["format_version"]
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise ProbeError(f"{path} is damaged: {first_line(error)}") from error
+    if found != version:
+        raise ProbeError(
+            f"{path.parent} has format version {found}, and this release reads {version}. Upgrade textattack-probe."
+        )
+    return fields

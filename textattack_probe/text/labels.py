@@ -6,6 +6,8 @@ from typing import Self
 
 from textattack_probe.errors import ProbeError
 
+ABSTAIN = "ABSTAIN"
+
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:[.,]0*)?")
 
 
@@ -24,10 +26,20 @@ class NamedLabel(int):
 
     def class_in(self, classes: Sequence[str]) -> int:
         """Names decide where they can. The data's own numbers serve for a model that calls its classes otherwise."""
+        classes = real_classes(classes)
         matches = [match_label(name, classes) for name in self.names]
         if self.numbered and set(matches) == {None} and len(self.names) == len(classes) and not is_number(self.name):
             return int(self)
         return match_labels(self.names, classes)[self.names.index(self.name)]
+
+
+def abstain_class(labels: Sequence[str] | None) -> int | None:
+    """A model can abstain if it has a class named ABSTAIN after at least two others."""
+    return len(labels) - 1 if labels and len(labels) > 2 and labels[-1].upper() == ABSTAIN else None
+
+
+def real_classes(labels: Sequence[str]) -> list[str]:
+    return list(labels[: abstain_class(labels)])
 
 
 def label_key(label: object) -> str:

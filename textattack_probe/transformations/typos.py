@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 
-from textattack_probe.errors import ProbeError
 from textattack_probe.language.keyboards import LAYOUTS, neighbours
-from textattack_probe.plugin.options import check_choice, check_count
+from textattack_probe.plugin.options import check_choice, check_choices, check_count
 from textattack_probe.text.seeding import seeded
 from textattack_probe.text.spans import Span, graphemes
 from textattack_probe.transformations.span_swap import SpanSwap
@@ -36,11 +35,7 @@ class Typos(SpanSwap):
         seed: int = 0,
     ) -> None:
         super().__init__()
-        if not kinds or not isinstance(kinds, str | list | tuple):
-            raise ProbeError(f"kinds must list some of: {', '.join(KINDS)}.")
-        self.kinds = (kinds,) if isinstance(kinds, str) else tuple(kinds)
-        for kind in self.kinds:
-            check_choice("typo kind", kind, KINDS)
+        self.kinds = check_choices("kinds", "typo kind", kinds, KINDS)
         check_choice("keyboard", keyboard, LAYOUTS)
         check_count("min_length", min_length)
         check_count("max_candidates", max_candidates, optional=True)

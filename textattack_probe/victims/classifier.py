@@ -1,18 +1,35 @@
 """Classifiers: the common interface, and any function as a black box."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.text.labels import match_labels
+from textattack_probe.text.labels import abstain_class, match_labels
+from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import ModelInput, Victim
 
 # Probabilities that were rounded, or computed in half precision, miss 1 by up to this much.
 _ROUNDING = 0.02
+
+
+Objective = Callable[[torch.Tensor], torch.Tensor]
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """One example's way through the network. Gradients are those of the objective that was given, if any."""
+
+    tokens: list[Span | None]  # None for a special token
+    classified: int  # the token that the head reads
+    embeddings: torch.Tensor  # tokens x width
+    attention: torch.Tensor  # layers x queries x keys, averaged over heads
+    embedding_gradient: torch.Tensor  # tokens x width, averaged over the scales
+    attention_times_gradient: torch.Tensor  # keys, summed over layers, heads and queries
 
 
 class UnknownClasses(ProbeError):
@@ -23,7 +40,10 @@ class Classifier(Victim):
     """A victim that returns one row of class probabilities for each input.
 
     The rows are float64 and sum to 1, since TextAttack applies softmax again to a row that misses 1 by 1e-6.
+    If the last of its `labels` is ABSTAIN, that class is an abstention. Only a `white_box` shows its inside.
     """
+
+    white_box = False
 
     def __init__(self, model: object, labels: Sequence[str] | None) -> None:
         super().__init__(model)
@@ -31,6 +51,33 @@ class Classifier(Victim):
 
     @abstractmethod
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor: ...
+
+    @property
+    def abstain_class(self) -> int | None:
+        return abstain_class(self.labels)
+
+    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
+        """For each input, a value that is equal only for inputs that the model cannot tell apart."""
+        return list(inputs)
+
+    def trace(
+        self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)
+    ) -> Trace:
+        """Run one example and record the inside.
+
+        Args:
+            columns: The example.
+            objective: Maps rows of logits, without any for abstaining, to the numbers whose gradient is wanted.
+            scales: Run once for each, with the embeddings of the text's own tokens scaled by it.
+        """
+        raise NotImplementedError
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        """The tokens that pieces of text reach the network as."""
+        raise NotImplementedError
+
+    def embed(self, ids: Sequence[int]) -> torch.Tensor:
+        raise NotImplementedError
 
 
 class CallableClassifier(Classifier):

@@ -8,6 +8,7 @@ import torch
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.plugin.options import check_count
+from textattack_probe.text.answers import Answers
 from textattack_probe.victims.base import Meter
 from textattack_probe.victims.heads import check_reader_head
 from textattack_probe.victims.network import Encoded, place, run_batches, window_of
@@ -81,6 +82,19 @@ class ExtractiveReader(Reader):
             self._predict(context, [(window, *next(outputs)) for window in own])
             for (_, context), own in zip(text_input_list, windows, strict=True)
         ]
+
+    def features(self, question: str, context: str, gold: Answers) -> list[dict[str, Any]]:
+        """Each window as a training row. One without the whole answer points at its first token, as is usual."""
+        rows = []
+        for window in self._windows(question, context):
+            start = end = 0
+            if gold.texts and window.offsets:
+                first, last = gold.starts[0], gold.starts[0] + len(gold.texts[0].rstrip())
+                inside = [at for at, (a, b) in enumerate(window.offsets, window.first) if a < last and b > first]
+                whole = not context[first : window.offsets[0][0]].strip() and last <= window.offsets[-1][1]
+                start, end = (inside[0], inside[-1]) if inside and whole else (0, 0)
+            rows.append({**window.row, "start_positions": start, "end_positions": end})
+        return rows
 
     def _windows(self, question: str, context: str) -> list[_Window]:
         question = question.strip()

@@ -55,13 +55,18 @@ def _check_trained(model: Any, suffix: str, kind: str) -> None:
     logger.warning("The model's head looks as it would before any training, so its results may mean nothing.")
 
 
-def _looks_fresh(model: Any) -> bool:
-    """Transformers starts a head with zero biases and normal weights of a known spread. Training moves the biases."""
+def head_of(model: Any) -> Any:
+    """The linear layer that gives the logits, or None."""
     inside = set(model.base_model.modules()) if model.base_model is not model else set()
     layers = [layer for layer in model.modules() if isinstance(layer, torch.nn.Linear) and layer not in inside]
-    if not layers or layers[-1].weight.is_meta:
+    return layers[-1] if layers else None
+
+
+def _looks_fresh(model: Any) -> bool:
+    """Transformers starts a head with zero biases and normal weights of a known spread. Training moves the biases."""
+    head, config = head_of(model), model.config
+    if head is None or head.weight.is_meta:
         return False
-    head, config = layers[-1], model.config
     if head.bias is not None:
         return not head.bias.any()
     spread = getattr(config, "initializer_range", 0.02)

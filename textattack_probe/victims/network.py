@@ -1,8 +1,9 @@
 """Runs a Hugging Face network cheaply, and leaves it as it was found."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
 from textattack.shared.utils import device
@@ -11,11 +12,15 @@ from textattack_probe.language.kernels import FastLinear
 from textattack_probe.victims.base import Meter
 
 Encoded = Mapping[str, Sequence[int]]
+_Key = tuple[tuple[int, ...], ...]
 
 _TOKENS_A_BATCH = {"cpu": 1024}
 _TOKENS_A_GPU_BATCH = 16384
 _MOST_PADDING = 0.15
 _USUAL_WINDOW = 512
+
+# The models that have run out of memory, with the tokens a batch that they get from then on.
+_smaller_budgets: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
 
 def place(model: Any) -> None:
@@ -46,27 +51,57 @@ def without_dropout(model: torch.nn.Module) -> Iterator[None]:
             module.training = True
 
 
+def row_key(row: Encoded) -> _Key:
+    return tuple(tuple(values) for values in row.values())
+
+
 def run_batches(model: Any, tokenizer: Any, meter: Meter, rows: Sequence[Encoded]) -> list[tuple[Any, int]]:
     """For each row, the network's output for its batch and its place there. Equal rows are evaluated once."""
-    keys = [tuple(tuple(values) for values in row.values()) for row in rows]
+    keys = list(map(row_key, rows))
     distinct = dict(zip(keys, rows, strict=True))
     # Padding is safe only on the right, and only if a model that classifies its last token knows the padding's id.
     pad = model.config.pad_token_id if "attention_mask" in tokenizer.model_input_names else None
     budget = _TOKENS_A_BATCH.get(model.device.type, _TOKENS_A_GPU_BATCH)
     padding = _MOST_PADDING if pad is not None and tokenizer.padding_side == "right" else 0
     outputs = {}
-    with without_dropout(model), torch.no_grad():
-        for group in _group_by_length(list(distinct), budget, padding):
-            batch = as_batch([distinct[key] for key in group], pad or 0, model.device)
-            with meter.running(len(group)), FastLinear():
-                output = model(**batch, return_dict=True)
-                # Reading the logits back waits for a GPU, so its time is counted.
-                logits = {name: value.cpu() for name, value in output.items() if name.endswith("logits")}
+    waiting = _group_by_length(list(distinct), _smaller_budgets.get(model, budget), padding)
+    with without_dropout(model), _first_token_only(model), torch.no_grad():
+        while waiting:
+            group = waiting.pop()
+            try:
+                logits = _forward(model, meter, as_batch([distinct[key] for key in group], pad or 0, model.device))
+            except (RuntimeError, MemoryError) as error:
+                if len(group) == 1 or not (isinstance(error, MemoryError) or "memory" in str(error).lower()):
+                    raise
+                _smaller_budgets[model] = budget = len(group[-1][0]) * (len(group) // 2)
+                waiting += _group_by_length(group, budget, padding)
+                continue
             outputs.update({key: (logits, place) for place, key in enumerate(group)})
     return [outputs[key] for key in keys]
 
 
-_Key = tuple[tuple[int, ...], ...]
+def _forward(model: Any, meter: Meter, batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    with meter.running(0), FastLinear():
+        output = model(**batch, return_dict=True)
+        # Reading the logits back waits for a GPU, so its time is counted.
+        logits = {name: value.cpu() for name, value in output.items() if name.endswith("logits")}
+    meter.passes += len(batch["input_ids"])
+    return logits
+
+
+def _first_token_only(model: Any) -> AbstractContextManager[Any]:
+    """These heads read the first token alone, so the last feed-forward block can skip the others. No logit changes."""
+    name = type(model).__name__.removesuffix("ForSequenceClassification")
+    if not type(model).__module__.startswith("transformers.") or getattr(model.config, "chunk_size_feed_forward", 0):
+        return nullcontext()
+    if name == "DistilBert":
+        block = model.base_model.transformer.layer[-1].ffn
+    elif name in ("Bert", "Roberta", "XLMRoberta"):
+        block = model.base_model.encoder.layer[-1].intermediate
+    else:
+        return nullcontext()
+    hook: AbstractContextManager[Any] = block.register_forward_pre_hook(lambda _, args: args[0][:, :1])
+    return hook
 
 
 def _group_by_length(keys: list[_Key], budget: int, padding: float) -> list[list[_Key]]:

@@ -1,8 +1,7 @@
 """Hugging Face sequence classifiers, with a view inside for the white-box rankings."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -10,25 +9,12 @@ import torch
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.kernels import FastLinear
 from textattack_probe.language.pretrained import quiet_transformers
+from textattack_probe.text.labels import ABSTAIN, abstain_class
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import ModelInput, model_input
-from textattack_probe.victims.classifier import Classifier, class_names
+from textattack_probe.victims.classifier import Classifier, Objective, Trace, class_names
 from textattack_probe.victims.heads import check_classifier_head
-from textattack_probe.victims.network import Encoded, as_batch, place, run_batches, window_of, without_dropout
-
-Objective = Callable[[torch.Tensor], torch.Tensor]
-
-
-@dataclass(frozen=True, slots=True)
-class Trace:
-    """One example's way through the network. Gradients are those of the objective that was given, if any."""
-
-    tokens: list[Span | None]  # None for a special token
-    classified: int  # the token that the head reads
-    embeddings: torch.Tensor  # tokens x width
-    attention: torch.Tensor  # layers x queries x keys, averaged over heads
-    embedding_gradient: torch.Tensor  # tokens x width, averaged over the scales
-    attention_times_gradient: torch.Tensor  # keys, summed over layers, heads and queries
+from textattack_probe.victims.network import Encoded, as_batch, place, row_key, run_batches, window_of, without_dropout
 
 
 class TransformerClassifier(Classifier):
@@ -52,16 +38,18 @@ class TransformerClassifier(Classifier):
                 f"{model.name_or_path!r} is a regression or multi-label model, and this attack needs one class for "
                 "each text. Wrap it in a function that returns the scores of the classes you care about."
             )
+        if labels is not None and abstain_class(class_names(config)) == len(labels):
+            labels = [*labels, ABSTAIN]
         super().__init__(model, (class_names(config) or ["0", "1"]) if labels is None else labels)
         if len(self.labels or ()) != max(config.num_labels, 2):
             raise ProbeError(f"{len(self.labels or ())} labels were given for a model of {config.num_labels} classes.")
         self.model: Any = model
-        self.tokenizer = tokenizer
+        self.tokenizer, self.white_box = tokenizer, tokenizer.is_fast
         self.window = window_of(model, tokenizer)
         place(model)
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
-        outputs = run_batches(self.model, self.tokenizer, self.meter, [self._row(text) for text in text_input_list])
+        outputs = run_batches(self.model, self.tokenizer, self.meter, [self.encode(text) for text in text_input_list])
         logits = _two_or_more(torch.stack([output["logits"][place] for output, place in outputs])).double()
         if not logits.isfinite().all():
             raise ProbeError("The model's scores are not all numbers. If it runs in half precision, try float32.")
@@ -77,8 +65,19 @@ class TransformerClassifier(Classifier):
             return self._encode(self.tokenizer.eos_token, **options)
         return encoded
 
-    def _row(self, text: ModelInput) -> Encoded:
+    def encode(self, text: ModelInput) -> Encoded:
         return {name: rows[0] for name, rows in self._encode(text).items()}
+
+    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
+        return [row_key(self.encode(text)) for text in inputs]
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        with quiet_transformers():
+            return list(self.tokenizer(list(texts), add_special_tokens=False)["input_ids"])
+
+    def embed(self, ids: Sequence[int]) -> torch.Tensor:
+        table: torch.Tensor = self.model.get_input_embeddings().weight
+        return table.detach()[list(ids)].float().cpu()
 
     def _token_spans(self, columns: Mapping[str, str]) -> list[Span | None]:
         encoded, names = self._encode(model_input(columns), return_offsets_mapping=True), list(columns)
@@ -99,13 +98,6 @@ class TransformerClassifier(Classifier):
     def trace(
         self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)
     ) -> Trace:
-        """Run one example and record the inside.
-
-        Args:
-            columns: The example.
-            objective: Maps rows of logits to the numbers whose gradient is wanted.
-            scales: Run once for each, with the embeddings of the text's own tokens scaled by it.
-        """
         tokens = self._token_spans(columns)
         weights = [[scale if token else 1.0 for token in tokens] for scale in scales]
         return self._trace(model_input(columns), tokens, objective, weights)
@@ -126,14 +118,15 @@ class TransformerClassifier(Classifier):
         layer = (model.get_encoder() if config.is_encoder_decoder else model).get_input_embeddings()
         passes = len(weights) * (3 if objective else 1)
         with self._open(gradients=bool(objective)), layer.register_forward_hook(record), self.meter.running(passes):
-            batch = as_batch([self._row(text)] * len(weights), 0, model.device)
+            batch = as_batch([self.encode(text)] * len(weights), 0, model.device)
             output = model(**batch, output_attentions=True, return_dict=True)
             maps = [m for m in output.get("attentions") or output.get("encoder_attentions") or () if m is not None]
             if not maps or maps[0].shape[-2:] != (len(tokens), len(tokens)):
                 raise ProbeError(f"{type(model).__name__} does not show its attention. Use ranking='leave-one-out'.")
             embedding_gradient, products = torch.zeros_like(seen[0]), torch.zeros(len(tokens))
             if objective:
-                first, *rest = torch.autograd.grad(objective(_two_or_more(output.logits)).sum(), [seen[1], *maps])
+                logits = _two_or_more(output.logits)[:, : self.abstain_class]
+                first, *rest = torch.autograd.grad(objective(logits).sum(), [seen[1], *maps])
                 embedding_gradient = first.mean(0)
                 for weight, gradient in zip(maps, rest, strict=True):
                     products += (weight.detach() * gradient).float().sum((0, 1, 2)).cpu()
@@ -156,12 +149,12 @@ class TransformerClassifier(Classifier):
 
     def get_grad(self, text_input: ModelInput) -> dict[str, Any]:
         """The loss's gradient at the embeddings, for TextAttack's own gradient searches."""
-        ids = self._row(text_input)["input_ids"]
+        ids = self.encode(text_input)["input_ids"]
         trace = self._trace(text_input, [None] * len(ids), lambda z: -z.log_softmax(-1).amax(-1), [[1.0] * len(ids)])
         return {"ids": torch.tensor([ids]), "gradient": trace.embedding_gradient.numpy()}
 
     def _tokenize(self, inputs: Sequence[ModelInput]) -> list[list[str]]:
-        return [self.tokenizer.convert_ids_to_tokens(self._row(text)["input_ids"]) for text in inputs]
+        return [self.tokenizer.convert_ids_to_tokens(self.encode(text)["input_ids"]) for text in inputs]
 
 
 def _two_or_more(logits: torch.Tensor) -> torch.Tensor:

@@ -1,0 +1,37 @@
+"""`probe-exhaustive`."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
+from textattack_probe.attack_recipes.shared import character_limits, classifier_goal
+from textattack_probe.language.profiles import get_language
+from textattack_probe.search_methods import ExhaustiveSearch
+from textattack_probe.transformations import CharacterEdits
+from textattack_probe.transformations.typos import KINDS
+
+
+class ProbeExhaustive(ProbeRecipe):
+    """Every single typo of the stated kinds and alphabet. docs/recipes.md lists the options."""
+
+    @classmethod
+    @names_checked
+    def build(
+        cls,
+        model_wrapper: Any,
+        *,
+        kinds: Sequence[str] = KINDS,
+        alphabet: str | None = None,
+        ranking: str | None = None,
+        language: str = "en",
+        goal: str | None = None,
+        target_class: int | str | None = None,
+        preserve_meaning: bool = False,
+        protect: str | Sequence[str] = (),
+    ) -> Self:
+        return cls(
+            goal_function=classifier_goal(model_wrapper, goal, target_class),
+            constraints=character_limits(language, protect, preserve_meaning),
+            transformation=CharacterEdits(kinds=kinds, alphabet=alphabet, keyboard=get_language(language).keyboard),
+            search_method=ExhaustiveSearch(ranking),
+        )

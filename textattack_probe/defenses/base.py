@@ -1,0 +1,51 @@
+"""The base of the wrappers."""
+
+from abc import abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import torch
+
+from textattack_probe.text.spans import Span
+from textattack_probe.victims.adapt import as_classifier
+from textattack_probe.victims.base import ModelInput, Victim
+from textattack_probe.victims.classifier import Classifier, Objective, Trace
+
+
+class Defense(Classifier):
+    """A classifier around another. It hides nothing from an attacker: a white box stays a white box."""
+
+    def __init__(self, model_wrapper: Any) -> None:
+        self.inner = as_classifier(model_wrapper)
+        super().__init__(self.inner.model, self.inner.labels)
+        self.meter, self.white_box = self.inner.meter, self.inner.white_box
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """All that decides this layer's answers, as JSON."""
+
+    def unseen(self, columns: Mapping[str, str]) -> list[Span]:
+        return self.inner.unseen(columns)
+
+    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
+        return self.inner.readings(inputs)
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        return self.inner.token_ids(texts)
+
+    def embed(self, ids: Sequence[int]) -> torch.Tensor:
+        return self.inner.embed(ids)
+
+    def trace(
+        self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)
+    ) -> Trace:
+        return self.inner.trace(columns, objective, scales)
+
+
+def layers_of(victim: Victim) -> tuple[Victim, list[Defense]]:
+    """The model at the core, and the wrappers around it from the inside out."""
+    layers: list[Defense] = []
+    while isinstance(victim, Defense):
+        layers.insert(0, victim)
+        victim = victim.inner
+    return victim, layers

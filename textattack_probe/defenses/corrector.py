@@ -1,0 +1,132 @@
+"""Reads a text as its writer may have meant it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import regex
+from lru import LRU
+
+from textattack_probe.defenses.edit_distance import EditDistanceMatcher
+from textattack_probe.defenses.folding import fold, is_mostly_latin
+from textattack_probe.defenses.siamese import SiameseMatcher
+from textattack_probe.defenses.vocabulary import Vocabulary, key_of
+from textattack_probe.language.profiles import get_language
+from textattack_probe.text.casing import match_case
+
+_DOMAIN = r"[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.(?:com|org|net|edu|gov|io|de|uk)\b\S*"
+_ADDRESS = rf"(?:https?://|www\.)\S+|[\w.+-]{{0,64}}@[\w.-]+|#\w+|{_DOMAIN}"
+_HIDDEN = r"\p{Default_Ignorable_Code_Point}"
+_WORD = rf"{_HIDDEN}*+[\p{{L}}\p{{N}}](?:[\p{{L}}\p{{M}}\p{{N}}_{_HIDDEN}]|['’](?=\p{{L}}))*"
+_TOKEN = regex.compile(rf"{_ADDRESS}|(?P<word>{_WORD})|{_HIDDEN}+")
+_CORRECTABLE = regex.compile(r"\p{Latin}[\p{Latin}\p{M}'’]{2,39}")
+_INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
+
+# All of these are logarithms to base 10.
+_LISTED_BUT_RARE = -1.0  # such a word is often a misspelling that made it into the list
+_SUSPICION = 2.5  # how much likelier a typo is from an attacker than from a writer
+_CLOSE = 2.0  # how far behind the best reading of a non-word another is still plausible
+_MOST_RIVALS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What to read at `text[start:end]`, and what else it could be, each with its plausibility."""
+
+    start: int
+    end: int
+    best: str
+    rivals: tuple[tuple[str, float], ...] = ()
+
+
+class Corrector:
+    """A noisy channel: a word's score is its frequency times the chance of the slip. Real words are never rewritten."""
+
+    def __init__(self, vocabulary: Vocabulary, siamese: SiameseMatcher | None, *, context: bool) -> None:
+        self.vocabulary, self.siamese, self.context = vocabulary, siamese, context
+        self._edit_distance = EditDistanceMatcher(vocabulary.targets, get_language(vocabulary.language).keyboard)
+        self._known = LRU(100_000)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _rebuilt, (self.vocabulary, self.siamese, self.context)
+
+    def read(self, text: str) -> list[Reading]:
+        """The words that are changed or in doubt, in order."""
+        latin = is_mostly_latin(text)
+        tokens = [match for match in _TOKEN.finditer(text) if match["word"]]
+        words = [fold(match[0], self.vocabulary.is_real, among_latin=latin) for match in tokens]
+        options = [self._options(word) for word in words]
+        keys = (
+            key_of(word) if self.vocabulary.is_real(word) else max(own, key=own.__getitem__)
+            for word, own in zip(words, options, strict=True)
+        )
+        likeliest = ["", *keys, ""]
+        readings = []
+        for place, (match, word, own) in enumerate(zip(tokens, words, options, strict=True)):
+            reading = Reading(*match.span(), _spelt(likeliest[place + 1], word))
+            if self.context and len(own) > 1:
+                fits = {key: own[key] + self.vocabulary.fit(likeliest[place], key, likeliest[place + 2]) for key in own}
+                reading = self._in_context(reading, word, fits)
+            if reading.rivals or reading.best != match[0]:
+                readings.append(reading)
+        return readings
+
+    def _in_context(self, reading: Reading, word: str, scores: dict[str, float]) -> Reading:
+        real = self.vocabulary.is_real(word)
+        best = key_of(word) if real else max(scores, key=scores.__getitem__)
+        floor = scores[best] - (_SUSPICION if real else _CLOSE)
+        rivals = sorted((key for key in scores if key != best and scores[key] > floor), key=lambda key: -scores[key])
+        plausible = tuple((_spelt(key, word), scores[key] - floor) for key in rivals[:_MOST_RIVALS])
+        return replace(reading, best=_spelt(best, word), rivals=plausible)
+
+    def _options(self, word: str) -> dict[str, float]:
+        """The scores of the word itself and of those it could stand for."""
+        if word not in self._known:
+            self._known[word] = self._find_options(word)
+        options: dict[str, float] = self._known[word]
+        return options
+
+    def _find_options(self, word: str) -> dict[str, float]:
+        key, real, zipf = key_of(word), self.vocabulary.is_real(word), self.vocabulary.zipf
+        if not _CORRECTABLE.fullmatch(word) or _INNER_CAPITAL.search(word) or (real and not self.context):
+            return {key: 0.0}
+        own = zipf(key) + (_LISTED_BUT_RARE if not real and self.vocabulary.share(key) else 0)
+        if self.siamese and not real:
+            nearest = self.siamese.nearest(key)
+            return {nearest or key: own} if not self.context else {**self._slips(key, far=False), nearest or key: 9.0}
+        # A capitalised stranger is more often a name than a word with two slips.
+        return {key: own, **self._slips(key, far=not real and word.islower())}
+
+    def _slips(self, key: str, *, far: bool) -> dict[str, float]:
+        near = self._edit_distance.near(key, far=far)
+        return {word: self.vocabulary.zipf(word) + chance for word, chance in near.items()}
+
+
+def _rebuilt(vocabulary: Vocabulary, siamese: SiameseMatcher | None, context: bool) -> Corrector:
+    return Corrector(vocabulary, siamese, context=context)
+
+
+def _spelt(key: str, written: str) -> str:
+    """A vocabulary word in the case and with the apostrophe of the word that it replaces."""
+    if key == key_of(written):
+        return written
+    return match_case(key.replace("'", "’") if "’" in written else key, written)
+
+
+def rewrite(text: str, readings: Sequence[Reading]) -> str:
+    pieces, position = [], 0
+    for reading in readings:
+        pieces += [text[position : reading.start], reading.best]
+        position = reading.end
+    return "".join([*pieces, text[position:]])
+
+
+def source_position(position: int, readings: Sequence[Reading], *, end: bool) -> int:
+    """Where a place in the rewritten text came from. One inside a rewritten word goes to that word's start or end."""
+    growth = 0
+    for reading in readings:
+        if position <= reading.start + growth:
+            break
+        if position < reading.start + growth + len(reading.best):
+            return reading.end if end else reading.start
+        growth += len(reading.best) - (reading.end - reading.start)
+    return position - growth

@@ -1,0 +1,102 @@
+"""A defended model's folder. docs/formats.md describes it; a change needs a new version and a migration."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from textattack_probe.defenses.abstain import AbstainDefense
+from textattack_probe.defenses.base import layers_of
+from textattack_probe.defenses.explicit import ExplicitDefense
+from textattack_probe.defenses.siamese import SiameseMatcher
+from textattack_probe.defenses.vocabulary import Vocabulary
+from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.text.files import read_versioned, replacing
+from textattack_probe.text.labels import real_classes
+from textattack_probe.victims.base import Victim
+from textattack_probe.victims.extractive import ExtractiveReader
+
+FORMAT_VERSION = 1
+MANIFEST = "defense.json"
+UNDEFENDED, NETWORK, UNFINISHED = "undefended", "network", "unfinished"
+
+_MODEL_FILE = '''"""For `textattack attack --model-from-file`."""
+
+from pathlib import Path
+
+from textattack_probe import load_victim
+
+model = load_victim(Path(__file__).resolve().parent)
+'''
+
+
+def is_defended(name: str) -> bool:
+    return (Path(name).expanduser() / MANIFEST).is_file()
+
+
+def save_network(victim: Any, folder: Path) -> None:
+    for part in (victim.model, victim.tokenizer):
+        part.save_pretrained(folder)
+
+
+def save_defended(victim: Victim, folder: Path, *, function: str | None, retrained: bool, request: object) -> None:
+    """Write all but the undefended model, which is in the folder already unless it is a `function`.
+
+    The manifest comes last: until it is there, the folder does not load.
+    """
+    core, layers = layers_of(victim)
+    if retrained:
+        save_network(core, folder / NETWORK)
+    for number, layer in enumerate(layers):
+        if isinstance(layer, ExplicitDefense) and layer.corrector.siamese:
+            layer.corrector.siamese.save(folder / f"encoder-{number}")
+    (folder / "model.py").write_text(_MODEL_FILE, encoding="utf-8")
+    labels = getattr(victim, "labels", None)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "request": request,
+        "function": function,
+        "retrained": retrained,
+        "labels": labels and real_classes(labels),
+        "no_answer": getattr(core, "no_answer", None),
+        "layers": [layer.settings() for layer in layers],
+    }
+    with replacing(folder / MANIFEST) as file:
+        json.dump(manifest, file)
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    manifest = read_versioned(folder / MANIFEST, FORMAT_VERSION)
+    if missing := {"request", "function", "retrained", "labels", "no_answer", "layers"} - manifest.keys():
+        raise ProbeError(f"{folder / MANIFEST} is damaged: it lacks {', '.join(sorted(missing))}.")
+    return manifest
+
+
+def undefended_name(folder: Path) -> str:
+    """What `load_victim` opens the model without its defenses by."""
+    return str(read_manifest(folder)["function"] or (folder / UNDEFENDED).resolve())
+
+
+def load_defended(folder: Path, load: Callable[..., Victim], labels: Sequence[str] | None) -> Victim:
+    """`load` is `load_victim`, which lies in a higher layer."""
+    manifest = read_manifest(folder)
+    name = (folder / NETWORK).resolve() if manifest["retrained"] else undefended_name(folder)
+    victim = load(name, labels=real_classes(labels) if labels else manifest["labels"])
+    if isinstance(victim, ExtractiveReader):
+        victim.no_answer = bool(manifest["no_answer"])
+    try:
+        for number, layer in enumerate(manifest["layers"]):
+            victim = _wrap(victim, layer, folder / f"encoder-{number}")
+    except ProbeError:
+        raise
+    except Exception as error:  # safetensors has an error type of its own.
+        raise ProbeError(f"{folder} is damaged: {type(error).__name__}: {first_line(error)}") from error
+    return victim
+
+
+def _wrap(victim: Victim, layer: dict[str, Any], encoder: Path) -> Victim:
+    if layer["kind"] == "abstain":
+        return AbstainDefense(victim, layer["threshold"])
+    vocabulary = Vocabulary(layer["language"], layer["counts"], layer["pairs"])
+    siamese = SiameseMatcher.load(encoder, layer["siamese"]["min_similarity"]) if layer["siamese"] else None
+    return ExplicitDefense(victim, vocabulary, context=layer["context"], encoder=siamese)

@@ -1,0 +1,126 @@
+"""The two defenses that change the weights, from given clean and adversarial rows."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from textattack_probe.datasets.examples import Example
+from textattack_probe.defenses.abstain import AbstainDefense
+from textattack_probe.defenses.base import layers_of
+from textattack_probe.defenses.explicit import ExplicitDefense
+from textattack_probe.defenses.training import Features, Schedule, fine_tune
+from textattack_probe.errors import ProbeError
+from textattack_probe.text.answers import Answers
+from textattack_probe.text.labels import ABSTAIN
+from textattack_probe.text.seeding import seeded
+from textattack_probe.victims.base import ModelInput, Victim
+from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.extractive import ExtractiveReader
+from textattack_probe.victims.heads import head_of
+from textattack_probe.victims.transformer import TransformerClassifier
+
+_HELD_APART = 0.2
+_MOST_CALIBRATION_ROWS = 1500
+
+
+@dataclass(frozen=True, slots=True)
+class Attacked:
+    """A training example, and the adversarial texts that were found for it."""
+
+    example: Example
+    copies: list[tuple[str, ...]]
+
+
+def is_held_apart(example: Example, seed: int) -> bool:
+    """Decided by the original's words, so that its repeats and its adversarial copies go with it."""
+    words = [" ".join(text.casefold().split()) for text in example.texts]
+    return seeded(seed, "held apart", words).random() < _HELD_APART
+
+
+def check_trainable(victim: Victim, kind: str) -> None:
+    core, _ = layers_of(victim)
+    if kind == "abstain" and not isinstance(victim, Classifier):
+        raise ProbeError("abstain defends a classifier. For a question-answering model, use augment.")
+    if not isinstance(core, TransformerClassifier | ExtractiveReader):
+        raise ProbeError(f"{kind} changes the weights, so it needs a Hugging Face model. For a function, use explicit.")
+    if isinstance(core, Classifier) and core.abstain_class is not None:
+        raise ProbeError(
+            f"This model already has an ABSTAIN class, and training would spoil its threshold. Run {kind} on the "
+            "model as it was before, and abstain last."
+        )
+
+
+def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Victim:
+    """Adversarial training: the copies keep their original's label or answer. The network is trained in place."""
+    core: Any = layers_of(victim)[0]
+    pairs = [(texts, row.example.truth) for row in rows for texts in (row.example.texts, *row.copies)]
+    if isinstance(core, ExtractiveReader):
+        features = [
+            one for texts, truth in pairs for one in core.features(*texts, Answers.parse(truth).moved(texts[1]))
+        ]
+    else:
+        features = [_labelled(victim, texts, int(truth)) for texts, truth in pairs]
+    fine_tune(core.model, features, schedule)
+    return victim
+
+
+def add_abstention(
+    victim: Classifier, rows: Sequence[Attacked], clean: Sequence[Example], max_abstention: float, schedule: Schedule
+) -> Classifier:
+    """Train on the rows that are not held apart, and set the threshold on the held-apart ones among `clean`."""
+    core, layers = layers_of(victim)
+    assert isinstance(core, TransformerClassifier)
+    training = [row for row in rows if not is_held_apart(row.example, schedule.seed)]
+    held = [example for example in clean if is_held_apart(example, schedule.seed)][:_MOST_CALIBRATION_ROWS]
+    if not held or not any(row.copies for row in training):
+        raise ProbeError("Too few rows: abstain needs successful attacks to train on and clean rows to hold apart.")
+    model, labels = _with_abstain_class(core.model, core.labels or []), core.labels or []
+    features = [_labelled(victim, row.example.texts, int(row.example.truth)) for row in training]
+    # A corrector in front restores some copies to their original, which must not then be taught as an abstention.
+    features += [
+        _labelled(victim, texts, len(labels))
+        for row in training
+        for texts in row.copies
+        if _as_read(victim, texts) != _as_read(victim, row.example.texts)
+    ]
+    fine_tune(model, features, schedule)
+    texts = [_as_read(victim, example.texts) for example in held]
+    defended: Classifier = AbstainDefense.calibrated(
+        TransformerClassifier(model, core.tokenizer), texts, max_abstention
+    )
+    for layer in layers:
+        assert isinstance(layer, ExplicitDefense)
+        corrector = layer.corrector
+        defended = ExplicitDefense(defended, corrector.vocabulary, context=corrector.context, encoder=corrector.siamese)
+    return defended
+
+
+def _as_read(victim: Victim, texts: tuple[str, ...]) -> ModelInput:
+    """What reaches the network through any correctors in front of it."""
+    for layer in reversed(layers_of(victim)[1]):
+        if isinstance(layer, ExplicitDefense):
+            texts = tuple(map(layer.correct, texts))
+    return texts[0] if len(texts) == 1 else texts
+
+
+def _labelled(victim: Victim, texts: tuple[str, ...], label: int) -> Features:
+    core: Any = layers_of(victim)[0]
+    return {**core.encode(_as_read(victim, texts)), "labels": label}
+
+
+def _with_abstain_class(trained: Any, labels: list[str]) -> Any:
+    """A copy whose head has one more output. The others keep their weights, and the new one starts at their mean."""
+    model = copy.deepcopy(trained)
+    head = head_of(model)
+    assert head is not None
+    for name, parameter in list(head.named_parameters()):
+        rows = parameter.data if len(parameter) > 1 else torch.cat([torch.zeros_like(parameter.data), parameter.data])
+        setattr(head, name, torch.nn.Parameter(torch.cat([rows, rows.mean(0, keepdim=True)])))
+    model.config.id2label = dict(enumerate([*labels, ABSTAIN]))
+    model.config.label2id = {name: index for index, name in model.config.id2label.items()}
+    model.config.problem_type = "single_label_classification"
+    head.out_features = model.num_labels = len(labels) + 1
+    return model

@@ -1,0 +1,111 @@
+"""Runs `transformers.Trainer`: seeded, with checkpoints by the clock, and going on from the last whole one."""
+
+import json
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from textattack_probe.language.kernels import FastLinear
+from textattack_probe.victims.network import as_batch
+
+# The inputs as lists of tokens, and the targets as single numbers.
+Features = dict[str, Any]
+
+_SECONDS_A_CHECKPOINT = 60.0
+_BATCH = 16
+_BATCHES_A_POOL = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """How to fine-tune, and the folder for the checkpoints."""
+
+    work: Path
+    epochs: float
+    learning_rate: float
+    seed: int
+
+
+class _CheckpointByTheClock(transformers.TrainerCallback):
+    def __init__(self) -> None:
+        self.saved = time.monotonic()
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if time.monotonic() - self.saved >= _SECONDS_A_CHECKPOINT:
+            control.should_save, self.saved = True, time.monotonic()
+
+
+class _Trainer(transformers.Trainer):
+    def compute_loss(self, *args: Any, **options: Any) -> Any:
+        with FastLinear():
+            return super().compute_loss(*args, **options)
+
+
+def trainer_options(folder: Path, seed: int) -> dict[str, Any]:
+    return {
+        "output_dir": str(folder),
+        "seed": seed,
+        "warmup_ratio": 0.06,
+        "save_strategy": "no",
+        "save_total_limit": 2,
+        "logging_strategy": "no",
+        "report_to": [],
+        "disable_tqdm": False,
+        "dataloader_pin_memory": False,
+    }
+
+
+def run_trainer(trainer: Any) -> None:
+    trainer.add_callback(_CheckpointByTheClock())
+    checkpoints = sorted(Path(trainer.args.output_dir).glob("checkpoint-*"), key=lambda path: int(path.name[11:]))
+    whole = [str(path) for path in checkpoints if _is_whole(path)]
+    trainer.train(resume_from_checkpoint=whole[-1] if whole else None)
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    """The trainer writes its state last."""
+    try:
+        return bool(json.loads((checkpoint / "trainer_state.json").read_bytes()))
+    except (OSError, ValueError):
+        return False
+
+
+def fine_tune(model: Any, rows: Sequence[Features], schedule: Schedule) -> None:
+    """Train `model` in place."""
+    pad = model.config.pad_token_id
+
+    def collate(batches: list[list[Features]]) -> dict[str, torch.Tensor]:
+        own = [row for batch in batches for row in batch]
+        inputs = [{name: value for name, value in row.items() if isinstance(value, list)} for row in own]
+        targets = {name: torch.tensor([row[name] for row in own]) for name in own[0] if name not in inputs[0]}
+        return as_batch(inputs, pad or 0, torch.device("cpu")) | targets
+
+    arguments = transformers.TrainingArguments(
+        per_device_train_batch_size=1,  # Each item is a whole batch.
+        num_train_epochs=schedule.epochs,
+        learning_rate=schedule.learning_rate,
+        weight_decay=0.01,
+        remove_unused_columns=False,
+        **trainer_options(schedule.work / "checkpoints", schedule.seed),
+    )
+    batches = _batches(rows, 1 if pad is None else _BATCH, schedule.seed)
+    model.float().requires_grad_(True)
+    run_trainer(_Trainer(model=model, args=arguments, train_dataset=batches, data_collator=collate))
+    model.eval()
+
+
+def _batches(rows: Sequence[Features], size: int, seed: int) -> list[list[Features]]:
+    """Rows of about one length. The trainer's own grouping draws another order after a resume."""
+    shuffled, pool = random.Random(seed).sample(list(rows), len(rows)), size * _BATCHES_A_POOL
+    ordered = [
+        row
+        for start in range(0, len(shuffled), pool)
+        for row in sorted(shuffled[start : start + pool], key=lambda row: len(row["input_ids"]))
+    ]
+    return [ordered[start : start + size] for start in range(0, len(ordered), size)]
