@@ -81,6 +81,12 @@ def is_function_name(name: str) -> bool:
     return bool(_FUNCTION.fullmatch(name)) and not Path(name).is_dir()
 
 
+def absolute_name(function: str) -> str:
+    """A name that finds the same function from any folder, if it names a file."""
+    where, _, attribute = function.rpartition(":")
+    return f"{Path(where).expanduser().resolve()}:{attribute}" if where.endswith(".py") else function
+
+
 def import_function(name: str) -> Any:
     """What `module:function` or `file.py:function` names. Modules in the current folder are found too."""
     where, _, attribute = name.rpartition(":")

@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import textattack
-from textattack.goal_functions import ClassificationGoalFunction, InputReduction
+from textattack.goal_functions import ClassificationGoalFunction, InputReduction, UntargetedClassification
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.goal_functions import LowerF1
+from textattack_probe.goal_functions import Abstention, LowerF1
 from textattack_probe.plugin import register
 from textattack_probe.plugin.options import check_choice, check_names, parse_options
 from textattack_probe.text.tasks import CLASSIFICATION, QUESTION_ANSWERING
 from textattack_probe.victims.base import Victim
 
 PRESETS = {CLASSIFICATION: ("probe-char", "probe-word"), QUESTION_ANSWERING: ("add-sent", "add-sent-mod")}
+
+
+def preset(task: str, *, abstains: bool) -> list[str]:
+    return [*PRESETS[task], *["probe-char^goal='force'"] * abstains]
 
 
 def _recipe(spec: str) -> Any:
@@ -25,10 +29,10 @@ def _recipe(spec: str) -> Any:
     return pkgutil.resolve_name(table[name])
 
 
-def choose_attacks(specs: Sequence[str], task: str, seed: int, language: str) -> dict[str, dict[str, Any]]:
+def choose_attacks(specs: Sequence[str], seed: int, language: str) -> dict[str, dict[str, Any]]:
     """Each attack with its options. A recipe that has them gets the guard, the seed and the language."""
     chosen = {}
-    for spec in specs or PRESETS[task]:
+    for spec in specs:
         build, (name, options) = _recipe(spec).build, parse_options(spec)
         check_names(name, build, options)
         defaults = {"preserve_meaning": True, "seed": seed, "language": language}
@@ -52,4 +56,8 @@ def build_attack(spec: str, options: dict[str, Any], victim: Victim, task: str) 
             f"--attack {spec} has the goal {type(goal).__name__}, which does not seek a wrong answer in {task}. "
             f"Use a recipe such as {PRESETS[task][0]}."
         )
+    if type(goal) is UntargetedClassification and getattr(victim, "abstain_class", None) is not None:
+        # That goal would stop at the first abstention and call it a success.
+        constraints = attack.pre_transformation_constraints + attack.constraints
+        return textattack.Attack(Abstention(victim), constraints, attack.transformation, attack.search_method)
     return attack

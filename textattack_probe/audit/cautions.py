@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from textattack_probe.audit.outcomes import Case
 from textattack_probe.audit.records import Plan
+from textattack_probe.text.labels import real_classes
 
 _SMALL_SAMPLE = 100
 _LOW_COVERAGE = 0.8
@@ -18,9 +19,13 @@ def cautions(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
     if count < plan.examples:
         yield f"The run is unfinished: {count} of {plan.examples} examples. Run the same command again to go on."
     if plan.labels:
-        yield from _about_classes(plan.labels, cases)
+        yield from _about_classes(real_classes(plan.labels), cases)
     if errors := sum(any(outcome.status == "error" for outcome in case.outcomes) for case in cases):
         yield f"{errors} of {count} examples ended in an error. They count as not robust, and not as successes."
+    if plan.defended and (waiting := sum(not case.replays for case in cases)):
+        yield f"The undefended model's attacks have not been replayed on {waiting} of {count} examples."
+    if missed := sum(case.worst < min(outcome.worst for outcome in case.outcomes) for case in cases):
+        yield f"Replayed texts did more harm than any adaptive attack on {missed} examples. The worst case counts them."
     if plan.randomised:
         yield (
             "The model is randomised: it gave different answers to the same text. A success may be luck, a failure "
@@ -49,7 +54,8 @@ def _about_classes(labels: Sequence[str], cases: Sequence[Case]) -> Iterator[str
     accuracy = sum(case.clean for case in cases) / len(cases)
     confusion = np.zeros((len(labels), len(labels)))
     for truth, predicted in (case.confusion for case in cases if case.confusion):
-        confusion[truth, min(predicted, len(labels) - 1)] += 1
+        if predicted < len(labels):
+            confusion[truth, predicted] += 1
     truths, predictions = linear_sum_assignment(confusion + np.eye(len(labels)) / 1000, maximize=True)
     remapped = confusion[truths, predictions].sum() / len(cases)
     if remapped >= accuracy + 0.2 and len(cases) >= 5:

@@ -5,7 +5,7 @@ import os
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -21,6 +21,14 @@ from textattack_probe.loading import load_victim
 
 _TRIES = 3
 _START_SECONDS = 900
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    """Where to run. With neither, in this process."""
+
+    workers: int | None = None
+    address: str | None = None
 
 
 class Worker:

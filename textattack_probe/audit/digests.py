@@ -9,6 +9,8 @@ from typing import Any
 
 import torch
 
+from textattack_probe.datasets.examples import Example, stored_truth
+from textattack_probe.defenses.base import layers_of
 from textattack_probe.victims.base import Victim
 
 
@@ -26,7 +28,8 @@ def file_digest(path: Path) -> str:
 
 def model_digest(victim: Victim) -> str:
     """Weights, settings and vocabulary, and for a function its name and its source file. Not where they lie."""
-    parts: list[object] = []
+    victim, layers = layers_of(victim)
+    parts: list[object] = [layer.settings() for layer in layers]
     if isinstance(victim.model, torch.nn.Module):
         for name, tensor in victim.model.state_dict().items():
             if isinstance(tensor, torch.Tensor) and not (tensor.is_meta or tensor.is_quantized):
@@ -45,6 +48,10 @@ def model_digest(victim: Victim) -> str:
     if (function := getattr(victim, "function", None)) is not None:
         parts += _source_of(function)
     return digest(parts)
+
+
+def data_digest(examples: Iterable[Example]) -> str:
+    return digest((example.id, example.texts, stored_truth(example)) for example in examples)
 
 
 def _source_of(function: Any) -> list[str]:

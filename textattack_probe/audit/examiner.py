@@ -12,13 +12,13 @@ from textattack.shared.utils import set_seed
 from textattack_probe.audit.answering import answer, grade
 from textattack_probe.audit.attacks import build_attack
 from textattack_probe.audit.heat import heat_map
-from textattack_probe.audit.planning import stored_truth
 from textattack_probe.audit.records import Plan, Result
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.examples import Example, stored_truth
 from textattack_probe.distractors.tokens import WH_WORDS
 from textattack_probe.errors import first_line
 from textattack_probe.text.attacked import columns_of, new_text
 from textattack_probe.text.changes import WORD, character_edits, word_edits
+from textattack_probe.text.labels import abstain_class
 from textattack_probe.text.seeding import derive_seed
 from textattack_probe.victims.base import Victim
 
@@ -73,7 +73,8 @@ class Examiner:
         before, after = outcome.original_result, outcome.perturbed_result
         perturbed = dict(columns_of(after.attacked_text))
         (clean_score, clean_exact), (score, exact) = (grade(side.output, blank.truth) for side in (before, after))
-        status = "succeeded" if isinstance(outcome, SuccessfulAttackResult) or score == 0 else "failed"
+        wrong = score == 0 and after.output != abstain_class(self.plan.labels)
+        status = "succeeded" if isinstance(outcome, SuccessfulAttackResult) or wrong else "failed"
         status = "skipped" if isinstance(outcome, SkippedAttackResult) else status
         limit = "time" if self._timed_out else "queries" if outcome.num_queries >= self.plan.max_queries else None
         heat_kind, heat = heat_map(self.victim, outcome) if status != "skipped" else (None, [])
@@ -90,6 +91,7 @@ class Examiner:
             covered=bool(getattr(after, "had_candidates", outcome.num_queries > 1)),
             truncated=outcome.truncated if hasattr(outcome, "truncated") else bool(self.victim.unseen(blank.original)),
             limit=limit if status == "failed" else None,
+            certified=getattr(after, "certified", None),
             word_edits=word_edits(blank.original, perturbed),
             character_edits=character_edits(blank.original, perturbed),
             queries=outcome.num_queries,

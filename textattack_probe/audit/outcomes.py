@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from textattack_probe.audit.records import Result
+from textattack_probe.audit.records import REPLAYED, Result
 from textattack_probe.audit.store import Run
 from textattack_probe.text.changes import WORD, find_changes
+from textattack_probe.text.labels import abstain_class
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,9 +17,13 @@ class Outcome:
 
     status: str
     clean: float | None
+    score: float
     worst: float
     clean_exact: float
     worst_exact: float
+    clean_abstained: bool
+    abstained: bool
+    certified: bool | None
     covered: bool
     limit: str | None
     word_edits: int
@@ -32,32 +37,34 @@ class Outcome:
 class Case:
     """An example with the outcome of every attack, in the plan's order."""
 
+    id: str
     content: int  # a hash of its texts, to pair runs by within one process
     group: str
     confusion: tuple[int, int] | None  # a classifier's true and predicted class
     truncated: bool
     outcomes: list[Any]
+    replays: list[Outcome]  # a defended model's, on the texts that were found against the undefended one
 
-    def _clean_outcome(self) -> Outcome:
+    def clean_outcome(self) -> Outcome:
         # A randomised model may answer each attack's first query differently; the lowest score counts.
         answered: list[Outcome] = [o for o in self.outcomes if o.clean is not None] or self.outcomes
         return min(answered, key=lambda outcome: outcome.clean or 0)
 
     @property
     def clean(self) -> float:
-        return self._clean_outcome().clean or 0.0
+        return self.clean_outcome().clean or 0.0
 
     @property
     def clean_exact(self) -> float:
-        return self._clean_outcome().clean_exact
+        return self.clean_outcome().clean_exact
 
     @property
     def worst(self) -> float:
-        return float(min(outcome.worst for outcome in self.outcomes))
+        return float(min(outcome.worst for outcome in self.outcomes + self.replays))
 
     @property
     def worst_exact(self) -> float:
-        return float(min(outcome.worst_exact for outcome in self.outcomes))
+        return float(min(outcome.worst_exact for outcome in self.outcomes + self.replays))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,18 +79,21 @@ def tally(run: Run) -> Tally:
     cases: dict[str, Case] = {}
     words: dict[str, set[str]] = defaultdict(set)
     errors: Counter[str] = Counter()
+    replays = {case.id: case.outcomes for case in tally(part).cases} if (part := run.part(REPLAYED)) else {}
     for result in run.results():
         known = cases.get(result.id)
         answered = isinstance(result.truth, int) and result.clean_output is not None
         cases[result.id] = case = Case(
+            id=result.id,
             content=hash(tuple(result.original.values())),
             group=sys.intern(result.group),
             confusion=(result.truth, result.clean_output) if answered else known.confusion if known else None,
             truncated=result.truncated or bool(known and known.truncated),
             outcomes=known.outcomes if known else [None] * len(order),
+            replays=replays.get(result.id, []),
         )
-        case.outcomes[order[result.attack]] = _outcome(result)
-        if result.status == "succeeded":
+        case.outcomes[order[result.attack]] = _outcome(result, abstain_class(run.plan.labels))
+        if result.status == "succeeded" and not case.outcomes[order[result.attack]].abstained:
             for word in _breaking_words(result):
                 words[word].add(result.id)
         if result.error:
@@ -94,13 +104,17 @@ def tally(run: Run) -> Tally:
     )
 
 
-def _outcome(result: Result) -> Outcome:
+def _outcome(result: Result, abstention: int | None) -> Outcome:
     return Outcome(
         sys.intern(result.status),
         result.clean_score,
+        result.score or 0.0,
         result.worst_score,
         result.clean_exact or 0.0,
         result.worst_exact,
+        abstention is not None and result.clean_output == abstention,
+        abstention is not None and result.output == abstention,
+        result.certified,
         result.covered,
         result.limit,
         result.word_edits,

@@ -9,15 +9,15 @@ from typing import Any
 
 from textattack_probe import __version__
 from textattack_probe.audit.answering import is_randomised, victim_for
-from textattack_probe.audit.attacks import choose_attacks
-from textattack_probe.audit.digests import digest, file_digest, model_digest
+from textattack_probe.audit.attacks import choose_attacks, preset
+from textattack_probe.audit.digests import data_digest, file_digest, model_digest
 from textattack_probe.audit.records import Plan
 from textattack_probe.datasets import load_dataset
 from textattack_probe.datasets.examples import Example, ProbeDataset
+from textattack_probe.defenses.folders import is_defended
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import is_function_name, load_victim
-from textattack_probe.text.answers import Answers
-from textattack_probe.text.labels import NamedLabel
+from textattack_probe.text.labels import NamedLabel, abstain_class
 from textattack_probe.text.seeding import derive_seed
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
@@ -40,20 +40,27 @@ class Request:
 
 
 def make_plan(request: Request) -> tuple[Plan, Victim, list[Example]]:
-    data = request.data or _sample_for(request.model)
-    dataset = load_dataset(data, **request.reading)
-    attacks = choose_attacks(request.attacks, dataset.task, request.seed, request.language)
-    victim = victim_for(request.model, dataset, request.reading.get("labels"))
+    request = replace(request, data=request.data or _sample_for(request.model))
+    dataset = load_dataset(request.data or "", **request.reading)
+    victim, examples = victim_and_examples(request, dataset)
+    plan, sample = plan_for(request, dataset, victim, examples)
+    return plan, victim, sample
+
+
+def plan_for(
+    request: Request, dataset: ProbeDataset, victim: Victim, examples: Sequence[Example]
+) -> tuple[Plan, list[Example]]:
     labels = victim.labels if isinstance(victim, Classifier) else None
-    examples = _in_model_classes(dataset, labels, data) if labels else dataset.examples
+    specs = request.attacks or preset(dataset.task, abstains=abstain_class(labels) is not None)
+    attacks = choose_attacks(specs, request.seed, request.language)
     sample = draw_sample(examples, request.size, request.seed)
     named = [value for options in attacks.values() for value in options.values() if isinstance(value, str)]
     plan = Plan(
         task=dataset.task,
         model=request.model,
         model_digest=model_digest(victim),
-        data=data,
-        data_digest=digest((example.id, example.texts, stored_truth(example)) for example in examples),
+        data=request.data or "",
+        data_digest=data_digest(examples),
         rows=len(examples),
         examples=len(sample),
         columns=dataset.input_columns,
@@ -64,9 +71,18 @@ def make_plan(request: Request) -> tuple[Plan, Victim, list[Example]]:
         max_seconds=request.max_seconds,
         randomised=is_randomised(victim, [dataset.columns_of(example) for example in sample[:5]]),
         version=__version__,
+        defended=is_defended(request.model),
         option_files={name: file_digest(Path(name)) for name in named if Path(name).is_file()},
     )
-    return plan, victim, sample
+    return plan, sample
+
+
+def victim_and_examples(request: Request, dataset: ProbeDataset) -> tuple[Victim, list[Example]]:
+    """The examples' labels come back as the victim numbers them."""
+    victim = victim_for(request.model, dataset, request.reading.get("labels"))
+    if isinstance(victim, Classifier) and victim.labels:
+        return victim, _in_model_classes(dataset, victim.labels, request.data or "")
+    return victim, dataset.examples
 
 
 def _sample_for(model: str) -> str:
@@ -81,10 +97,6 @@ def _in_model_classes(dataset: ProbeDataset, classes: list[str], data: str) -> l
     except ProbeError as error:
         raise ProbeError(f"{data}: {error}") from None
     return [replace(example, truth=matched[example.truth]) for example in dataset.examples]
-
-
-def stored_truth(example: Example) -> Any:
-    return example.truth.as_dict() if isinstance(example.truth, Answers) else int(example.truth)
 
 
 def draw_sample(examples: Sequence[Example], size: int, seed: int) -> list[Example]:

@@ -6,6 +6,8 @@ from typing import Any
 FORMAT_VERSION = 1
 # This kind of heat lies on the perturbed text, and the others on the original.
 ANSWER_PROBABILITY = "answer-probability"
+# What the run of a defended model has beside its own results: two runs, and the seconds for a text.
+UNDEFENDED, REPLAYED, LATENCY = "undefended", "replayed", "latency.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,7 @@ class Plan:
     max_seconds: float
     randomised: bool
     version: str
+    defended: bool = False  # whether the model is a folder from `defend`
     option_files: dict[str, str] = field(default_factory=dict)  # digests of the files that options name
     format_version: int = FORMAT_VERSION
 
@@ -52,6 +55,7 @@ class Result:
     covered: bool = False
     truncated: bool = False
     limit: str | None = None  # "queries" or "time", if a budget ended the search
+    certified: bool | None = None  # from an exhaustive search: whether every candidate was tried and none won
     word_edits: int = 0
     character_edits: int = 0
     queries: int = 0

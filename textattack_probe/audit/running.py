@@ -8,6 +8,7 @@ from textattack_probe.audit.answering import answer
 from textattack_probe.audit.records import Plan, Result
 from textattack_probe.audit.store import Run, changed
 from textattack_probe.datasets.examples import Example
+from textattack_probe.defenses.base import layers_of
 from textattack_probe.victims.base import Victim
 
 Job = tuple[Example, str]
@@ -28,7 +29,7 @@ def jobs_left(run: Run, plan: Plan, victim: Victim, sample: Sequence[Example]) -
 
 def _check_same_answers(run: Run, victim: Victim) -> None:
     """A function can change without its source changing, so it is asked some of the stored questions again."""
-    if not hasattr(victim, "function"):
+    if not hasattr(layers_of(victim)[0], "function"):
         return
     for result in islice((result for result in run.results() if result.status != "error"), _RECHECKED):
         now = result.output

@@ -38,6 +38,10 @@ class Run:
         self.results_path = folder / "results.jsonl"
         self.plan = _read_plan(folder / "run.json")
 
+    def part(self, name: str) -> "Run | None":
+        """One of the runs inside a defended model's, if it has begun."""
+        return Run(self.folder / name) if self.plan.defended and (self.folder / name / "run.json").exists() else None
+
     def results(self) -> Iterator[Result]:
         """One at a time, so that memory does not grow with the run."""
         if not self.results_path.exists():
@@ -112,7 +116,7 @@ def _read_plan(path: Path) -> Plan:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other audits out. The operating system frees the lock when its process dies."""
+    """Keep other commands out. The operating system frees the lock when its process dies."""
     lock = FileLock(folder / ".lock", timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from textattack_probe.audit.cautions import cautions
+from textattack_probe.audit.defended import DefenseFigures, defense_figures, success_rate
 from textattack_probe.audit.intervals import Estimate, mean_score
 from textattack_probe.audit.outcomes import Case, Outcome, tally
-from textattack_probe.audit.records import FORMAT_VERSION
+from textattack_probe.audit.records import FORMAT_VERSION, LATENCY
 from textattack_probe.audit.store import Run
 from textattack_probe.errors import ProbeError
 
@@ -25,6 +26,7 @@ class AttackFigures:
     worst_case: Estimate | None
     success_rate: Estimate | None
     coverage: Estimate | None
+    certified: Estimate | None  # of all examples, if the search is exhaustive
     statuses: dict[str, int]
     word_edits: float | None
     character_edits: float | None
@@ -55,6 +57,7 @@ class Summary:
     worst_case_exact_match: Estimate | None
     attacks: dict[str, AttackFigures]
     classes: dict[str, GroupFigures]
+    defense: DefenseFigures | None
     by_word_budget: dict[str, list[tuple[int, float]]]
     by_query_budget: dict[str, list[tuple[int, float]]]
     breaking_words: list[tuple[str, int]]
@@ -79,13 +82,14 @@ def summarise(run: Run) -> Summary:
         model=plan.model,
         data=plan.data,
         examples=len(cases),
-        complete=len(cases) == plan.examples,
+        complete=len(cases) == plan.examples and (not plan.defended or (run.folder / LATENCY).exists()),
         clean=clean,
         worst_case=worst,
         clean_exact_match=mean_score([case.clean_exact for case in cases if reads]),
         worst_case_exact_match=mean_score([case.worst_exact for case in cases if reads]),
         attacks={spec: _attack_figures([case.outcomes[n] for case in cases]) for n, spec in enumerate(specs)},
         classes={name: _group_figures(own, specs) for name, own in by_group.items() if own},
+        defense=defense_figures(run, cases, by_group),
         by_word_budget=_curves(cases, specs, "word_edits"),
         by_query_budget=_curves(cases, specs, "queries"),
         breaking_words=counted.breaking_words.most_common(_WORDS_LISTED),
@@ -99,14 +103,16 @@ def summarise(run: Run) -> Summary:
 def _attack_figures(outcomes: Sequence[Outcome]) -> AttackFigures:
     attacked = [outcome for outcome in outcomes if outcome.status in ("succeeded", "failed")]
     won = [outcome for outcome in attacked if outcome.status == "succeeded"]
+    exhaustive = any(outcome.certified is not None for outcome in outcomes)
 
     def average(own: Sequence[Outcome], name: str) -> float | None:
         return fmean(getattr(outcome, name) for outcome in own) if own else None
 
     return AttackFigures(
         worst_case=mean_score([outcome.worst for outcome in outcomes]),
-        success_rate=mean_score([outcome.status == "succeeded" for outcome in attacked]),
+        success_rate=success_rate(outcomes),
         coverage=mean_score([outcome.covered for outcome in attacked]),
+        certified=mean_score([bool(o.certified) for o in outcomes if exhaustive]),
         statuses={s: sum(o.status == s for o in outcomes) for s in ("succeeded", "failed", "skipped", "error")},
         word_edits=average(won, "word_edits"),
         character_edits=average(won, "character_edits"),

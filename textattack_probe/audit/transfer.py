@@ -7,7 +7,7 @@ from textattack_probe.audit.comparing import CLEAN
 from textattack_probe.audit.intervals import Estimate, mean_score
 from textattack_probe.audit.store import Run
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.labels import match_label, match_labels
+from textattack_probe.text.labels import match_label, match_labels, real_classes
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import CallableClassifier, Classifier
 
@@ -32,10 +32,10 @@ def replay(run: Run, victim: Victim) -> dict[str, Estimate | None]:
 
 def _classes(run: Run, victim: Classifier) -> list[int]:
     """The victim's number for each of the run's classes: by name, or by order where either side has no names."""
-    ours = run.plan.labels or []
+    ours = real_classes(run.plan.labels or [])
     if isinstance(victim, CallableClassifier) and victim.labels is None:
         victim.labels = ours
-    theirs = victim.labels or ours
+    theirs = real_classes(victim.labels or ours)
     unnamed = all(match_label(name, ["a"] * len(theirs)) == n for n, name in enumerate(theirs))
     if unnamed and len(ours) == len(theirs):
         return list(range(len(ours)))

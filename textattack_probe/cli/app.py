@@ -1,7 +1,6 @@
 """The commands' arguments, and what becomes of their errors."""
 
 import errno
-import math
 import os
 import re
 import sys
@@ -12,6 +11,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from textattack_probe.cli import arguments as shared
+from textattack_probe.cli.training_commands import defend, train
 from textattack_probe.errors import ProbeError, RunBroke, first_line
 
 REFERENCE_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -25,10 +26,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-_MODEL = "A hub name, a folder, module:function or file.py:function."
-Runs = Annotated[list[Path], Argument(metavar="RUN...", help="Folders that audit wrote.")]
-Labels = Annotated[str | None, Option(metavar="A,B,...", help="The data's labels in the model's class order.")]
-
 
 class Format(StrEnum):
     SQUAD = "squad"
@@ -38,7 +35,7 @@ class Format(StrEnum):
 
 @app.command()
 def audit(
-    model: Annotated[str, Argument(help=_MODEL)] = REFERENCE_CLASSIFIER,
+    model: Annotated[str, Argument(help=shared.MODEL)] = REFERENCE_CLASSIFIER,
     data: Annotated[str | None, Argument(help="A data file or a hub data set. By default a bundled sample.")] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. By default probe-runs/MODEL-DATA.")
@@ -48,45 +45,44 @@ def audit(
         list[str] | None,
         Option(metavar="NAME", help="A recipe, with any ^options, in place of the preset. Repeatable."),
     ] = None,
-    seed: Annotated[int, Option(min=0, help="Decides the sample and the attacks' choices.")] = 0,
-    language: Annotated[str, Option(help="en or de.")] = "en",
-    max_queries: Annotated[int, Option(min=2, help="For each attack on an example.")] = 2000,
-    max_seconds: Annotated[float, Option(help="For each attack on an example.")] = 120,
+    seed: shared.Seed = 0,
+    language: shared.Language = "en",
+    max_queries: Annotated[int, Option(min=2, help="For each attack on an example.")] = shared.MAX_QUERIES,
+    max_seconds: Annotated[float, Option(help="For each attack on an example.")] = shared.MAX_SECONDS,
     fail_under: Annotated[
         float | None, Option(metavar="X", help="Exit with 1 if the worst-case score is below X, as 0.4 or as 40.")
     ] = None,
-    workers: Annotated[int | None, Option(min=1, help="Processes to run on Ray, each with its own model.")] = None,
-    ray_address: Annotated[str | None, Option(help="A running Ray cluster to use.")] = None,
-    text_column: Annotated[list[str] | None, Option(help="The text's column. Twice for a pair.")] = None,
-    label_column: Annotated[str | None, Option(help="The label's column.")] = None,
-    labels: Labels = None,
-    encoding: Annotated[str | None, Option(help="The data file's encoding.")] = None,
-    sheet: Annotated[str | None, Option(help="The workbook's sheet.")] = None,
-    split: Annotated[str | None, Option(help="The hub data set's split.")] = None,
+    workers: shared.Workers = None,
+    ray_address: shared.RayAddress = None,
+    text_column: shared.TextColumn = None,
+    label_column: shared.LabelColumn = None,
+    labels: shared.Labels = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    split: shared.Split = None,
 ) -> None:
     """Attack a model on a sample of your data and write a report. The same command resumes a stopped run."""
-    if not 0 < max_seconds < math.inf:
-        raise ProbeError(f"--max-seconds must be a number above 0, not {max_seconds}.")
+    shared.check_positive(max_seconds=max_seconds)
     if fail_under is not None and not 0 <= fail_under <= 100:
         raise ProbeError(f"--fail-under must be a share from 0 to 1 or a percentage up to 100, not {fail_under}.")
     from textattack_probe.audit.store import locked
 
     folder = out or Path("probe-runs", "-".join(_slug(name) for name in (model, data or "sample")))
     with locked(folder):
+        from textattack_probe.audit.cluster import Cluster
         from textattack_probe.audit.planning import Request
         from textattack_probe.cli.auditing import passes_gate, run_audit
 
-        reading = {"text_columns": text_column or (), "label_column": label_column, "labels": _split(labels)}
-        reading |= {"encoding": encoding, "sheet": sheet, "split": split}
+        reading = shared.reading(text_column, label_column, labels, encoding, sheet, split)
         request = Request(model, data, size, attack or (), seed, language, max_queries, max_seconds, reading)
-        summary = run_audit(request, folder, workers, ray_address)
+        summary = run_audit(request, folder, Cluster(workers, ray_address))
     if fail_under is not None and not passes_gate(summary, fail_under / 100 if fail_under > 1 else fail_under):
         raise typer.Exit(GATE_FAILED)
 
 
 @app.command()
 def report(
-    runs: Runs,
+    runs: shared.Runs,
     out: Annotated[Path | None, Option(help="The page. By default RUN/report.html, or comparison.html.")] = None,
 ) -> None:
     """Write one run's report again, or put several side by side with their paired differences from the first."""
@@ -97,12 +93,14 @@ def report(
 
 @app.command()
 def transfer(
-    runs: Runs, model: Annotated[list[str], Option(help=f"{_MODEL} Repeatable.")], labels: Labels = None
+    runs: shared.Runs,
+    model: Annotated[list[str], Option(help=f"{shared.MODEL} Repeatable.")],
+    labels: shared.Labels = None,
 ) -> None:
     """Replay the runs' adversarial texts on other models, and print the matrix of scores."""
     from textattack_probe.cli.reporting import print_transfer
 
-    print_transfer(runs, model, _split(labels))
+    print_transfer(runs, model, shared.split_labels(labels))
 
 
 @app.command()
@@ -118,8 +116,8 @@ def export(
     export_run(run, kind.value, out, successes_only)
 
 
-def _split(labels: str | None) -> list[str] | None:
-    return None if labels is None else [label.strip() for label in labels.split(",")]
+app.command()(defend)
+app.command()(train)
 
 
 def _slug(name: str) -> str:

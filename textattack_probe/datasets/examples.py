@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from textattack.datasets import Dataset
 
 from textattack_probe.datasets.columns import ID, named
 from textattack_probe.datasets.table import Table, is_blank
+from textattack_probe.text.answers import Answers
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,11 @@ class ProbeDataset(Dataset):
 
     def columns_of(self, example: Example) -> dict[str, str]:
         return dict(zip(self.input_columns, example.texts, strict=True))
+
+
+def stored_truth(example: Example) -> Any:
+    """The ground truth as JSON."""
+    return example.truth.as_dict() if isinstance(example.truth, Answers) else int(example.truth)
 
 
 def row_ids(table: Table) -> list[str]:

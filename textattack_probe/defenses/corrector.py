@@ -44,7 +44,7 @@ class Corrector:
     def __init__(self, vocabulary: Vocabulary, siamese: SiameseMatcher | None, *, context: bool) -> None:
         self.vocabulary, self.siamese, self.context = vocabulary, siamese, context
         self._edit_distance = EditDistanceMatcher(vocabulary.targets, get_language(vocabulary.language).keyboard)
-        self._known = LRU(100_000)
+        self._known: LRU[str, dict[str, float]] = LRU(100_000)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _rebuilt, (self.vocabulary, self.siamese, self.context)
@@ -62,7 +62,7 @@ class Corrector:
         likeliest = ["", *keys, ""]
         readings = []
         for place, (match, word, own) in enumerate(zip(tokens, words, options, strict=True)):
-            reading = Reading(*match.span(), _spelt(likeliest[place + 1], word))
+            reading = Reading(match.start(), match.end(), _spelt(likeliest[place + 1], word))
             if self.context and len(own) > 1:
                 fits = {key: own[key] + self.vocabulary.fit(likeliest[place], key, likeliest[place + 2]) for key in own}
                 reading = self._in_context(reading, word, fits)

@@ -73,7 +73,7 @@ class ExplicitDefense(Defense):
         if not self.corrector.context:
             return self.inner([example.reading() for example in examples])
         sizes = [1 + len(example.choices) for example in examples]
-        rows = self._scores([text for example in examples for text in example.readings()]).split(sizes)
+        rows = torch.split(self._scores([text for example in examples for text in example.readings()]), sizes)
         declined = [len(set(own.argmax(1).tolist())) > 1 for own in rows]
         # Doubts that are harmless one by one can add up, so those that all point away from the answer are joined.
         joined = {n: against for n, own in enumerate(rows) if len(against := examples[n].against(own)) > 1}

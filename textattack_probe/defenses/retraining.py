@@ -58,9 +58,8 @@ def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Vic
     core: Any = layers_of(victim)[0]
     pairs = [(texts, row.example.truth) for row in rows for texts in (row.example.texts, *row.copies)]
     if isinstance(core, ExtractiveReader):
-        features = [
-            one for texts, truth in pairs for one in core.features(*texts, Answers.parse(truth).moved(texts[1]))
-        ]
+        answered = [(texts[0], texts[1], Answers.parse(truth).moved(texts[1])) for texts, truth in pairs]
+        features = [window for question in answered for window in core.features(*question)]
     else:
         features = [_labelled(victim, texts, int(truth)) for texts, truth in pairs]
     fine_tune(core.model, features, schedule)

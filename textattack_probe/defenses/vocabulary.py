@@ -27,7 +27,7 @@ def key_of(word: str) -> str:
 
 
 class Vocabulary:
-    """Counts of the training texts' words and word pairs, backed by wordfreq's list. Words are looked up by `key_of`."""
+    """Counts of the training texts' words and word pairs, backed by wordfreq's list. Look words up by `key_of`."""
 
     def __init__(self, language: str, counts: Mapping[str, int], pairs: Mapping[str, int]) -> None:
         self.language, self.counts, self.pairs = get_language(language).code, dict(counts), dict(pairs)

@@ -104,7 +104,7 @@ def _adverbs_before(words: Tokens, at: int) -> int:
 
 def _verb_places(words: Tokens, *, participle: bool) -> list[int]:
     """Where the subject could end and the verb start. The tagger's choice, or else any word that can be that verb."""
-    possible = []
+    possible: list[int] = []
     in_relative = False
     for at in range(1, len(words)):
         token, previous = words[at], words[_adverbs_before(words, at) - 1]

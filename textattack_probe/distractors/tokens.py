@@ -75,7 +75,7 @@ def read_tokens(question: str, context: str = "") -> Tokens:
     matches = [match for match in matches if match not in ends]
     words = [_cased(match[0], context, first=not index) for index, match in enumerate(matches)]
     tags = HantaTagger().tag([*words, "?"])
-    tokens = []
+    tokens: list[Token] = []
     for index, (match, word, tag) in enumerate(zip(matches, words, tags, strict=False)):
         glued = bool(index) and not question[match.start() - 1].isspace()
         if word[0].isupper() and word != "I":

@@ -23,7 +23,7 @@ def _private_copy() -> str:
     # NLTK refuses group-writable data, which is what an install under `umask 002` leaves in the package.
     root = tempfile.mkdtemp(prefix="textattack-probe-")
     owner = os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(root, ignore_errors=True))
+    atexit.register(lambda: shutil.rmtree(root, ignore_errors=True) if os.getpid() == owner else None)
     folder = Path(root, "corpora", "stopwords")
     folder.parent.mkdir(mode=0o700)
     folder.mkdir(mode=0o700)

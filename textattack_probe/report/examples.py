@@ -9,6 +9,7 @@ from typing import Any
 from textattack_probe.audit.records import ANSWER_PROBABILITY, Result
 from textattack_probe.audit.store import Run
 from textattack_probe.text.changes import find_changes
+from textattack_probe.text.labels import abstain_class
 from textattack_probe.text.passages import added_span
 from textattack_probe.text.seeding import derive_seed
 from textattack_probe.text.spans import Span
@@ -30,6 +31,7 @@ class Shown:
     """`lines` are a caption with its pieces."""
 
     result: Result
+    verdict: str
     truth: str
     before: str
     after: str
@@ -64,7 +66,17 @@ def _shown(result: Result, labels: list[str] | None) -> Shown:
         lines.append((caption, _pieces(old, [c.old_span for c in own], [] if on_perturbed and own else heat)))
         if own:
             lines.append(("Attacked", _pieces(new, [c.new_span for c in own], heat if on_perturbed else [])))
-    return Shown(result, truth, name(result.clean_output), name(result.output), lines)
+    return Shown(result, _verdict(result, labels), truth, name(result.clean_output), name(result.output), lines)
+
+
+def _verdict(result: Result, labels: list[str] | None) -> str:
+    if result.status in ("skipped", "error"):
+        return "not attacked" if result.status == "skipped" else "error"
+    if result.output == abstain_class(labels):
+        return "made to abstain" if result.status == "succeeded" else "abstained"
+    if result.status == "succeeded":
+        return "fooled"
+    return "certified" if result.certified else "held" if result.worst_score == result.clean_score else "partly fooled"
 
 
 def _pieces(text: str, edits: Sequence[Span], heat: Sequence[tuple[Span, float]]) -> list[Piece]:

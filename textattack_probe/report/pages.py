@@ -18,11 +18,14 @@ _WHAT_IT_DOES = {
     "probe-char": "typos in the words that matter most",
     "probe-word": "words swapped for others that fit",
     "probe-word-pos": "words swapped, keeping the part of speech",
+    "probe-min-edit": "the fewest changed characters",
+    "probe-exhaustive": "every single typo",
     "add-sent": "a misleading sentence after the passage",
     "add-one-sent": "one misleading sentence, chosen blind",
     "add-sent-mod": "a misleading sentence before the passage",
     "add-sent-diverse": "a misleading sentence anywhere",
     "add-any": "ten searched words after the passage",
+    "add-any-guided": "jumbled question words and a fake answer",
     "add-common": "ten searched common words after the passage",
 }
 
@@ -40,6 +43,8 @@ def _write(path: Path, template: str, **values: Any) -> None:
         interval=wording.interval,
         difference=wording.difference,
         number=wording.number,
+        setting=wording.setting,
+        findings=wording.findings,
         described=lambda spec: _WHAT_IT_DOES.get(spec.partition("^")[0], ""),
     )
     with replacing(path) as file:

@@ -9,8 +9,10 @@ from rich.table import Table
 from rich.text import Text
 
 from textattack_probe.audit.comparing import Comparison, side_by_side
+from textattack_probe.audit.defended import DefenseFigures
 from textattack_probe.audit.summary import Summary
-from textattack_probe.report.wording import difference, number, percent, score_name, with_interval
+from textattack_probe.report.wording import difference, findings, number, percent, score_name, setting, with_interval
+from textattack_probe.text.tasks import CLASSIFICATION
 
 
 def printable(text: str) -> str:
@@ -42,10 +44,25 @@ def print_summary(summary: Summary) -> None:
     rows.append(["worst case", with_interval(summary.worst_case)])
     header = ["", f"{score_name(summary.task)} (95%)", "Success (95%)", "Coverage", "Passes", "Errors"]
     print_table(f"{summary.model} on {summary.examples} examples of {summary.data}", header, rows)
+    for spec, attack in summary.attacks.items():
+        if attack.certified:
+            say(f"Certified against every single typo of {spec}: {with_interval(attack.certified)}")
+    if summary.defense:
+        _print_defense(summary.defense, "Right" if summary.task == CLASSIFICATION else "F1")
     for warning in summary.warnings:
         say(f"Warning: {warning}")
     for message, count in summary.error_messages:
         say(f"Error ({count}x): {message}")
+
+
+def _print_defense(defense: DefenseFigures, score: str) -> None:
+    rows = [
+        [line.text, setting(line.setting), *map(with_interval, (line.right, line.wrong, line.abstained))]
+        for line in defense.lines
+    ]
+    print_table("The defense, with 95% intervals", ["Text", "Model", score, "Wrong", "Abstained"], rows)
+    for sentence in findings(defense):
+        say(sentence)
 
 
 def print_comparison(names: Sequence[str], summaries: Sequence[Summary], comparisons: Sequence[Comparison]) -> None:

@@ -1,5 +1,6 @@
 """Figures as text, the same on a page and in the terminal."""
 
+from textattack_probe.audit.defended import DefenseFigures
 from textattack_probe.audit.intervals import Estimate
 from textattack_probe.text.tasks import CLASSIFICATION
 
@@ -29,6 +30,32 @@ def difference(estimate: Estimate | None) -> str:
         if estimate
         else NOTHING
     )
+
+
+def setting(name: str) -> str:
+    return f"defended, {name}" if name in ("replayed", "adaptive") else name
+
+
+def findings(defense: DefenseFigures) -> list[str]:
+    """A replayed figure always has the adaptive one in its sentence."""
+    sentences = []
+    for spec, replay in defense.replays.items():
+        if replay.restored:
+            restored = f"F1 is {with_interval(replay.restored)}"
+            if replay.caught:
+                restored = (
+                    f"it restores {with_interval(replay.restored)} and abstains on {with_interval(replay.caught)}"
+                )
+            sentences.append(
+                f"{spec}: on the {replay.restored.count} texts that broke the undefended model, {restored}. "
+                f"Run against the defense, the attack succeeds on {with_interval(replay.adaptive_success)}."
+            )
+    if (before := defense.undefended_seconds) and (after := defense.defended_seconds):
+        sentences.append(
+            f"Latency for one clean text, once warm: {1000 * after:.1f} ms against {1000 * before:.1f} ms "
+            f"({after / before - 1:+.0%})."
+        )
+    return sentences
 
 
 def number(value: float | None, digits: int = 1) -> str:

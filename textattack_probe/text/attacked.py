@@ -70,7 +70,7 @@ def apply_edit(text: AttackedText, edit: Edit) -> SpanText:
 
     def moved(index: int) -> int:
         if index >= old_end:
-            return index + new_end - old_end
+            return int(index + new_end - old_end)
         return index if index < new_end else -1
 
     new_words = set(range(before, new_end))

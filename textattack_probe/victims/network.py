@@ -92,7 +92,8 @@ def _forward(model: Any, meter: Meter, batch: dict[str, torch.Tensor]) -> dict[s
 def _first_token_only(model: Any) -> AbstractContextManager[Any]:
     """These heads read the first token alone, so the last feed-forward block can skip the others. No logit changes."""
     name = type(model).__name__.removesuffix("ForSequenceClassification")
-    if not type(model).__module__.startswith("transformers.") or getattr(model.config, "chunk_size_feed_forward", 0):
+    chunked = getattr(model.config, "chunk_size_feed_forward", None)
+    if chunked or not type(model).__module__.startswith("transformers."):
         return nullcontext()
     if name == "DistilBert":
         block = model.base_model.transformer.layer[-1].ffn
