@@ -1,6 +1,9 @@
 """Runs an attack over rows, writing each result as it comes, and prints Markdown tables from what was written."""
 
+import argparse
+import contextlib
 import json
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -9,10 +12,15 @@ from typing import Any
 
 from scipy.stats import binomtest
 
+from textattack_probe.audit.store import Run
+from textattack_probe.audit.summary import Summary, summarise
+from textattack_probe.cli.app import app
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import character_edits, word_edits
 
 Row = dict[str, Any]
+CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+READER = "distilbert/distilbert-base-cased-distilled-squad"
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -53,6 +61,29 @@ def _measure(attack: Any, meter: Any, example: Any, truth: Any) -> Row:
         "seconds": seconds,
         "network_seconds": meter.seconds - network,
     }
+
+
+def command(*arguments: object) -> None:
+    """Runs `textattack-probe` in this process, with its output on the error stream, away from the tables."""
+    with contextlib.redirect_stdout(sys.stderr):
+        app(list(map(str, arguments)), standalone_mode=False)
+
+
+def audit(model: object, data: Path, out: Path, size: int, attacks: Sequence[str], *options: object) -> Summary:
+    """With no time limit, so that the figures do not depend on the machine."""
+    chosen = [part for attack in attacks for part in ("--attack", attack)]
+    command("audit", model, data, "--out", out, "-n", size, "--max-seconds", 1e6, *chosen, *options)
+    return summarise(Run(out))
+
+
+def parse_arguments(description: str | None, tables: Iterable[str], name: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="The data folder that docs/benchmarks.md describes.")
+    parser.add_argument("tables", nargs="*", default=list(tables))
+    parser.add_argument("--out", type=Path, default=Path("runs/benchmarks", name))
+    args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    return args
 
 
 def rate(hits: int, total: int) -> str:

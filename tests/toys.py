@@ -37,6 +37,12 @@ def sturdy(texts):
     return [[0.1, 0.9] if text[:1].lower() in "glsw" else [0.9, 0.1] for text in texts]
 
 
+def cautious(texts):
+    """Abstains on a good word with its letters in another order, and on no other typo."""
+    jumbled = [any(w != g and sorted(w) == sorted(g) for w in text.split() for g in GOOD) for text in texts]
+    return [[0, 0, 1] if found else [*row, 0] for found, row in zip(jumbled, keywords(texts), strict=True)]
+
+
 def raises_on_row_three(texts):
     if any("three" in text for text in texts):
         raise RuntimeError("row three is cursed")

@@ -1,0 +1,92 @@
+"""The classifier defenses, trained on SST-2's training set and judged on its development set.
+
+python benchmarks/defenses.py DATA [explicit] [siamese] [context] [abstain] [stack] [augment]
+"""
+
+import random
+from pathlib import Path
+from typing import Any
+
+from harness import CLASSIFIER, audit, command, parse_arguments, print_table, rate
+
+from textattack_probe import load_dataset, load_victim
+from textattack_probe.audit.store import Run
+from textattack_probe.constraints import ContentWordsOnly
+from textattack_probe.report.wording import percent, with_interval
+from textattack_probe.text.attacked import new_text
+from textattack_probe.text.files import replacing
+from textattack_probe.transformations import Typos
+
+# Each has its kind, the defense that it is stacked on, and its options.
+DEFENSES = {
+    "explicit": ("explicit", None, []),
+    "siamese": ("explicit", None, ["--siamese"]),
+    "context": ("explicit", None, ["--context"]),
+    "abstain": ("abstain", None, []),
+    "stack": ("abstain", "explicit", []),
+    "augment": ("augment", None, []),
+}
+EVADE, GUARDED, FORCE = (
+    "probe-char^preserve_meaning=False",
+    "probe-char",
+    "probe-char^preserve_meaning=False,goal='force'",
+)
+HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right", "Harmless typo: abstained"]
+HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Guarded", "Forced"]
+
+
+def folder_of(name: str, data: Path, out: Path) -> Path:
+    kind, inner, options = DEFENSES[name]
+    model = folder_of(inner, data, out) if inner else CLASSIFIER
+    if not (out / name / "defense.json").exists():
+        command("defend", kind, model, data / "sst2/train.csv", "--out", out / name, *options)
+    return out / name
+
+
+def with_harmless_typos(rows: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    """Each text with one random typo in a content word, where the undefended model is right with it and without."""
+    victim, generator, kept = load_victim(CLASSIFIER), random.Random(0), []
+    for text, label in rows:
+        if typos := Typos(max_candidates=4)(new_text({"text": text}), [ContentWordsOnly(min_length=4)]):
+            typo = generator.choice(typos).text
+            kept += [(typo, label)] * (victim([text, typo]).argmax(1).tolist() == [label, label])
+    return kept
+
+
+def outcomes(victim: Any, rows: list[tuple[str, int]]) -> list[str]:
+    answers = victim([text for text, _ in rows]).argmax(1).tolist()
+    right = sum(answer == label for answer, (_, label) in zip(answers, rows, strict=True))
+    return [f"{right / len(rows):.2%} of {len(rows)}", rate(answers.count(victim.abstain_class), len(rows))]
+
+
+def attacked(folder: Path, first_rows: Path, abstains: bool) -> list[str]:
+    run = folder.with_name(f"{folder.name}-audit")
+    summary = audit(folder, first_rows, run, 200, [EVADE, GUARDED, *[FORCE] * abstains])
+    replay, attacks = summary.defense.replays[EVADE], summary.attacks
+    results = [r for r in Run(run).results() if r.attack == EVADE and r.status != "skipped"]
+    by_class = [[r.status == "succeeded" for r in results if r.truth == label] for label in (0, 1)]
+    return [
+        *map(with_interval, (replay.restored, replay.caught, replay.adaptive_success)),
+        *(f"{sum(own)}/{len(own)}" for own in by_class),
+        percent(attacks[GUARDED].success_rate),
+        with_interval(attacks[FORCE].success_rate if abstains else None),
+    ]
+
+
+def main() -> None:
+    args = parse_arguments(__doc__, DEFENSES, "defenses")
+    dev = args.data / "sst2/dev.tsv"
+    rows = [(example.texts[0], int(example.truth)) for example in load_dataset(dev).examples]
+    typos = with_harmless_typos(rows)
+    with replacing(first_rows := args.out / "dev-200.tsv") as file:
+        file.writelines(dev.read_text().splitlines(keepends=True)[:201])
+    lines = [["none", *outcomes(load_victim(CLASSIFIER), rows)]]
+    for name in args.tables:
+        victim = load_victim(folder := folder_of(name, args.data, args.out))
+        under_attack = attacked(folder, first_rows, victim.abstain_class is not None)
+        lines.append([name, *outcomes(victim, rows), *outcomes(victim, typos), *under_attack])
+    print_table(HEADER, lines)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+import pytest
+
+from tests import toys
+from textattack_probe import ProbeError, load_victim
+from textattack_probe.attack_recipes import ProbeChar
+from textattack_probe.datasets.examples import Example
+from textattack_probe.defenses import AbstainDefense
+from textattack_probe.defenses.retraining import is_held_apart
+from textattack_probe.goal_functions import Abstention
+
+LABELS = ["negative", "positive", "ABSTAIN"]
+
+
+def by_number(texts):
+    return [[0.7 * (1 - float(text)), 0.3 * (1 - float(text)), float(text)] for text in texts]
+
+
+def test_the_threshold_decides_and_not_the_greatest_class():
+    victim = load_victim(by_number, labels=LABELS)
+    assert AbstainDefense(victim, 0.1)(["0.09", "0.11"]).argmax(1).tolist() == [0, 2]
+    assert AbstainDefense(victim, 0.9)(["0.89", "0.91"]).argmax(1).tolist() == [0, 2]
+
+
+def test_calibration_stays_under_the_chosen_rate():
+    clean = [str(number / 1000) for number in range(1000)]
+    defense = AbstainDefense.calibrated(load_victim(by_number, labels=LABELS), clean, 0.05)
+    assert 35 <= (defense(clean).argmax(1) == 2).sum() < 50
+
+
+def test_repeats_of_a_sentence_fall_on_one_side():
+    sides = [{is_held_apart(Example("", (t,), 0), 0) for t in (f"film {n}", f" Film  {n}")} for n in range(200)]
+    assert all(len(side) == 1 for side in sides)
+    assert 25 < sides.count({True}) < 55
+
+
+def test_an_abstention_is_a_success_only_when_forced():
+    victim = load_victim(toys.cautious, labels=LABELS)
+    evading, forcing = ProbeChar.build(victim, kinds="swap"), ProbeChar.build(victim, kinds="swap", goal="force")
+    assert (evading.goal_function.mode, forcing.goal_function.mode) == ("evade", "force")
+    assert type(evading.attack("great film", 1)).__name__ == "FailedAttackResult"
+    assert forcing.attack("great film", 1).perturbed_result.output == 2
+    assert ProbeChar.build(victim).attack("great film", 1).perturbed_result.output == 0
+    assert type(forcing.attack("graet film", 1)).__name__ == "SkippedAttackResult"
+
+
+def test_a_model_that_cannot_abstain():
+    for build in (Abstention, AbstainDefense):
+        with pytest.raises(ProbeError, match="ABSTAIN"):
+            build(toys.keywords)
