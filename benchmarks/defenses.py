@@ -1,6 +1,6 @@
 """The classifier defenses, trained on SST-2's training set and judged on its development set.
 
-python benchmarks/defenses.py DATA [explicit] [siamese] [context] [abstain] [stack] [augment]
+python benchmarks/defenses.py DATA [explicit] [siamese] [context] [abstain] [augment]
 """
 
 import random
@@ -17,14 +17,13 @@ from textattack_probe.text.attacked import new_text
 from textattack_probe.text.files import replacing
 from textattack_probe.transformations import Typos
 
-# Each has its kind, the defense that it is stacked on, and its options.
+# Each has its kind and its options.
 DEFENSES = {
-    "explicit": ("explicit", None, []),
-    "siamese": ("explicit", None, ["--siamese"]),
-    "context": ("explicit", None, ["--context"]),
-    "abstain": ("abstain", None, []),
-    "stack": ("abstain", "explicit", []),
-    "augment": ("augment", None, []),
+    "explicit": ("explicit", []),
+    "siamese": ("explicit", ["--siamese"]),
+    "context": ("explicit", ["--context"]),
+    "abstain": ("abstain", []),
+    "augment": ("augment", []),
 }
 EVADE, GUARDED, FORCE = (
     "probe-char^preserve_meaning=False",
@@ -35,11 +34,9 @@ HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right",
 HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Guarded", "Forced"]
 
 
-def folder_of(name: str, data: Path, out: Path) -> Path:
-    kind, inner, options = DEFENSES[name]
-    model = folder_of(inner, data, out) if inner else CLASSIFIER
-    if not (out / name / "defense.json").exists():
-        command("defend", kind, model, data / "sst2/train.csv", "--out", out / name, *options)
+def folder_of(name: str, data: Path, out: Path, workers: int = 1) -> Path:
+    kind, options = DEFENSES[name]
+    command("defend", kind, CLASSIFIER, data / "sst2/train.csv", "--out", out / name, "--workers", workers, *options)
     return out / name
 
 
@@ -59,9 +56,9 @@ def outcomes(victim: Any, rows: list[tuple[str, int]]) -> list[str]:
     return [f"{right / len(rows):.2%} of {len(rows)}", rate(answers.count(victim.abstain_class), len(rows))]
 
 
-def attacked(folder: Path, first_rows: Path, abstains: bool) -> list[str]:
+def attacked(folder: Path, first_rows: Path, abstains: bool, workers: int) -> list[str]:
     run = folder.with_name(f"{folder.name}-audit")
-    summary = audit(folder, first_rows, run, 200, [EVADE, GUARDED, *[FORCE] * abstains])
+    summary = audit(folder, first_rows, run, 200, [EVADE, GUARDED, *[FORCE] * abstains], "--workers", workers)
     replay, attacks = summary.defense.replays[EVADE], summary.attacks
     results = [r for r in Run(run).results() if r.attack == EVADE and r.status != "skipped"]
     by_class = [[r.status == "succeeded" for r in results if r.truth == label] for label in (0, 1)]
@@ -82,8 +79,8 @@ def main() -> None:
         file.writelines(dev.read_text().splitlines(keepends=True)[:201])
     lines = [["none", *outcomes(load_victim(CLASSIFIER), rows)]]
     for name in args.tables:
-        victim = load_victim(folder := folder_of(name, args.data, args.out))
-        under_attack = attacked(folder, first_rows, victim.abstain_class is not None)
+        victim = load_victim(folder := folder_of(name, args.data, args.out, args.workers))
+        under_attack = attacked(folder, first_rows, victim.abstain_class is not None, args.workers)
         lines.append([name, *outcomes(victim, rows), *outcomes(victim, typos), *under_attack])
     print_table(HEADER, lines)
 

@@ -81,6 +81,7 @@ def parse_arguments(description: str | None, tables: Iterable[str], name: str) -
     parser.add_argument("data", type=Path, help="The data folder that docs/benchmarks.md describes.")
     parser.add_argument("tables", nargs="*", default=list(tables))
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks", name))
+    parser.add_argument("--workers", type=int, default=1, help="For the tables that run audits.")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     return args

@@ -23,6 +23,7 @@ _INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
 
 # All of these are logarithms to base 10.
 _LISTED_BUT_RARE = -1.0  # such a word is often a misspelling that made it into the list
+_COMMONEST = 5.3  # or `the` and `with` would swallow every short typo near them
 _SUSPICION = 2.5  # how much likelier a typo is from an attacker than from a writer
 _CLOSE = 2.0  # how far behind the best reading of a non-word another is still plausible
 _MOST_RIVALS = 4
@@ -89,16 +90,16 @@ class Corrector:
         key, real, zipf = key_of(word), self.vocabulary.is_real(word), self.vocabulary.zipf
         if not _CORRECTABLE.fullmatch(word) or _INNER_CAPITAL.search(word) or (real and not self.context):
             return {key: 0.0}
-        own = zipf(key) + (_LISTED_BUT_RARE if not real and self.vocabulary.share(key) else 0)
+        own = min(zipf(key), _COMMONEST) + (_LISTED_BUT_RARE if not real and self.vocabulary.share(key) else 0)
         if self.siamese and not real:
             nearest = self.siamese.nearest(key)
             return {nearest or key: own} if not self.context else {**self._slips(key, far=False), nearest or key: 9.0}
-        # A capitalised stranger is more often a name than a word with two slips.
-        return {key: own, **self._slips(key, far=not real and word.islower())}
+        # A capitalised stranger is more often a name, and `loopiness` a coinage, than a word with two slips.
+        return {key: own, **self._slips(key, far=not real and word.islower() and not self.vocabulary.is_coined(key))}
 
     def _slips(self, key: str, *, far: bool) -> dict[str, float]:
         near = self._edit_distance.near(key, far=far)
-        return {word: self.vocabulary.zipf(word) + chance for word, chance in near.items()}
+        return {word: min(self.vocabulary.zipf(word), _COMMONEST) + chance for word, chance in near.items()}
 
 
 def _rebuilt(vocabulary: Vocabulary, siamese: SiameseMatcher | None, context: bool) -> Corrector:

@@ -15,6 +15,7 @@ from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.profiles import get_language, plain
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)*")
+_AFFIXES = regex.compile(r"^(?:un|non|over|anti)|(?:ly|ness|less|ish|s|keit|heit)$")
 _RAREST_TARGET = 1e-7
 # The training texts count for as much as the language at large once they have this many words, and never for more.
 _FULL_WEIGHT = 20_000
@@ -54,6 +55,11 @@ class Vocabulary:
     def is_real(self, word: str) -> bool:
         """Whether a word is beyond doubt. The rare end of wordfreq's list is full of misspellings."""
         return key_of(word) in self.counts or is_real_word(key_of(word), self.language)
+
+    def is_coined(self, key: str) -> bool:
+        """Whether it is a real word with a prefix or an ending that writers add freely."""
+        stem = _AFFIXES.sub("", key)
+        return stem != key and len(stem) > 3 and (self.is_real(stem) or self.is_real(stem.removesuffix("i") + "y"))
 
     def share(self, key: str) -> float:
         return (self.counts.get(key, 0) / self._total + get_frequency_dict(self.language).get(key.casefold(), 0)) / 2

@@ -39,10 +39,16 @@ class AttentionRankedSearch(RankedSearch):
             for index in waiting:
                 if succeeded(best) or not queries_left(self):
                     break
-                text, options = _options(candidates, best.attacked_text, index, again=tried > 0)
-                end = tried + (self.per_sweep or len(options))
-                best = self._improve(best, options[tried:end], candidates, text)
-                unfinished += [index] * (len(options) > end)
+                text = best.attacked_text
+                if tried:
+                    text = undo(text, candidates.original, whole_words(candidates.original)[index])
+                place = int(text.attack_attrs["original_index_map"][index])
+                if place < 0 or candidates.exhausted(text):
+                    continue
+                part = slice(tried, self.per_sweep and tried + self.per_sweep)
+                options, more = candidates.propose_part(text, place, part)
+                best = self._improve(best, options, candidates, text)
+                unfinished += [index] * more
             waiting, tried = unfinished, tried + (self.per_sweep or 0)
         best.had_candidates = candidates.any_found or not queries_left(self)
         return best
@@ -60,13 +66,3 @@ class AttentionRankedSearch(RankedSearch):
             if search_over:
                 break
         return candidates.best_allowed(better, text) or current
-
-
-def _options(
-    candidates: Candidates, text: AttackedText, index: int, *, again: bool
-) -> tuple[AttackedText, list[AttackedText]]:
-    """The text to start from, and its candidates for the original's word number `index`."""
-    if again:
-        text = undo(text, candidates.original, whole_words(candidates.original)[index])
-    place = int(text.attack_attrs["original_index_map"][index])
-    return text, [] if place < 0 or candidates.exhausted(text) else candidates.propose(text, [place])

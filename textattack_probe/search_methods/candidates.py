@@ -9,6 +9,9 @@ from textattack.goal_function_results import GoalFunctionResult, GoalFunctionRes
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
+from textattack_probe.text.attacked import apply_edit
+from textattack_probe.text.spans import Edit
+
 
 def succeeded(result: GoalFunctionResult) -> bool:
     return bool(result.goal_status == GoalFunctionResultStatus.SUCCEEDED)
@@ -39,6 +42,22 @@ class Candidates:
         """The transformation's candidates that pass the cheap checks, in its order."""
         rules = self.attack.pre_transformation_constraints
         return self.screen(self.attack.transformation(text, rules, indices_to_modify=indices), text)
+
+    def propose_part(self, text: AttackedText, index: int, part: slice) -> tuple[list[AttackedText], bool]:
+        """Some of one word's candidates, and whether there are more after them."""
+        transformation = self.attack.transformation
+        if not hasattr(transformation, "edits_at"):
+            options = self.propose(text, [index])
+            return options[part], part.stop is not None and len(options) > part.stop
+        edits = transformation.edits_at(text, index) if index in self.attack.get_indices_to_order(text)[1] else []
+        return self.apply(edits[part], text), part.stop is not None and len(edits) > part.stop
+
+    def apply(self, edits: Iterable[Edit], text: AttackedText) -> list[AttackedText]:
+        """The edited texts that pass the cheap checks."""
+        edited = [apply_edit(text, edit) for edit in edits]
+        for candidate in edited:
+            candidate.attack_attrs["last_transformation"] = self.attack.transformation
+        return self.screen(edited, text)
 
     def screen(self, candidates: Sequence[AttackedText], text: AttackedText) -> list[AttackedText]:
         kept = [candidate for candidate in candidates if candidate.text != text.text]

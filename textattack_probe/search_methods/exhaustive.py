@@ -9,7 +9,7 @@ from textattack.shared import AttackedText
 
 from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
 from textattack_probe.search_methods.ranked import RankedSearch
-from textattack_probe.text.attacked import apply_edit, columns_of, regions, whole_words
+from textattack_probe.text.attacked import columns_of, regions, whole_words
 
 _QUERIES_A_STEP = 32
 
@@ -60,8 +60,8 @@ class ExhaustiveSearch(RankedSearch):
                 yield from candidates.propose(text, [index])
                 continue
             edits: Any = transformation.edits(columns_of(text), regions(text)[index])
-            while some := [apply_edit(text, edit) for edit in islice(edits, _QUERIES_A_STEP)]:
-                yield from candidates.screen(some, text)
+            while some := list(islice(edits, _QUERIES_A_STEP)):
+                yield from candidates.apply(some, text)
 
     def _readings(self, texts: list[AttackedText]) -> list[Hashable]:
         inputs = [text.tokenizer_input for text in texts]

@@ -7,7 +7,7 @@ from textattack.shared import AttackedText
 from textattack.transformations import WordSwap
 
 from textattack_probe.text.attacked import apply_edit, columns_of, whole_words
-from textattack_probe.text.spans import Span
+from textattack_probe.text.spans import Edit, Span
 
 
 class SpanSwap(WordSwap):
@@ -17,10 +17,11 @@ class SpanSwap(WordSwap):
     def _replacements(self, columns: Mapping[str, str], word: Span) -> list[str]:
         """What to put in the word's place, the most promising first."""
 
+    def edits_at(self, text: AttackedText, index: int) -> list[Edit]:
+        """One word's candidates before they are made into texts, which costs more than finding them."""
+        word = whole_words(text).get(index)
+        return [word.replace(new) for new in self._replacements(columns_of(text), word)] if word else []
+
     def _get_transformations(self, current_text: AttackedText, indices_to_modify: Iterable[int]) -> list[AttackedText]:
-        words = whole_words(current_text)
-        return [
-            apply_edit(current_text, words[index].replace(replacement))
-            for index in sorted(words.keys() & indices_to_modify)
-            for replacement in self._replacements(columns_of(current_text), words[index])
-        ]
+        edits = (edit for index in sorted(indices_to_modify) for edit in self.edits_at(current_text, index))
+        return [apply_edit(current_text, edit) for edit in edits]
