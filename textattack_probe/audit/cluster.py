@@ -129,6 +129,7 @@ class _Pool:
             if job:
                 yield result
             if waiting:
-                self.busy[worker.examine.remote(waiting[0])] = (worker, waiting.popleft())
+                job = waiting.popleft()
+                self.busy[worker.examine.remote(job)] = (worker, job)
             else:
                 self.ray.kill(worker)  # Its share may be what a replacement is waiting for.
