@@ -24,7 +24,7 @@ _INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
 # All of these are logarithms to base 10.
 _LISTED_BUT_RARE = -1.0  # such a word is often a misspelling that made it into the list
 _COMMONEST = 5.3  # or `the` and `with` would swallow every short typo near them
-_SUSPICION = 2.5  # how much likelier a typo is from an attacker than from a writer
+_SUSPICION = 1.5  # how much likelier a typo is from an attacker than from a writer
 _CLOSE = 2.0  # how far behind the best reading of a non-word another is still plausible
 _MOST_RIVALS = 4
 

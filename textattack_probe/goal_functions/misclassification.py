@@ -1,6 +1,7 @@
 """Make a classifier give a wrong answer."""
 
 import math
+from collections.abc import Hashable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -32,6 +33,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         super().__init__(as_classifier(model_wrapper), query_budget=query_budget)
         self.target_class = None if target_class is None else self._class_of(target_class, "target_class")
         self._warned_of_order = False
+        self._by_reading: dict[Hashable, torch.Tensor] = {}
 
     def _class_of(self, label: object, role: str) -> int:
         classes = self.model.labels and real_classes(self.model.labels)
@@ -70,6 +72,18 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
 
     def _model_input(self, text: AttackedText) -> Any:
         return text.tokenizer_input
+
+    def _call_model_uncached(self, attacked_text_list: Sequence[AttackedText]) -> list[torch.Tensor]:
+        """Texts that reach the network as the same tokens are evaluated once for an example."""
+        readings = self.model.readings([self._model_input(text) for text in attacked_text_list])
+        keys = list(map(hash, readings))
+        new = {key: text for key, text in zip(keys, attacked_text_list, strict=True) if key not in self._by_reading}
+        self._by_reading.update(zip(new, super()._call_model_uncached(list(new.values())), strict=True))
+        return [self._by_reading[key] for key in keys]
+
+    def clear_cache(self) -> None:
+        super().clear_cache()
+        self._by_reading.clear()
 
     @property
     def _harmless(self) -> tuple[int, int | None]:
