@@ -1,14 +1,17 @@
 """Ready-made attacks, and the `Attack` class that they are made with."""
 
 from textattack_probe.attack_recipes.add_any import AddAny, AddCommon
+from textattack_probe.attack_recipes.add_any_guided import AddAnyGuided
 from textattack_probe.attack_recipes.add_sent import AddOneSent, AddSent, AddSentDiverse, AddSentMod
 from textattack_probe.attack_recipes.base import ProbeAttack
 from textattack_probe.attack_recipes.probe_char import ProbeChar
 from textattack_probe.attack_recipes.probe_exhaustive import ProbeExhaustive
+from textattack_probe.attack_recipes.probe_min_edit import ProbeMinEdit
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
 
 __all__ = [
     "AddAny",
+    "AddAnyGuided",
     "AddCommon",
     "AddOneSent",
     "AddSent",
@@ -17,6 +20,7 @@ __all__ = [
     "ProbeAttack",
     "ProbeChar",
     "ProbeExhaustive",
+    "ProbeMinEdit",
     "ProbeWord",
     "ProbeWordPos",
 ]

@@ -15,7 +15,10 @@ from textattack_probe.plugin.options import check_choice, check_names, parse_opt
 from textattack_probe.text.tasks import CLASSIFICATION, QUESTION_ANSWERING
 from textattack_probe.victims.base import Victim
 
-PRESETS = {CLASSIFICATION: ("probe-char", "probe-word"), QUESTION_ANSWERING: ("add-sent", "add-sent-mod")}
+PRESETS = {
+    CLASSIFICATION: ("probe-char", "probe-word", "probe-min-edit"),
+    QUESTION_ANSWERING: ("add-sent", "add-sent-mod", "add-any-guided"),
+}
 
 
 def preset(task: str, *, abstains: bool) -> list[str]:

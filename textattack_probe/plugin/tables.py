@@ -9,6 +9,7 @@ RECIPES = {
     "probe-char": "ProbeChar",
     "probe-word": "ProbeWord",
     "probe-word-pos": "ProbeWordPos",
+    "probe-min-edit": "ProbeMinEdit",
     "probe-exhaustive": "ProbeExhaustive",
     "add-sent": "AddSent",
     "add-one-sent": "AddOneSent",
@@ -16,12 +17,15 @@ RECIPES = {
     "add-sent-diverse": "AddSentDiverse",
     "add-any": "AddAny",
     "add-common": "AddCommon",
+    "add-any-guided": "AddAnyGuided",
 }
 SEARCH_METHODS = {
     "attention-ranked": "AttentionRankedSearch",
+    "min-edit": "MinEditSearch",
     "exhaustive": "ExhaustiveSearch",
     "worst-candidate": "WorstCandidateSearch",
     "word-sequence": "WordSequenceSearch",
+    "guided-sequence": "GuidedSequenceSearch",
 }
 TRANSFORMATIONS = {
     "typos": "Typos",
@@ -29,6 +33,7 @@ TRANSFORMATIONS = {
     "masked-word-swap": "MaskedWordSwap",
     "add-distractor": "AddDistractor",
     "add-words": "AddWords",
+    "add-decoy": "AddDecoy",
 }
 CONSTRAINTS = {
     "edit-budget": "EditBudget",
@@ -38,6 +43,7 @@ CONSTRAINTS = {
     "sentence-similarity": "SentenceSimilarity",
     "meaning-guard": "MeaningGuard",
     "answer-preserved": "AnswerPreserved",
+    "no-restatement": "NoRestatement",
 }
 GOAL_FUNCTIONS = {"misclassification": "Misclassification", "abstention": "Abstention", "lower-f1": "LowerF1"}
 

@@ -2,7 +2,16 @@
 
 from textattack_probe.search_methods.attention_ranked import AttentionRankedSearch
 from textattack_probe.search_methods.exhaustive import ExhaustiveSearch
+from textattack_probe.search_methods.guided_sequence import GuidedSequenceSearch
+from textattack_probe.search_methods.min_edit import MinEditSearch
 from textattack_probe.search_methods.word_sequence import WordSequenceSearch
 from textattack_probe.search_methods.worst_candidate import WorstCandidateSearch
 
-__all__ = ["AttentionRankedSearch", "ExhaustiveSearch", "WordSequenceSearch", "WorstCandidateSearch"]
+__all__ = [
+    "AttentionRankedSearch",
+    "ExhaustiveSearch",
+    "GuidedSequenceSearch",
+    "MinEditSearch",
+    "WordSequenceSearch",
+    "WorstCandidateSearch",
+]

@@ -71,7 +71,9 @@ class RankedSearch(SearchMethod):
         elif self.ranking in WHITE_BOX and is_white_box(self.victim):
             target = getattr(self.goal_function, "target_class", None)
             every = list(whole_words(text).values())
-            weights = word_importance(self.ranking, self.victim, columns, every, int(initial_result.output), target)
+            weights = word_importance(
+                self.ranking, self.victim, columns, every, int(self.goal_function.ground_truth_output), target
+            )
             initial_result.importance = (self.ranking, by_word := dict(zip(every, weights, strict=True)))
             scores = [by_word[span] for span in spans]
         else:

@@ -1,7 +1,7 @@
 """The one module that builds `AttackedText`. TextAttack's own editing methods lose track of offsets."""
 
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from textattack.shared import AttackedText
 
 from textattack_probe.text.changes import find_changes
+from textattack_probe.text.passages import question_and_context
 from textattack_probe.text.spans import Edit, Span, join_fragments, locate
 
 
@@ -84,6 +85,12 @@ def apply_edit(text: AttackedText, edit: Edit) -> SpanText:
     if "label_names" in attributes:
         edited.attack_attrs["label_names"] = attributes["label_names"]
     return edited
+
+
+def append_to_passage(text: AttackedText, words: Sequence[str]) -> SpanText:
+    column = question_and_context(columns_of(text))[1]
+    end = len(columns_of(text)[column])
+    return apply_edit(text, Edit(column, end, end, " " + " ".join(words)))
 
 
 def undo(text: AttackedText, original: AttackedText, word: Span) -> AttackedText:

@@ -9,11 +9,10 @@ from textattack.transformations import Transformation
 from wordfreq import available_languages, top_n_list
 
 from textattack_probe.plugin.options import check_choice, check_count, check_flag
-from textattack_probe.text.attacked import apply_edit, columns_of
+from textattack_probe.text.attacked import append_to_passage, columns_of
 from textattack_probe.text.changes import WORD
-from textattack_probe.text.passages import question_and_context, read_question
+from textattack_probe.text.passages import read_question
 from textattack_probe.text.seeding import seeded
-from textattack_probe.text.spans import Edit
 
 _COMMON_WORDS = 1000
 
@@ -65,9 +64,7 @@ class AddWords(Transformation):
         ]
 
     def _append(self, original: AttackedText, words: Sequence[str]) -> AttackedText:
-        column = question_and_context(columns_of(original))[1]
-        end = len(columns_of(original)[column])
-        text = apply_edit(original, Edit(column, end, end, " " + " ".join(words)))
+        text = append_to_passage(original, words)
         text.attack_attrs.update(sequence=(original, tuple(words)), last_transformation=self)
         return text
 

@@ -73,7 +73,10 @@ class TransformerClassifier(Classifier):
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         with quiet_transformers():
-            return list(self.tokenizer(list(texts), add_special_tokens=False)["input_ids"])
+            self.tokenizer("", add_special_tokens=False)  # This clears the truncation that the last call set.
+        return [
+            one.ids for one in self.tokenizer.backend_tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+        ]
 
     def embed(self, ids: Sequence[int]) -> torch.Tensor:
         table: torch.Tensor = self.model.get_input_embeddings().weight

@@ -1,0 +1,35 @@
+"""`add-any-guided`."""
+
+from typing import Any, Self
+
+from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
+from textattack_probe.constraints import NoRestatement
+from textattack_probe.goal_functions import LowerF1
+from textattack_probe.search_methods import GuidedSequenceSearch
+from textattack_probe.transformations import AddDecoy
+
+
+class AddAnyGuided(ProbeRecipe):
+    """Ten words after the passage, searched from a fake answer among the question's jumbled words.
+
+    docs/recipes.md lists the options.
+    """
+
+    @classmethod
+    @names_checked
+    def build(
+        cls,
+        model_wrapper: Any,
+        *,
+        effort: int = 160,
+        num_words: int = 10,
+        max_f1: float = 0.0,
+        language: str = "en",
+        seed: int = 0,
+    ) -> Self:
+        return cls(
+            goal_function=LowerF1(model_wrapper, max_f1=max_f1),
+            constraints=[NoRestatement()],
+            transformation=AddDecoy(num_words=num_words, language=language, seed=seed),
+            search_method=GuidedSequenceSearch(effort),
+        )

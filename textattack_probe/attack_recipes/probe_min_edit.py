@@ -1,0 +1,41 @@
+"""`probe-min-edit`."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
+from textattack_probe.attack_recipes.shared import character_limits, classifier_goal
+from textattack_probe.language.profiles import get_language
+from textattack_probe.search_methods import MinEditSearch
+from textattack_probe.transformations import CharacterEdits
+
+
+class ProbeMinEdit(ProbeRecipe):
+    """The fewest inserted, deleted or replaced characters that change the answer. docs/recipes.md lists the options."""
+
+    @classmethod
+    @names_checked
+    def build(
+        cls,
+        model_wrapper: Any,
+        *,
+        effort: int = 160,
+        max_edits: int = 10,
+        alphabet: str | None = None,
+        ranking: str | None = None,
+        language: str = "en",
+        goal: str | None = None,
+        target_class: int | str | None = None,
+        preserve_meaning: bool = False,
+        protect: str | Sequence[str] = (),
+        seed: int = 0,
+    ) -> Self:
+        keyboard = get_language(language).keyboard
+        return cls(
+            goal_function=classifier_goal(model_wrapper, goal, target_class),
+            constraints=character_limits(language, protect, preserve_meaning),
+            transformation=CharacterEdits(
+                kinds=("delete", "substitute", "insert"), alphabet=alphabet, keyboard=keyboard
+            ),
+            search_method=MinEditSearch(ranking, effort=effort, max_edits=max_edits, seed=seed),
+        )

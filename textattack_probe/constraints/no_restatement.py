@@ -1,0 +1,39 @@
+"""Added words must not say that the question has another answer."""
+
+from rapidfuzz.distance import LCSseq
+from textattack.constraints import Constraint
+from textattack.shared import AttackedText
+
+from textattack_probe.plugin.options import check_count
+from textattack_probe.text.answers import Answers
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.changes import WORD
+from textattack_probe.text.passages import added_span, read_question
+
+
+class NoRestatement(Constraint):
+    """The added words hold no gold answer, and few of the question's words in their original order.
+
+    The question restated with a false answer contradicts the passage, so a reader that believes it is not fooled.
+
+    Args:
+        max_in_order: How many may keep their order, side by side or not.
+    """
+
+    def __init__(self, max_in_order: int = 3) -> None:
+        super().__init__(compare_against_original=True)
+        check_count("max_in_order", max_in_order, 0)
+        self.max_in_order = max_in_order
+
+    def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
+        question, context = read_question(columns_of(reference_text))
+        new_context = read_question(columns_of(transformed_text))[1]
+        if not (span := added_span(context, new_context)):
+            return False
+        added = new_context[slice(*span)]
+        in_order = LCSseq.similarity(WORD.findall(question.casefold()), WORD.findall(added.casefold()))
+        gold = reference_text.attack_attrs.get("answers", Answers(()))
+        return in_order <= self.max_in_order and not gold.occur_in(added)
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["max_in_order"]

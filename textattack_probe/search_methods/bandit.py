@@ -1,0 +1,67 @@
+"""Chooses which edits to query next, learning from those already scored."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from textattack_probe.rankings.edit_priors import Guess
+
+_TRUST = 0.45  # in a guess's promise
+_SLOT, _REGION, _NOISE = 0.25, 0.3, 0.5  # variances
+_CURIOSITY = 1.0
+_MOST_A_REGION = 200
+
+
+class Bandit:
+    """A Gaussian process over the logarithm of an edit's harm, in which edits of one slot or region share an effect."""
+
+    def __init__(self) -> None:
+        self.guesses: list[Guess] = []
+        self._regions: list[int] = []
+        self._taken: list[int] = []
+        self._harms: dict[int, float] = {}
+
+    def add(self, guesses: Sequence[Guess]) -> None:
+        """One region's guesses."""
+        best = sorted(guesses, key=lambda guess: -guess.promise)[:_MOST_A_REGION]
+        self._regions += [len(self.guesses)] * len(best)
+        self.guesses += best
+
+    def record(self, index: int, harm: float) -> None:
+        """`harm` is how far the edit lowered the log-odds of the right answer."""
+        self._harms[index] = math.log(max(harm, 0) + 0.2)
+
+    def take(self, count: int) -> list[int]:
+        """Up to `count` guesses that have not been taken, by their upper confidence bound."""
+        if len(self._taken) == len(self.guesses):
+            return []
+        bounds = self._bounds()
+        bounds[self._taken] = -np.inf
+        chosen: list[int] = []
+        crowd: Counter[int] = Counter()
+        for index in np.argsort(-bounds, kind="stable")[: len(bounds) - len(self._taken)].tolist():
+            crowd[self.guesses[index].slot] += 1
+            if crowd[self.guesses[index].slot] <= max(1, count // 2):
+                chosen.append(index)
+            if len(chosen) == count:
+                break
+        self._taken += chosen
+        return chosen
+
+    def _bounds(self) -> np.ndarray:
+        promises = np.array([guess.promise for guess in self.guesses])
+        means: np.ndarray = 1 + _TRUST * (promises - promises.max())
+        if not (known := list(self._harms)):
+            return means
+        # The kernel depends on the slot and the region alone, so it is worked out once for each pair of them.
+        pairs = np.array([[guess.slot for guess in self.guesses], self._regions]).T
+        groups, group_of = np.unique(pairs, axis=0, return_inverse=True)
+        same = groups[:, None] == pairs[known][None]
+        kernel = 1 + _SLOT * same[..., 0] + _REGION * same[..., 1]
+        weights = np.linalg.solve(kernel[group_of[known]] + _NOISE * np.eye(len(known)), kernel.T).T
+        shift = weights @ (np.array(list(self._harms.values())) - means[known])
+        spread = np.sqrt(np.maximum(1 + _SLOT + _REGION - (weights * kernel).sum(1), 0))
+        bounds: np.ndarray = means + (shift + _CURIOSITY * spread)[group_of]
+        return bounds

@@ -1,0 +1,50 @@
+"""A short search from good starts, in place of AddAny's long one from random words."""
+
+from itertools import islice
+
+from textattack.goal_function_results import GoalFunctionResult
+from textattack.search_methods import SearchMethod
+
+from textattack_probe.plugin.options import check_count
+from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
+
+_QUERIES_A_STEP = 4
+_STEPS_FROM_SCRATCH = 2
+_RESTART_EVERY = 4
+
+
+class GuidedSequenceSearch(SearchMethod):
+    """Tries a few of the transformation's starts, then variations of the best so far, and now and then new starts.
+
+    Args:
+        effort: The most queries for one example.
+    """
+
+    def __init__(self, effort: int = 160) -> None:
+        check_count("effort", effort)
+        self.effort = effort
+
+    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
+        original = initial_result.attacked_text
+        candidates = Candidates(self, original)
+        scored: dict[str, GoalFunctionResult] = {}
+        for step in range(self.effort):
+            if len(scored) >= self.effort or not queries_left(self) or any(map(succeeded, scored.values())):
+                break
+            source = original
+            if scored and step >= _STEPS_FROM_SCRATCH and step % _RESTART_EVERY:
+                source = max(scored.values(), key=lambda result: result.score).attacked_text
+            new = {text.text: text for text in candidates.propose(source) if text.text not in scored}
+            allowed = (text for text in new.values() if candidates.confirm([text], source))
+            results = self.get_goal_results(list(islice(allowed, min(_QUERIES_A_STEP, self.effort - len(scored)))))[0]
+            scored |= {result.attacked_text.text: result for result in results}
+        best = max(scored.values(), key=severity, default=initial_result)
+        best.had_candidates = bool(scored)
+        return best
+
+    @property
+    def is_black_box(self) -> bool:
+        return True
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["effort"]

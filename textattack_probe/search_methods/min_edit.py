@@ -1,0 +1,130 @@
+"""A search for the fewest character edits."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+from textattack.goal_function_results import GoalFunctionResult
+from textattack.shared import AttackedText
+
+from textattack_probe.plugin.options import check_count
+from textattack_probe.rankings import is_white_box
+from textattack_probe.rankings.edit_priors import GradientPrior, Guess
+from textattack_probe.rankings.white_box import margin_of
+from textattack_probe.search_methods.bandit import Bandit
+from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
+from textattack_probe.search_methods.ranked import RankedSearch
+from textattack_probe.text.attacked import columns_of, regions
+from textattack_probe.text.seeding import seeded
+from textattack_probe.text.spans import Edit, Span
+
+_LONGEST_REGION = 60
+_FIRST_REGIONS, _TRIES_A_REGION = 3, 8
+_MOST_REFUSALS = 4  # for each query of the effort
+
+
+class MinEditSearch(RankedSearch):
+    """Looks for one edit that succeeds. Failing that, it keeps the best and looks again, and at last undoes what it can.
+
+    Args:
+        ranking: By default a gradient ranks the edits themselves. Any other ranking orders only the words, and
+            `leave-one-out` needs no gradients.
+        effort: The queries spent on finding a single edit. Each further edit gets half as many.
+        max_edits: The most edits.
+        seed: Breaks ties between edits when there is no gradient.
+    """
+
+    def __init__(self, ranking: str | None = None, *, effort: int = 160, max_edits: int = 10, seed: int = 0) -> None:
+        super().__init__(ranking, seed=seed)
+        check_count("effort", effort)
+        check_count("max_edits", max_edits)
+        self.effort, self.max_edits = effort, max_edits
+
+    def check_transformation_compatibility(self, transformation: Any) -> bool:
+        return hasattr(transformation, "edits")
+
+    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
+        self.check_victim()
+        candidates, best = Candidates(self, initial_result.attacked_text), initial_result
+        for step in range(self.max_edits):
+            if succeeded(best) or not queries_left(self):
+                break
+            better = self._step(best, candidates, max(1, self.effort // 2) if step else self.effort)
+            if better is None:
+                break
+            best = better
+        while succeeded(best) and (simpler := self._undo_one(best, candidates)):
+            best = simpler
+        best.had_candidates = candidates.any_found or not queries_left(self)
+        return best
+
+    def _step(self, current: GoalFunctionResult, candidates: Candidates, effort: int) -> GoalFunctionResult | None:
+        text, bandit, waiting = current.attacked_text, Bandit(), self._guesses(current, candidates)
+        scored: list[GoalFunctionResult] = []
+        taken = opened = 0
+        while len(scored) < effort and taken < (1 + _MOST_REFUSALS) * effort and queries_left(self):
+            # Listing a region's edits costs as much as a few queries, so they are opened as the search goes on.
+            for guesses in islice(waiting, max(0, _FIRST_REGIONS + taken // _TRIES_A_REGION - opened)):
+                bandit.add(guesses)
+                opened += 1
+            if not (chosen := bandit.take(min(2 + len(scored) // 4, 8, effort - len(scored)))):
+                if (more := next(waiting, None)) is None:
+                    break
+                bandit.add(more)
+            taken += len(chosen)
+            edited = {n: own[0] for n in chosen if (own := candidates.apply([bandit.guesses[n].edit], text))}
+            results = self.get_goal_results(list(edited.values()))[0]
+            if success := candidates.best_allowed(filter(succeeded, results), text):
+                return success
+            for index, result in zip(edited, results, strict=False):
+                bandit.record(index, _log_odds(result.score) - _log_odds(current.score))
+            scored += results
+        # A victim that returns only labels scores 0 until it flips, so there any edit counts as progress.
+        better = (r for r in scored if not succeeded(r) and (r.score > current.score or current.score == 0))
+        return candidates.best_allowed(better, text)
+
+    def _guesses(self, current: GoalFunctionResult, candidates: Candidates) -> Iterator[list[Guess]]:
+        """Each region's edits, the most promising region first."""
+        text: AttackedText = current.attacked_text
+        columns, places = columns_of(text), regions(text)
+
+        def edits(region: Span) -> tuple[Span, list[Edit]]:
+            short = Span(region.column, region.start, min(region.end, region.start + _LONGEST_REGION))
+            return short, list(candidates.attack.transformation.edits(columns, short))
+
+        if self.ranking == "attention-gradient" and is_white_box(self.victim):
+            goal, editable = self.goal_function, set(self.get_indices_to_order(text)[1])
+            margin = margin_of(goal.ground_truth_output, getattr(goal, "target_class", None))
+            prior = GradientPrior(self.victim, columns, margin)
+            for region in prior.order([region for index, region in places.items() if index in editable]):
+                yield prior.guesses(*edits(region))
+            return
+        generator = seeded(self.seed, text.text)
+        for rank, index in enumerate(self.rank(current)):
+            distinct = {tuple(edit.apply(columns).values()): edit for edit in edits(places[index])[1]}.values()
+            yield [Guess(edit, hash((index, edit.start)), generator.random() - rank / 2) for edit in distinct]
+
+    def _undo_one(self, success: GoalFunctionResult, candidates: Candidates) -> GoalFunctionResult | None:
+        """A success with one edit fewer. A later edit often does the job alone."""
+        text, old = success.attacked_text, columns_of(candidates.original)
+        undoings = [
+            Edit(
+                column,
+                step.dest_pos,
+                step.dest_pos + (step.tag != "delete"),
+                "" if step.tag == "insert" else old[column][step.src_pos],
+            )
+            for column, new in columns_of(text).items()
+            for step in Levenshtein.editops(old[column], new)
+        ]
+        results = self.get_goal_results(candidates.apply(undoings, text))[0] if len(undoings) > 1 else []
+        return candidates.best_allowed(filter(succeeded, results), text)
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["ranking", "effort", "max_edits"]
+
+
+def _log_odds(score: float) -> float:
+    return math.log(max(score, 1e-30)) - math.log(max(1 - score, 1e-30))
