@@ -1,28 +1,29 @@
-"""The classifier attacks on SST-2's development set, against the reference victim.
+"""The classifier attacks on SST-2's development set, beside the stock recipes, against the reference victim.
 
-    python benchmarks/classifiers.py DATA/sst2/dev.tsv [peers] [rankings] [words]
+    python benchmarks/classifiers.py DATA [peers] [shipped] [shipped-pruthi] [rankings] [words] [min-edit] ...
 
 Results go to runs/benchmarks/classifiers as they come, and a second call goes on from there.
 """
 
-import argparse
+import csv
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
-from harness import Row, average, print_table, rate, run
+from harness import CLASSIFIER, Row, average, parse_arguments, print_table, rate, read_rows, run
+from matplotlib.figure import Figure
 from textattack.attack_recipes import DeepWordBugGao2018, Pruthi2019
 from textattack.models.wrappers import HuggingFaceModelWrapper
 from textattack.shared.utils import set_seed
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.attack_recipes import ProbeChar, ProbeWord, ProbeWordPos
+from textattack_probe.attack_recipes import ProbeChar, ProbeExhaustive, ProbeMinEdit, ProbeWord, ProbeWordPos
 from textattack_probe.rankings import RANKINGS
 
-VICTIM = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 HEADER = ["Attack", "Rows", "Success", "Negative", "Positive", "Words", "Characters", "Queries", "Passes", "Seconds"]
-
+EFFORTS = (12, 50, 200, 800)
 Plan = Iterator[tuple[str, Callable[[], Any], int]]
 
 
@@ -38,53 +39,104 @@ class AsShipped(HuggingFaceModelWrapper):
             return super().__call__(texts)
 
 
-def peers(victim: Any) -> Plan:
-    yield "probe-char", partial(ProbeChar.build, victim), 200
-    yield "deepwordbug, padding mended", partial(DeepWordBugGao2018.build, victim), 200
-    yield "probe-char, one word", partial(ProbeChar.build, victim, max_words=1), 40
-    yield "pruthi, padding mended", partial(Pruthi2019.build, victim), 40
-    for rows, name, recipe in [(10, "deepwordbug", DeepWordBugGao2018), (3, "pruthi", Pruthi2019)]:
-        yield f"{name}, as shipped", partial(recipe.build, AsShipped(victim)), rows
-        yield f"{name}, padding mended", partial(recipe.build, victim), rows
-        yield "probe-char", partial(ProbeChar.build, victim), rows
+class Tables:
+    """Each method lists attacks with the number of rows to run them on."""
 
+    def __init__(self, data: Path) -> None:
+        self.victim, self.dataset = load_victim(CLASSIFIER), load_dataset(data / "sst2/dev.tsv")
+        self.charmer = list(csv.DictReader((data / "sst2/charmer.csv").read_text().splitlines()))
+        self.alphabet = "".join(sorted({letter for example in self.dataset.examples for letter in example.texts[0]}))
 
-def rankings(victim: Any) -> Plan:
-    for ranking in RANKINGS:
-        yield ranking, partial(ProbeChar.build, victim, ranking=ranking, max_words=3, max_candidates=8), 200
+    def ours(self, recipe: Any, **options: Any) -> Callable[[], Any]:
+        return partial(recipe.build, self.victim, **options)
 
+    def peers(self) -> Plan:
+        yield "probe-char", self.ours(ProbeChar), 200
+        yield "deepwordbug, padding mended", self.ours(DeepWordBugGao2018), 200
+        yield "probe-char, one word", self.ours(ProbeChar, max_words=1), 40
+        yield "pruthi, padding mended", self.ours(Pruthi2019), 40
 
-def words(victim: Any) -> Plan:
-    for name, recipe in [("probe-word", ProbeWord), ("probe-word-pos", ProbeWordPos)]:
-        yield f"{name}, guarded", partial(recipe.build, victim, preserve_meaning=True), 60
-        yield name, partial(recipe.build, victim), 60
+    def shipped(self, name: str = "deepwordbug", recipe: Any = DeepWordBugGao2018) -> Plan:
+        yield f"{name}, as shipped", partial(recipe.build, AsShipped(self.victim)), 10
+        yield f"{name}, padding mended", self.ours(recipe), 10
+        yield "probe-char", self.ours(ProbeChar), 10
+
+    def shipped_pruthi(self) -> Plan:
+        return self.shipped("pruthi", Pruthi2019)
+
+    def rankings(self) -> Plan:
+        for ranking in RANKINGS:
+            yield ranking, self.ours(ProbeChar, ranking=ranking, max_words=3, max_candidates=8), 200
+
+    def words(self) -> Plan:
+        for name, recipe in [("probe-word", ProbeWord), ("probe-word-pos", ProbeWordPos)]:
+            yield name, self.ours(recipe), 60
+            yield f"{name}, guarded", self.ours(recipe, preserve_meaning=True), 60
+
+    def charmer_rows(self, efforts: tuple[int, ...] = (200,)) -> Plan:
+        """Charmer's 36 rows are the first that the victim gets right."""
+        for effort in efforts:
+            build = self.ours(ProbeMinEdit, effort=effort, alphabet=self.alphabet)
+            yield f"probe-min-edit, effort {effort}", build, int(self.charmer[-1]["row"]) + 1
+
+    def efforts(self) -> Plan:
+        return self.charmer_rows(EFFORTS)
+
+    def min_edit(self) -> Plan:
+        yield "probe-min-edit", self.ours(ProbeMinEdit, alphabet=self.alphabet), 200
+
+    def min_edit_guarded(self) -> Plan:
+        yield "probe-min-edit, guarded", self.ours(ProbeMinEdit, alphabet=self.alphabet, preserve_meaning=True), 200
+
+    def exhaustive(self) -> Plan:
+        yield "probe-min-edit, no gradients", self.ours(ProbeMinEdit, ranking="leave-one-out"), 40
+        yield "probe-exhaustive", self.ours(ProbeExhaustive), 40
 
 
 def line(name: str, rows: list[Row]) -> list[object]:
     attacked = [row for row in rows if row["status"] != "skipped"]
     won = [row for row in attacked if row["status"] == "successful"]
     by_class = [f"{sum(r['truth'] == c for r in won)}/{sum(r['truth'] == c for r in attacked)}" for c in (0, 1)]
-    edits = [average(won, "words"), average(won, "characters")]
+    edits = [average(won, "words"), average(won, "characters", 2)]
     cost = [average(attacked, "queries", 0), average(attacked, "passes", 0), average(attacked, "seconds", 2)]
-    share = sum(row["network_seconds"] for row in attacked) / sum(row["seconds"] for row in attacked)
-    return [name, len(rows), rate(len(won), len(attacked)), *by_class, *edits, *cost, f"{share:.0%}"]
+    seconds = sum(row["seconds"] for row in attacked)
+    shares = [f"{sum(row[f'{part}_seconds'] for row in attacked) / seconds:.0%}" for part in ("network", "helper")]
+    return [name, len(rows), rate(len(won), len(attacked)), *by_class, *edits, *cost, *shares]
+
+
+def plot_efforts(charmer: list[dict[str, str]], out: Path) -> None:
+    def point(rows: list[Any], passes: str, edits: str) -> tuple[float, float]:
+        return mean(float(row[passes]) for row in rows), mean(float(row[edits]) for row in rows)
+
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.subplots()
+    runs = [read_rows(out / f"probe-min-edit, effort {effort}.jsonl") for effort in EFFORTS]
+    ours = [point([row for row in rows if row["status"] == "successful"], "passes", "characters") for rows in runs]
+    peers = {"Charmer": point(charmer, "passes", "edits"), "Charmer, fast": point(charmer, "fast_passes", "fast_edits")}
+    axes.plot(*zip(*ours, strict=True), "o-", color="#0072b2", label="probe-min-edit")
+    axes.plot(*zip(*peers.values(), strict=True), "s", color="#d55e00", label="peers")
+    for name, place in [*zip((f"effort {effort}" for effort in EFFORTS), ours, strict=True), *peers.items()]:
+        axes.annotate(name, place, xytext=(4, 6), textcoords="offset points", fontsize=9)
+    axes.set(xscale="log", xlim=(10, 5000), ylim=(1, None), xlabel="Passes an example", ylabel="Character edits")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    figure.savefig(out / "min-edit.png", dpi=110)
 
 
 def main() -> None:
-    tables = {"peers": peers, "rankings": rankings, "words": words}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("tables", nargs="*", default=list(tables))
-    parser.add_argument("--out", type=Path, default=Path("runs/benchmarks/classifiers"))
-    args = parser.parse_args()
-    victim, dataset = load_victim(VICTIM), load_dataset(args.data)
+    names = "peers shipped shipped-pruthi rankings words charmer-rows efforts min-edit min-edit-guarded exhaustive"
+    args = parse_arguments(__doc__, names.split(), "classifiers")
+    tables = Tables(args.data)
 
     def measure(name: str, build: Callable[[], Any], rows: int) -> list[object]:
         set_seed(0)  # The stock recipes draw from the global generators.
-        return line(name, run(args.out / f"{name}.jsonl", build, victim.meter, dataset[:rows]))
+        return line(name, run(args.out / f"{name}.jsonl", build, tables.victim.meter, tables.dataset[:rows]))
 
     for table in args.tables:
-        print_table([*HEADER, "In network"], (measure(*step) for step in tables[table](victim)))
+        plan = getattr(tables, table.replace("-", "_"))()
+        print_table([*HEADER, "In the victim", "In helpers"], (measure(*step) for step in plan))
+    if "efforts" in args.tables:
+        plot_efforts(tables.charmer, args.out)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,11 @@ import random
 from pathlib import Path
 from typing import Any
 
-from harness import CLASSIFIER, audit, command, parse_arguments, print_table, rate
+from harness import CLASSIFIER, audit, command, parse_arguments, print_table, rate, successes_by_class
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.audit.store import Run
 from textattack_probe.constraints import ContentWordsOnly
-from textattack_probe.report.wording import percent, with_interval
+from textattack_probe.report.wording import with_interval
 from textattack_probe.text.attacked import new_text
 from textattack_probe.text.files import replacing
 from textattack_probe.transformations import Typos
@@ -25,13 +24,9 @@ DEFENSES = {
     "abstain": ("abstain", []),
     "augment": ("augment", []),
 }
-EVADE, GUARDED, FORCE = (
-    "probe-char^preserve_meaning=False",
-    "probe-char",
-    "probe-char^preserve_meaning=False,goal='force'",
-)
+EVADE, FORCE = "probe-char^preserve_meaning=False", "probe-char^preserve_meaning=False,goal='force'"
 HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right", "Harmless typo: abstained"]
-HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Guarded", "Forced"]
+HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Forced"]
 
 
 def folder_of(name: str, data: Path, out: Path, workers: int = 1) -> Path:
@@ -58,14 +53,11 @@ def outcomes(victim: Any, rows: list[tuple[str, int]]) -> list[str]:
 
 def attacked(folder: Path, first_rows: Path, abstains: bool, workers: int) -> list[str]:
     run = folder.with_name(f"{folder.name}-audit")
-    summary = audit(folder, first_rows, run, 200, [EVADE, GUARDED, *[FORCE] * abstains], "--workers", workers)
+    summary = audit(folder, first_rows, run, 200, [EVADE, *[FORCE] * abstains], "--workers", workers)
     replay, attacks = summary.defense.replays[EVADE], summary.attacks
-    results = [r for r in Run(run).results() if r.attack == EVADE and r.status != "skipped"]
-    by_class = [[r.status == "succeeded" for r in results if r.truth == label] for label in (0, 1)]
     return [
         *map(with_interval, (replay.restored, replay.caught, replay.adaptive_success)),
-        *(f"{sum(own)}/{len(own)}" for own in by_class),
-        percent(attacks[GUARDED].success_rate),
+        *successes_by_class(run, EVADE),
         with_interval(attacks[FORCE].success_rate if abstains else None),
     ]
 

@@ -5,18 +5,22 @@ import contextlib
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 from typing import Any
+from unittest import mock
 
 from scipy.stats import binomtest
 
 from textattack_probe.audit.store import Run
 from textattack_probe.audit.summary import Summary, summarise
 from textattack_probe.cli.app import app
+from textattack_probe.language.masked_lm import MaskedLanguageModel
+from textattack_probe.language.semantics import EntailmentModel, SentenceEncoder
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import character_edits, word_edits
+from textattack_probe.victims.base import Meter
 
 Row = dict[str, Any]
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -40,9 +44,20 @@ def run(path: Path, build: Callable[[], Any], meter: Any, examples: Sequence[tup
     return rows[: len(examples)]
 
 
+@contextlib.contextmanager
+def _timing_helpers() -> Iterator[Meter]:
+    meter = Meter()
+    helpers = {MaskedLanguageModel: "fill", SentenceEncoder: "similarities", EntailmentModel: "judge"}
+    with contextlib.ExitStack() as stack:
+        for cls, name in helpers.items():
+            stack.enter_context(mock.patch.object(cls, name, meter.running(0)(getattr(cls, name))))
+        yield meter
+
+
 def _measure(attack: Any, meter: Any, example: Any, truth: Any) -> Row:
     passes, network, started = meter.passes, meter.seconds, time.perf_counter()
-    result = attack.attack(example, truth)
+    with _timing_helpers() as helpers:
+        result = attack.attack(example, truth)
     seconds = time.perf_counter() - started
     before, after = result.original_result, result.perturbed_result
     old, new = columns_of(before.attacked_text), columns_of(after.attacked_text)
@@ -60,6 +75,7 @@ def _measure(attack: Any, meter: Any, example: Any, truth: Any) -> Row:
         "passes": meter.passes - passes,
         "seconds": seconds,
         "network_seconds": meter.seconds - network,
+        "helper_seconds": helpers.seconds,
     }
 
 
@@ -74,6 +90,13 @@ def audit(model: object, data: Path, out: Path, size: int, attacks: Sequence[str
     chosen = [part for attack in attacks for part in ("--attack", attack)]
     command("audit", model, data, "--out", out, "-n", size, "--max-seconds", 1e6, *chosen, *options)
     return summarise(Run(out))
+
+
+def successes_by_class(run: Path, attack: str) -> list[str]:
+    """Of a two-class audit: successes over the examples attacked."""
+    results = [result for result in Run(run).results() if result.attack == attack and result.status != "skipped"]
+    by_class = ([result.status == "succeeded" for result in results if result.truth == label] for label in (0, 1))
+    return [f"{sum(own)}/{len(own)}" for own in by_class]
 
 
 def parse_arguments(description: str | None, tables: Iterable[str], name: str) -> argparse.Namespace:

@@ -1,104 +1,112 @@
-"""Jia and Liang's adversaries on SQuAD, against the reference reader.
+"""Jia and Liang's adversaries on SQuAD's development questions.
 
-    python benchmarks/readers.py DATA/squad [released] [sentences] [add-any] [add-common]
+    python benchmarks/readers.py DATA [released] [READER:ADVERSARY]... [transfer]
 
-The folder holds dev.json, addsent.json and addonesent.json. Results go to runs/benchmarks/readers as they come.
+READER is distilbert, roberta or ensemble. Results go to runs/benchmarks/readers as they come.
 """
 
-import argparse
-import csv
 import random
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
-from harness import Row, average, print_table, run
+from harness import READER, Row, average, parse_arguments, print_table, read_rows, run
 
 from textattack_probe import load_dataset, load_victim, squad
-from textattack_probe.attack_recipes import AddAny, AddCommon, AddOneSent, AddSent
+from textattack_probe.attack_recipes import AddAny, AddAnyGuided, AddCommon, AddOneSent, AddSent, AddSentMod
 from textattack_probe.audit.intervals import mean_score
-from textattack_probe.victims.reader import Prediction, Reader
+from textattack_probe.text.answers import Answers
+from textattack_probe.victims import ReaderEnsemble
 
-VICTIM = "distilbert/distilbert-base-cased-distilled-squad"
-HEADER = ["Adversary", "Questions", "Clean F1", "Adversarial F1", "Queries", "Stopped by the budget"]
+READERS = {"distilbert": [READER], "roberta": ["deepset/roberta-base-squad2"]}
+READERS["ensemble"] = [*READERS["distilbert"], *READERS["roberta"]]
+# A sentence recipe comes with its fake answers, and a search with its number of questions.
+SENTENCES = {
+    "add-sent": (AddSent, "standard"),
+    "add-one-sent": (AddOneSent, "standard"),
+    "add-sent-mod": (AddSentMod, "alternative"),
+}
+SEARCHES = {"add-any": (AddAny, 30), "add-common": (AddCommon, 10), "add-any-guided": (AddAnyGuided, 60)}
 # The paper's full search costs some 5,000 queries where it fails. A budget can only leave the F1 higher.
-SEARCHES = {"add-any": (AddAny, 30, 1000), "add-common": (AddCommon, 10, 600)}
+BUDGET = 1500
+HEADER = ["Reader", "Adversary", "Questions", "Clean F1", "Adversarial F1", "Queries", "Passes", "Out of queries"]
 
 
-class Remembering(Reader):
-    """Answers a repeated question from memory. The sets overlap, and these tables report no times."""
-
-    def __init__(self, reader: Reader) -> None:
-        super().__init__(reader.model)
-        self.reader, self.meter, self.known = reader, reader.meter, {}
-
-    def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[Prediction]:
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in self.known]
-        self.known.update(zip(new, self.reader(new), strict=True))
-        return [self.known[pair] for pair in pairs]
+@cache
+def reader(name: str) -> Any:
+    members = [load_victim(model) for model in READERS[name]]
+    return members[0] if len(members) == 1 else ReaderEnsemble(members)
 
 
-def line(name: str, rows: list[Row], budget: float = float("inf")) -> list[object]:
-    clean, worst = (mean_score([pick(row["f1"]) for row in rows]) for pick in (lambda pair: pair[0], min))
-    attacked = [row for row in rows if row["status"] != "skipped"]
-    stopped = sum(row["status"] == "failed" and row["queries"] >= budget for row in rows)
-    adversarial = f"{100 * worst.value:.1f} ({100 * worst.low:.0f}-{100 * worst.high:.0f})"
-    return [name, len(rows), f"{100 * clean.value:.1f}", adversarial, average(attacked, "queries"), stopped]
+def with_interval(scores: list[float]) -> str:
+    f1 = mean_score(scores)
+    return f"{100 * f1.value:.1f} ({100 * f1.low:.0f}-{100 * f1.high:.0f})"
 
 
-def released(victim: Any, folder: Path) -> Iterator[list[object]]:
-    for name in ("addonesent.json", "addsent.json"):
-        scores = squad.score(victim, folder / name)
-        yield [
-            name,
-            scores.questions,
-            f"{scores.clean_f1:.2f}",
-            f"{scores.adversarial_f1:.2f}",
-            f"{scores.coverage:.1%}",
-        ]
-
-
-def sentences(victim: Any, dataset: Any, out: Path) -> Iterator[list[object]]:
-    """The sentences are written once, to a review file that nobody edits, and both recipes read them from it."""
-    review = out / "review.csv"
-    if not review.exists():
-        squad.write_review(review, dataset)
-    for name, recipe in [("add-sent", AddSent), ("add-one-sent", AddOneSent)]:
-        rows = run(out / f"{name}.jsonl", partial(recipe.build, victim, reviewed=review), victim.meter, dataset[:])
-        yield line(name, rows)
-    with review.open(encoding="utf-8-sig", newline="") as file:
-        written = {row["id"] for row in csv.DictReader(file) if row["sentence"]}
-    rejected = sum(row["covered"] is False and e.id in written for e, row in zip(dataset.examples, rows, strict=True))
-    print(f"\nCoverage: {len(written) - rejected} of {len(dataset)}")
-
-
-def search(victim: Any, dataset: Any, name: str, out: Path) -> list[object]:
-    recipe, questions, budget = SEARCHES[name]
+def attack(victim: Any, adversary: str, data: Path, path: Path) -> list[Row]:
+    dataset = load_dataset(data / "squad/dev.json")
+    if adversary in SENTENCES:
+        # The sentences are written once, to a review file that nobody edits, and every reader gets them from it.
+        recipe, pool = SENTENCES[adversary]
+        if not (review := path.with_name(f"{pool}.csv")).exists():
+            squad.write_review(review, dataset, fake_answers=pool)
+        return run(path, lambda: recipe.build(victim, reviewed=review), victim.meter, dataset[:])
+    recipe, questions = SEARCHES[adversary]
+    search = recipe.build(victim)
+    search.goal_function.query_budget = BUDGET
     order = random.Random(0).sample(range(len(dataset)), len(dataset))
+    return run(path, lambda: search, victim.meter, [dataset[number] for number in order[:questions]])
 
-    def build() -> Any:
-        attack = recipe.build(victim)
-        attack.goal_function.query_budget = budget
-        return attack
 
-    return line(name, run(out / f"{name}.jsonl", build, victim.meter, [dataset[n] for n in order[:questions]]), budget)
+def line(name: str, adversary: str, data: Path, out: Path) -> list[object]:
+    rows = attack(reader(name), adversary, data, out / f"{name}-{adversary}.jsonl")
+    attacked = [row for row in rows if row["status"] != "skipped"]
+    scores = [f"{100 * mean(row['f1'][0] for row in rows):.1f}", with_interval([min(row["f1"]) for row in rows])]
+    stopped = sum(row["status"] == "failed" and row["queries"] >= BUDGET for row in rows)
+    coverage = f"{mean(row['covered'] for row in attacked):.1%}"
+    return [
+        name,
+        adversary,
+        len(rows),
+        *scores,
+        average(attacked, "queries"),
+        average(attacked, "passes"),
+        stopped,
+        coverage,
+    ]
+
+
+def released(data: Path) -> Iterator[list[object]]:
+    for name in ("addonesent.json", "addsent.json"):
+        scores = squad.score(reader("distilbert"), data / "squad" / name)
+        yield [name, f"{scores.clean_f1:.2f}", f"{scores.adversarial_f1:.2f}", f"{scores.coverage:.1%}"]
+
+
+def transfer(data: Path, out: Path) -> Iterator[list[object]]:
+    gold = {example.texts: example.truth for example in load_dataset(data / "squad/dev.json").examples}
+
+    def replayed(name: str, rows: list[Row]) -> str:
+        old, new = ([tuple(row[side].values()) for row in rows] for side in ("original", "perturbed"))
+        answers = zip(old, reader(name)(old), reader(name)(new), strict=True)
+        return with_interval([min(Answers.f1(gold[texts], one.answer) for one in both) for texts, *both in answers])
+
+    for adversary in ("add-sent", "add-any", "add-any-guided"):
+        for source in READERS:
+            if rows := read_rows(out / f"{source}-{adversary}.jsonl"):
+                yield [adversary, source, len(rows), *(replayed(name, rows) for name in READERS)]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("tables", nargs="*", default=["released", "sentences", *SEARCHES])
-    parser.add_argument("--out", type=Path, default=Path("runs/benchmarks/readers"))
-    args = parser.parse_args()
-    victim, dataset = Remembering(load_victim(VICTIM)), load_dataset(args.folder / "dev.json")
-    for table in args.tables:
-        if table == "released":
-            print_table(["File", "Questions", "Clean F1", "Adversarial F1", "Coverage"], released(victim, args.folder))
-        elif table == "sentences":
-            print_table(HEADER, sentences(victim, dataset, args.out))
-        else:
-            print_table(HEADER, [search(victim, dataset, table, args.out)])
+    pairs = [f"{name}:{adversary}" for name in READERS for adversary in [*SENTENCES, *SEARCHES]]
+    args = parse_arguments(__doc__, ["released", *pairs, "transfer"], "readers")
+    if "released" in args.tables:
+        print_table(["File", "Clean F1", "Adversarial F1", "Coverage"], released(args.data))
+    if chosen := [table.split(":") for table in args.tables if ":" in table]:
+        print_table([*HEADER, "Coverage"], (line(*pair, args.data, args.out) for pair in chosen))
+    if "transfer" in args.tables:
+        print_table(["Adversary", "Searched against", "Questions", *READERS], transfer(args.data, args.out))
 
 
 if __name__ == "__main__":

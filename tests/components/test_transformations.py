@@ -62,8 +62,14 @@ def test_swaps_are_whole_words_in_the_original_s_case(swap):
 
 
 def test_swaps_are_inflected_to_fit(swap, monkeypatch):
-    monkeypatch.setattr(swap._masked_lm, "fill", lambda *_, **__: ["adore", "likes", "loves", "the"])
+    monkeypatch.setattr(swap._masked_lm, "fill", lambda *_, **__: [["adore", "likes", "loves", "the"]])
     assert results(swap, "She loved the film", [1]) == ["She adored the film", "She liked the film"]
+
+
+def test_a_batch_of_gaps_gives_the_words_that_each_gives_alone(swap):
+    text = "The young cast lifts every scene"
+    together = results(swap, text, [1, 2, 5])
+    assert together == [one for index in (1, 2, 5) for one in results(MaskedWordSwap(), text, [index])]
 
 
 def test_german_swaps():

@@ -24,8 +24,6 @@ Labels = Annotated[str | None, Option(metavar="A,B,...", help="The data's labels
 Encoding = Annotated[str | None, Option(help="The data file's encoding.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
 Split = Annotated[str | None, Option(help="The hub data set's split.")]
-Epochs = Annotated[float, Option(help="Passes over the training rows.")]
-LearningRate = Annotated[float, Option(help="At its peak.")]
 
 
 def reading(
@@ -45,7 +43,7 @@ def split_labels(labels: str | None) -> list[str] | None:
     return None if labels is None else [label.strip() for label in labels.split(",")]
 
 
-def check_positive(**options: float) -> None:
+def check_positive(**options: float | None) -> None:
     for name, value in options.items():
-        if not 0 < value < math.inf:
+        if value is not None and not 0 < value < math.inf:
             raise ProbeError(f"--{name.replace('_', '-')} must be a number above 0, not {value}.")

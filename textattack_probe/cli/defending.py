@@ -17,7 +17,7 @@ from textattack_probe.datasets import load_dataset
 from textattack_probe.datasets.examples import Example
 from textattack_probe.defenses import folders
 from textattack_probe.defenses.explicit import ExplicitDefense
-from textattack_probe.defenses.retraining import Attacked, add_abstention, augment, check_trainable
+from textattack_probe.defenses.retraining import Attacked, add_abstention, augment, check_trainable, is_held_apart
 from textattack_probe.defenses.siamese_training import train_encoder
 from textattack_probe.defenses.training import Schedule
 from textattack_probe.defenses.vocabulary import Vocabulary
@@ -32,6 +32,7 @@ from textattack_probe.victims.classifier import Classifier
 
 # Tampering is what `abstain` must notice, whatever it does to the meaning. `augment` keeps the label, so it is guarded.
 _ATTACKS = {"abstain": "probe-char^preserve_meaning=False", "augment": "probe-char", "reader": "add-sent-diverse"}
+_MOST_CALIBRATION_ROWS = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +45,9 @@ class Options:
     encoder: str | None
     from_run: Path | None
     max_abstention: float
-    epochs: float
-    learning_rate: float
+    calibrate_on: str | None
+    epochs: float | None
+    learning_rate: float | None
 
 
 def run_defend(request: Request, options: Options, folder: Path, cluster: Cluster) -> None:
@@ -55,6 +57,8 @@ def run_defend(request: Request, options: Options, folder: Path, cluster: Cluste
     settings |= {"language": request.language, "model": model_digest(victim), "data": data_digest(examples)}
     run = Run(options.from_run) if options.from_run else None
     settings["from_run"] = run and run.results_path.exists() and file_digest(run.results_path)
+    held = _held_apart(examples, request, options) if options.kind == "abstain" else []
+    settings["calibrate_on"] = options.calibrate_on and data_digest(held)
     if is_finished(folder, folders.MANIFEST, settings):
         say(f"{folder} already holds this defense.")
         return
@@ -79,7 +83,7 @@ def run_defend(request: Request, options: Options, folder: Path, cluster: Cluste
         else:
             if not run:
                 rows = _attacked(attack_all(plan, victim, sample, work / "attacks", cluster), sample, options.kind)
-            defended = _retrained(victim, rows, examples, options, request.seed, work)
+            defended = _retrained(victim, rows, held, options, request.seed, work)
         retrained |= options.kind != "explicit"
         folders.save_defended(defended, folder, function=function, retrained=retrained, request=settings)
     say(f"Wrote {folder}. Judge it on other data than it was trained on: textattack-probe audit {folder} DATA")
@@ -91,6 +95,13 @@ def _check_explicit(victim: Victim, request: Request, options: Options) -> None:
     get_language(request.language)
     if options.encoder:
         load_encoder(options.encoder)
+
+
+def _held_apart(examples: Sequence[Example], request: Request, options: Options) -> list[Example]:
+    if options.calibrate_on:
+        examples = load_dataset(options.calibrate_on, **request.reading).examples
+    held = [example for example in examples if options.calibrate_on or is_held_apart(example, request.seed)]
+    return draw_sample(held, _MOST_CALIBRATION_ROWS, request.seed)
 
 
 def _keep_undefended(model: str, victim: Victim, folder: Path) -> tuple[str | None, bool]:
@@ -131,11 +142,12 @@ def _attacked(run: Run, examples: Sequence[Example], kind: str) -> list[Attacked
 
 
 def _retrained(
-    victim: Victim, rows: Sequence[Attacked], examples: Sequence[Example], options: Options, seed: int, work: Path
+    victim: Victim, rows: Sequence[Attacked], held: Sequence[Example], options: Options, seed: int, work: Path
 ) -> Victim:
-    schedule = Schedule(work, options.epochs, options.learning_rate, seed)
+    epochs, learning_rate = (2, 3e-5) if isinstance(victim, Classifier) else (1, 2e-5)
+    schedule = Schedule(work, options.epochs or epochs, options.learning_rate or learning_rate, seed)
     say(f"Training on {len(rows)} rows and {sum(len(row.copies) for row in rows)} adversarial copies.", error=True)
     if options.kind == "augment":
         return augment(victim, rows, schedule)
     assert isinstance(victim, Classifier)
-    return add_abstention(victim, rows, draw_sample(examples, len(examples), seed), options.max_abstention, schedule)
+    return add_abstention(victim, rows, held, options.max_abstention, schedule)

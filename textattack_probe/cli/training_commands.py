@@ -36,8 +36,11 @@ def defend(
         Path | None, Option(metavar="RUN", help="abstain, augment: take the texts from an audit of TRAIN.")
     ] = None,
     max_abstention: Annotated[float, Option(help="abstain: the share of clean texts that it may decline.")] = 0.05,
-    epochs: shared.Epochs = 2,
-    learning_rate: shared.LearningRate = 3e-5,
+    calibrate_on: Annotated[
+        str | None, Option(metavar="DATA", help="abstain: set the threshold on these rows, unseen by the model.")
+    ] = None,
+    epochs: Annotated[float | None, Option(help="By default 2 for a classifier and 1 for a reader.")] = None,
+    learning_rate: Annotated[float | None, Option(help="By default 3e-5, and 2e-5 for a reader.")] = None,
     seed: shared.Seed = 0,
     language: shared.Language = "en",
     workers: shared.Workers = None,
@@ -58,6 +61,8 @@ def defend(
     for name, given in (attacking if kind is Kind.EXPLICIT else correcting).items():
         if given:
             raise ProbeError(f"{name} is not an option of {kind}. To stack defenses, defend a defended folder.")
+    if calibrate_on and kind is not Kind.ABSTAIN:
+        raise ProbeError(f"--calibrate-on is not an option of {kind}.")
     if (siamese and encoder) or (attack and from_run):
         raise ProbeError(f"Give {'--siamese or --encoder' if siamese else '--attack or --from-run'}, not both.")
     from textattack_probe.audit.store import locked
@@ -70,7 +75,9 @@ def defend(
         reading = shared.reading(text_column, label_column, labels, encoding, sheet, split)
         budgets = shared.MAX_QUERIES, shared.MAX_SECONDS
         request = Request(model, data, size, attack or (), seed, language, *budgets, reading)
-        options = Options(kind.value, context, siamese, encoder, from_run, max_abstention, epochs, learning_rate)
+        options = Options(
+            kind.value, context, siamese, encoder, from_run, max_abstention, calibrate_on, epochs, learning_rate
+        )
         run_defend(request, options, out, Cluster(workers, ray_address))
 
 
@@ -78,8 +85,8 @@ def train(
     model: Annotated[str, Argument(help="A pretrained model: a hub name or a folder.")],
     data: shared.Train,
     out: shared.Out,
-    epochs: shared.Epochs = 3,
-    learning_rate: shared.LearningRate = 3e-5,
+    epochs: Annotated[float, Option(help="Passes over the training rows.")] = 3,
+    learning_rate: Annotated[float, Option(help="At its peak.")] = 3e-5,
     seed: shared.Seed = 0,
     text_column: shared.TextColumn = None,
     label_column: shared.LabelColumn = None,

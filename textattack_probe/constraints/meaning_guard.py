@@ -18,6 +18,7 @@ from textattack_probe.text.changes import WORD, Change, find_changes, windows
 _Pair = tuple[str, str]
 
 _CONTEXT_WORDS = 12
+_REMEMBERED = 20_000
 _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -40,6 +41,7 @@ class MeaningGuard(TextConstraint):
         check_share("min_entailment", min_entailment)
         self.language, self.min_entailment = get_language(language).code, min_entailment
         self.model = model or get_language(language).entailment_model
+        self._verdicts: dict[_Pair, bool] = {}
 
     def screen(self, candidates: list[AttackedText], reference: AttackedText) -> list[AttackedText]:
         """The candidates whose words pass. That costs less than a query, and spares most of them."""
@@ -75,12 +77,12 @@ class MeaningGuard(TextConstraint):
         return [group is not None and group <= both for group in groups]
 
     def _entailing(self, pairs: list[_Pair]) -> list[_Pair]:
-        verdicts = EntailmentModel(self.model).judge(pairs) if pairs else []
-        return [
-            pair
-            for pair, verdict in zip(pairs, verdicts, strict=True)
-            if verdict.entailment >= self.min_entailment and verdict.contradiction <= 0.5
-        ]
+        if len(self._verdicts) > _REMEMBERED:
+            self._verdicts.clear()
+        if new := [pair for pair in pairs if pair not in self._verdicts]:
+            for pair, verdict in zip(new, EntailmentModel(self.model).judge(new), strict=True):
+                self._verdicts[pair] = verdict.entailment >= self.min_entailment and verdict.contradiction <= 0.5
+        return [pair for pair in pairs if self._verdicts[pair]]
 
     def extra_repr_keys(self) -> list[str]:
         return ["language", "model", "min_entailment"]

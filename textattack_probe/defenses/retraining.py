@@ -24,7 +24,6 @@ from textattack_probe.victims.heads import head_of
 from textattack_probe.victims.transformer import TransformerClassifier
 
 _HELD_APART = 0.2
-_MOST_CALIBRATION_ROWS = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +36,11 @@ class Attacked:
 
 def is_held_apart(example: Example, seed: int) -> bool:
     """Decided by the original's words, so that its repeats and its adversarial copies go with it."""
-    words = [" ".join(text.casefold().split()) for text in example.texts]
-    return seeded(seed, "held apart", words).random() < _HELD_APART
+    return seeded(seed, "held apart", _words(example)).random() < _HELD_APART
+
+
+def _words(example: Example) -> tuple[str, ...]:
+    return tuple(" ".join(text.casefold().split()) for text in example.texts)
 
 
 def check_trainable(victim: Victim, kind: str) -> None:
@@ -68,13 +70,13 @@ def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Vic
 
 
 def add_abstention(
-    victim: Classifier, rows: Sequence[Attacked], clean: Sequence[Example], max_abstention: float, schedule: Schedule
+    victim: Classifier, rows: Sequence[Attacked], held: Sequence[Example], max_abstention: float, schedule: Schedule
 ) -> Classifier:
-    """Train on the rows that are not held apart, and set the threshold on the held-apart ones among `clean`."""
+    """Set the threshold on the clean rows `held`, and train on the others."""
     core, layers = layers_of(victim)
     assert isinstance(core, TransformerClassifier)
-    training = [row for row in rows if not is_held_apart(row.example, schedule.seed)]
-    held = [example for example in clean if is_held_apart(example, schedule.seed)][:_MOST_CALIBRATION_ROWS]
+    apart = set(map(_words, held))
+    training = [row for row in rows if _words(row.example) not in apart]
     if not held or not any(row.copies for row in training):
         raise ProbeError("Too few rows: abstain needs successful attacks to train on and clean rows to hold apart.")
     model, labels = _with_abstain_class(core.model, core.labels or []), core.labels or []

@@ -54,7 +54,7 @@ class Decoys:
         while words and len(words) + len(link) + len(fake.split()) > self.length:
             weights = [8 if self.language.is_stop_word(word) else 0.3 if word[0].isupper() else 1 for word in words]
             words.pop(self.generator.choices(range(len(words)), weights)[0])
-        runs = []
+        runs: list[list[str]] = []
         while words:
             size = self.generator.choice([2, _LONGEST_RUN, _LONGEST_RUN])
             runs.insert(0, words[:size])

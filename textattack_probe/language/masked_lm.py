@@ -1,5 +1,7 @@
 """Words that fit a gap."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -8,6 +10,17 @@ import torch
 from textattack_probe.language.kernels import FastLinear
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.pretrained import encode, load_helper
+
+_BATCH = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """A place between two texts. With `hint`, the model first reads that word there, which draws it to synonyms."""
+
+    left: str
+    right: str
+    hint: str | None = None
 
 
 class MaskedLanguageModel:
@@ -20,26 +33,27 @@ class MaskedLanguageModel:
     def _load(self) -> tuple[Any, Any]:
         return load_helper("AutoModelForMaskedLM", self.name, "masked language model")
 
-    def fill(self, left: str, right: str, count: int, *, hint: str | None = None) -> list[str]:
-        """Up to `count` words for the gap between two texts, the likeliest first.
+    def fill(self, gaps: Sequence[Gap], count: int) -> list[list[str]]:
+        """Up to `count` words for each gap, the likeliest first."""
+        return [words for at in range(0, len(gaps), _BATCH) for words in self._batch(gaps[at : at + _BATCH], count)]
 
-        With `hint`, the model first reads the sentence with that word in the gap, which draws it to near synonyms.
-        """
+    def _batch(self, gaps: Sequence[Gap], count: int) -> list[list[str]]:
         model, tokenizer = self._load()
-        left, right = (text.replace(tokenizer.mask_token, " ") for text in (left, right))
-        masked = left + tokenizer.mask_token + right
-        batch = encode(model, tokenizer, *([[masked]] if hint is None else [[left + hint + right], [masked]]))
-        gaps = (batch["input_ids"][0] == tokenizer.mask_token_id).nonzero()
-        if not len(gaps):
-            return []
-        gap = int(gaps[-1])
-        # The projection onto the vocabulary is a third of the work, and only the gap needs it.
-        only_gap = model.get_output_embeddings().register_forward_pre_hook(lambda _, args: args[0][:, gap : gap + 1])
-        with only_gap, torch.inference_mode(), FastLinear():
-            logits = model(**batch).logits[0]
-        scores = logits[0 if len(logits) == 1 else gap]
-        tokens = scores.topk(min(8 * count, len(scores))).indices.tolist()
-        return list(islice(filter(None, (self._whole_word(tokenizer, token) for token in tokens)), count))
+        sides = [[text.replace(tokenizer.mask_token, " ") for text in (gap.left, gap.right)] for gap in gaps]
+        masked = [tokenizer.mask_token.join(pair) for pair in sides]
+        hinted = [gap.hint.join(pair) for gap, pair in zip(gaps, sides, strict=True) if gap.hint is not None]
+        batch = encode(model, tokenizer, *([hinted, masked] if hinted else [masked]))
+        found, places = (batch["input_ids"] == tokenizer.mask_token_id).int().max(1)
+        rows = torch.arange(len(gaps), device=model.device)
+        # The projection onto the vocabulary is a third of the work, and only the gaps need it.
+        head = model.get_output_embeddings()
+        only_gaps = head.register_forward_pre_hook(lambda _, args: args[0][rows, places, None])
+        with only_gaps, torch.inference_mode(), FastLinear():
+            logits = model(**batch).logits
+        scores = logits[:, 0] if logits.shape[1] == 1 else logits[rows, places]
+        best = scores.topk(min(8 * count, scores.shape[1])).indices.tolist()
+        words = (filter(None, (self._whole_word(tokenizer, token) for token in tokens)) for tokens in best)
+        return [list(islice(own, count * seen)) for own, seen in zip(words, found.tolist(), strict=True)]
 
     def _whole_word(self, tokenizer: Any, token: int) -> str | None:
         word: str = tokenizer.decode([token]).strip()

@@ -9,6 +9,7 @@ from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import undo, whole_words
 
 _QUERIES_A_STEP = 8
+_MOST_AHEAD = 8
 
 
 class AttentionRankedSearch(RankedSearch):
@@ -35,8 +36,8 @@ class AttentionRankedSearch(RankedSearch):
         can_start = queries_left(self) and not candidates.exhausted(best.attacked_text)
         waiting, tried = self.rank(initial_result) if can_start else [], 0
         while waiting:
-            unfinished = []
-            for index in waiting:
+            unfinished, unchanged = [], 0
+            for rank, index in enumerate(waiting):
                 if succeeded(best) or not queries_left(self):
                     break
                 text = best.attacked_text
@@ -45,9 +46,12 @@ class AttentionRankedSearch(RankedSearch):
                 place = int(text.attack_attrs["original_index_map"][index])
                 if place < 0 or candidates.exhausted(text):
                     continue
+                # An edit outdates what was prepared, so we look further ahead only while no edit is being kept.
+                candidates.prepare(text, waiting[rank : rank + min(2**unchanged, _MOST_AHEAD)])
                 part = slice(tried, self.per_sweep and tried + self.per_sweep)
                 options, more = candidates.propose_part(text, place, part)
-                best = self._improve(best, options, candidates, text)
+                better = self._improve(best, options, candidates, text)
+                best, unchanged = better, unchanged + 1 if better is best else 0
                 unfinished += [index] * more
             waiting, tried = unfinished, tried + (self.per_sweep or 0)
         best.had_candidates = candidates.any_found or not queries_left(self)

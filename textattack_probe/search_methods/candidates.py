@@ -43,6 +43,11 @@ class Candidates:
         rules = self.attack.pre_transformation_constraints
         return self.screen(self.attack.transformation(text, rules, indices_to_modify=indices), text)
 
+    def prepare(self, text: AttackedText, words: Sequence[int]) -> None:
+        """Tell the transformation which of the original's words come next."""
+        if hasattr(self.attack.transformation, "prepare"):
+            self.attack.transformation.prepare(text, text.attack_attrs["original_index_map"][list(words)].tolist())
+
     def propose_part(self, text: AttackedText, index: int, part: slice) -> tuple[list[AttackedText], bool]:
         """Some of one word's candidates, and whether there are more after them."""
         transformation = self.attack.transformation

@@ -26,7 +26,7 @@ _MOST_REFUSALS = 4  # for each query of the effort
 
 
 class MinEditSearch(RankedSearch):
-    """Looks for one edit that succeeds. Failing that, it keeps the best and looks again, and at last undoes what it can.
+    """Looks for one edit that succeeds. Failing that, it keeps the best and looks again. At last it undoes what it can.
 
     Args:
         ranking: By default a gradient ranks the edits themselves. Any other ranking orders only the words, and
@@ -36,7 +36,7 @@ class MinEditSearch(RankedSearch):
         seed: Breaks ties between edits when there is no gradient.
     """
 
-    def __init__(self, ranking: str | None = None, *, effort: int = 160, max_edits: int = 10, seed: int = 0) -> None:
+    def __init__(self, ranking: str | None = None, *, effort: int = 200, max_edits: int = 10, seed: int = 0) -> None:
         super().__init__(ranking, seed=seed)
         check_count("effort", effort)
         check_count("max_edits", max_edits)

@@ -1,12 +1,15 @@
 """Word swaps proposed by a masked language model (BAE-R; Garg and Ramakrishnan, 2020)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from textattack_probe.language.masked_lm import MaskedLanguageModel
+from textattack.shared import AttackedText
+
+from textattack_probe.language.masked_lm import Gap, MaskedLanguageModel
 from textattack_probe.language.morphology import inflect
 from textattack_probe.language.profiles import get_language
 from textattack_probe.language.tagger import HantaTagger, coarse, tags_in_context
 from textattack_probe.plugin.options import check_count, check_flag
+from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.casing import match_case
 from textattack_probe.text.changes import surroundings
 from textattack_probe.text.spans import Span
@@ -36,14 +39,24 @@ class MaskedWordSwap(SpanSwap):
         self.model = model or get_language(language).masked_lm
         self._tagger = HantaTagger(language)
         self._masked_lm = MaskedLanguageModel(self.model, language)
+        self._filled: dict[Gap, list[str]] = {}
+
+    def prepare(self, text: AttackedText, indices: Sequence[int]) -> None:
+        words = whole_words(text)
+        gaps = [self._gap(columns_of(text), words[index]) for index in indices if index in words]
+        if gaps and gaps[0] not in self._filled:
+            self._filled = dict(zip(gaps, self._masked_lm.fill(gaps, self.max_candidates), strict=True))
+
+    def _gap(self, columns: Mapping[str, str], word: Span) -> Gap:
+        left, right = surroundings(columns, word, _CONTEXT_WORDS)
+        return Gap(left, right, word.read(columns) if self.show_original else None)
 
     def _replacements(self, columns: Mapping[str, str], word: Span) -> list[str]:
-        old = word.read(columns)
-        left, right = surroundings(columns, word, _CONTEXT_WORDS)
-        proposed = self._masked_lm.fill(left, right, self.max_candidates, hint=old if self.show_original else None)
+        old, gap = word.read(columns), self._gap(columns, word)
+        proposed = self._filled[gap] if gap in self._filled else self._masked_lm.fill([gap], self.max_candidates)[0]
         proposed = [new for new in proposed if not get_language(self.language).is_stop_word(new)]
         if self.language == "en":
-            tag = tags_in_context(self._tagger, left, old, right)[0]
+            tag = tags_in_context(self._tagger, gap.left, old, gap.right)[0]
             proposed = [self._inflected(new, tag) for new in proposed]
         return [new for new in dict.fromkeys(match_case(new, old) for new in proposed) if new.lower() != old.lower()]
 
