@@ -209,6 +209,6 @@ def test_no_arguments_audits_the_reference_classifier(cli, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     assert cli("audit", "-n", 2).status == 0
     (folder,) = (tmp_path / "probe-runs").iterdir()
-    assert [row["attack"] for row in stored(folder)] == ["probe-char", "probe-word"] * 2
-    assert all(row["heat_kind"] == "attention-gradient" for row in stored(folder))
+    assert [row["attack"] for row in stored(folder)] == ["probe-char", "probe-word", "probe-min-edit"] * 2
+    assert all(row["heat"] for row in stored(folder))
     assert all(o["preserve_meaning"] for o in json.loads((folder / "run.json").read_text())["attacks"].values())

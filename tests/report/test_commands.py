@@ -69,7 +69,7 @@ def test_a_reader_s_run_in_every_format(cli, tmp_path):
     for kind in ("squad", "csv", "jsonl"):
         cli("export", tmp_path / "run", "--format", kind, "--out", tmp_path / kind)
         examples = load_dataset(tmp_path / kind).examples
-        assert len(examples) == (3 if kind == "squad" else 2)
+        assert len(examples) == (4 if kind == "squad" else 3)
         assert all(e.texts[1][e.truth.starts[0] :].startswith("1850") for e in examples)
     assert squad.score(toys.last_number, tmp_path / "squad").adversarial_f1 == 0
     out = cli("transfer", tmp_path / "run", "--model", "tests.toys:last_number").out

@@ -37,7 +37,8 @@ class Decoys:
     ) -> None:
         self.length, self.generator, self.language = length, generator, get_language(language)
         question = question[:_LONGEST_QUESTION]
-        self.asked = [word for word in WORD.findall(question) if plain(word) not in WH_WORDS | DO]
+        words = WORD.findall(question)
+        self.asked = [word for word in words if plain(word) not in WH_WORDS | DO and not gold.occur_in(word)]
         self.links = _LINKS if language == "en" else sorted(self.language.stop_words)
         parsed = parse_question(read_tokens(question, context)) if language == "en" else None
         asked = parsed.asked if parsed else Asked("what")

@@ -1,0 +1,51 @@
+"""Whole audits with their presets, and the audit's own overhead.
+
+    python benchmarks/audits.py DATA [sst2] [squad] [imdb] [ag-news] [mnli]
+
+The overhead is all of the command's time outside the attacks, loading the models included. Start from an empty --out.
+"""
+
+import time
+from pathlib import Path
+
+from harness import CLASSIFIER, READER, audit, command, parse_arguments, print_table
+
+from textattack_probe.report.wording import number, percent, with_interval
+
+ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall"
+
+
+def topic_model(data: Path, out: Path) -> tuple[Path, Path]:
+    """A model trained on four in five of the rows, and the other rows."""
+    header, *rows = (data / "ag-news.csv").read_text().splitlines(keepends=True)
+    (out / "ag-news-train.csv").write_text("".join([header, *(row for n, row in enumerate(rows) if n % 5)]))
+    (out / "ag-news-test.csv").write_text("".join([header, *rows[::5]]))
+    command("train", "distilbert/distilbert-base-uncased", out / "ag-news-train.csv", "--out", out / "ag-news-model")
+    return out / "ag-news-model", out / "ag-news-test.csv"
+
+
+def lines(name: str, data: Path, out: Path) -> list[list[object]]:
+    model, rows, size, attacks = {
+        "sst2": lambda: (CLASSIFIER, data / "sst2/dev.tsv", 200, []),
+        "squad": lambda: (READER, data / "squad/dev.json", 100, []),
+        "imdb": lambda: (CLASSIFIER, data / "imdb.csv", 20, ["probe-char"]),
+        "ag-news": lambda: (*topic_model(data, out), 20, ["probe-char"]),
+        "mnli": lambda: (ENTAILMENT, data / "mnli.csv", 20, ["probe-char^protect='premise'"]),
+    }[name]()
+    started = time.perf_counter()
+    summary = audit(model, rows, out / name, size, attacks)
+    overhead = (time.perf_counter() - started) / summary.attack_seconds - 1
+    whole = [name, size, percent(summary.clean), "all", with_interval(summary.worst_case), "", "", summary.errors]
+    return [
+        [*whole, f"{summary.attack_seconds:.0f}", f"{overhead:.1%}"],
+        *(
+            ["", "", "", spec, with_interval(one.worst_case), with_interval(one.success_rate), number(one.passes, 0)]
+            for spec, one in summary.attacks.items()
+        ),
+    ]
+
+
+if __name__ == "__main__":
+    args = parse_arguments(__doc__, ["sst2", "squad", "imdb", "ag-news", "mnli"], "audits")
+    header = ["Data", "Rows", "Clean", "Attack", "Under attack", "Success", "Passes", "Errors", "Seconds", "Overhead"]
+    print_table(header, [line for name in args.tables for line in lines(name, args.data, args.out)])

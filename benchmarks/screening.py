@@ -1,0 +1,63 @@
+"""Whether a cheaper copy of the victim could screen candidates: its speed, and how often it misleads.
+
+    python benchmarks/screening.py DATA
+
+Each copy scores batches of eight typos of one word, as `probe-char` asks for them.
+"""
+
+import copy
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import Any
+from unittest import mock
+
+import torch
+from harness import CLASSIFIER, parse_arguments, print_table
+
+from textattack_probe import load_dataset, load_victim
+from textattack_probe.text.attacked import new_text
+from textattack_probe.transformations import Typos
+from textattack_probe.victims import TransformerClassifier
+
+
+def variants(victim: Any) -> Iterator[tuple[str, Any, Any]]:
+    yield "as we run it", victim, nullcontext()
+    whole = mock.patch("textattack_probe.victims.network._first_token_only", nullcontext)
+    yield "last layer for every token", victim, whole
+    yield "PyTorch's default kernels", victim, mock.patch("textattack_probe.language.kernels._HAS_ONEDNN", False)
+    quantised = torch.ao.quantization.quantize_dynamic(victim.model, {torch.nn.Linear})
+    with mock.patch("textattack_probe.victims.transformer.check_classifier_head"):
+        int8 = TransformerClassifier(quantised, victim.tokenizer)
+    yield "int8", int8, nullcontext()
+    if torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        yield "bf16", TransformerClassifier(copy.deepcopy(victim.model).bfloat16(), victim.tokenizer), nullcontext()
+
+
+def lines(batches: list[list[str]]) -> Iterator[list[object]]:
+    exact = None
+    for name, victim, setting in variants(load_victim(CLASSIFIER)):
+        with setting:
+            victim(batches[0])
+            started = time.perf_counter()
+            margins = torch.stack([victim(batch).log().diff()[:, 0] for batch in batches])
+        speed = margins.numel() / (time.perf_counter() - started)
+        exact = margins if exact is None else exact
+        worst = [(own * exact[:, :1].sign()).argmin(1) for own in (margins, exact)]
+        yield [
+            name,
+            f"{speed:.0f}",
+            f"{(margins - exact).abs().mean():.3f}",
+            f"{worst[0].eq(worst[1]).float().mean():.0%}",
+        ]
+
+
+if __name__ == "__main__":
+    texts = [
+        new_text({"text": e.texts[0]})
+        for e in load_dataset(parse_arguments(__doc__, [], "").data / "sst2/dev.tsv").examples[:40]
+    ]
+    longest = [max(range(text.num_words), key=lambda n: len(text.words[n])) for text in texts]
+    typos = [Typos(max_candidates=8)(text, indices_to_modify=[n]) for text, n in zip(texts, longest, strict=True)]
+    header = ["Network", "Passes a second", "Mean error in the margin", "Picks the same worst typo"]
+    print_table(header, lines([[typo.text for typo in own] for own in typos if len(own) == 8]))
