@@ -29,6 +29,8 @@ NOUN, COUNT = FakeAnswer("copper", Form.NOUN), FakeAnswer("nine", Form.MEASURE)
         ("How long did the war last?", FakeAnswer("7 years", Form.MEASURE), "The war lasted 7 years."),
         ("Whose army won the battle?", NAME, "Rowan's army won the battle."),
         ("Why did Ada leave Paris?", FakeAnswer("sell pottery", Form.VERB), "Ada left Paris in order to sell pottery."),
+        ("Who rules the island?", FakeAnswer("the Jutes", Form.NAME, plural=True), "The Jutes rule the island."),
+        ("What was Ada Byron president of?", NAME, "Ada Byron was president of Rowan."),
         ("The town exports what?", NOUN, "The town exports copper."),
         ("After the war, who ruled the island?", NAME, "After the war, Rowan ruled the island."),
     ],

@@ -70,6 +70,9 @@ class Alterer:
             # A name that occurs twice stays one name.
             by_place = replaced.setdefault(text, self._near_name(name, text, kind))
             changes.update({name[place].start: new for place, new in by_place.items()})
+            before = self.words[self.words.index(name[0]) - 1]
+            if text in NEAR["planet"] and before.word == "the":  # Only the Earth takes an article.
+                changes[before.start] = ""
         return changes
 
     def _near_name(self, name: Tokens, text: str, kind: str) -> dict[int, str]:
@@ -156,11 +159,19 @@ def _shifted(text: str, step: int) -> str:
 def _opposite(token: Token, kind: str, words: Tokens) -> str | None:
     if token.word in _OPPOSITES and kind == "ADJ":
         at = words.index(token)
-        return _OPPOSITES[token.word] if at + 1 < len(words) and words[at + 1].word != "of" else None
+        if at + 1 == len(words) or words[at + 1].word == "of":
+            return None
+        counts = token.word == "most" and not (at and words[at - 1].tag in ("AT0", "POS", "DPS"))
+        return "few" if counts and not words[at + 1].tag.startswith(("AJ", "AV", "VVN")) else _OPPOSITES[token.word]
     forms = lemmas(token.word).get(kind)
     if not forms or coarse(token.tag) != kind or token.word in _EMPTY_WORDS or forms[0] in _EMPTY_WORDS:
         return None
     if kind == "VERB":
+        # `prevent X from` and `cause X to` do not fit each other's opposite.
+        if forms[0] in ("prevent", "cause", "allow") and any(
+            t.word in ("from", "to") for t in words[words.index(token) :]
+        ):
+            return None
         return conjugate(OPPOSITE_VERBS[forms[0]], token.tag) if forms[0] in OPPOSITE_VERBS else None
     for opposite in antonyms(forms[0], kind):
         new = inflect(opposite, token.tag)

@@ -198,7 +198,10 @@ def _starts_predicate(words: Tokens, at: int) -> bool:
     adjective = token.tag.startswith("AJ") and not following.starts_noun_phrase
     graded = token.tag in ("AV0", "DT0", "XX0") and following.tag.startswith(("AJ", "AV0", "AT0"))
     idiom = token.word in ("part", "home", "born", "under") or (token.word, following.word) == ("in", "charge")
-    return token.tag == "AT0" or idiom or adjective or graded
+    # `was Ada Byron | president of`
+    office = all(one.is_name or one.word == "and" for one in words[:at]) and not token.is_name
+    office = office and token.tag.startswith(("NN", "AJ")) and any(t.word == "of" for t in words[at + 1 : at + 3])
+    return token.tag == "AT0" or idiom or adjective or graded or office
 
 
 def _role(asked: Asked, otherwise: Role) -> Role:

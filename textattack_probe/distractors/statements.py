@@ -6,14 +6,15 @@ from textattack_probe.distractors.fake_answers import FakeAnswer, Form
 from textattack_probe.distractors.frames import TIME_NOUNS, Frame, Role
 from textattack_probe.distractors.question import Asked
 from textattack_probe.distractors.tokens import Token, Tokens, detached, ours
-from textattack_probe.language.morphology import all_lemmas, conjugate
+from textattack_probe.language.morphology import all_lemmas, conjugate, lemmas
 from textattack_probe.language.profiles import word_set
 
 _KINDS = word_set("kind kinds type types sort sorts form forms style")
 _SHARES = word_set("percent percentage proportion fraction share amount number portion")
 _NAMED_WITH_OF = word_set("city town village state province county island kingdom region country nation month")
 _MOTION = word_set("go move travel return flee emigrate migrate relocate sail send retreat")
-_SINGULAR = {"are": "is", "were": "was", "have": "has"}
+_SINGULAR = {"are": "is", "were": "was", "have": "has", "do": "does"}
+_PLURAL = {singular: plural for plural, singular in _SINGULAR.items()}
 
 
 def statements(asked: Asked, frame: Frame, fake: FakeAnswer) -> list[Tokens]:
@@ -32,12 +33,17 @@ def _action(frame: Frame, fake: FakeAnswer) -> Tokens:
 
 
 def _agreeing(asked: Asked, frame: Frame, fake: FakeAnswer) -> Tokens:
-    """`Who were the heirs?` asks in the plural, and one person answers it."""
-    if frame.role is Role.SUBJECT and not asked.core and asked.word in ("who", "what") and not fake.plural:
-        verb = frame.right[0]
-        singular = _SINGULAR.get(verb.word, conjugate(verb.word, "VVZ") if verb.tag == "VVB" else verb.text)
-        return (replace(verb, text=singular), *frame.right[1:])
-    return frame.right
+    """`Who were the heirs?` can have one person for an answer, and `Who rules?` several."""
+    if frame.role is not Role.SUBJECT or asked.core or asked.word not in ("who", "what"):
+        return frame.right
+    at = next((at for at, token in enumerate(frame.right) if not token.is_adverb), 0)
+    verb = frame.right[at]
+    if fake.plural or fake.form is Form.ADJECTIVE:
+        infinitive = lemmas(verb.word).get("VERB", (verb.text,))[0]
+        text = _PLURAL.get(verb.word, infinitive if verb.word.endswith("s") else verb.text)
+    else:
+        text = _SINGULAR.get(verb.word, conjugate(verb.word, "VVZ") if verb.tag == "VVB" else verb.text)
+    return (*frame.right[:at], replace(verb, text=text), *frame.right[at + 1 :])
 
 
 def _verb(fake: FakeAnswer, tag: str) -> Tokens:
