@@ -13,7 +13,7 @@ demo: $(READY)
 	@echo "Open $(CURDIR)/runs/demo/reader/report.html"
 
 test: lint browser
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -2,7 +2,7 @@
 
 textattack attack --recipe add-sent --model-from-file recipes/flan_t5_reader.py \
     --dataset-from-file sample-questions -n 3
-textattack-probe audit recipes/flan_t5_reader.py:answer sample-questions
+textattack-probe audit recipes/flan_t5_reader.py:answer sample-questions --attack add-one-sent -n 3
 """
 
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer

@@ -1,4 +1,4 @@
-"""What an audit stores. docs/runs.md describes the format; a change to it needs a new version and a migration."""
+"""What an audit stores. docs/formats.md describes the format; a change to it needs a new version and a migration."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,0 +1,99 @@
+"""Runs what the README, the docs, the example scripts and the notebooks show."""
+
+import importlib
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import textattack_probe
+from textattack_probe import load_dataset
+from textattack_probe.plugin import tables
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"```(sh|python)\n(.*?)```", re.DOTALL)
+
+
+@pytest.fixture
+def desk(tmp_path, tiny_folder, monkeypatch):
+    """A folder with the files that the manual names."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(tiny_folder(), "my-model")
+    shutil.copytree(tiny_folder(head="ForQuestionAnswering"), "my-reader")
+    shutil.copytree(ROOT / "recipes", "recipes")
+    reviews = [{"text": e.texts[0][:30], "label": int(e.truth)} for e in load_dataset("sample-reviews").examples]
+    for name, rows in [("reviews.csv", reviews[:3]), ("train.csv", reviews)]:
+        Path(name).write_text("text,label\n" + "".join(f'"{row["text"]}",{row["label"]}\n' for row in rows))
+    questions = load_dataset("sample-questions").examples[:2]
+    rows = [{"question": e.texts[0], "context": e.texts[1], "answers": e.truth.as_dict()} for e in questions]
+    Path("questions.json").write_text(json.dumps(rows))
+
+
+@pytest.fixture
+def shell(cli, stock, monkeypatch):
+    def run(text):
+        """Runs the lines that call one of the two commands, and returns what they printed."""
+        printed = []
+        for line in re.findall(r"(?m)^(?:\w+=\S+ )?textattack.*", text.replace("\\\n", " ")):
+            words = shlex.split(line, comments=True)
+            if "=" in words[0]:
+                monkeypatch.setenv(*words.pop(0).split("="))
+            done = {"textattack-probe": cli, "textattack": stock}[words[0]](*words[1:])
+            assert (done.status, "Error (" in done.out) == (0, False), f"{line}\n{done.err}\n{done.out}"
+            printed.append(done.out)
+        return printed
+
+    return run
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_a_page_s_commands_and_snippets_run(page, desk, shell):
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "python":
+            exec(code, {})
+        else:
+            assert all(shell(code))
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("recipes/*.py")), ids=lambda script: script.name)
+def test_a_script_runs_as_its_docstring_says(script, desk, shell):
+    usage = script.read_text().split('"""')[1].replace("-n 3", "-n 1")
+    assert "Number of successful attacks" in shell(usage)[0]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
+def test_a_notebook_runs_and_shows_a_result(path, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    notebook = NotebookClient(nbformat.read(path, 4), timeout=400, resources={"metadata": {"path": tmp_path}}).execute()
+    pages = [
+        output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", ())
+    ]
+    assert any("<b>Successful</b>" in page for page in pages)
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES)
+    modules = [
+        textattack_probe,
+        *(importlib.import_module(f"textattack_probe.{name}") for name in textattack_probe._FOLDERS),
+    ]
+    names = [name for module in modules for name in module.__all__]
+    names += [name for _, table in tables._TABLES.values() for name in table]
+    assert [name for name in names if not re.search(rf"[`.]{name}[`(]", manual)] == []
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            assert (path := page.parent / target if target else page).exists(), (page, target)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
+                assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings], (page, anchor)
