@@ -24,7 +24,7 @@ def topic_model(data: Path, out: Path) -> tuple[Path, Path]:
     return out / "ag-news-model", out / "ag-news-test.csv"
 
 
-def lines(name: str, data: Path, out: Path) -> list[list[object]]:
+def lines(name: str, data: Path, out: Path, workers: int) -> list[list[object]]:
     model, rows, size, attacks = {
         "sst2": lambda: (CLASSIFIER, data / "sst2/dev.tsv", 200, []),
         "squad": lambda: (READER, data / "squad/dev.json", 100, []),
@@ -33,11 +33,11 @@ def lines(name: str, data: Path, out: Path) -> list[list[object]]:
         "mnli": lambda: (ENTAILMENT, data / "mnli.csv", 20, ["probe-char^protect='premise'"]),
     }[name]()
     started = time.perf_counter()
-    summary = audit(model, rows, out / name, size, attacks)
+    summary = audit(model, rows, out / name, size, attacks, "--workers", workers)
     overhead = (time.perf_counter() - started) / summary.attack_seconds - 1
     whole = [name, size, percent(summary.clean), "all", with_interval(summary.worst_case), "", "", summary.errors]
     return [
-        [*whole, f"{summary.attack_seconds:.0f}", f"{overhead:.1%}"],
+        [*whole, f"{summary.attack_seconds:.0f}", f"{overhead:.1%}" if workers == 1 else "-"],
         *(
             ["", "", "", spec, with_interval(one.worst_case), with_interval(one.success_rate), number(one.passes, 0)]
             for spec, one in summary.attacks.items()
@@ -48,4 +48,4 @@ def lines(name: str, data: Path, out: Path) -> list[list[object]]:
 if __name__ == "__main__":
     args = parse_arguments(__doc__, ["sst2", "squad", "imdb", "ag-news", "mnli"], "audits")
     header = ["Data", "Rows", "Clean", "Attack", "Under attack", "Success", "Passes", "Errors", "Seconds", "Overhead"]
-    print_table(header, [line for name in args.tables for line in lines(name, args.data, args.out)])
+    print_table(header, [line for name in args.tables for line in lines(name, args.data, args.out, args.workers)])

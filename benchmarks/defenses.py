@@ -1,9 +1,10 @@
 """The classifier defenses, trained on SST-2's training set and judged on its development set.
 
-python benchmarks/defenses.py DATA [explicit] [siamese] [context] [abstain] [augment]
+python benchmarks/defenses.py DATA [explicit] [context] [abstain] [abstain-on-train] [augment]
 """
 
 import random
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +17,33 @@ from textattack_probe.text.attacked import new_text
 from textattack_probe.text.files import replacing
 from textattack_probe.transformations import Typos
 
-# Each has its kind and its options.
-DEFENSES = {
-    "explicit": ("explicit", []),
-    "siamese": ("explicit", ["--siamese"]),
-    "context": ("explicit", ["--context"]),
-    "abstain": ("abstain", []),
-    "augment": ("augment", []),
-}
+CORRECTORS = {"explicit": [], "siamese": ["--siamese"], "context": ["--context"]}
+# The development rows from here on set the correctors' constants and calibrate `abstain`. No attack below uses them.
+SEEN_FROM = 400
 EVADE, FORCE = "probe-char^preserve_meaning=False", "probe-char^preserve_meaning=False,goal='force'"
 HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right", "Harmless typo: abstained"]
 HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Forced"]
 
 
+def part_of(data: Path, out: Path, start: int, end: int) -> Path:
+    header, *rows = (data / "sst2/dev.tsv").read_text().splitlines(keepends=True)
+    with replacing(path := out / f"dev-{start}-{end}.tsv") as file:
+        file.writelines([header, *rows[start:end]])
+    return path
+
+
 def folder_of(name: str, data: Path, out: Path, workers: int = 1) -> Path:
-    kind, options = DEFENSES[name]
-    command("defend", kind, CLASSIFIER, data / "sst2/train.csv", "--out", out / name, "--workers", workers, *options)
+    train = data / "sst2/train.csv"
+    if name in CORRECTORS:
+        kind, options = "explicit", CORRECTORS[name]
+    elif name == "augment":
+        kind, options = name, ["--workers", workers]
+    else:
+        # Both forms of `abstain` learn from one attack, the one that it would run itself.
+        audit(CLASSIFIER, train, out / "training-attack", 2000, [EVADE], "--workers", workers)
+        kind, options = "abstain", ["--from-run", out / "training-attack"]
+        options += ["--calibrate-on", part_of(data, out, SEEN_FROM, 872)] * (name == "abstain")
+    command("defend", kind, CLASSIFIER, train, "--out", out / name, *options)
     return out / name
 
 
@@ -63,17 +75,18 @@ def attacked(folder: Path, first_rows: Path, abstains: bool, workers: int) -> li
 
 
 def main() -> None:
-    args = parse_arguments(__doc__, DEFENSES, "defenses")
-    dev = args.data / "sst2/dev.tsv"
-    rows = [(example.texts[0], int(example.truth)) for example in load_dataset(dev).examples]
-    typos = with_harmless_typos(rows)
-    with replacing(first_rows := args.out / "dev-200.tsv") as file:
-        file.writelines(dev.read_text().splitlines(keepends=True)[:201])
-    lines = [["none", *outcomes(load_victim(CLASSIFIER), rows)]]
+    args = parse_arguments(__doc__, ["explicit", "context", "abstain", "abstain-on-train", "augment"], "defenses")
+    every = [(example.texts[0], int(example.truth)) for example in load_dataset(args.data / "sst2/dev.tsv").examples]
+    lines = [["none", *outcomes(load_victim(CLASSIFIER), rows)] for rows in (every, every[:SEEN_FROM])]
     for name in args.tables:
         victim = load_victim(folder := folder_of(name, args.data, args.out, args.workers))
-        under_attack = attacked(folder, first_rows, victim.abstain_class is not None, args.workers)
-        lines.append([name, *outcomes(victim, rows), *outcomes(victim, typos), *under_attack])
+        rows = every[:SEEN_FROM] if name.startswith("abstain") else every
+        lines.append([name, *outcomes(victim, rows), *outcomes(victim, with_harmless_typos(rows))])
+        print(lines[-1], file=sys.stderr)
+        if name != "abstain-on-train":
+            lines[-1] += attacked(
+                folder, part_of(args.data, args.out, 0, 200), bool(victim.abstain_class), args.workers
+            )
     print_table(HEADER, lines)
 
 

@@ -29,7 +29,7 @@ def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
     if defense == "none" and not (folder / "training.json").exists():
         command("train", BASE, train, "--out", folder)
     elif defense != "none" and not (folder / "defense.json").exists():
-        options = ["--language", "de", "-n", 800, "--workers", workers]
+        options = ["--language", "de", "-n", 600, "--workers", workers]
         command("defend", defense, model_of("none", data, out, workers), train, "--out", folder, *options)
     return folder
 

@@ -93,7 +93,8 @@ def test_every_public_name_is_in_the_manual():
 def test_links_lead_somewhere():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-            assert (path := page.parent / target if target else page).exists(), (page, target)
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
                 assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings], (page, anchor)

@@ -101,7 +101,8 @@ def _shaded(columns: Mapping[str, str], weights: Mapping[Span, float]) -> str:
         line, position = "", 0
         for span in (span for span in weights if span.column == column):
             style = f"background: rgb(40 145 220 / {0.55 * max(weights[span], 0) / greatest:.2f})"
-            line += f'{html.escape(text[position : span.start])}<span style="{style}">{html.escape(span.read(columns))}</span>'
+            line += html.escape(text[position : span.start])
+            line += f'<span style="{style}">{html.escape(span.read(columns))}</span>'
             position = span.end
         lines.append(line + html.escape(text[position:]))
     return "\n".join(lines)

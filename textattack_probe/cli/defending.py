@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from textattack_probe.audit.answering import answer
 from textattack_probe.audit.attacks import build_attack
 from textattack_probe.audit.cluster import Cluster
 from textattack_probe.audit.digests import data_digest, file_digest, model_digest
@@ -33,6 +34,7 @@ from textattack_probe.victims.classifier import Classifier
 # Tampering is what `abstain` must notice, whatever it does to the meaning. `augment` keeps the label, so it is guarded.
 _ATTACKS = {"abstain": "probe-char^preserve_meaning=False", "augment": "probe-char", "reader": "add-sent-diverse"}
 _MOST_CALIBRATION_ROWS = 1500
+_SUSPICIOUSLY_RIGHT = 0.95
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,4 +152,12 @@ def _retrained(
     if options.kind == "augment":
         return augment(victim, rows, schedule)
     assert isinstance(victim, Classifier)
+    tried = held[:200]
+    right = sum(answer(victim, dict(zip("ab", row.texts, strict=False))) == row.truth for row in tried)
+    if not options.calibrate_on and right > _SUSPICIOUSLY_RIGHT * len(tried):
+        say(
+            f"Warning: the model is right on {right} of {len(tried)} held-apart rows, so it may have been trained on "
+            "them. It will then decline more new texts than --max-abstention. Give unseen rows with --calibrate-on.",
+            error=True,
+        )
     return add_abstention(victim, rows, held, options.max_abstention, schedule)
