@@ -20,7 +20,8 @@ def topic_model(data: Path, out: Path) -> tuple[Path, Path]:
     header, *rows = (data / "ag-news.csv").read_text().splitlines(keepends=True)
     (out / "ag-news-train.csv").write_text("".join([header, *(row for n, row in enumerate(rows) if n % 5)]))
     (out / "ag-news-test.csv").write_text("".join([header, *rows[::5]]))
-    command("train", "distilbert/distilbert-base-uncased", out / "ag-news-train.csv", "--out", out / "ag-news-model")
+    options = ["--out", out / "ag-news-model", "--learning-rate", 3e-4]
+    command("train", "google/bert_uncased_L-2_H-128_A-2", out / "ag-news-train.csv", *options)
     return out / "ag-news-model", out / "ag-news-test.csv"
 
 
@@ -28,9 +29,9 @@ def lines(name: str, data: Path, out: Path, workers: int) -> list[list[object]]:
     model, rows, size, attacks = {
         "sst2": lambda: (CLASSIFIER, data / "sst2/dev.tsv", 200, []),
         "squad": lambda: (READER, data / "squad/dev.json", 100, []),
-        "imdb": lambda: (CLASSIFIER, data / "imdb.csv", 20, ["probe-char"]),
+        "imdb": lambda: (CLASSIFIER, data / "imdb.csv", 4, ["probe-char^max_candidates=2,max_words=10"]),
         "ag-news": lambda: (*topic_model(data, out), 20, ["probe-char"]),
-        "mnli": lambda: (ENTAILMENT, data / "mnli.csv", 20, ["probe-char^protect='premise'"]),
+        "mnli": lambda: (ENTAILMENT, data / "mnli.csv", 10, ["probe-char^protect='premise'"]),
     }[name]()
     started = time.perf_counter()
     summary = audit(model, rows, out / name, size, attacks, "--workers", workers)

@@ -23,7 +23,7 @@ from textattack_probe.attack_recipes import ProbeChar, ProbeExhaustive, ProbeMin
 from textattack_probe.rankings import RANKINGS
 
 HEADER = ["Attack", "Rows", "Success", "Negative", "Positive", "Words", "Characters", "Queries", "Passes", "Seconds"]
-EFFORTS = (12, 50, 200, 800)
+EFFORTS = (12, 50, 200)
 Plan = Iterator[tuple[str, Callable[[], Any], int]]
 
 
@@ -53,16 +53,16 @@ class Tables:
     def peers(self) -> Plan:
         yield "probe-char", self.ours(ProbeChar), 200
         yield "deepwordbug, padding mended", self.ours(DeepWordBugGao2018), 200
-        yield "probe-char, one word", self.ours(ProbeChar, max_words=1), 40
-        yield "pruthi, padding mended", self.ours(Pruthi2019), 40
+        yield "probe-char, one word", self.ours(ProbeChar, max_words=1), 20
+        yield "pruthi, padding mended", self.ours(Pruthi2019), 20
 
-    def shipped(self, name: str = "deepwordbug", recipe: Any = DeepWordBugGao2018) -> Plan:
-        yield f"{name}, as shipped", partial(recipe.build, AsShipped(self.victim)), 10
-        yield f"{name}, padding mended", self.ours(recipe), 10
-        yield "probe-char", self.ours(ProbeChar), 10
+    def shipped(self, name: str = "deepwordbug", recipe: Any = DeepWordBugGao2018, rows: int = 10) -> Plan:
+        yield f"{name}, as shipped", partial(recipe.build, AsShipped(self.victim)), rows
+        yield f"{name}, padding mended", self.ours(recipe), rows
+        yield "probe-char", self.ours(ProbeChar), rows
 
     def shipped_pruthi(self) -> Plan:
-        return self.shipped("pruthi", Pruthi2019)
+        return self.shipped("pruthi", Pruthi2019, 1)
 
     def rankings(self) -> Plan:
         for ranking in RANKINGS:
@@ -89,8 +89,8 @@ class Tables:
         yield "probe-min-edit, guarded", self.ours(ProbeMinEdit, alphabet=self.alphabet, preserve_meaning=True), 200
 
     def exhaustive(self) -> Plan:
-        yield "probe-min-edit, no gradients", self.ours(ProbeMinEdit, ranking="leave-one-out"), 40
-        yield "probe-exhaustive", self.ours(ProbeExhaustive), 40
+        yield "probe-min-edit, no gradients", self.ours(ProbeMinEdit, ranking="leave-one-out"), 10
+        yield "probe-exhaustive", self.ours(ProbeExhaustive), 10
 
 
 def line(name: str, rows: list[Row]) -> list[object]:

@@ -1,10 +1,9 @@
 """The classifier defenses, trained on SST-2's training set and judged on its development set.
 
-python benchmarks/defenses.py DATA [explicit] [context] [abstain] [abstain-on-train] [augment]
+python benchmarks/defenses.py DATA [explicit] [context] [abstain] [abstain-calibrated] [augment]
 """
 
 import random
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from textattack_probe.text.files import replacing
 from textattack_probe.transformations import Typos
 
 CORRECTORS = {"explicit": [], "siamese": ["--siamese"], "context": ["--context"]}
-# The development rows from here on set the correctors' constants and calibrate `abstain`. No attack below uses them.
+# The development rows from here on set the correctors' constants and calibrate `abstain-calibrated`. No attack below uses them.
 SEEN_FROM = 400
 EVADE, FORCE = "probe-char^preserve_meaning=False", "probe-char^preserve_meaning=False,goal='force'"
 HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right", "Harmless typo: abstained"]
@@ -36,13 +35,9 @@ def folder_of(name: str, data: Path, out: Path, workers: int = 1) -> Path:
     train = data / "sst2/train.csv"
     if name in CORRECTORS:
         kind, options = "explicit", CORRECTORS[name]
-    elif name == "augment":
-        kind, options = name, ["--workers", workers]
     else:
-        # Both forms of `abstain` learn from one attack, the one that it would run itself.
-        audit(CLASSIFIER, train, out / "training-attack", 2000, [EVADE], "--workers", workers)
-        kind, options = "abstain", ["--from-run", out / "training-attack"]
-        options += ["--calibrate-on", part_of(data, out, SEEN_FROM, 872)] * (name == "abstain")
+        kind, options = name.removesuffix("-calibrated"), ["--workers", workers]
+        options += ["--calibrate-on", part_of(data, out, SEEN_FROM, 872)] * (name != kind)
     command("defend", kind, CLASSIFIER, train, "--out", out / name, *options)
     return out / name
 
@@ -75,18 +70,15 @@ def attacked(folder: Path, first_rows: Path, abstains: bool, workers: int) -> li
 
 
 def main() -> None:
-    args = parse_arguments(__doc__, ["explicit", "context", "abstain", "abstain-on-train", "augment"], "defenses")
+    args = parse_arguments(__doc__, ["explicit", "context", "abstain", "abstain-calibrated", "augment"], "defenses")
     every = [(example.texts[0], int(example.truth)) for example in load_dataset(args.data / "sst2/dev.tsv").examples]
     lines = [["none", *outcomes(load_victim(CLASSIFIER), rows)] for rows in (every, every[:SEEN_FROM])]
     for name in args.tables:
         victim = load_victim(folder := folder_of(name, args.data, args.out, args.workers))
-        rows = every[:SEEN_FROM] if name.startswith("abstain") else every
+        rows = every[:SEEN_FROM] if name.endswith("calibrated") else every
         lines.append([name, *outcomes(victim, rows), *outcomes(victim, with_harmless_typos(rows))])
-        print(lines[-1], file=sys.stderr)
-        if name != "abstain-on-train":
-            lines[-1] += attacked(
-                folder, part_of(args.data, args.out, 0, 200), bool(victim.abstain_class), args.workers
-            )
+        first_rows = part_of(args.data, args.out, 0, 200)
+        lines[-1] += attacked(folder, first_rows, bool(victim.abstain_class), args.workers)
     print_table(HEADER, lines)
 
 

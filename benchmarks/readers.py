@@ -22,15 +22,14 @@ from textattack_probe.victims import ReaderEnsemble
 
 READERS = {"distilbert": [READER], "roberta": ["deepset/roberta-base-squad2"]}
 READERS["ensemble"] = [*READERS["distilbert"], *READERS["roberta"]]
-# A sentence recipe comes with its fake answers, and a search with its number of questions.
+# A sentence recipe comes with its fake answers, and a search with its questions and its query budget.
 SENTENCES = {
     "add-sent": (AddSent, "standard"),
     "add-one-sent": (AddOneSent, "standard"),
     "add-sent-mod": (AddSentMod, "alternative"),
 }
-SEARCHES = {"add-any": (AddAny, 30), "add-common": (AddCommon, 10), "add-any-guided": (AddAnyGuided, 60)}
+SEARCHES = {"add-any": (AddAny, 30, 600), "add-common": (AddCommon, 10, 300), "add-any-guided": (AddAnyGuided, 60, 600)}
 # The paper's full search costs some 5,000 queries where it fails. A budget can only leave the F1 higher.
-BUDGET = 1500
 HEADER = ["Reader", "Adversary", "Questions", "Clean F1", "Adversarial F1", "Queries", "Passes", "Out of queries"]
 
 
@@ -53,9 +52,9 @@ def attack(victim: Any, adversary: str, data: Path, path: Path) -> list[Row]:
         if not (review := path.with_name(f"{pool}.csv")).exists():
             squad.write_review(review, dataset, fake_answers=pool)
         return run(path, lambda: recipe.build(victim, reviewed=review), victim.meter, dataset[:])
-    recipe, questions = SEARCHES[adversary]
+    recipe, questions, budget = SEARCHES[adversary]
     search = recipe.build(victim)
-    search.goal_function.query_budget = BUDGET
+    search.goal_function.query_budget = budget
     order = random.Random(0).sample(range(len(dataset)), len(dataset))
     return run(path, lambda: search, victim.meter, [dataset[number] for number in order[:questions]])
 
@@ -64,7 +63,9 @@ def line(name: str, adversary: str, data: Path, out: Path) -> list[object]:
     rows = attack(reader(name), adversary, data, out / f"{name}-{adversary}.jsonl")
     attacked = [row for row in rows if row["status"] != "skipped"]
     scores = [f"{100 * mean(row['f1'][0] for row in rows):.1f}", with_interval([min(row["f1"]) for row in rows])]
-    stopped = sum(row["status"] == "failed" and row["queries"] >= BUDGET for row in rows)
+    stopped = sum(
+        row["status"] == "failed" and adversary in SEARCHES and row["queries"] >= SEARCHES[adversary][2] for row in rows
+    )
     coverage = f"{mean(row['covered'] for row in attacked):.1%}"
     return [
         name,

@@ -16,6 +16,7 @@ import torch
 from harness import CLASSIFIER, parse_arguments, print_table
 
 from textattack_probe import load_dataset, load_victim
+from textattack_probe.language import kernels
 from textattack_probe.text.attacked import new_text
 from textattack_probe.transformations import Typos
 from textattack_probe.victims import TransformerClassifier
@@ -25,7 +26,11 @@ def variants(victim: Any) -> Iterator[tuple[str, Any, Any]]:
     yield "as we run it", victim, nullcontext()
     whole = mock.patch("textattack_probe.victims.network._first_token_only", nullcontext)
     yield "last layer for every token", victim, whole
-    yield "PyTorch's default kernels", victim, mock.patch("textattack_probe.language.kernels._HAS_ONEDNN", False)
+    yield (
+        "the other kernels: " + ("MKL" if kernels._PAYS else "oneDNN"),
+        victim,
+        mock.patch.object(kernels, "_PAYS", not kernels._PAYS),
+    )
     quantised = torch.ao.quantization.quantize_dynamic(victim.model, {torch.nn.Linear})
     with mock.patch("textattack_probe.victims.transformer.check_classifier_head"):
         int8 = TransformerClassifier(quantised, victim.tokenizer)
@@ -55,7 +60,7 @@ def lines(batches: list[list[str]]) -> Iterator[list[object]]:
 if __name__ == "__main__":
     texts = [
         new_text({"text": e.texts[0]})
-        for e in load_dataset(parse_arguments(__doc__, [], "").data / "sst2/dev.tsv").examples[:40]
+        for e in load_dataset(parse_arguments(__doc__, [], "").data / "sst2/dev.tsv").examples[:20]
     ]
     longest = [max(range(text.num_words), key=lambda n: len(text.words[n])) for text in texts]
     typos = [Typos(max_candidates=8)(text, indices_to_modify=[n]) for text, n in zip(texts, longest, strict=True)]

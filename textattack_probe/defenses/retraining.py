@@ -14,7 +14,6 @@ from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.training import Features, Schedule, fine_tune
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.changes import find_changes
 from textattack_probe.text.labels import ABSTAIN
 from textattack_probe.text.seeding import seeded
 from textattack_probe.victims.base import ModelInput, Victim
@@ -88,11 +87,6 @@ def add_abstention(
         for texts in row.copies
         if _as_read(victim, texts) != _as_read(victim, row.example.texts)
     ]
-    # The model has often seen the clean rows and is sure of them, so it could learn to abstain whenever it is unsure.
-    # With the attacked words left out, a text is as doubtful and has no typo. It keeps the answer that it has now.
-    controls = [_without_changes(row.example.texts, texts) for row in training for texts in row.copies]
-    answers = core([_as_read(victim, texts) for texts in controls]).argmax(1).tolist()
-    features += [_labelled(victim, texts, answer) for texts, answer in zip(controls, answers, strict=True)]
     fine_tune(model, features, schedule)
     texts = [_as_read(victim, example.texts) for example in held]
     defended: Classifier = AbstainDefense.calibrated(
@@ -103,13 +97,6 @@ def add_abstention(
         corrector = layer.corrector
         defended = ExplicitDefense(defended, corrector.vocabulary, context=corrector.context, encoder=corrector.siamese)
     return defended
-
-
-def _without_changes(original: tuple[str, ...], copy: tuple[str, ...]) -> tuple[str, ...]:
-    columns, changed = ({str(place): text for place, text in enumerate(texts)} for texts in (original, copy))
-    for change in reversed(find_changes(columns, changed)):
-        columns = change.old_span.replace("").apply(columns)
-    return tuple(" ".join(text.split()) for text in columns.values())
 
 
 def _as_read(victim: Victim, texts: tuple[str, ...]) -> ModelInput:

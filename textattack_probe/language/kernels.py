@@ -10,9 +10,13 @@ from torch.overrides import TorchFunctionMode
 _LARGE = 256 * 256
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")  # type: ignore[no-untyped-call]
 
+_PAYS = _HAS_ONEDNN and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
 
 class FastLinear(TorchFunctionMode):
-    """Within it, float32 linear layers run on oneDNN. PyTorch's default, MKL, is half as fast on AMD processors.
+    """Within it, float32 linear layers run on oneDNN if the processor has AVX-512.
+
+    PyTorch's default, MKL, leaves that unused on AMD processors and is half as fast there. Without it, MKL is faster.
 
     The precision stays the same and the model is not touched. `torch.backends.mkldnn.enabled = False` turns it off.
     """
@@ -30,7 +34,7 @@ class FastLinear(TorchFunctionMode):
 
 def _suits(inputs: torch.Tensor, weight: torch.Tensor) -> bool:
     return bool(
-        _HAS_ONEDNN
+        _PAYS
         and torch.backends.mkldnn.enabled
         and type(weight) is torch.nn.Parameter
         and weight.is_cpu
