@@ -7,8 +7,8 @@ READY := .venv/.ready
 
 demo: $(READY)
 	rm -rf runs/demo
-	$(BIN)/textattack-probe audit -n 20 --out runs/demo/classifier
-	$(BIN)/textattack-probe audit distilbert/distilbert-base-cased-distilled-squad -n 15 --out runs/demo/reader
+	$(BIN)/textattack-probe audit -n 6 --out runs/demo/classifier
+	$(BIN)/textattack-probe audit distilbert/distilbert-base-cased-distilled-squad -n 10 --out runs/demo/reader
 	@echo "Open $(CURDIR)/runs/demo/classifier/report.html"
 	@echo "Open $(CURDIR)/runs/demo/reader/report.html"
 

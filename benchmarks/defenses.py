@@ -17,7 +17,7 @@ from textattack_probe.text.files import replacing
 from textattack_probe.transformations import Typos
 
 CORRECTORS = {"explicit": [], "siamese": ["--siamese"], "context": ["--context"]}
-# The development rows from here on set the correctors' constants and calibrate `abstain-calibrated`. No attack below uses them.
+# Rows from here on set the correctors' constants, and calibrate `abstain-calibrated`. No attack below uses them.
 SEEN_FROM = 400
 EVADE, FORCE = "probe-char^preserve_meaning=False", "probe-char^preserve_meaning=False,goal='force'"
 HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right", "Harmless typo: abstained"]

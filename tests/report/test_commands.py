@@ -89,7 +89,7 @@ def test_bad_requests(cli, runs, tmp_path):
     assert "format version 99" in cli("report", runs[0]).err
 
 
-@pytest.mark.parametrize(("name", "worst"), [("classifier", "40.0%"), ("reader", "0.0%")])
+@pytest.mark.parametrize(("name", "worst"), [("classifier", "40.0%"), ("reader", "0.0%"), ("defended", "90.0%")])
 def test_runs_stored_in_format_1_still_open(cli, tmp_path, name, worst):
     """These folders were written by release 0.1.0 and must never be regenerated."""
     run = shutil.copytree(Path(__file__).with_name("format-1") / name, tmp_path / name)

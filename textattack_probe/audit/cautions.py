@@ -22,7 +22,8 @@ def cautions(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
         yield from _about_classes(real_classes(plan.labels), cases)
     if errors := sum(any(outcome.status == "error" for outcome in case.outcomes) for case in cases):
         yield f"{errors} of {count} examples ended in an error. They count as not robust, and not as successes."
-    if plan.defended and (waiting := sum(not case.replays for case in cases)):
+    replayable = any(options.get("goal") != "force" for options in plan.attacks.values())
+    if plan.defended and replayable and (waiting := sum(not case.replays for case in cases)):
         yield f"The undefended model's attacks have not been replayed on {waiting} of {count} examples."
     if missed := sum(case.worst < min(outcome.worst for outcome in case.outcomes) for case in cases):
         yield f"Replayed texts did more harm than any adaptive attack on {missed} examples. The worst case counts them."
