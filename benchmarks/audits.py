@@ -1,4 +1,4 @@
-"""Whole audits with their presets, and the audit's own overhead.
+"""Whole audits, and the audit's own overhead.
 
     python benchmarks/audits.py DATA [sst2] [squad] [imdb] [ag-news] [mnli]
 
@@ -27,7 +27,7 @@ def topic_model(data: Path, out: Path) -> tuple[Path, Path]:
 
 def lines(name: str, data: Path, out: Path, workers: int) -> list[list[object]]:
     model, rows, size, attacks = {
-        "sst2": lambda: (CLASSIFIER, data / "sst2/dev.tsv", 200, []),
+        "sst2": lambda: (CLASSIFIER, data / "sst2/dev.tsv", 200, ["probe-char", "probe-word"]),
         "squad": lambda: (READER, data / "squad/dev.json", 100, []),
         "imdb": lambda: (CLASSIFIER, data / "imdb.csv", 4, ["probe-char^max_candidates=2,max_words=10"]),
         "ag-news": lambda: (*topic_model(data, out), 20, ["probe-char"]),

@@ -40,21 +40,20 @@ def variants(victim: Any) -> Iterator[tuple[str, Any, Any]]:
 
 
 def lines(batches: list[list[str]]) -> Iterator[list[object]]:
-    exact = None
-    for name, victim, setting in variants(load_victim(CLASSIFIER)):
-        with setting:
-            victim(batches[0])
-            started = time.perf_counter()
-            margins = torch.stack([victim(batch).log().diff()[:, 0] for batch in batches])
-        speed = margins.numel() / (time.perf_counter() - started)
-        exact = margins if exact is None else exact
-        worst = [(own * exact[:, :1].sign()).argmin(1) for own in (margins, exact)]
-        yield [
-            name,
-            f"{speed:.0f}",
-            f"{(margins - exact).abs().mean():.3f}",
-            f"{worst[0].eq(worst[1]).float().mean():.0%}",
-        ]
+    """The variants take turns on each batch, so that a machine's changing speed hits them alike."""
+    every = list(variants(load_victim(CLASSIFIER)))
+    margins: list[list[torch.Tensor]] = [[] for _ in every]
+    seconds = [0.0] * len(every)
+    for batch in batches:
+        for number, (_, victim, setting) in enumerate(every):
+            with setting:
+                started = time.perf_counter()
+                margins[number].append(victim(batch).log().diff()[:, 0])
+                seconds[number] += time.perf_counter() - started
+    exact = torch.stack(margins[0])
+    for (name, *_), own, spent in zip(every, map(torch.stack, margins), seconds, strict=True):
+        agree = (own * exact[:, :1].sign()).argmin(1).eq((exact * exact[:, :1].sign()).argmin(1)).float().mean()
+        yield [name, f"{seconds[0] / spent:.2f}", f"{(own - exact).abs().mean():.3f}", f"{agree:.0%}"]
 
 
 if __name__ == "__main__":
@@ -64,5 +63,5 @@ if __name__ == "__main__":
     ]
     longest = [max(range(text.num_words), key=lambda n: len(text.words[n])) for text in texts]
     typos = [Typos(max_candidates=8)(text, indices_to_modify=[n]) for text, n in zip(texts, longest, strict=True)]
-    header = ["Network", "Passes a second", "Mean error in the margin", "Picks the same worst typo"]
+    header = ["Network", "Speed", "Mean error in the margin", "Picks the same worst typo"]
     print_table(header, lines([[typo.text for typo in own] for own in typos if len(own) == 8]))
