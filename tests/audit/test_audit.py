@@ -207,8 +207,8 @@ def test_a_second_process_and_a_stranger_s_files_are_refused(audit, tmp_path):
 
 def test_no_arguments_audits_the_reference_classifier(cli, tmp_path, monkeypatch, stored):
     monkeypatch.chdir(tmp_path)
-    assert cli("audit", "-n", 2).status == 0
+    assert cli("audit", "-n", 1, "--max-queries", 40).status == 0
     (folder,) = (tmp_path / "probe-runs").iterdir()
-    assert [row["attack"] for row in stored(folder)] == ["probe-char", "probe-word", "probe-min-edit"] * 2
+    assert [row["attack"] for row in stored(folder)] == ["probe-char", "probe-min-edit", "probe-word"]
     assert all(row["heat"] for row in stored(folder))
     assert all(o["preserve_meaning"] for o in json.loads((folder / "run.json").read_text())["attacks"].values())

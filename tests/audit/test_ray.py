@@ -31,7 +31,7 @@ def test_an_example_that_kills_every_worker_of_a_running_cluster_is_an_error(rev
     with connected(None) as ray:
         address = ray.get_runtime_context().gcs_address
         assert address.startswith("127.0.0.1:")
-        options = ["--attack", "probe-char", "--out", tmp_path / "run", "--ray-address", address]
+        options = ["--attack", "probe-char", "--out", tmp_path / "run", "--ray-address", address, "--workers", "2"]
         subprocess.run(
             [sys.executable, "-m", "textattack_probe.cli", *AUDIT, reviews, *options],
             env=os.environ,

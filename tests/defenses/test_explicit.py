@@ -12,7 +12,7 @@ from textattack_probe.defenses import ExplicitDefense
 from textattack_probe.victims import TransformerClassifier
 
 KEYWORDS = load_victim(toys.keywords, labels=["negative", "positive"])
-PLAIN, CAUTIOUS = (ExplicitDefense(KEYWORDS, ["a zorbly film"], context=context) for context in (False, True))
+PLAIN, CAUTIOUS = (ExplicitDefense(KEYWORDS, ["a zorbly film", *["a great film"] * 20], context=context) for context in (False, True))
 
 
 @pytest.mark.parametrize(
@@ -62,9 +62,9 @@ def test_context_abstains_on_a_typo_that_spells_a_word_and_only_if_it_matters():
 
 
 def test_an_attacker_who_knows_the_corrector_finds_a_real_word():
-    result = ProbeChar.build(PLAIN, max_candidates=None).attack("such a great film", 1)
+    result = ProbeChar.build(PLAIN, max_candidates=None).attack("such a lovely film", 1)
     assert result.perturbed_result.output == 0
-    assert "great" not in PLAIN.correct(result.perturbed_result.attacked_text.text)
+    assert "lovely" not in PLAIN.correct(result.perturbed_result.attacked_text.text)
 
 
 def test_wrappers_stack_and_show_the_attacker_which_word_matters(tiny):
