@@ -149,6 +149,9 @@ def test_review_by_people(data, tmp_path):
     save(corrected="Bea moved to Oslo in 1999.")
     result = AddSent.build(toys.last_number, reviewed=path).attack(*data[0])
     assert (context_of(result), result.num_queries) == (CONTEXT + " Bea moved to Oslo in 1999.", 2)
+    save(key="q12.")
+    with pytest.raises(ProbeError, match=r"line 2: the key 'q12\.' is not as written"):
+        AddSent.build(toys.last_number, reviewed=path)
     save(verdict="maybe")
     with pytest.raises(ProbeError, match="line 2: the verdict 'maybe'"):
         AddSent.build(toys.last_number, reviewed=path)

@@ -144,12 +144,17 @@ def test_a_torn_last_line_is_redone(audit, tmp_path, stored, cut):
     assert stored(tmp_path / "run") == whole
 
 
-def test_a_damaged_line_is_named_and_nothing_is_dropped(audit, tmp_path):
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('{"id', '{{"id'), ('"score": ', '"score": 7'), ('"passes": ', '"passes": -'), ("\n", "\r")],
+)
+def test_a_damaged_line_is_named_and_nothing_is_dropped(audit, tmp_path, old, new):
     audit("keywords")
     path = tmp_path / "run/results.jsonl"
-    path.write_text(damaged := path.read_text().replace("\n{", "\n{{", 1))
+    first, rest = path.read_text().split("\n", 1)
+    path.write_bytes(damaged := f"{first}\n{rest.replace(old, new)}".encode())
     done = audit("keywords")
-    assert (done.status, "line 2 is damaged" in done.err, path.read_text()) == (2, True, damaged)
+    assert (done.status, "line 2 is damaged" in done.err, path.read_bytes()) == (2, True, damaged)
 
 
 @pytest.mark.parametrize(("how", "status"), [("SIGKILL", -9), ("SIGINT", 130), ("full disk", 3)])

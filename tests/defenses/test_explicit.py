@@ -12,7 +12,9 @@ from textattack_probe.defenses import ExplicitDefense
 from textattack_probe.victims import TransformerClassifier
 
 KEYWORDS = load_victim(toys.keywords, labels=["negative", "positive"])
-PLAIN, CAUTIOUS = (ExplicitDefense(KEYWORDS, ["a zorbly film", *["a great film"] * 20], context=context) for context in (False, True))
+PLAIN, CAUTIOUS = (
+    ExplicitDefense(KEYWORDS, ["a zorbly film", *["a great film"] * 20], context=context) for context in (False, True)
+)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A run's folder. Results are appended as they finish, and a torn last line is only a result that is still to come."""
 
 import json
+import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -56,7 +57,7 @@ class Run:
                     if (key := hash((result.id, result.attack))) in seen:
                         raise ValueError(f"a second result for {result.id!r}")
                 except (ValueError, TypeError, RecursionError) as error:
-                    if not line.endswith(b"\n"):
+                    if not line.endswith(b"\n") and b"\r" not in line:  # We write no \r, so that is no torn line.
                         return
                     raise ProbeError(
                         f"{self.results_path}, line {number} is damaged ({first_line(error)}). Delete that line and "
@@ -71,6 +72,12 @@ class Run:
             raise ValueError("it is not a result of this run")
         if not list(result.original) == list(result.perturbed) == self.plan.columns:
             raise ValueError("it has other columns than this run")
+        for score in (result.clean_score, result.score, result.clean_exact, result.exact):
+            if not (result.status == "error" if score is None else isinstance(score, int | float) and 0 <= score <= 1):
+                raise ValueError(f"{score!r} is not a score from 0 to 1")
+        costs = result.word_edits, result.character_edits, result.queries, result.passes, result.seconds
+        if not all(isinstance(cost, int | float) and 0 <= cost < math.inf for cost in costs):
+            raise ValueError("its counts are not all numbers")
         return result
 
     def write_json(self, name: str, content: Any) -> None:

@@ -28,6 +28,8 @@ def labelled_dataset(
         Example(row_id, tuple(text_of(table, record, column) for column in texts), truth)
         for row_id, record, truth in zip(row_ids(table), table.records, truths, strict=True)
     ]
+    if len(examples) > 1 and not any(text.strip() for example in examples for text in example.texts):
+        raise ProbeError(f"{table.source}: every text in {texts[0]!r} is empty. Name another with --text-column.")
     # One name for a lone text, so that results do not depend on what a file called it.
     return ProbeDataset(examples, ["text"] if len(texts) == 1 else [t.lower() for t in texts], CLASSIFICATION, names)
 

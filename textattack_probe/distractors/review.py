@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -55,9 +56,9 @@ class ReviewedDistractors:
                 raise ProbeError(
                     f"{self.path}, {record.place}: the verdict {verdict!r} must be accept, reject or empty."
                 )
-            if not key:
+            if not re.fullmatch(r"q[0-9a-f]{16}", key := key.lower()):
                 raise ProbeError(
-                    f"{self.path}, {record.place}: the key is empty. Copy it from the question's other rows."
+                    f"{self.path}, {record.place}: the key {key!r} is not as written. Copy it from the question's other rows."
                 )
             kept = self._sentences.setdefault(key, [])
             if _VERDICTS[verdict.lower()] and (text := corrected or sentence) and text not in kept:

@@ -53,7 +53,7 @@ class Answers(str):
         try:
             pairs = [(text, start) for text, start in _pairs(value) if text.strip()]
             starts = [-1 if start is None else int(start) for _, start in pairs]
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise ProbeError(
                 f'The gold answers must be a text or {{"text": [...], "answer_start": [...]}}, not {str(value)[:80]}.'
             ) from error

@@ -34,6 +34,8 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
         found = fields["format_version"]
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise ProbeError(f"{path} is damaged: {first_line(error)}") from error
+    if not isinstance(found, int):
+        raise ProbeError(f"{path} is damaged: its format_version, {found!r}, is not a number.")
     if found != version:
         raise ProbeError(
             f"{path.parent} has format version {found}, and this release reads {version}. Upgrade textattack-probe."

@@ -9,6 +9,7 @@ from textattack_probe.errors import ProbeError
 ABSTAIN = "ABSTAIN"
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:[.,]0*)?")
+_EXPONENT = re.compile(r"[+-]?\d(?:\.\d*)?[eE][+-]0\d")
 
 
 class NamedLabel(int):
@@ -47,6 +48,8 @@ def label_key(label: object) -> str:
     text = str(label).strip()
     if number := _WHOLE_NUMBER.fullmatch(text):
         return str(int(number[1]))
+    if _EXPONENT.fullmatch(text) and float(text).is_integer():  # As numpy.savetxt writes 1.
+        return str(int(float(text)))
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", text.casefold())
 
 
