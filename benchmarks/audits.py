@@ -8,7 +8,7 @@ The overhead is all of the command's time outside the attacks, loading the model
 import time
 from pathlib import Path
 
-from harness import CLASSIFIER, READER, audit, command, parse_arguments, print_table
+from harness import CLASSIFIER, READER, audit, command, parse_arguments, part_of, print_table
 
 from textattack_probe.report.wording import number, percent, with_interval
 
@@ -27,7 +27,7 @@ def topic_model(data: Path, out: Path) -> tuple[Path, Path]:
 
 def lines(name: str, data: Path, out: Path, workers: int) -> list[list[object]]:
     model, rows, size, attacks = {
-        "sst2": lambda: (CLASSIFIER, data / "sst2/dev.tsv", 200, ["probe-char", "probe-word"]),
+        "sst2": lambda: (CLASSIFIER, part_of(data, out, 0, 200), 200, []),
         "squad": lambda: (READER, data / "squad/dev.json", 100, []),
         "imdb": lambda: (CLASSIFIER, data / "imdb.csv", 4, ["probe-char^max_candidates=2,max_words=10"]),
         "ag-news": lambda: (*topic_model(data, out), 20, ["probe-char"]),

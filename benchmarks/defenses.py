@@ -7,13 +7,12 @@ import random
 from pathlib import Path
 from typing import Any
 
-from harness import CLASSIFIER, audit, command, parse_arguments, print_table, rate, successes_by_class
+from harness import CLASSIFIER, audit, command, parse_arguments, part_of, print_table, rate, successes_by_class
 
 from textattack_probe import load_dataset, load_victim
 from textattack_probe.constraints import ContentWordsOnly
 from textattack_probe.report.wording import with_interval
 from textattack_probe.text.attacked import new_text
-from textattack_probe.text.files import replacing
 from textattack_probe.transformations import Typos
 
 CORRECTORS = {"explicit": [], "siamese": ["--siamese"], "context": ["--context"]}
@@ -22,13 +21,6 @@ SEEN_FROM = 400
 EVADE, FORCE = "probe-char^preserve_meaning=False", "probe-char^preserve_meaning=False,goal='force'"
 HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right", "Harmless typo: abstained"]
 HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Forced"]
-
-
-def part_of(data: Path, out: Path, start: int, end: int) -> Path:
-    header, *rows = (data / "sst2/dev.tsv").read_text().splitlines(keepends=True)
-    with replacing(path := out / f"dev-{start}-{end}.tsv") as file:
-        file.writelines([header, *rows[start:end]])
-    return path
 
 
 def folder_of(name: str, data: Path, out: Path, workers: int = 1) -> Path:

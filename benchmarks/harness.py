@@ -20,6 +20,7 @@ from textattack_probe.language.masked_lm import MaskedLanguageModel
 from textattack_probe.language.semantics import EntailmentModel, SentenceEncoder
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import character_edits, word_edits
+from textattack_probe.text.files import replacing
 from textattack_probe.victims.base import Meter
 
 Row = dict[str, Any]
@@ -90,6 +91,14 @@ def audit(model: object, data: Path, out: Path, size: int, attacks: Sequence[str
     chosen = [part for attack in attacks for part in ("--attack", attack)]
     command("audit", model, data, "--out", out, "-n", size, "--max-seconds", 1e6, *chosen, *options)
     return summarise(Run(out))
+
+
+def part_of(data: Path, out: Path, start: int, end: int) -> Path:
+    """A file with some rows of SST-2's development set."""
+    header, *rows = (data / "sst2/dev.tsv").read_text().splitlines(keepends=True)
+    with replacing(path := out / f"dev-{start}-{end}.tsv") as file:
+        file.writelines([header, *rows[start:end]])
+    return path
 
 
 def successes_by_class(run: Path, attack: str) -> list[str]:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from textattack_probe import load_dataset
@@ -8,6 +10,7 @@ from textattack_probe.distractors.question import parse_question
 from textattack_probe.distractors.statements import statements
 from textattack_probe.distractors.tokens import read_tokens, render
 from textattack_probe.distractors.writer import DistractorWriter
+from textattack_probe.text.answers import Answers
 
 YEAR, NAME = FakeAnswer("1956", Form.DATE, preposition="in"), FakeAnswer("Rowan", Form.NAME)
 NOUN, COUNT = FakeAnswer("copper", Form.NOUN), FakeAnswer("nine", Form.MEASURE)
@@ -25,6 +28,7 @@ NOUN, COUNT = FakeAnswer("copper", Form.NOUN), FakeAnswer("nine", Form.MEASURE)
         ("To whom did Ada write?", NAME, "Ada wrote to Rowan."),
         ("What is the roof made of?", NOUN, "The roof is made of copper."),
         ("How many goats does the farm have?", COUNT, "The farm has nine goats."),
+        ("How many feet above the sea is Todt Hill?", COUNT, "Todt Hill is nine feet above the sea."),
         ("How much did the bridge cost?", FakeAnswer("$7 million", Form.MEASURE), "The bridge cost $7 million."),
         ("How long did the war last?", FakeAnswer("7 years", Form.MEASURE), "The war lasted 7 years."),
         ("Whose army won the battle?", NAME, "Rowan's army won the battle."),
@@ -53,6 +57,15 @@ def test_questions_become_statements(question, fake, statement):
 )
 def test_a_fake_answer_has_the_true_one_s_type(question, gold, kind):
     assert answer_type(parse_question(read_tokens(question)).asked, gold, lambda: "PER") == kind
+
+
+def test_a_changed_name_or_decade_keeps_its_form():
+    context = "In the 80s, Ada Byron praised Dodds' book."
+    written = DistractorWriter("standard", 5).distractors(
+        "Who praised Dodds' book in the 80s?", context, Answers(["Ada Byron"], [12])
+    )
+    assert written
+    assert all(re.search(r"(s'|'s) book in the [1-79]0s\.$", text) for text in written), written
 
 
 def test_no_sample_question_is_answered_by_its_distractors():

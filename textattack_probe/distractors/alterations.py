@@ -148,6 +148,8 @@ def _shifted(text: str, step: int) -> str:
         return ordinal(int(found[1]) + step) + found[2]
     if re.fullmatch(r"\d{3}0s", text):
         return f"{int(text[:4]) - 10 * step}s"
+    if re.fullmatch(r"\d0s", text):
+        return f"{(int(text[0]) - 1 + step) % 9 + 1}0s"
 
     def shift(number: re.Match[str]) -> str:
         value = int(number[0])

@@ -179,6 +179,8 @@ def _copula(asked: Asked, be: Tokens, words: Tokens, clause: int) -> Iterator[Fr
         if stranded is not None or at < gap or asked.word not in ("why", "how"):
             role = Role.OBJECT if stranded is not None else _role(asked, Role.PREDICATE)
             yield Frame(words[:at] + be + words[at:gap], role, words[gap:])
+    elif asked.word == "how many" and any(token.word in _DIMENSIONS for token in asked.noun):
+        yield Frame(words + be, Role.PREDICATE, ())  # `How many feet high is the hill?`
     elif splits and words[0].is_name and asked.word == "how many":  # `How many years was Ada a judge?`
         yield Frame(words[: splits[0]] + be + words[splits[0] :] + ours("for"), Role.OBJECT, ())
     elif asked.noun and not (asked.head in _ATTRIBUTES and words[0].is_name):
@@ -189,6 +191,7 @@ def _copula(asked: Asked, be: Tokens, words: Tokens, clause: int) -> Iterator[Fr
         yield Frame(words[:end] + be, Role.PREDICATE, words[end:])
 
 
+_DIMENSIONS = word_set("long high tall wide deep old away above below")
 _ATTRIBUTES = word_set("nationality color colour age religion type kind")
 
 

@@ -58,7 +58,8 @@ class ReviewedDistractors:
                 )
             if not re.fullmatch(r"q[0-9a-f]{16}", key := key.lower()):
                 raise ProbeError(
-                    f"{self.path}, {record.place}: the key {key!r} is not as written. Copy it from the question's other rows."
+                    f"{self.path}, {record.place}: the key {key!r} is not as written. "
+                    "Copy it from the question's other rows."
                 )
             kept = self._sentences.setdefault(key, [])
             if _VERDICTS[verdict.lower()] and (text := corrected or sentence) and text not in kept:

@@ -125,6 +125,8 @@ def render(tokens: Iterable[Token]) -> str:
         word = token.text
         if word in ("a", "an") and following.start < 0:
             word = "an" if regex.match(r"(?i)(?!uni|use|usu|eu|one)[aeiou]|hono|hour|8", following.text) else "a"
+        if word in "'’" and token.glued and not regex.search(r"s$|(?<!\w)['‘]", text):  # `Dodds'` became `Moreno'`.
+            word += "s"
         if word != "," or not text.endswith(","):
             text += word if token.glued or word == "," or not text else " " + word
     return capitalise(text) + ("" if text.endswith(".") else ".")
