@@ -1,6 +1,7 @@
-"""Faster matrix products on a CPU."""
+"""Quicker ways to the same answers from a network."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -16,7 +17,7 @@ _PAYS = _HAS_ONEDNN and torch.backends.cpu.get_cpu_capability() == "AVX512"
 class FastLinear(TorchFunctionMode):
     """Within it, float32 linear layers run on oneDNN if the processor has AVX-512.
 
-    PyTorch's default, MKL, leaves that unused on AMD processors and is half as fast there. Without it, MKL is faster.
+    PyTorch's default, MKL, leaves that unused on AMD processors and is half as fast there.
 
     The precision stays the same and the model is not touched. `torch.backends.mkldnn.enabled = False` turns it off.
     """
@@ -44,3 +45,21 @@ def _suits(inputs: torch.Tensor, weight: torch.Tensor) -> bool:
         and inputs.numel()
         and not torch.is_autocast_enabled("cpu")
     )
+
+
+def trim_relative_positions(model: Any) -> None:
+    """Make a DeBERTa compute only the relative positions that its input can reach. Its answers stay the same.
+
+    Each layer otherwise projects all 512 and copies them for every text, which is most of the work on short texts.
+    """
+    for layer in model.modules():
+        if type(layer).__name__ == "DisentangledSelfAttention" and hasattr(layer, "pos_ebd_size"):
+            layer.register_forward_pre_hook(partial(_reachable_only, layer.pos_ebd_size), with_kwargs=True)
+
+
+def _reachable_only(
+    middle: int, layer: Any, args: tuple[Any, ...], options: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    length = args[0].shape[1]  # Beyond half the table, distances share rows on a logarithmic scale.
+    reach = layer.pos_ebd_size = length if length <= middle // 2 else middle
+    return args, options | {"rel_embeddings": options["rel_embeddings"][middle - reach : middle + reach]}

@@ -28,6 +28,7 @@ class MaskedLanguageModel:
 
     def __init__(self, name: str, language: str) -> None:
         self.name, self.language = name, language
+        self._words: dict[int, str | None] = {}
         self._load()
 
     def _load(self) -> tuple[Any, Any]:
@@ -56,6 +57,11 @@ class MaskedLanguageModel:
         return [list(islice(own, count * seen)) for own, seen in zip(words, found.tolist(), strict=True)]
 
     def _whole_word(self, tokenizer: Any, token: int) -> str | None:
+        if token not in self._words:
+            self._words[token] = self._spell(tokenizer, token)
+        return self._words[token]
+
+    def _spell(self, tokenizer: Any, token: int) -> str | None:
         word: str = tokenizer.decode([token]).strip()
         if len(word) < 2 or not word.isalpha() or not is_real_word(word, self.language):
             return None

@@ -9,6 +9,7 @@ import transformers
 from textattack.shared.utils import device
 
 from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.language.kernels import trim_relative_positions
 
 
 @contextmanager
@@ -58,6 +59,7 @@ def untrained_head(model: Any, kind: str) -> ProbeError:
 def load_helper(auto_class: str, name: str, kind: str) -> tuple[Any, Any]:
     """A helper model, loaded once a process. Components keep only its name, so they stay cheap to pickle."""
     model, tokenizer = load_complete(auto_class, name, kind)
+    trim_relative_positions(model)
     return model.float().to(device), tokenizer
 
 
