@@ -35,6 +35,10 @@ NOUN, COUNT = FakeAnswer("copper", Form.NOUN), FakeAnswer("nine", Form.MEASURE)
         ("Why did Ada leave Paris?", FakeAnswer("sell pottery", Form.VERB), "Ada left Paris in order to sell pottery."),
         ("Who rules the island?", FakeAnswer("the Jutes", Form.NAME, plural=True), "The Jutes rule the island."),
         ("What was Ada Byron president of?", NAME, "Ada Byron was president of Rowan."),
+        ("What island was Ada born?", NOUN, "Ada was born in the island known as copper."),
+        ("What is the town that Ada built called?", NAME, "The town that Ada built is called Rowan."),
+        ("What is the share of Jutes living in Peru?", COUNT, "The share of Jutes living in Peru is nine."),
+        ("It rose in 2009, which was the most since when?", YEAR, "It rose in 2009, which was the most since 1956."),
         ("The town exports what?", NOUN, "The town exports copper."),
         ("After the war, who ruled the island?", NAME, "After the war, Rowan ruled the island."),
     ],
@@ -66,6 +70,12 @@ def test_a_changed_name_or_decade_keeps_its_form():
     )
     assert written
     assert all(re.search(r"(s'|'s) book in the [1-79]0s\.$", text) for text in written), written
+
+
+def test_an_opposite_verb_agrees_with_the_fake_answer():
+    gold = Answers(["heat and rain"], [0])
+    written = DistractorWriter("standard", 5).distractors("What causes rust?", "heat and rain do.", gold)
+    assert written[0] == "Copper and wool prevent rust."
 
 
 def test_no_sample_question_is_answered_by_its_distractors():

@@ -164,7 +164,8 @@ def _opposite(token: Token, kind: str, words: Tokens) -> str | None:
         if at + 1 == len(words) or words[at + 1].word == "of":
             return None
         counts = token.word == "most" and not (at and words[at - 1].tag in ("AT0", "POS", "DPS"))
-        return "few" if counts and not words[at + 1].tag.startswith(("AJ", "AV", "VVN")) else _OPPOSITES[token.word]
+        grades = at and words[at + 1].tag.startswith(("AJ", "AV", "VVN"))
+        return "few" if counts and not grades else _OPPOSITES[token.word]
     forms = lemmas(token.word).get(kind)
     if not forms or coarse(token.tag) != kind or token.word in _EMPTY_WORDS or forms[0] in _EMPTY_WORDS:
         return None

@@ -1,42 +1,16 @@
 """The rules that put a question's words in a statement's order, with a gap for the answer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 from itertools import pairwise
 
-from textattack_probe.distractors.question import RELATIVES, SUBORDINATORS, Asked, Question, is_finite
+from textattack_probe.distractors.gaps import Frame, Role, clause_end, stranded_preposition, with_gap
+from textattack_probe.distractors.question import RELATIVES, SUBORDINATORS, Asked, Question
 from textattack_probe.distractors.tokens import AUXILIARIES, BE, DO, MODALS, Token, Tokens, detached, ours
-from textattack_probe.language.morphology import all_lemmas, conjugate, inflect, lemmas
+from textattack_probe.language.morphology import conjugate, inflect, lemmas
 from textattack_probe.language.profiles import word_set
 
-# Verbs whose passive, or whose object, is followed directly by the answer: `is called X`, `named the ship X`.
-_NAMING = word_set(
-    "call name nickname consider term title entitle dub label rename deem elect appoint declare make cost"
-)
-_GIVING = word_set("give offer award send show teach pay grant take win earn tell ask")
-_PARTICLES = word_set("up out off down back away")
-_TIME_WORDS = word_set("before after since until during")
 _MOST_READINGS = 3
-
-
-class Role(Enum):
-    """What the answer is in the statement."""
-
-    SUBJECT = auto()
-    OBJECT = auto()
-    PREDICATE = auto()  # after a form of `be`
-    ADVERBIAL = auto()
-    ACTION = auto()  # in place of the verb `do`
-
-
-@dataclass(frozen=True, slots=True)
-class Frame:
-    """A statement with a gap between `left` and `right`."""
-
-    left: Tokens
-    role: Role
-    right: Tokens
 
 
 def frames(question: Question) -> list[Frame]:
@@ -74,11 +48,11 @@ def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
         start = _adverbs_before(rest, at)
         subject, predicate = rest[:start], rest[start:]
         if words[0].word in DO and len(auxiliary) == 1 and not any(t.word == "not" for t in rest[start:at]):
-            yield from _with_gap(
+            yield from with_gap(
                 asked, subject + rest[start:at], (_conjugated(rest[at], words[0]), *_joined(rest[at + 1 :], words[0]))
             )
         else:
-            yield from _with_gap(
+            yield from with_gap(
                 asked, subject + auxiliary + predicate[: at - start], (replace(rest[at], tag="VVI"), *rest[at + 1 :])
             )
 
@@ -150,7 +124,10 @@ def _with_be(asked: Asked, be: Tokens, words: Tokens) -> Iterator[Frame]:
         end = () if asked.is_adverbial else words[1:]
         yield Frame(words[:1] + be + words[1 : len(words) - len(end)], _role(asked, Role.OBJECT), end)
         return
-    clause = _clause_end(words, 1, finite_ends=True)
+    clause = clause_end(words, 1, finite_ends=True)
+    if named := [at for at in range(1, len(words)) if _ends_in_a_name(words, at)]:
+        yield Frame(words[: named[0]] + be + words[named[0] : named[0] + 1], Role.OBJECT, words[named[0] + 1 :])
+        return
     for at in range(1, clause):
         token = words[at]
         start = _adverbs_before(words, at)
@@ -158,12 +135,34 @@ def _with_be(asked: Asked, be: Tokens, words: Tokens) -> Iterator[Frame]:
         attributive = at + 1 < len(words) and words[at + 1].is_noun and not words[at + 1].is_name
         if token.is_name or not verb or attributive or not _ends_noun_phrase(words[start - 1]):
             continue
+        if _only_describes(words, at, clause):
+            continue
         predicate = (replace(token, tag="VVG" if token.tag == "VVG" else "VVN"), *words[at + 1 :])
         # Without a gap the participle only describes the subject: `What is the name given to the river?`
-        if found := list(_with_gap(asked, words[:start] + be + words[start:at], predicate, certain=False)):
+        if found := list(with_gap(asked, words[:start] + be + words[start:at], predicate, certain=False)):
             yield from found
             return
+        if asked.word == "what" and asked.noun and (words[0].is_name or at + 1 == len(words)):
+            # The question dropped its preposition: `What city was Ada born?`
+            yield Frame(words[:start] + be + words[start:clause] + ours("in"), Role.OBJECT, words[clause:])
+            return
     yield from _copula(asked, be, words, clause)
+
+
+def _ends_in_a_name(words: Tokens, at: int) -> bool:
+    """`is the town that Ada built | called`, `is the town | called that Ada built`"""
+    last = at + 1 == len(words) or words[at + 1].word in RELATIVES
+    return words[at].word in ("called", "named") and last and any(token.word in RELATIVES for token in words)
+
+
+def _only_describes(words: Tokens, at: int, clause: int) -> bool:
+    """Whether a participle is part of the subject: `the share of people | living in`, `dogs | used by us allowed`"""
+    following = words[at + 1 : clause]
+    if not following or not following[0].is_preposition or stranded_preposition(words, at, clause) is not None:
+        return False
+    if words[at].tag == "VVG":
+        return words[0].word == "the" and any(token.word == "of" for token in words[:at])
+    return following[0].word == "by" and any(_ends_noun_phrase(a) and b.tag == "VVN" for a, b in pairwise(following))
 
 
 def _ends_noun_phrase(token: Token) -> bool:
@@ -171,9 +170,11 @@ def _ends_noun_phrase(token: Token) -> bool:
 
 
 def _copula(asked: Asked, be: Tokens, words: Tokens, clause: int) -> Iterator[Frame]:
-    stranded = _stranded(words, 0, clause)
+    stranded = stranded_preposition(words, 0, clause)
     splits = [at for at in range(1, clause) if _ends_noun_phrase(words[at - 1]) and _starts_predicate(words, at)]
-    if stranded is not None or asked.is_adverbial or asked.word not in ("what", "who", "whose", "how many", "how much"):
+    if asked.is_adverbial and clause < len(words) and words[clause].word in AUXILIARIES:
+        yield Frame(words + be, Role.ADVERBIAL, ())  # `Where was the only place flags were allowed?`
+    elif stranded is not None or asked.is_adverbial or asked.word not in _NOMINAL:
         gap = clause if stranded is None else stranded + 1
         at = next((at for at in splits if at < gap), gap - (stranded is not None))
         if stranded is not None or at < gap or asked.word not in ("why", "how"):
@@ -191,6 +192,7 @@ def _copula(asked: Asked, be: Tokens, words: Tokens, clause: int) -> Iterator[Fr
         yield Frame(words[:end] + be, Role.PREDICATE, words[end:])
 
 
+_NOMINAL = ("what", "who", "whose", "how many", "how much")
 _DIMENSIONS = word_set("long high tall wide deep old away above below")
 _ATTRIBUTES = word_set("nationality color colour age religion type kind")
 
@@ -209,118 +211,3 @@ def _starts_predicate(words: Tokens, at: int) -> bool:
 
 def _role(asked: Asked, otherwise: Role) -> Role:
     return Role.ADVERBIAL if asked.is_adverbial else otherwise
-
-
-def _clause_end(words: Tokens, start: int, *, finite_ends: bool = False) -> int:
-    """Where a subordinate or relative clause begins."""
-    for at in range(start, len(words)):
-        token = words[at]
-        relative = (
-            token.word in RELATIVES and at + 1 < len(words) and not (token.tag == "DT0" and words[at + 1].is_noun)
-        )
-        timed = token.word in _TIME_WORDS | {"as"} and any(
-            t.tag in ("VVD", "VVZ") or t.word in AUXILIARIES for t in words[at:]
-        )
-        if relative and words[at - 1].is_preposition:
-            return at - 1
-        if relative or timed or token.word in SUBORDINATORS or (finite_ends and token.word in AUXILIARIES):
-            return at
-    return len(words)
-
-
-def _stranded(words: Tokens, start: int, end: int) -> int | None:
-    """A preposition whose object is the answer."""
-    for at in range(start, end):
-        token, following = words[at], words[at + 1] if at + 1 < end else None
-        if token.word in _PARTICLES or not (token.is_preposition or token.tag == "AVP" or token.word in ("as", "like")):
-            continue
-        if following is None or following.text == ",":
-            return at
-        compound = (token.word, following.word) in _COMPOUNDS or following.tag == "PRF"
-        if (following.is_preposition or following.word == "according") and not compound:
-            return at
-    return None
-
-
-_COMPOUNDS = {("along", "with"), *((first, "to") for first in ("on", "prior", "according", "due", "next", "as"))}
-
-
-def _with_gap(asked: Asked, subject: Tokens, predicate: Tokens, *, certain: bool = True) -> Iterator[Frame]:
-    """`predicate` starts with its verb. If the verb may only be a participle, a gap has to be evident."""
-
-    def gap(at: int, role: Role) -> Frame:
-        return Frame(detached(subject) + predicate[:at], role, predicate[at:])
-
-    end = _clause_end(predicate, 1)
-    # A reported clause holds the gap: `What did he say that she wrote?`
-    if end == 1 and len(predicate) > 2 and predicate[1].word == "that":
-        end = _clause_end(predicate, 2)
-    stranded = _stranded(predicate, 1, end)
-    if stranded is not None and asked.preposition and predicate[stranded].word == asked.preposition[-1].word:
-        # `To whom did she write to?`
-        yield Frame(detached(subject) + predicate[:stranded], Role.ADVERBIAL, predicate[stranded + 1 :])
-    elif stranded is not None and not asked.preposition and asked.word not in ("why", "how", "when"):
-        yield gap(stranded + 1, Role.OBJECT)
-    elif asked.is_adverbial or (asked.head in TIME_NOUNS and asked.word == "what") or asked.word == "how long":
-        takes_object = asked.word == "how long" and all_lemmas(predicate[0].word) & {"take", "last", "spend"}
-        if takes_object:
-            yield gap(1 + (len(predicate) > 1 and predicate[1].tag == "PNP"), Role.OBJECT)
-            return
-        if asked.preposition and asked.preposition[-1].word in ("to", "with", "from", "of", "into", "as") and end > 1:
-            yield from (gap(1, Role.ADVERBIAL) for _ in range(predicate[1].is_preposition))
-        yield gap(end, Role.ADVERBIAL)
-        if end < len(predicate) and predicate[end].word in RELATIVES:
-            yield gap(len(predicate), Role.ADVERBIAL)
-    else:
-        for at, role in _object_gaps(predicate[:end], certain):
-            yield gap(at, role)
-
-
-TIME_NOUNS = word_set("year years date day month century decade time period era season age")
-
-
-def _object_gaps(words: Tokens, certain: bool) -> list[tuple[int, Role]]:
-    """After each verb that lacks an object, the last of a chain such as `wanted to buy` first."""
-    gaps = []
-    for at, verb in enumerate(words):
-        if at and not (
-            verb.is_verb
-            and (
-                words[at - 1].word == "to"
-                or words[at - 1].is_verb
-                or words[at - 1].is_adverb
-                or verb.word in AUXILIARIES
-                or verb.tag in ("VVD", "VVZ", "VVG")
-            )
-        ):
-            continue
-        after = at + 1 + (at + 1 < len(words) and words[at + 1].word in _PARTICLES)
-        following = words[after] if after < len(words) else Token(".", "PUN")
-        forms = all_lemmas(verb.word)
-        if verb.tag == "VVN" and not at and not certain and not forms & (_NAMING | _GIVING - {"take", "send"}):
-            continue  # A passive has no object.
-        if (
-            not certain
-            and not at
-            and following.word in ("to", "for", "by", "after")
-            and not forms & {"call", "consider"}
-        ):
-            continue
-        if following.starts_noun_phrase:
-            if forms & (_NAMING | _GIVING) and not any(map(is_finite, words[after:])):
-                gaps.append(
-                    (
-                        next((n for n in range(after + 1, len(words)) if words[n].tag in ("PRP", "TO0")), len(words)),
-                        Role.OBJECT,
-                    )
-                )
-        elif not following.is_verb and not (following.word == "to" and forms & _CHAINING):
-            role = Role.ACTION if "do" in forms else Role.PREDICATE if "be" in forms else Role.OBJECT
-            gaps.append((after, role))
-    return gaps
-
-
-_CHAINING = word_set(
-    "want try attempt plan hope decide agree refuse fail begin start continue seek intend aim have need choose tend "
-    "seem consider say believe think"
-)

@@ -60,8 +60,9 @@ def parse_question(tokens: Tokens) -> Question | None:
         start = _preposition_start(tokens, at)
         if (start == 0 or tokens[start - 1].text == ",") and (question := _fronted(tokens, start, at)):
             # `When X left, who ...` and `X, who left, did what` only look like questions at their first wh-word.
-            inverted = question.after[0].word in AUXILIARIES and not start
-            if at == places[-1] or inverted or (question.asked.word in ("what", "how many", "whose") or not start):
+            relative = tokens[at].word == "which" and not question.asked.noun
+            asks = question.asked.word in ("what", "how many", "whose") and not relative
+            if at == places[-1] or asks or not start:
                 return question
     asking = [
         at
@@ -113,6 +114,8 @@ def _fronted(tokens: Tokens, start: int, at: int) -> Question | None:
             end = next((n for n in range(end, len(tokens)) if tokens[n].word in AUXILIARIES), end)
         if tokens[end].word not in AUXILIARIES and word not in ("how many", "how much"):
             return None
+    if word == "what" and end > begin and tokens[begin].word in ("besides", "in", "about"):
+        return None
     while end > begin and tokens[end - 1].is_adverb:
         end -= 1
     preposition = tuple(t for t in tokens[start:at] if t.word not in ("approximately", "roughly"))
@@ -168,9 +171,10 @@ def _in_place(tokens: Tokens, at: int) -> Question | None:
     while word not in ("who", "when", "where", "why", "how") and end < len(tokens):
         token = tokens[end]
         joins = token.word == "of" or token.tag == "POS" or (token.tag == "AT0" and tokens[end - 1].word == "of")
+        joins |= token.word == "and" and end > begin and all(one.is_noun for one in tokens[end + 1 :])
         if not (token.is_noun or token.tag.startswith(("AJ", "CRD", "ORD")) or joins or end == len(tokens) - 1):
             break
         end += 1
-    governed = tokens[at - 1].is_preposition
+    governed = tokens[at - 1].is_preposition or tokens[at - 1].word in ("since", "until")
     asked = Asked(word, tokens[begin:end], tokens[at - governed : at])
     return Question(tokens[: at - governed], asked, tokens[end:], fronted=False)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from textattack_probe.distractors.fake_answers import FakeAnswer, Form
-from textattack_probe.distractors.frames import TIME_NOUNS, Frame, Role
+from textattack_probe.distractors.gaps import TIME_NOUNS, Frame, Role
 from textattack_probe.distractors.question import Asked
 from textattack_probe.distractors.tokens import Token, Tokens, detached, ours
 from textattack_probe.language.morphology import all_lemmas, conjugate, lemmas
@@ -43,7 +43,8 @@ def _agreeing(asked: Asked, frame: Frame, fake: FakeAnswer) -> Tokens:
         text = _PLURAL.get(verb.word, infinitive if verb.word.endswith("s") else verb.text)
     else:
         text = _SINGULAR.get(verb.word, conjugate(verb.word, "VVZ") if verb.tag == "VVB" else verb.text)
-    return (*frame.right[:at], replace(verb, text=text), *frame.right[at + 1 :])
+    tag = verb.tag if text == verb.text or not verb.tag.startswith("VV") else "VVB" if verb.tag == "VVZ" else "VVZ"
+    return (*frame.right[:at], replace(verb, text=text, tag=tag), *frame.right[at + 1 :])
 
 
 def _verb(fake: FakeAnswer, tag: str) -> Tokens:
@@ -109,7 +110,8 @@ def _noun_phrases(asked: Asked, fake: FakeAnswer) -> list[Tokens]:
         return [answer + ours(", one") + noun + ours(",")]
     core, rest = noun[: len(asked.core)], noun[len(asked.core) :]
     if fake.form is Form.MEASURE:
-        return [answer + rest if asked.head in _SHARES else ours("a") + core + ours("of") + answer + rest]
+        article = () if core and core[-1].tag == "NN2" else ours("a")
+        return [answer + rest if asked.head in _SHARES else article + core + ours("of") + answer + rest]
     if asked.head in _KINDS and rest and fake.form in (Form.ADJECTIVE, Form.NAME):
         return [ours(f"the {fake.text.removeprefix('the ')}") + noun]
     if fake.form is Form.ADJECTIVE:

@@ -8,13 +8,15 @@ from textattack_probe.distractors.alterations import Alteration, Alterer
 from textattack_probe.distractors.answer_types import answer_type
 from textattack_probe.distractors.english import require_english
 from textattack_probe.distractors.fake_answers import POOLS, FakeAnswer, fake_answers
-from textattack_probe.distractors.frames import Frame, Role, frames
+from textattack_probe.distractors.frames import frames
+from textattack_probe.distractors.gaps import Frame, Role
 from textattack_probe.distractors.question import Question, parse_question
 from textattack_probe.distractors.statements import statements
-from textattack_probe.distractors.tokens import Tokens, read_tokens, render
+from textattack_probe.distractors.tokens import Token, Tokens, read_tokens, render
 from textattack_probe.distractors.validity import differs_from
 from textattack_probe.language.entities import EntityTagger
 from textattack_probe.language.fluency import FluencyModel
+from textattack_probe.language.morphology import conjugate, lemmas
 from textattack_probe.plugin.options import check_choice, check_count
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.seeding import seeded
@@ -88,6 +90,12 @@ def _sentence(question: Question, frame: Frame, wording: int, change: Alteration
     return render(_altered(wordings[min(wording, len(wordings) - 1)], change))
 
 
+def _fitted(new: str, old: Token) -> str:
+    """A verb's opposite, in the number that the fake answer gave the verb."""
+    verbs = lemmas(new).get("VERB") if old.tag in ("VVB", "VVZ") else None
+    return conjugate(verbs[0], old.tag) if verbs else new
+
+
 def _altered(tokens: Tokens, change: Alteration) -> Tokens:
-    changed = (replace(t, text=change[t.start], start=-1) if t.start in change else t for t in tokens)
+    changed = (replace(t, text=_fitted(change[t.start], t), start=-1) if t.start in change else t for t in tokens)
     return tuple(token for token in changed if token.text)
