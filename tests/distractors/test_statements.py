@@ -32,6 +32,7 @@ NOUN, COUNT = FakeAnswer("copper", Form.NOUN), FakeAnswer("nine", Form.MEASURE)
         ("How much did the bridge cost?", FakeAnswer("$7 million", Form.MEASURE), "The bridge cost $7 million."),
         ("How long did the war last?", FakeAnswer("7 years", Form.MEASURE), "The war lasted 7 years."),
         ("Whose army won the battle?", NAME, "Rowan's army won the battle."),
+        ("Whose army won?", FakeAnswer("the Jutes", Form.NAME, plural=True), "The Jutes' army won."),
         ("Why did Ada leave Paris?", FakeAnswer("sell pottery", Form.VERB), "Ada left Paris in order to sell pottery."),
         ("Who rules the island?", FakeAnswer("the Jutes", Form.NAME, plural=True), "The Jutes rule the island."),
         ("What was Ada Byron president of?", NAME, "Ada Byron was president of Rowan."),

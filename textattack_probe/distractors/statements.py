@@ -99,7 +99,7 @@ def _keeps_noun(asked: Asked, fake: FakeAnswer) -> bool:
 def _noun_phrases(asked: Asked, fake: FakeAnswer) -> list[Tokens]:
     answer, noun = _nominal(fake), detached(asked.noun)
     if asked.word == "whose":
-        return [(*answer, Token("'s", glued=True), *noun)]
+        return [(*answer, Token("'" if fake.text.endswith("s") else "'s", glued=True), *noun)]
     if not _keeps_noun(asked, fake):
         return [ours("the year") + answer if asked.head == "year" and fake.text.isdigit() else answer]
     if asked.word == "how many" or (noun[0].word == "of" and asked.word != "what"):
