@@ -10,6 +10,9 @@ from textattack_probe.plugin.options import check_flag
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations import MaskedWordSwap
 
+# Stricter than the guard's default: a search for the swap that moves the model most finds the guard's mistakes first.
+_MIN_ENTAILMENT = 0.9
+
 
 class ProbeWord(ProbeRecipe):
     """Masked-LM swaps of the words that the model depends on most (Khan et al., 2022).
@@ -49,7 +52,7 @@ class ProbeWord(ProbeRecipe):
             constraints.append(SamePartOfSpeech(language))
         constraints.append(SentenceSimilarity(min_similarity, language=language, model=sentence_encoder))
         if preserve_meaning:
-            constraints.append(MeaningGuard(language, model=entailment_model))
+            constraints.append(MeaningGuard(language, model=entailment_model, min_entailment=_MIN_ENTAILMENT))
         # Few of the words that merely fit the gap would pass the guard, so with it the model is shown the original.
         swaps = MaskedWordSwap(
             language=language, model=masked_lm, max_candidates=max_candidates, show_original=preserve_meaning
