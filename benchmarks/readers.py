@@ -28,7 +28,11 @@ SENTENCES = {
     "add-one-sent": (AddOneSent, "standard"),
     "add-sent-mod": (AddSentMod, "alternative"),
 }
-SEARCHES = {"add-any": (AddAny, 30, 600), "add-common": (AddCommon, 10, 200), "add-any-guided": (AddAnyGuided, 60, 600)}
+SEARCHES = {
+    "add-any": (AddAny, 30, 1600),
+    "add-common": (AddCommon, 10, 400),
+    "add-any-guided": (AddAnyGuided, 60, 600),
+}
 # The paper's full search costs some 5,000 queries where it fails. A budget can only leave the F1 higher.
 HEADER = ["Reader", "Adversary", "Questions", "Clean F1", "Adversarial F1", "Queries", "Passes", "Out of queries"]
 
