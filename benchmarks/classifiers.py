@@ -69,24 +69,25 @@ class Tables:
             yield ranking, self.ours(ProbeChar, ranking=ranking, max_words=3, max_candidates=8), 200
 
     def words(self) -> Plan:
-        for name, recipe in [("probe-word", ProbeWord), ("probe-word-pos", ProbeWordPos)]:
-            yield name, self.ours(recipe), 60
-            yield f"{name}, guarded", self.ours(recipe, preserve_meaning=True), 60
+        yield "probe-word", self.ours(ProbeWord), 60
+        yield "probe-word-pos", self.ours(ProbeWordPos), 60
 
-    def charmer_rows(self, efforts: tuple[int, ...] = (200,)) -> Plan:
-        """Charmer's 36 rows are the first that the victim gets right."""
-        for effort in efforts:
-            build = self.ours(ProbeMinEdit, effort=effort, alphabet=self.alphabet)
-            yield f"probe-min-edit, effort {effort}", build, int(self.charmer[-1]["row"]) + 1
+    def words_guarded(self) -> Plan:
+        for name, build, rows in self.words():
+            yield f"{name}, guarded", partial(build, preserve_meaning=True), rows
 
     def efforts(self) -> Plan:
-        return self.charmer_rows(EFFORTS)
+        """Charmer's 36 rows are the first that the victim gets right."""
+        for effort in EFFORTS:
+            build = self.ours(ProbeMinEdit, effort=effort, alphabet=self.alphabet)
+            yield f"probe-min-edit, effort {effort}", build, int(self.charmer[-1]["row"]) + 1
 
     def min_edit(self) -> Plan:
         yield "probe-min-edit", self.ours(ProbeMinEdit, alphabet=self.alphabet), 200
 
-    def min_edit_guarded(self) -> Plan:
-        yield "probe-min-edit, guarded", self.ours(ProbeMinEdit, alphabet=self.alphabet, preserve_meaning=True), 200
+    def screened(self) -> Plan:
+        yield "probe-char", self.ours(ProbeChar), 60
+        yield "probe-char, screened", self.ours(ProbeChar, screen=True), 60
 
     def exhaustive(self) -> Plan:
         yield "probe-min-edit, no gradients", self.ours(ProbeMinEdit, ranking="leave-one-out"), 10
@@ -99,6 +100,8 @@ def line(name: str, rows: list[Row]) -> list[object]:
     by_class = [f"{sum(r['truth'] == c for r in won)}/{sum(r['truth'] == c for r in attacked)}" for c in (0, 1)]
     edits = [average(won, "words"), average(won, "characters", 2)]
     cost = [average(attacked, "queries", 0), average(attacked, "passes", 0), average(attacked, "seconds", 2)]
+    if any(row.get("screening_passes") for row in attacked):
+        cost[1] += f", {average(attacked, 'screening_passes', 0)} screening"
     seconds = sum(row["seconds"] for row in attacked)
     shares = [f"{sum(row[f'{part}_seconds'] for row in attacked) / seconds:.0%}" for part in ("network", "helper")]
     return [name, len(rows), rate(len(won), len(attacked)), *by_class, *edits, *cost, *shares]
@@ -124,7 +127,7 @@ def plot_efforts(charmer: list[dict[str, str]], out: Path) -> None:
 
 
 def main() -> None:
-    names = "peers shipped shipped-pruthi rankings words charmer-rows efforts min-edit min-edit-guarded exhaustive"
+    names = "peers shipped shipped-pruthi rankings words words-guarded efforts min-edit screened exhaustive"
     args = parse_arguments(__doc__, names.split(), "classifiers")
     tables = Tables(args.data)
 

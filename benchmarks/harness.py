@@ -74,6 +74,7 @@ def _measure(attack: Any, meter: Any, example: Any, truth: Any) -> Row:
         "characters": character_edits(old, new),
         "queries": result.num_queries,
         "passes": meter.passes - passes,
+        "screening_passes": getattr(result, "screening_passes", 0),
         "seconds": seconds,
         "network_seconds": meter.seconds - network,
         "helper_seconds": helpers.seconds,

@@ -5,7 +5,6 @@
 Each copy scores batches of eight typos of one word, as `probe-char` asks for them.
 """
 
-import copy
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -20,6 +19,7 @@ from textattack_probe.language import kernels
 from textattack_probe.text.attacked import new_text
 from textattack_probe.transformations import Typos
 from textattack_probe.victims import TransformerClassifier
+from textattack_probe.victims.screening import screening_copy
 
 
 def variants(victim: Any) -> Iterator[tuple[str, Any, Any]]:
@@ -35,8 +35,8 @@ def variants(victim: Any) -> Iterator[tuple[str, Any, Any]]:
     with mock.patch("textattack_probe.victims.transformer.check_classifier_head"):
         int8 = TransformerClassifier(quantised, victim.tokenizer)
     yield "int8", int8, nullcontext()
-    if torch.ops.mkldnn._is_mkldnn_bf16_supported():
-        yield "bf16", TransformerClassifier(copy.deepcopy(victim.model).bfloat16(), victim.tokenizer), nullcontext()
+    if kernels.has_bfloat16(victim.model.device):
+        yield "bf16", screening_copy(victim), nullcontext()
 
 
 def lines(batches: list[list[str]]) -> Iterator[list[object]]:

@@ -1,5 +1,6 @@
 """The `Attack` that our recipes return."""
 
+import copy
 import functools
 from collections.abc import Callable, Mapping
 from numbers import Integral
@@ -15,7 +16,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.plugin.options import check_names
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of, new_text
-from textattack_probe.victims.base import Victim
+from textattack_probe.victims.base import Meter, Victim
 
 Options = ParamSpec("Options")
 Built = TypeVar("Built")
@@ -25,8 +26,7 @@ class ProbeAttack(Attack):
     """A stock `Attack`, with the same loop, that is more forgiving at its edges.
 
     It takes any mapping as an example and NumPy integers as labels, and SQuAD's answers as they come.
-    Its results print whatever the text holds, and
-    have `passes` and `truncated`.
+    Its results print whatever the text holds, and have `passes`, `screening_passes` and `truncated`.
     """
 
     def __init__(self, goal_function: Any, constraints: list[Any], transformation: Any, search_method: Any) -> None:
@@ -38,9 +38,11 @@ class ProbeAttack(Attack):
     def attack(self, example: str | Mapping[str, str] | AttackedText, ground_truth_output: Any) -> AttackResult:
         text = _as_text(example)
         victim = self.goal_function.model if isinstance(self.goal_function.model, Victim) else None
-        passes = victim.meter.passes if victim else 0
+        before = copy.copy(victim.meter) if victim else Meter()
         result = as_our_result(super().attack(text, _as_ground_truth(ground_truth_output)))
-        result.passes = victim.meter.passes - passes if victim else None
+        if victim:
+            result.passes = victim.meter.passes - before.passes
+            result.screening_passes = victim.meter.screening_passes - before.screening_passes
         result.truncated = bool(victim and victim.unseen(columns_of(text)))
         if result.truncated and not self._warned_of_truncation:
             self._warned_of_truncation = True

@@ -33,6 +33,7 @@ class ProbeChar(ProbeRecipe):
         max_candidates: int | None = 128,
         per_sweep: int | None = 16,
         kinds: Sequence[str] = KINDS,
+        screen: bool = False,
         seed: int = 0,
     ) -> Self:
         check_flag("preserve_meaning", preserve_meaning)
@@ -41,7 +42,7 @@ class ProbeChar(ProbeRecipe):
         if preserve_meaning:
             constraints.append(MeaningGuard(language))
         return cls(
-            goal_function=classifier_goal(model_wrapper, goal, target_class),
+            goal_function=classifier_goal(model_wrapper, goal, target_class, screen),
             constraints=constraints,
             transformation=typos,
             search_method=AttentionRankedSearch(ranking, per_sweep=per_sweep, seed=seed),

@@ -28,11 +28,12 @@ class ProbeMinEdit(ProbeRecipe):
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
+        screen: bool = False,
         seed: int = 0,
     ) -> Self:
         keyboard = get_language(language).keyboard
         return cls(
-            goal_function=classifier_goal(model_wrapper, goal, target_class),
+            goal_function=classifier_goal(model_wrapper, goal, target_class, screen),
             constraints=character_limits(language, protect, preserve_meaning),
             transformation=CharacterEdits(
                 kinds=("delete", "substitute", "insert"), alphabet=alphabet, keyboard=keyboard

@@ -42,10 +42,11 @@ class ProbeWord(ProbeRecipe):
         masked_lm: str | None = None,
         sentence_encoder: str | None = None,
         entailment_model: str | None = None,
+        screen: bool = False,
         seed: int = 0,
     ) -> Self:
         check_flag("preserve_meaning", preserve_meaning)
-        goal_function = classifier_goal(model_wrapper, goal, target_class)
+        goal_function = classifier_goal(model_wrapper, goal, target_class, screen)
         search = AttentionRankedSearch(ranking, seed=seed)
         constraints = word_limits(language, protect, max_percent, max_words, max_char_edits)
         if cls._same_part_of_speech:

@@ -18,6 +18,7 @@ from textattack_probe.text.spans import Span
 
 class _ProbeResult(attack_results.AttackResult):
     passes: int | None = None
+    screening_passes = 0
     truncated = False
 
     def diff_color(self, color_method: str | None = None) -> tuple[str, str]:
@@ -52,6 +53,8 @@ class _ProbeResult(attack_results.AttackResult):
         attacked = [result for result in results if not isinstance(result, SkippedAttackResult)]
         if passes := [result.passes for result in attacked if result.passes is not None]:
             rows.append(["Avg num passes:", round(sum(passes) / len(passes), 2)])
+        if screened := sum(result.screening_passes for result in attacked):
+            rows.append(["Of those, screening:", round(screened / len(attacked), 2)])
         if certified := [r.perturbed_result.certified for r in attacked if hasattr(r.perturbed_result, "certified")]:
             rows.append(["Number of certified texts:", sum(certified)])
         if truncated := sum(result.truncated for result in results):

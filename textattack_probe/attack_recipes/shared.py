@@ -11,12 +11,14 @@ from textattack_probe.plugin.options import check_flag
 from textattack_probe.victims.adapt import as_classifier
 
 
-def classifier_goal(model_wrapper: Any, goal: str | None, target_class: int | str | None) -> Misclassification:
+def classifier_goal(
+    model_wrapper: Any, goal: str | None, target_class: int | str | None, screen: bool = False
+) -> Misclassification:
     """A wrong answer. From a model that can abstain, one that evades it, unless `goal` is `force`."""
     victim = as_classifier(model_wrapper)
     if goal is None and victim.abstain_class is None:
-        return Misclassification(victim, target_class=target_class)
-    return Abstention(victim, "evade" if goal is None else goal, target_class=target_class)
+        return Misclassification(victim, target_class=target_class, screen=screen)
+    return Abstention(victim, "evade" if goal is None else goal, target_class=target_class, screen=screen)
 
 
 def character_limits(language: str, protect: str | Sequence[str], preserve_meaning: bool) -> list[Any]:

@@ -96,6 +96,7 @@ class Examiner:
             character_edits=character_edits(blank.original, perturbed),
             queries=outcome.num_queries,
             passes=passes,
+            screening_passes=getattr(outcome, "screening_passes", 0),
             seconds=round(seconds, 4),
             heat_kind=heat_kind,
             heat=heat,

@@ -60,6 +60,7 @@ class Result:
     character_edits: int = 0
     queries: int = 0
     passes: int = 0
+    screening_passes: int = 0
     seconds: float = 0.0
     heat_kind: str | None = None
     heat: list[list[Any]] = field(default_factory=list)  # [column, start, end, weight from 0 to 1]

@@ -76,7 +76,9 @@ class Run:
             if not (result.status == "error" if score is None else isinstance(score, int | float) and 0 <= score <= 1):
                 raise ValueError(f"{score!r} is not a score from 0 to 1")
         costs = result.word_edits, result.character_edits, result.queries, result.passes, result.seconds
-        if not all(isinstance(cost, int | float) and 0 <= cost < math.inf for cost in costs):
+        if not all(
+            isinstance(cost, int | float) and 0 <= cost < math.inf for cost in (*costs, result.screening_passes)
+        ):
             raise ValueError("its counts are not all numbers")
         return result
 

@@ -19,6 +19,7 @@ class Abstention(Misclassification):
         mode: `evade` for a wrong class with no abstention, or `force` for an abstention.
         target_class: The wrong class to reach when evading.
         query_budget: The most queries for one example.
+        screen: As for `Misclassification`.
     """
 
     def __init__(
@@ -28,9 +29,10 @@ class Abstention(Misclassification):
         *,
         target_class: int | str | None = None,
         query_budget: float = math.inf,
+        screen: bool = False,
     ) -> None:
         check_choice("goal", mode, ("evade", "force"))
-        super().__init__(model_wrapper, target_class=target_class, query_budget=query_budget)
+        super().__init__(model_wrapper, target_class=target_class, query_budget=query_budget, screen=screen)
         if self.model.abstain_class is None:
             raise ProbeError(f"The goal {mode!r} needs a model that can abstain: its last class is named ABSTAIN.")
         if mode == "force" and target_class is not None:

@@ -30,9 +30,11 @@ class VictimGoal(GoalFunction):
     def _model_input(self, text: AttackedText) -> Any: ...
 
     def _call_model_uncached(self, attacked_text_list: Sequence[AttackedText]) -> list[Any]:
-        inputs = [self._model_input(text) for text in attacked_text_list]
-        size = self.batch_size
-        return [output for start in range(0, len(inputs), size) for output in self.model(inputs[start : start + size])]
+        return self._ask(self.model, attacked_text_list)
+
+    def _ask(self, victim: Victim, texts: Sequence[AttackedText]) -> list[Any]:
+        inputs, size = [self._model_input(text) for text in texts], self.batch_size
+        return [output for start in range(0, len(inputs), size) for output in victim(inputs[start : start + size])]
 
     def _process_model_outputs(self, inputs: Any, outputs: Any) -> Any:
         return outputs

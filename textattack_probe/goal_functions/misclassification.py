@@ -12,8 +12,13 @@ from textattack.shared import AttackedText, logger
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions.base import VictimGoal
+from textattack_probe.plugin.options import check_flag
 from textattack_probe.text.labels import NamedLabel, match_label, real_classes
 from textattack_probe.victims.adapt import as_classifier
+from textattack_probe.victims.screening import screening_copy
+
+# A screened text is ruled out only if its true class leads by this factor, many times bfloat16's rounding.
+_SAFE_LEAD = 1.5
 
 
 class Misclassification(VictimGoal, ClassificationGoalFunction):
@@ -25,12 +30,20 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         model_wrapper: Any classifier.
         target_class: The class to reach, by number or name. Examples of that class are skipped.
         query_budget: The most queries for one example.
+        screen: Score candidates on a bfloat16 copy, and ask the model itself about any that may be a success.
     """
 
     def __init__(
-        self, model_wrapper: Any, *, target_class: int | str | None = None, query_budget: float = math.inf
+        self,
+        model_wrapper: Any,
+        *,
+        target_class: int | str | None = None,
+        query_budget: float = math.inf,
+        screen: bool = False,
     ) -> None:
+        check_flag("screen", screen)
         super().__init__(as_classifier(model_wrapper), query_budget=query_budget)
+        self._rough = screening_copy(self.model) if screen else None
         self.target_class = None if target_class is None else self._class_of(target_class, "target_class")
         self._warned_of_order = False
         self._by_reading: dict[Hashable, torch.Tensor] = {}
@@ -78,8 +91,21 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         readings = self.model.readings([self._model_input(text) for text in attacked_text_list])
         keys = list(map(hash, readings))
         new = {key: text for key, text in zip(keys, attacked_text_list, strict=True) if key not in self._by_reading}
-        self._by_reading.update(zip(new, super()._call_model_uncached(list(new.values())), strict=True))
+        self._by_reading.update(zip(new, self._evaluate(list(new.values())), strict=True))
         return [self._by_reading[key] for key in keys]
+
+    def _evaluate(self, texts: list[AttackedText]) -> list[torch.Tensor]:
+        if self._rough is None or not self._by_reading:  # An example's first text is its original.
+            return self._ask(self.model, texts)
+        outputs = self._ask(self._rough, texts)
+        self.model.meter.screening_passes += len(texts)
+        doubtful = [place for place, output in enumerate(outputs) if not self._is_clearly_right(output)]
+        for place, output in zip(doubtful, self._ask(self.model, [texts[at] for at in doubtful]), strict=True):
+            outputs[place] = output
+        return outputs
+
+    def _is_clearly_right(self, output: torch.Tensor) -> bool:
+        return bool(output[self.ground_truth_output] > _SAFE_LEAD * output.topk(2).values[1])
 
     def clear_cache(self) -> None:
         super().clear_cache()

@@ -47,6 +47,13 @@ def _suits(inputs: torch.Tensor, weight: torch.Tensor) -> bool:
     )
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16. Elsewhere PyTorch emulates it, slowly."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
 def trim_relative_positions(model: Any) -> None:
     """Make a DeBERTa compute only the relative positions that its input can reach. Its answers stay the same.
 

@@ -18,6 +18,7 @@ class Meter:
 
     passes: int = 0
     seconds: float = 0.0
+    screening_passes: int = 0  # those of the passes that went through a screening copy
 
     @contextmanager
     def running(self, passes: int) -> Iterator[None]:
