@@ -11,7 +11,7 @@ from typing import Any
 import torch
 import transformers
 
-from textattack_probe.language.kernels import FastLinear
+from textattack_probe.language.kernels import FastLinear, has_bfloat16
 from textattack_probe.victims.network import as_batch
 
 # The inputs as lists of tokens, and the targets as single numbers.
@@ -43,7 +43,9 @@ class _CheckpointByTheClock(transformers.TrainerCallback):
 
 class _Trainer(transformers.Trainer):
     def compute_loss(self, *args: Any, **options: Any) -> Any:
-        with FastLinear():
+        # The weights and the loss stay in float32. A GPU is quick enough without mixed precision.
+        mixed = self.args.device.type == "cpu" and has_bfloat16(self.args.device)
+        with torch.autocast("cpu", torch.bfloat16, enabled=mixed), FastLinear():
             return super().compute_loss(*args, **options)
 
 
