@@ -105,6 +105,17 @@ def test_add_any_climbs_the_expected_f1_and_stops_at_success():
     assert result.num_queries <= 2 + 4 * 26
 
 
+def test_add_any_gains_a_foothold_where_the_expected_f1_is_flat():
+    def confident(question, context):
+        count = context.removeprefix(CONTEXT).count("Paris")
+        return Prediction(
+            (("1850" if count < 8 else "Paris", 1.0),), openings=((len(CONTEXT) + 1, 10.0 ** (count - 10)),)
+        )
+
+    assert status(AddAny.build(confident, epochs=1).attack(EXAMPLE, GOLD)) == "Successful"
+    assert status(AddAny.build(confident, epochs=1, foothold=0).attack(EXAMPLE, GOLD)) == "Failed"
+
+
 def test_add_common_runs_the_paper_s_schedule_without_question_words():
     result = AddCommon.build(swayed_by_paris, num_words=2).attack(EXAMPLE, GOLD)
     assert status(result) == "Failed"

@@ -26,6 +26,8 @@ def test_the_window_slides_and_each_window_is_a_pass(tiny):
     reader = pointing_at(tiny, "was")
     (prediction,) = reader([("Who was it?", "the " * 200 + "WAS the")])
     assert (prediction.answer, prediction.places[0]) == ("WAS", (800, 803))
+    assert prediction.weight_after(800) == pytest.approx(prediction.alternatives[0][1])
+    assert prediction.weight_after(801) < prediction.weight_after(800)
     assert reader.meter.passes > 1
     assert sum(p for _, p in prediction.alternatives) == pytest.approx(1)
 

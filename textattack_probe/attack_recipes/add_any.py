@@ -27,6 +27,7 @@ class AddAny(ProbeRecipe):
         epochs: int = 6,
         restart_after: int = 3,
         restarts: int = 4,
+        foothold: float = 0.01,
         max_f1: float = 0.0,
         language: str = "en",
         seed: int = 0,
@@ -38,7 +39,9 @@ class AddAny(ProbeRecipe):
             goal_function=LowerF1(model_wrapper, max_f1=max_f1),
             constraints=[],
             transformation=words,
-            search_method=WordSequenceSearch(epochs=epochs, restart_after=restart_after, restarts=restarts, seed=seed),
+            search_method=WordSequenceSearch(
+                epochs=epochs, restart_after=restart_after, restarts=restarts, foothold=foothold, seed=seed
+            ),
         )
 
 

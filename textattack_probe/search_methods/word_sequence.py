@@ -7,11 +7,12 @@ from textattack.goal_function_results import GoalFunctionResult
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
-from textattack_probe.plugin.options import check_count
+from textattack_probe.plugin.options import check_count, check_share
 from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import read_question
 from textattack_probe.text.seeding import seeded
+from textattack_probe.victims.reader import Prediction
 
 _QUERIES_A_STEP = 8
 
@@ -25,14 +26,21 @@ class WordSequenceSearch(SearchMethod):
         epochs: How many epochs to run.
         restart_after: After this many, fresh sequences are searched beside the first.
         restarts: How many fresh sequences.
+        foothold: Until the best answer within the added words is this likely, raise that and not the score. The
+            expected F1 of a confident reader hardly depends on them, and gives the search nothing to climb. At 0 the
+            search is the paper's.
         seed: Decides, with the example, the order and the words.
     """
 
-    def __init__(self, *, epochs: int = 6, restart_after: int = 3, restarts: int = 4, seed: int = 0) -> None:
+    def __init__(
+        self, *, epochs: int = 6, restart_after: int = 3, restarts: int = 4, foothold: float = 0.01, seed: int = 0
+    ) -> None:
         check_count("epochs", epochs)
         check_count("restart_after", restart_after)
         check_count("restarts", restarts, 0)
+        check_share("foothold", foothold)
         check_count("seed", seed, 0)
+        self.foothold = foothold
         self.epochs, self.restart_after, self.restarts, self.seed = epochs, restart_after, restarts, seed
 
     def check_transformation_compatibility(self, transformation: Any) -> bool:
@@ -54,7 +62,7 @@ class WordSequenceSearch(SearchMethod):
         return True
 
     def extra_repr_keys(self) -> list[str]:
-        return ["epochs", "restart_after", "restarts"]
+        return ["epochs", "restart_after", "restarts", "foothold"]
 
 
 class _Search:
@@ -81,8 +89,13 @@ class _Search:
                 break
             results = self._evaluate(self.words.swaps(current.attacked_text, place, self.generator))
             # On a tie the new word wins, so that the search still moves when a reader gives no distribution.
-            current = max([*results, current], key=lambda result: result.score)
+            current = max([*results, current], key=self._progress)
         return current
+
+    def _progress(self, result: GoalFunctionResult) -> tuple[float, float]:
+        added_from = len(read_question(columns_of(self.original))[1])
+        weight = result.raw_output.weight_after(added_from) if isinstance(result.raw_output, Prediction) else 0.0
+        return min(weight, self.method.foothold), result.score
 
     def _evaluate(self, texts: list[AttackedText]) -> list[GoalFunctionResult]:
         texts = self.candidates.confirm(self.candidates.screen(texts, self.original), self.original)

@@ -1,5 +1,6 @@
 """Hugging Face readers that point at a span of the passage."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -119,32 +120,40 @@ class ExtractiveReader(Reader):
 
     def _predict(self, context: str, windows: list[tuple[_Window, Any, int]]) -> Prediction:
         scores: dict[tuple[int, int], float] = {}
-        declines = []
+        declines: list[float] = []
+        openings: list[tuple[int, float]] = []
         for window, logits, place_in_batch in windows:
             starts, ends = (logits[name][place_in_batch].float() for name in ("start_logits", "end_logits"))
             declines.append(float(starts[0] + ends[0]))
-            for span, score in self._best_spans(window, starts, ends):
+            sums = self._span_scores(window, starts, ends)
+            for span, score in _best_spans(window, sums):
                 scores[span] = max(score, scores.get(span, score))
+            if window.offsets:
+                openings += zip((start for start, _ in window.offsets), sums.amax(1).tolist(), strict=True)
         if self.no_answer or not scores:
             # A window without the answer rightly declines, so the passage is declined only as far as every window is.
             scores[0, 0] = min(declines)
         best = sorted(scores, key=lambda span: -scores[span])[:_SPANS_KEPT]
-        weights = torch.tensor([scores[span] for span in best], dtype=torch.float64).softmax(0)
-        if weights.isnan().any():
+        total = float(torch.tensor([scores[span] for span in best], dtype=torch.float64).logsumexp(0))
+        if not math.isfinite(total):
             raise ProbeError("The model's scores are not all numbers. If it runs in half precision, try float32.")
         return Prediction(
-            tuple(zip((context[a:b].strip() for a, b in best), weights.tolist(), strict=True)), tuple(best)
+            tuple((context[a:b].strip(), math.exp(scores[a, b] - total)) for a, b in best),
+            tuple(best),
+            tuple((start, math.exp(min(score - total, 0))) for start, score in openings),
         )
 
-    def _best_spans(
-        self, window: _Window, starts: torch.Tensor, ends: torch.Tensor
-    ) -> list[tuple[tuple[int, int], float]]:
+    def _span_scores(self, window: _Window, starts: torch.Tensor, ends: torch.Tensor) -> torch.Tensor:
+        """By first and last token of the passage."""
         length = len(window.offsets)
         passage = slice(window.first, window.first + length)
         allowed = torch.ones(length, length, dtype=torch.bool).triu().tril(self.max_answer_tokens - 1)
-        sums = (starts[passage, None] + ends[None, passage]).masked_fill(~allowed, -torch.inf)
-        top = sums.flatten().topk(min(_SPANS_KEPT, int(allowed.sum())))
-        return [
-            ((window.offsets[index // length][0], window.offsets[index % length][1]), score)
-            for index, score in zip(top.indices.tolist(), top.values.tolist(), strict=True)
-        ]
+        return (starts[passage, None] + ends[None, passage]).masked_fill(~allowed, -torch.inf)
+
+
+def _best_spans(window: _Window, sums: torch.Tensor) -> list[tuple[tuple[int, int], float]]:
+    top, length = sums.flatten().topk(min(_SPANS_KEPT, int((~sums.isneginf()).sum()))), len(sums)
+    return [
+        ((window.offsets[index // length][0], window.offsets[index % length][1]), score)
+        for index, score in zip(top.indices.tolist(), top.values.tolist(), strict=True)
+    ]

@@ -4,7 +4,7 @@ import inspect
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import transformers
@@ -20,10 +20,15 @@ class Prediction:
 
     alternatives: tuple[tuple[str, float], ...]
     places: tuple[tuple[int, int], ...] = ()  # of the alternatives in the passage, if the reader points at spans
+    openings: tuple[tuple[int, float], ...] = ()  # each token's place, with the probability of its best answer
 
     @property
     def answer(self) -> str:
         return self.alternatives[0][0]
+
+    def weight_after(self, place: int) -> float:
+        """The probability of the best answer that starts at `place` or later, however unlikely. 0 if unknown."""
+        return max((weight for start, weight in self.openings if start >= place), default=0.0)
 
     @classmethod
     def pooled(cls, weights: Sequence[tuple[str, float]]) -> "Prediction":
@@ -100,7 +105,9 @@ class ReaderEnsemble(Reader):
             votes.append(reader(text_input_list))
             self.meter.passes += reader.meter.passes - before.passes
             self.meter.seconds += reader.meter.seconds - before.seconds
-        return [
-            Prediction.pooled([(text, p / len(votes)) for vote in row for text, p in vote.alternatives])
-            for row in zip(*votes, strict=True)
-        ]
+        return [_averaged(row) for row in zip(*votes, strict=True)]
+
+
+def _averaged(votes: Sequence[Prediction]) -> Prediction:
+    pooled = Prediction.pooled([(text, p / len(votes)) for vote in votes for text, p in vote.alternatives])
+    return replace(pooled, openings=tuple((start, p / len(votes)) for vote in votes for start, p in vote.openings))
