@@ -19,7 +19,7 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 from textattack.shared.utils import set_seed
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.attack_recipes import ProbeChar, ProbeExhaustive, ProbeMinEdit, ProbeWord, ProbeWordPos
+from textattack_probe.attack_recipes import ProbeChar, ProbeMinEdit, ProbeWord, ProbeWordPos
 from textattack_probe.rankings import RANKINGS
 
 HEADER = ["Attack", "Rows", "Success", "Negative", "Positive", "Words", "Characters", "Queries", "Passes", "Seconds"]
@@ -89,10 +89,6 @@ class Tables:
         yield "probe-char", self.ours(ProbeChar), 60
         yield "probe-char, screened", self.ours(ProbeChar, screen=True), 60
 
-    def exhaustive(self) -> Plan:
-        yield "probe-min-edit, no gradients", self.ours(ProbeMinEdit, ranking="leave-one-out"), 10
-        yield "probe-exhaustive", self.ours(ProbeExhaustive), 10
-
 
 def line(name: str, rows: list[Row]) -> list[object]:
     attacked = [row for row in rows if row["status"] != "skipped"]
@@ -127,7 +123,7 @@ def plot_efforts(charmer: list[dict[str, str]], out: Path) -> None:
 
 
 def main() -> None:
-    names = "peers shipped shipped-pruthi rankings words words-guarded efforts min-edit screened exhaustive"
+    names = "peers shipped shipped-pruthi rankings words words-guarded efforts min-edit screened"
     args = parse_arguments(__doc__, names.split(), "classifiers")
     tables = Tables(args.data)
 

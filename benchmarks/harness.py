@@ -115,6 +115,7 @@ def parse_arguments(description: str | None, tables: Iterable[str], name: str) -
     parser.add_argument("tables", nargs="*", default=list(tables))
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks", name))
     parser.add_argument("--workers", type=int, default=1, help="For the tables that run audits.")
+    parser.add_argument("--rows", type=int, default=200, help="For the adaptive attacks on a defense.")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     return args

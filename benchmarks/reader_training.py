@@ -1,4 +1,4 @@
-"""Adversarial training of the reference reader on 2,000 questions of SQuAD's training set.
+"""Adversarial training of the reference reader, with one distractor for each training question.
 
 python benchmarks/reader_training.py DATA [none] [add-sent] [add-sent-diverse]
 """
@@ -6,28 +6,28 @@ python benchmarks/reader_training.py DATA [none] [add-sent] [add-sent-diverse]
 from pathlib import Path
 
 from harness import READER, audit, command, parse_arguments, print_table
-from readers import attack, with_interval
 
 from textattack_probe import load_victim, squad
+from textattack_probe.defenses.folders import NETWORK
+from textattack_probe.report.wording import with_interval
 
-QUESTIONS = 2000
+QUESTIONS = 700
+ATTACKS = ["add-sent", "add-sent-mod"]
 
 
 def line(adversary: str, data: Path, out: Path, workers: int) -> list[object]:
-    model, train = READER, data / "squad/train.json"
+    model: str | Path = READER
     if adversary != "none":
-        model, run = out / f"trained-on-{adversary}", out / f"training-{adversary}"
-        audit(READER, train, run, QUESTIONS, [adversary], "--workers", workers)
-        command("defend", "augment", READER, train, "--from-run", run, "--out", model)
-    victim = load_victim(model)
-    released = squad.score(victim, data / "squad/addsent.json")
-    name = "distilbert" if adversary == "none" else model.name
-    runs = [attack(victim, recipe, data, out / f"{name}-{recipe}.jsonl") for recipe in ("add-sent", "add-sent-mod")]
-    adaptive = [with_interval([min(row["f1"]) for row in rows]) for rows in runs]
+        options = ["-n", QUESTIONS, "--attack", f"{adversary}^max_candidates=1", "--workers", workers]
+        command("defend", "augment", READER, data / "squad/train.json", "--out", out / adversary, *options)
+        model = out / adversary / NETWORK
+    released = squad.score(load_victim(model), data / "squad/addsent.json")
+    summary = audit(model, data / "squad/dev.json", out / f"{adversary}-audit", 100, ATTACKS, "--workers", workers)
+    adaptive = [with_interval(summary.attacks[attack].worst_case) for attack in ATTACKS]
     return [adversary, f"{released.clean_f1:.1f}", f"{released.adversarial_f1:.1f}", *adaptive]
 
 
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, ["none", "add-sent", "add-sent-diverse"], "readers")
-    lines = [line(name, args.data, args.out, args.workers) for name in args.tables]
-    print_table(["Trained on", "Clean", "Released addsent.json", "add-sent", "add-sent-mod"], lines)
+    args = parse_arguments(__doc__, ["none", "add-sent", "add-sent-diverse"], "reader-training")
+    lines = (line(name, args.data, args.out, args.workers) for name in args.tables)
+    print_table(["Trained on", "Clean", "Released addsent.json", *ATTACKS], lines)
