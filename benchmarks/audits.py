@@ -29,7 +29,7 @@ def lines(name: str, data: Path, out: Path, workers: int) -> list[list[object]]:
     model, rows, size, attacks = {
         "sst2": lambda: (CLASSIFIER, part_of(data, out, 0, 200), 200, []),
         "squad": lambda: (READER, data / "squad/dev.json", 100, []),
-        "imdb": lambda: (CLASSIFIER, data / "imdb.csv", 4, ["probe-char^max_candidates=2,max_words=10"]),
+        "imdb": lambda: (CLASSIFIER, data / "imdb.csv", 20, ["probe-char^max_candidates=2,max_words=10"]),
         "ag-news": lambda: (*topic_model(data, out), 20, ["probe-char"]),
         "mnli": lambda: (ENTAILMENT, data / "mnli.csv", 10, ["probe-char^protect='premise'"]),
     }[name]()
