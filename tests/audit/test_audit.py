@@ -161,7 +161,9 @@ def test_a_damaged_line_is_named_and_nothing_is_dropped(audit, tmp_path, old, ne
 def test_a_run_that_is_cut_short_resumes_to_the_same_results(audit, reviews, tmp_path, stored, how, status):
     audit("mortal", out="unbroken")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000));"
-    code = f"import textattack; {limit if how == 'full disk' else ''} from textattack_probe.cli import main; main()"
+    # A job that a shell starts in the background is deaf to Ctrl-C.
+    hear = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+    code = f"import textattack; {limit if how == 'full disk' else hear} from textattack_probe.cli import main; main()"
     environment = {"TOY_MARKER": str(tmp_path / "marker"), "TOY_SIGNAL": how} if how != "full disk" else {}
     command = [sys.executable, "-c", code, "audit", "tests.toys:mortal", reviews, *CHAR, "--out", tmp_path / "run"]
     # Another hash seed than this process has.

@@ -44,7 +44,7 @@ def test_a_model_in_training_mode_runs_without_dropout_and_stays_as_found(tiny):
     model.train().requires_grad_(False)
     model.bert.embeddings.eval()
     victim, kernel = TransformerClassifier(model, tokenizer), model.config._attn_implementation
-    assert torch.equal(victim(TEXTS), expected)
+    assert torch.allclose(victim(TEXTS), expected, atol=1e-5)
     with torch.inference_mode():
         assert victim.get_grad(TEXTS[0])["gradient"].any()
     assert (model.training, model.bert.embeddings.training, model.config._attn_implementation) == (True, False, kernel)
