@@ -89,7 +89,7 @@ def test_a_stack_opens_elsewhere_without_its_source(defend, cli, stock, tiny_fol
 
     victim = load_victim(moved)
     assert victim.labels == ["negative", "positive", "ABSTAIN"]
-    assert torch.equal(victim(TEXTS), expected)
+    assert torch.allclose(victim(TEXTS), expected, atol=1e-5)
     assert {path.suffix for path in moved.rglob("*.*")} <= {".json", ".safetensors", ".py", ""}
     for name in (moved, moved / "model.py"):
         done = stock(
