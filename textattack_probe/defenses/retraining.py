@@ -22,6 +22,8 @@ from textattack_probe.victims.extractive import ExtractiveReader
 from textattack_probe.victims.heads import head_of
 from textattack_probe.victims.transformer import TransformerClassifier
 
+# A reader that learns to distrust distractors distrusts true sentences too, unless some of its old weights are kept.
+_READER_KEPT = 0.3
 _HELD_APART = 0.2
 
 
@@ -62,9 +64,12 @@ def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Vic
     if isinstance(core, ExtractiveReader):
         answered = [(texts[0], texts[1], Answers.parse(truth).moved(texts[1])) for texts, truth in pairs]
         features = [window for question in answered for window in core.features(*question)]
+        before = [weights.detach().float().cpu().clone() for weights in core.model.parameters()]
+        fine_tune(core.model, features, schedule)
+        for weights, old in zip(core.model.parameters(), before, strict=True):
+            weights.data.lerp_(old.to(weights.device), _READER_KEPT)
     else:
-        features = [_labelled(victim, texts, int(truth)) for texts, truth in pairs]
-    fine_tune(core.model, features, schedule)
+        fine_tune(core.model, [_labelled(victim, texts, int(truth)) for texts, truth in pairs], schedule)
     return victim
 
 
