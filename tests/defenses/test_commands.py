@@ -9,7 +9,7 @@ import torch
 
 from textattack_probe import ProbeError, load_dataset, load_victim
 from textattack_probe.cli import defending
-from textattack_probe.defenses import siamese_training, training
+from textattack_probe.defenses import retraining, siamese_training, training
 
 CHAR = ["--attack", "probe-char^max_candidates=8"]
 TEXTS = ["a wodnerful film", "the soup was cold"]
@@ -147,6 +147,15 @@ def test_a_reader_is_augmented_and_audited(defend, cli, tiny_folder, tmp_path):
     assert lines_of(tmp_path / "run")[1]["clean", "undefended"] == [1, None, None]
     for kind in ("explicit", "abstain"):
         assert "use augment" in defend(kind, reader, data=data, out=kind).err
+
+
+def test_a_retrained_reader_keeps_a_share_of_its_old_weights(tiny_folder, monkeypatch):
+    reader = load_victim(tiny_folder(head="ForQuestionAnswering"))
+    bias = reader.model.qa_outputs.bias
+    before = bias.tolist()
+    monkeypatch.setattr(retraining, "fine_tune", lambda *_: bias.data.add_(1))
+    retraining.augment(reader, [], None)
+    assert bias.tolist() == pytest.approx([old + 0.7 for old in before])
 
 
 def test_a_reader_s_training_rows_point_at_the_answer(tiny_folder):
