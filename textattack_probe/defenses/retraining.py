@@ -60,16 +60,17 @@ def check_trainable(victim: Victim, kind: str) -> None:
 def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Victim:
     """Adversarial training: the copies keep their original's label or answer. The network is trained in place."""
     core: Any = layers_of(victim)[0]
+    model = core.model
     pairs = [(texts, row.example.truth) for row in rows for texts in (row.example.texts, *row.copies)]
     if isinstance(core, ExtractiveReader):
         answered = [(texts[0], texts[1], Answers.parse(truth).moved(texts[1])) for texts, truth in pairs]
         features = [window for question in answered for window in core.features(*question)]
-        before = [weights.detach().float().cpu().clone() for weights in core.model.parameters()]
-        fine_tune(core.model, features, schedule)
-        for weights, old in zip(core.model.parameters(), before, strict=True):
+        before = [weights.detach().float().cpu().clone() for weights in model.parameters()]
+        fine_tune(model, features, schedule)
+        for weights, old in zip(model.parameters(), before, strict=True):
             weights.data.lerp_(old.to(weights.device), _READER_KEPT)
     else:
-        fine_tune(core.model, [_labelled(victim, texts, int(truth)) for texts, truth in pairs], schedule)
+        fine_tune(model, [_labelled(victim, texts, int(truth)) for texts, truth in pairs], schedule)
     return victim
 
 
