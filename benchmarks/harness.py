@@ -117,6 +117,8 @@ def parse_arguments(description: str | None, tables: Iterable[str], name: str) -
     parser.add_argument("--workers", type=int, default=1, help="For the tables that run audits.")
     parser.add_argument("--rows", type=int, default=200, help="For the adaptive attacks on a defense.")
     args = parser.parse_args()
+    if unknown := [table for table in args.tables if table not in parser.get_default("tables")]:
+        parser.error(f"there is no table {unknown[0]}. Choose from: {', '.join(parser.get_default('tables'))}")
     args.out.mkdir(parents=True, exist_ok=True)
     return args
 

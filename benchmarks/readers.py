@@ -1,12 +1,14 @@
 """Jia and Liang's adversaries on SQuAD's development questions.
 
-    python benchmarks/readers.py DATA [released] [READER:ADVERSARY]... [transfer]
+    python benchmarks/readers.py DATA [released] [ADVERSARY]... [compare:ADVERSARY]... [transfer]
 
-READER is distilbert, roberta or ensemble. Results go to runs/benchmarks/readers as they come.
+An ADVERSARY alone attacks DistilBERT. With compare:, it attacks DistilBERT, RoBERTa and their ensemble on fewer
+questions. transfer replays the texts of the comparisons that have been run.
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from statistics import mean
@@ -14,32 +16,61 @@ from typing import Any
 
 from harness import READER, Row, average, parse_arguments, print_table, read_rows, run
 
+from textattack_probe import attack_recipes as recipes
 from textattack_probe import load_dataset, load_victim, squad
-from textattack_probe.attack_recipes import AddAny, AddAnyGuided, AddCommon, AddOneSent, AddSent, AddSentMod
 from textattack_probe.audit.intervals import mean_score
+from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.text.answers import Answers
-from textattack_probe.victims import ReaderEnsemble
+from textattack_probe.victims.reader import Prediction, Reader, ReaderEnsemble
 
 READERS = {"distilbert": [READER], "roberta": ["deepset/roberta-base-squad2"]}
 READERS["ensemble"] = [*READERS["distilbert"], *READERS["roberta"]]
-# A sentence recipe comes with its fake answers, and a search with its questions and its query budget.
-SENTENCES = {
-    "add-sent": (AddSent, "standard"),
-    "add-one-sent": (AddOneSent, "standard"),
-    "add-sent-mod": (AddSentMod, "alternative"),
+
+
+@dataclass(frozen=True)
+class Adversary:
+    """A sentence recipe has `fake_answers`. A search has a `budget` of queries, which can only leave the F1 higher."""
+
+    recipe: Any
+    questions: int
+    compared: int
+    fake_answers: str | None = None
+    budget: int | None = None
+
+
+ADVERSARIES = {
+    "add-sent": Adversary(recipes.AddSent, 460, 100, "standard"),
+    "add-one-sent": Adversary(recipes.AddOneSent, 460, 100, "standard"),
+    "add-sent-mod": Adversary(recipes.AddSentMod, 100, 100, "alternative"),
+    "add-sent-diverse": Adversary(recipes.AddSentDiverse, 100, 100, "diverse"),
+    "add-any": Adversary(recipes.AddAny, 30, 12, budget=1600),
+    "add-common": Adversary(recipes.AddCommon, 10, 5, budget=400),
+    "add-any-guided": Adversary(recipes.AddAnyGuided, 60, 30, budget=600),
 }
-SEARCHES = {
-    "add-any": (AddAny, 30, 1600),
-    "add-common": (AddCommon, 10, 400),
-    "add-any-guided": (AddAnyGuided, 60, 600),
-}
-# The paper's full search costs some 5,000 queries where it fails. A budget can only leave the F1 higher.
-HEADER = ["Reader", "Adversary", "Questions", "Clean F1", "Adversarial F1", "Queries", "Passes", "Out of queries"]
+HEADER = ["Adversary", "Reader", "Questions", "Clean F1", "Adversarial F1", "No answer", "Queries", "Out of queries"]
+
+
+class Remembering(Reader):
+    """Reads a text once, so that the ensemble costs nothing on the sentences that its members have seen."""
+
+    def __init__(self, reader: Any) -> None:
+        super().__init__(reader.model)
+        self.reader, self.meter = reader, reader.meter
+        self.known: dict[tuple[str, str], Prediction] = {}
+
+    def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
+        if new := [pair for pair in text_input_list if pair not in self.known]:
+            self.known.update(zip(new, self.reader(new), strict=True))
+        return [self.known[pair] for pair in text_input_list]
 
 
 @cache
-def reader(name: str) -> Any:
-    members = [load_victim(model) for model in READERS[name]]
+def member(model: str, remembering: bool) -> Any:
+    return Remembering(member(model, False)) if remembering else load_victim(model)
+
+
+def reader(name: str, remembering: bool = True) -> Any:
+    members = [member(model, remembering) for model in READERS[name]]
     return members[0] if len(members) == 1 else ReaderEnsemble(members)
 
 
@@ -48,39 +79,38 @@ def with_interval(scores: list[float]) -> str:
     return f"{100 * f1.value:.1f} ({100 * f1.low:.0f}-{100 * f1.high:.0f})"
 
 
-def attack(victim: Any, adversary: str, data: Path, path: Path) -> list[Row]:
-    dataset = load_dataset(data / "squad/dev.json")
-    if adversary in SENTENCES:
-        # The sentences are written once, to a review file that nobody edits, and every reader gets them from it.
-        recipe, pool = SENTENCES[adversary]
-        if not (review := path.with_name(f"{pool}.csv")).exists():
-            squad.write_review(review, dataset, fake_answers=pool)
-        return run(path, lambda: recipe.build(victim, reviewed=review), victim.meter, dataset[:])
-    recipe, questions, budget = SEARCHES[adversary]
-    search = recipe.build(victim)
-    search.goal_function.query_budget = budget
-    order = random.Random(0).sample(range(len(dataset)), len(dataset))
-    return run(path, lambda: search, victim.meter, [dataset[number] for number in order[:questions]])
+def attack(name: str, adversary: Adversary, size: int, data: Path, path: Path) -> list[Row]:
+    """Every sample is the start of one random order, so a smaller one lies within a larger."""
+    whole = load_dataset(data / "squad/dev.json")
+    sample = ProbeDataset(random.Random(0).sample(whole.examples, len(whole))[:size], whole.input_columns, whole.task)
+    victim = reader(name, remembering=adversary.budget is None)
+
+    def build() -> Any:
+        if adversary.fake_answers:
+            # The sentences are written once, to a review file that nobody edits, and every reader gets them from it.
+            if not (review := path.with_name(f"{adversary.fake_answers}-{size}.csv")).exists():
+                squad.write_review(review, sample, fake_answers=adversary.fake_answers)
+            return adversary.recipe.build(victim, reviewed=review)
+        search = adversary.recipe.build(victim)
+        search.goal_function.query_budget = adversary.budget
+        return search
+
+    return run(path, build, victim.meter, sample[:])
 
 
-def line(name: str, adversary: str, data: Path, out: Path) -> list[object]:
-    rows = attack(reader(name), adversary, data, out / f"{name}-{adversary}.jsonl")
-    attacked = [row for row in rows if row["status"] != "skipped"]
-    scores = [f"{100 * mean(row['f1'][0] for row in rows):.1f}", with_interval([min(row["f1"]) for row in rows])]
-    stopped = sum(
-        row["status"] == "failed" and adversary in SEARCHES and row["queries"] >= SEARCHES[adversary][2] for row in rows
-    )
-    coverage = f"{mean(row['covered'] for row in attacked):.1%}"
-    return [
-        name,
-        adversary,
-        len(rows),
-        *scores,
-        average(attacked, "queries"),
-        average(attacked, "passes"),
-        stopped,
-        coverage,
-    ]
+def lines(table: str, data: Path, out: Path) -> Iterator[list[object]]:
+    compared, _, title = table.rpartition(":")
+    adversary = ADVERSARIES[title]
+    size = adversary.compared if compared else adversary.questions
+    for name in READERS if compared else ["distilbert"]:
+        rows = attack(name, adversary, size, data, out / f"{name}-{title}.jsonl")
+        attacked = [row for row in rows if row["status"] != "skipped"]
+        won = [row for row in rows if row["status"] == "succeeded"]
+        scores = f"{100 * mean(row['f1'][0] for row in rows):.1f}", with_interval([min(row["f1"]) for row in rows])
+        declined = f"{sum(not row['outputs'][1] for row in won)}/{len(won)}"
+        stopped = sum(row["status"] == "failed" and row["queries"] == adversary.budget for row in rows)
+        coverage = f"{mean(row['covered'] for row in attacked):.1%}"
+        yield [title, name, len(rows), *scores, declined, average(attacked, "queries"), stopped, coverage]
 
 
 def released(data: Path) -> Iterator[list[object]]:
@@ -97,19 +127,20 @@ def transfer(data: Path, out: Path) -> Iterator[list[object]]:
         answers = zip(old, reader(name)(old), reader(name)(new), strict=True)
         return with_interval([min(Answers.f1(gold[texts], one.answer) for one in both) for texts, *both in answers])
 
-    for adversary in ("add-sent", "add-any", "add-any-guided"):
+    for title in ("add-sent", "add-any", "add-any-guided"):
+        size = ADVERSARIES[title].compared
         for source in READERS:
-            if rows := read_rows(out / f"{source}-{adversary}.jsonl"):
-                yield [adversary, source, len(rows), *(replayed(name, rows) for name in READERS)]
+            if len(rows := read_rows(out / f"{source}-{title}.jsonl")[:size]) == size:
+                yield [title, source, size, *(replayed(name, rows) for name in READERS)]
 
 
 def main() -> None:
-    pairs = [f"{name}:{adversary}" for name in READERS for adversary in [*SENTENCES, *SEARCHES]]
-    args = parse_arguments(__doc__, ["released", *pairs, "transfer"], "readers")
+    attacks = [*ADVERSARIES, *(f"compare:{title}" for title in ADVERSARIES)]
+    args = parse_arguments(__doc__, ["released", *attacks, "transfer"], "readers")
     if "released" in args.tables:
         print_table(["File", "Clean F1", "Adversarial F1", "Coverage"], released(args.data))
-    if chosen := [table.split(":") for table in args.tables if ":" in table]:
-        print_table([*HEADER, "Coverage"], (line(*pair, args.data, args.out) for pair in chosen))
+    if chosen := [table for table in args.tables if table in attacks]:
+        print_table([*HEADER, "Coverage"], (line for table in chosen for line in lines(table, args.data, args.out)))
     if "transfer" in args.tables:
         print_table(["Adversary", "Searched against", "Questions", *READERS], transfer(args.data, args.out))
 
