@@ -5,12 +5,21 @@
 DEFENSE is none, explicit or abstain. The comments are abusive, so this prints figures and never a text.
 """
 
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from harness import audit, command, parse_arguments, print_table, successes_by_class
+from harness import audit, command, parse_arguments, print_table, rate
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.report.wording import number, percent, with_interval
+from textattack_probe.audit.planning import draw_sample
+from textattack_probe.audit.records import REPLAYED, UNDEFENDED, Result
+from textattack_probe.audit.store import Run
+from textattack_probe.datasets.examples import Example
+from textattack_probe.report.wording import number, with_interval
+from textattack_probe.text.files import replacing
+from textattack_probe.text.spreadsheet import write_csv
 
 BASE = "distilbert/distilbert-base-german-cased"
 _WHITE, _BLACK = "^preserve_meaning=False", "^preserve_meaning=False,ranking='leave-one-out'"
@@ -20,8 +29,15 @@ ATTACKS = {
     "word": "probe-word" + _WHITE,
     "word-black-box": "probe-word" + _BLACK,
 }
-HEADER = ["Defense", "Attack", "Clean: right", "Clean: abstained", "Success", "Not toxic", "Toxic", "Queries"]
-HEADER += ["Replay: restored", "Replay: caught", "Replayed, right: not toxic", "Replayed, right: toxic"]
+ROWS, QUERIES, CALIBRATION_ROWS, ABSTAIN = 100, 500, 300, 2
+CLASSES = ["Not toxic", "Toxic"]
+
+
+def split_test(data: Path) -> tuple[list[Example], list[Example]]:
+    """The rows that judge, the audits' sample first among them, and the rows that set the threshold of `abstain`."""
+    examples = load_dataset(data / "germeval/test.csv").examples
+    drawn = draw_sample(examples, len(examples), 0)
+    return drawn[:-CALIBRATION_ROWS], drawn[-CALIBRATION_ROWS:]
 
 
 def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
@@ -29,42 +45,66 @@ def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
     if defense == "none" and not (folder / "training.json").exists():
         command("train", BASE, train, "--out", folder)
     elif defense != "none" and not (folder / "defense.json").exists():
-        options = ["--language", "de", "-n", 600, "--workers", workers]
-        command("defend", defense, model_of("none", data, out, workers), train, "--out", folder, *options)
+        options = ["--out", folder, "--language", "de", "--workers", workers]
+        if defense == "abstain":
+            with replacing(unseen := out / "calibration.csv") as file:
+                write_csv(file, ["text", "label"], ([row.texts[0], int(row.truth)] for row in split_test(data)[1]))
+            options += ["-n", 600, "--attack", ATTACKS["char"] + ",max_candidates=4", "--calibrate-on", unseen]
+        command("defend", defense, model_of("none", data, out, workers), train, *options)
     return folder
 
 
-def on_all_rows(folder: Path, data: Path) -> list[str]:
-    examples = load_dataset(data / "germeval/test.csv").examples
+def clean(folder: Path, data: Path) -> list[str]:
+    examples = split_test(data)[0]
     answers = load_victim(folder)([example.texts[0] for example in examples]).argmax(1).tolist()
     pairs = [(answer, int(example.truth)) for answer, example in zip(answers, examples, strict=True)]
-    groups = [pairs, *([pair for pair in pairs if pair[1] == label] for label in (0, 1))]
-    return [*(f"{sum(a == b for a, b in own)}/{len(own)}" for own in groups), f"{answers.count(2)}/{len(answers)}"]
+    right = [[answer == truth for answer, truth in pairs if truth == label] for label in (0, 1)]
+    shares = [rate(sum(map(sum, right)), len(pairs)), *(f"{sum(own)}/{len(own)}" for own in right)]
+    return [*shares, rate(answers.count(ABSTAIN), len(pairs))]
 
 
-def line(defense: str, attack: str, data: Path, out: Path, workers: int) -> list[object]:
-    spec, run = ATTACKS[attack], out / f"{defense}-{attack}"
-    options = ["--language", "de", "--max-queries", 1000]
-    summary = audit(model_of(defense, data, out, workers), data / "germeval/test.csv", run, 100, [spec], *options)
-    figures, declined, replayed = summary.attacks[spec], "-", ["-"] * 4
-    if summary.defense:
-        replay, declined = summary.defense.replays[spec], percent(summary.defense.lines[1].abstained)
-        by_class = [one.right for own in summary.defense.classes.values() for one in own if one.setting == "replayed"]
-        replayed = list(map(with_interval, [replay.restored, replay.caught, *by_class]))
-    adaptive = [with_interval(figures.success_rate), *successes_by_class(run, spec), number(figures.queries, 0)]
-    return [defense, attack, percent(summary.clean), declined, *adaptive, *replayed]
+def shares(results: list[Result], counts: Callable[[Result], bool]) -> list[str]:
+    """Of all the results, and then of each class."""
+    by_class = [[counts(result) for result in results if result.truth == label] for label in (0, 1)]
+    return [rate(sum(map(sum, by_class)), len(results)), *(f"{sum(own)}/{len(own)}" for own in by_class)]
+
+
+def attack(defense: str, name: str, data: Path, out: Path, workers: int) -> list[object]:
+    spec, run = ATTACKS[name], out / f"{defense}-{name}"
+    if defense != "none" and not (run / UNDEFENDED).exists():
+        # The audit would repeat this attack. It checks that the copy has the same model, rows and options.
+        attack("none", name, data, out, workers)
+        shutil.copytree(out / f"none-{name}", run / UNDEFENDED)
+    model, options = model_of(defense, data, out, workers), ["--language", "de", "--max-queries", QUERIES]
+    figures = audit(model, data / "germeval/test.csv", run, ROWS, [spec], *options, "--workers", workers).attacks[spec]
+    attacked = [result for result in Run(run).results() if result.status in ("succeeded", "failed")]
+    stopped = sum(result.limit == "queries" for result in attacked)
+    costs = [number(figures.word_edits, 1), number(figures.queries, 0), number(figures.passes, 0), stopped]
+    won = shares(attacked, lambda result: result.status == "succeeded")
+    return [defense, name, *won, with_interval(figures.worst_case), *costs]
+
+
+def replays(defense: str, name: str, out: Path) -> Iterator[list[object]]:
+    run = out / f"{defense}-{name}"
+    won = {result.id for result in Run(run / UNDEFENDED).results() if result.status == "succeeded"}
+    results = [result for result in Run(run / REPLAYED).results() if result.id in won]
+    yield [defense, name, "restored", *shares(results, lambda result: result.output == result.truth)]
+    if defense == "abstain":
+        yield [defense, name, "caught", *shares(results, lambda result: result.output == ABSTAIN)]
 
 
 def main() -> None:
-    defended = [f"{defense}:{attack}" for defense in ("explicit", "abstain") for attack in ("char", "word")]
-    args = parse_arguments(
-        __doc__, ["none", "explicit", "abstain", *(f"none:{a}" for a in ATTACKS), *defended], "german"
-    )
-    models = [name for name in args.tables if ":" not in name]
-    clean = [[name, *on_all_rows(model_of(name, args.data, args.out, args.workers), args.data)] for name in models]
-    print_table(["Defense", "Right", "Not toxic", "Toxic", "Abstained"], clean)
-    chosen = [table.split(":") for table in args.tables if ":" in table]
-    print_table(HEADER, [line(*pair, args.data, args.out, args.workers) for pair in chosen])
+    defended = [f"{defense}:{name}" for defense in ("explicit", "abstain") for name in ("char", "word")]
+    tables = ["none", "explicit", "abstain", *(f"none:{name}" for name in ATTACKS), *defended]
+    args = parse_arguments(__doc__, tables, "german")
+    model = partial(model_of, data=args.data, out=args.out, workers=args.workers)
+    if names := [name for name in args.tables if ":" not in name]:
+        print_table(["Defense", "Right", *CLASSES, "Abstained"], ([n, *clean(model(n), args.data)] for n in names))
+    if chosen := [table.split(":") for table in args.tables if ":" in table]:
+        header = ["Defense", "Attack", "Success", *CLASSES, "Robust", "Words", "Queries", "Passes", "Out of queries"]
+        print_table(header, [attack(*pair, args.data, args.out, args.workers) for pair in chosen])
+    if replayed := [line for defense, name in chosen if defense != "none" for line in replays(defense, name, args.out)]:
+        print_table(["Defense", "Attack", "Replayed", "All", *CLASSES], replayed)
 
 
 if __name__ == "__main__":

@@ -102,13 +102,6 @@ def part_of(data: Path, out: Path, start: int, end: int) -> Path:
     return path
 
 
-def successes_by_class(run: Path, attack: str) -> list[str]:
-    """Of a two-class audit: successes over the examples attacked."""
-    results = [result for result in Run(run).results() if result.attack == attack and result.status != "skipped"]
-    by_class = ([result.status == "succeeded" for result in results if result.truth == label] for label in (0, 1))
-    return [f"{sum(own)}/{len(own)}" for own in by_class]
-
-
 def parse_arguments(description: str | None, tables: Iterable[str], name: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="The data folder that docs/benchmarks.md describes.")
