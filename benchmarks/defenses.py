@@ -75,7 +75,7 @@ def main() -> None:
     args = parse_arguments(__doc__, ["explicit", "context", "abstain", "abstain-calibrated", "augment"], "defenses")
     every = [(example.texts[0], int(example.truth)) for example in load_dataset(args.data / "sst2/dev.tsv").examples]
     bare = load_victim(CLASSIFIER)
-    replayed = successes(attack(bare, every[:200], args.out.with_name("classifiers") / "probe-char.jsonl"))
+    replayed = successes(attack(bare, every[:200], args.out / "none.jsonl"))
 
     def line(name: str) -> list[str]:
         victim = load_victim(folder := folder_of(name, args.data, args.out, args.workers))

@@ -105,7 +105,7 @@ def lines(table: str, data: Path, out: Path) -> Iterator[list[object]]:
     for name in READERS if compared else ["distilbert"]:
         rows = attack(name, adversary, size, data, out / f"{name}-{title}.jsonl")
         attacked = [row for row in rows if row["status"] != "skipped"]
-        won = [row for row in rows if row["status"] == "succeeded"]
+        won = [row for row in rows if row["status"] == "successful"]
         scores = f"{100 * mean(row['f1'][0] for row in rows):.1f}", with_interval([min(row["f1"]) for row in rows])
         declined = f"{sum(not row['outputs'][1] for row in won)}/{len(won)}"
         stopped = sum(row["status"] == "failed" and row["queries"] == adversary.budget for row in rows)

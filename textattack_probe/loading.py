@@ -53,6 +53,11 @@ def load_victim(
 
 
 def _load_checkpoint(name: str, labels: Sequence[str] | None) -> Victim:
+    if Path(name).is_file():
+        raise ProbeError(
+            f"{name} is a file, and a model is a hub name, a folder or file.py:function. In a command, the model comes "
+            "before the data."
+        )
     if name.startswith((".", "/")) and not Path(name).is_dir():
         raise ProbeError(f"There is no model folder {name}.")
     if (Path(name) / UNFINISHED).is_dir() and not (Path(name) / "config.json").exists():

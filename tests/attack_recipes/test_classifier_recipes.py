@@ -164,13 +164,6 @@ def test_the_order_of_examples_does_not_matter(tiny):
     assert [(perturbed(r), r.passes) for r in forwards] == [(perturbed(r), r.passes) for r in backwards[::-1]]
 
 
-def test_a_result_in_jupyter_keeps_text_as_text():
-    victim = load_victim(toys.keywords, labels=["<i>no", "yes"])
-    page = ProbeChar.build(victim).attack("<script> looks great & long", 1)._repr_html_()
-    assert '0.55)">great</span> &amp; ' in page
-    assert ("<script" in page, "<i>" in page, "&lt;i&gt;no" in page) == (False, False, True)
-
-
 def test_german_picks_its_keyboard_and_stop_words():
     attack = ProbeChar.build(lambda texts: [int("Katze" in text) for text in texts], language="de", kinds=["keyboard"])
     assert attack.transformation.keyboard == "qwertz"

@@ -121,7 +121,15 @@ def test_names_and_numbers_as_labels(audit, reviews, tmp_path):
 def test_bad_input_gets_one_line_and_leaves_no_run(audit, tmp_path, options, message):
     done = audit("keywords", *options)
     assert (done.status, message in done.err, "Traceback" in done.err) == (2, True, False)
-    assert not (tmp_path / "run/run.json").exists()
+    assert not (tmp_path / "run").exists()
+
+
+def test_data_in_the_model_s_place_is_named_and_only_our_own_empty_folders_go(cli, reviews, tmp_path):
+    (tmp_path / "mine").mkdir()
+    for out in ("mine", "mine/new/run"):
+        done = cli("audit", reviews, "--out", tmp_path / out)
+        assert (done.status, "the model comes before the data" in done.err) == (2, True)
+    assert [path.name for path in (tmp_path / "mine").iterdir() if path.name != ".lock"] == []
 
 
 def test_the_sample_depends_on_the_seed_and_not_on_the_order(audit, reviews, tmp_path, stored):
@@ -205,6 +213,7 @@ def test_retrained_weights_in_the_same_folder_are_refused(audit, tiny, tiny_fold
 
 
 def test_a_second_process_and_a_stranger_s_files_are_refused(audit, tmp_path):
+    (tmp_path / "run").mkdir()
     with locked(tmp_path / "run"):
         assert "Another process is working in" in audit("keywords").err
     (tmp_path / "run/report.html").write_text("mine")

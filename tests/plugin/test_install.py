@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from textattack_probe import __version__
+
 ROOT = Path(__file__).parents[2]
 HOOK = ROOT / "textattack_probe/plugin/textattack_probe_hook.pth"
 
@@ -76,6 +78,11 @@ textattack_probe.register(); textattack_probe.register()
 print("probe-char^seed=1" in textattack.attack_args.ATTACK_RECIPE_NAMES.keys())
 """
     assert python(code, TEXTATTACK_PROBE_DISABLE="1").stdout.split()[-2:] == ["False", "True"]
+
+
+def test_the_package_runs_as_a_module_and_tells_its_version():
+    done = subprocess.run([sys.executable, "-m", "textattack_probe", "--version"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, f"textattack-probe {__version__}\n")
 
 
 def test_help_loads_nothing_heavy():

@@ -11,6 +11,7 @@ from typing import Any
 from textattack import attack_results
 from textattack.shared.utils import color_text
 
+from textattack_probe.attack_recipes.notebook import answer_of, as_html, verdict_of
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.spans import Span
@@ -30,19 +31,12 @@ class _ProbeResult(attack_results.AttackResult):
             _marked(new, [change.new_span for change in changes], after.get_text_color_perturbed(), color_method),
         )
 
+    def __repr__(self) -> str:
+        before, after = answer_of(self.original_result), answer_of(self.perturbed_result)
+        return f"<{verdict_of(self)}: {before} -> {after}>"
+
     def _repr_html_(self) -> str:
-        """For Jupyter: the verdict, the original shaded by the words' importance, and the edits."""
-        kind, weights = getattr(self.original_result, "importance", ("", {}))
-        old, new = self.diff_color("html")
-        if weights:
-            old = _shaded(columns_of(self.original_result.attacked_text), weights)
-        answers = [_answer(self.original_result), _answer(self.perturbed_result)]
-        verdict = type(self).__name__.removesuffix("AttackResult")
-        cost = f"{self.num_queries} queries" + (f", shaded by {kind}" if weights else "")
-        rows = zip(answers, (old, new) if self.original_text() != self.perturbed_text() else (old,), strict=False)
-        cell = '<td style="text-align: left; white-space: pre-wrap">'
-        body = "".join(f"<tr>{cell}<b>{answer}</b></td>{cell}{text}</td></tr>" for answer, text in rows)
-        return f"<p><b>{verdict}</b> <small>{cost}</small></p><table>{body}</table>"
+        return as_html(self)
 
     @staticmethod
     def mend_summary(rows: list[list[Any]], results: Sequence["_ProbeResult"]) -> list[list[Any]]:
@@ -91,24 +85,6 @@ def as_our_result(result: Any) -> _ProbeResult:
     result.__class__ = _OURS[type(result).__name__]
     ours: _ProbeResult = result
     return ours
-
-
-def _answer(result: Any) -> str:
-    names = result.attacked_text.attack_attrs.get("label_names")
-    return html.escape(str(names[result.output] if names and isinstance(result.output, int) else result.output))
-
-
-def _shaded(columns: Mapping[str, str], weights: Mapping[Span, float]) -> str:
-    greatest, lines = max(max(weights.values()), 1e-30), []
-    for column, text in columns.items():
-        line, position = "", 0
-        for span in (span for span in weights if span.column == column):
-            style = f"background: rgb(40 145 220 / {0.55 * max(weights[span], 0) / greatest:.2f})"
-            line += html.escape(text[position : span.start])
-            line += f'<span style="{style}">{html.escape(span.read(columns))}</span>'
-            position = span.end
-        lines.append(line + html.escape(text[position:]))
-    return "\n".join(lines)
 
 
 def _marked(columns: Mapping[str, str], spans: list[Span], color: str, method: str | None) -> str:

@@ -61,7 +61,7 @@ def connected(address: str | None) -> Iterator[Any]:
     try:
         import ray
     except ImportError as error:
-        raise ProbeError("--workers and --ray-address need Ray. Install this package with its extra [ray].") from error
+        raise ProbeError("--workers and --ray-address need Ray. Run `pip install ray`, or leave them out.") from error
     local = {"include_dashboard": False, "object_store_memory": 100 * 2**20, "_node_ip_address": "127.0.0.1"}
     try:
         # Even with no dashboard and no usage reports, this server asks the clouds' metadata addresses where it runs.

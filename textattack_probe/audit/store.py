@@ -4,8 +4,9 @@ import json
 import math
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -128,6 +129,7 @@ def locked(folder: Path) -> Iterator[None]:
     """Keep other commands out. The operating system frees the lock when its process dies."""
     lock = FileLock(folder / ".lock", timeout=0)
     try:
+        made = list(takewhile(lambda path: not path.exists(), [folder, *folder.parents]))
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
@@ -139,6 +141,11 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(OSError):  # A refused command leaves no empty folder behind.
+            if made and [path.name for path in folder.iterdir()] == [".lock"]:
+                (folder / ".lock").unlink()
+                for path in made:
+                    path.rmdir()
         lock.release()
 
 

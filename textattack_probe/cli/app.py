@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from textattack_probe import __version__
 from textattack_probe.cli import arguments as shared
 from textattack_probe.cli.training_commands import defend, train
 from textattack_probe.errors import ProbeError, RunBroke, first_line
@@ -33,10 +34,25 @@ class Format(StrEnum):
     JSONL = "jsonl"
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"textattack-probe {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_a_command(
+    _: Annotated[bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def audit(
-    model: Annotated[str, Argument(help=shared.MODEL)] = REFERENCE_CLASSIFIER,
-    data: Annotated[str | None, Argument(help="A data file or a hub data set. By default a bundled sample.")] = None,
+    model: shared.Model = REFERENCE_CLASSIFIER,
+    data: Annotated[
+        str | None, Argument(metavar="DATA", help="A data file or a hub data set. By default a bundled sample.")
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. By default probe-runs/MODEL-DATA.")
     ] = None,
@@ -85,7 +101,7 @@ def report(
     runs: shared.Runs,
     out: Annotated[Path | None, Option(help="The page. By default RUN/report.html, or comparison.html.")] = None,
 ) -> None:
-    """Write one run's report again, or put several side by side with their paired differences from the first."""
+    """Write a run's report again, or compare runs. Several get their paired differences from the first."""
     from textattack_probe.cli.reporting import report_runs
 
     report_runs(runs, out)
@@ -97,7 +113,7 @@ def transfer(
     model: Annotated[list[str], Option(help=f"{shared.MODEL} Repeatable.")],
     labels: shared.Labels = None,
 ) -> None:
-    """Replay the runs' adversarial texts on other models, and print the matrix of scores."""
+    """Replay the runs' adversarial texts on other models. It prints the matrix of scores."""
     from textattack_probe.cli.reporting import print_transfer
 
     print_transfer(runs, model, shared.split_labels(labels))
@@ -105,7 +121,7 @@ def transfer(
 
 @app.command()
 def export(
-    run: Annotated[Path, Argument(help="A folder that audit wrote.")],
+    run: Annotated[Path, Argument(metavar="RUN", help="A folder that audit wrote.")],
     kind: Annotated[Format, Option("--format")],
     out: Annotated[Path | None, Option(help="The file. By default RUN/adversarial.*")] = None,
     successes_only: Annotated[bool, Option("--successes-only", help="Leave out the attempts that failed.")] = False,

@@ -11,6 +11,7 @@ from textattack_probe.errors import ProbeError
 MODEL = "A hub name, a folder, module:function or file.py:function."
 MAX_QUERIES, MAX_SECONDS = 2000, 120
 
+Model = Annotated[str, Argument(metavar="MODEL", help=MODEL)]
 Runs = Annotated[list[Path], Argument(metavar="RUN...", help="Folders that audit wrote.")]
 Train = Annotated[str, Argument(metavar="TRAIN", help="The training data: a file or a hub data set.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]

@@ -17,8 +17,10 @@ class Kind(StrEnum):
 
 
 def defend(
-    kind: Annotated[Kind, Argument(help="Correct typos, learn to abstain, or train on adversarial texts.")],
-    model: Annotated[str, Argument(help=shared.MODEL)],
+    kind: Annotated[
+        Kind, Argument(metavar="KIND", help="Correct typos, learn to abstain, or train on adversarial texts.")
+    ],
+    model: shared.Model,
     data: shared.Train,
     out: shared.Out,
     context: Annotated[
@@ -82,7 +84,7 @@ def defend(
 
 
 def train(
-    model: Annotated[str, Argument(help="A pretrained model: a hub name or a folder.")],
+    model: Annotated[str, Argument(metavar="MODEL", help="A pretrained model: a hub name or a folder.")],
     data: shared.Train,
     out: shared.Out,
     epochs: Annotated[float, Option(help="Passes over the training rows.")] = 3,

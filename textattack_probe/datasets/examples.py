@@ -33,6 +33,9 @@ class ProbeDataset(Dataset):
         super().__init__(list(examples), input_columns=list(columns), label_names=label_names)
         self.task = task
 
+    def __repr__(self) -> str:
+        return f"<{len(self)} examples for {self.task}, with the columns {', '.join(self.input_columns)}>"
+
     @property
     def examples(self) -> list[Example]:
         examples: list[Example] = self._dataset

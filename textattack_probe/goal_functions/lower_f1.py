@@ -36,6 +36,10 @@ class AnswerResult(GoalFunctionResult):
         gold: Answers = self.ground_truth_output
         return gold.moved(read_question(columns_of(self.attacked_text))[1]).as_dict()
 
+    @property
+    def answer_with_f1(self) -> str:
+        return f"{self.output or '(no answer)'} (F1 {self.f1:.0%})"
+
     def get_text_color_input(self) -> str:
         return "green"
 
@@ -43,8 +47,7 @@ class AnswerResult(GoalFunctionResult):
         return "red"
 
     def get_colored_output(self, color_method: str | None = None) -> str:
-        text = f"{self.output or '(no answer)'} (F1 {self.f1:.0%})"
-        text = html.escape(text) if color_method == "html" else text
+        text = html.escape(self.answer_with_f1) if color_method == "html" else self.answer_with_f1
         return str(color_text(text, "green" if self.f1 else "red", color_method))
 
     @staticmethod

@@ -1,8 +1,10 @@
 """Loading and running Hugging Face models, for victims and helpers alike."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import transformers
@@ -27,13 +29,16 @@ def quiet_transformers() -> Iterator[None]:
 def loading(name: str) -> Iterator[None]:
     """Turn a failure to load `name` into one plain message."""
     try:
-        with quiet_transformers():
+        with quiet_transformers(), warnings.catch_warnings():
+            # DeBERTa's module draws this from PyTorch 2.14, and a user can do nothing about it.
+            warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
             yield
     except ProbeError:
         raise
     except Exception as error:  # A missing, gated or damaged checkpoint raises one of a dozen unrelated types.
+        looked = "" if Path(name).is_dir() else " It is not a folder here, so it was looked for on the hub."
         raise ProbeError(
-            f"Cannot load the model {name!r}: {first_line(error)} "
+            f"Cannot load the model {name!r}: {first_line(error)}{looked} "
             "Give a Hugging Face hub name or a folder written by save_pretrained."
         ) from error
 

@@ -1,0 +1,3 @@
+from textattack_probe.cli import main
+
+main()
