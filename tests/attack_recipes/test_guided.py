@@ -101,3 +101,9 @@ def test_a_decoy_fools_the_toy_the_same_way_each_time():
     attack = AddAnyGuided.build(toys.last_number)
     first, second = (attack.attack(QUESTION, "1850") for _ in range(2))
     assert (first.perturbed_result.f1, first.perturbed_text()) == (0, second.perturbed_text())
+
+
+def test_a_question_whose_every_start_restates_it_is_still_attacked():
+    example = {"question": "What type of boat is the vessel type below?", "context": "Below lies a ferry."}
+    attack = AddAnyGuided.build(lambda question, context: "ferry" if context.endswith("ferry.") else "raft")
+    assert attack.attack(example, ["ferry"]).perturbed_result.output == "raft"

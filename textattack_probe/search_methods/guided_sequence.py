@@ -34,6 +34,9 @@ class GuidedSequenceSearch(SearchMethod):
             source = original
             if scored and step >= _STEPS_FROM_SCRATCH and step % _RESTART_EVERY:
                 source = max(scored.values(), key=lambda result: result.score).attacked_text
+            elif not scored and step >= _STEPS_FROM_SCRATCH:
+                # The constraints can refuse every start, as when a question repeats a word, and allow its variations.
+                source = next(iter(candidates.attack.transformation(original)), original)
             new = {text.text: text for text in candidates.propose(source) if text.text not in scored}
             allowed = (text for text in new.values() if candidates.confirm([text], source))
             results = self.get_goal_results(list(islice(allowed, min(_QUERIES_A_STEP, self.effort - len(scored)))))[0]
