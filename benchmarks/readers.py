@@ -1,9 +1,10 @@
 """Jia and Liang's adversaries on SQuAD's development questions.
 
-    python benchmarks/readers.py DATA [released] [ADVERSARY]... [compare:ADVERSARY]... [transfer]
+    python benchmarks/readers.py DATA [released] [ADVERSARY]... [compare:ADVERSARY]... [must-answer] [transfer]
 
 An ADVERSARY alone attacks DistilBERT. With compare:, it attacks DistilBERT, RoBERTa and their ensemble on fewer
-questions. transfer replays the texts of the comparisons that have been run.
+questions. must-answer is add-sent against a RoBERTa that may not decline. transfer replays the texts of the
+comparisons that have been run.
 """
 
 import random
@@ -21,10 +22,12 @@ from textattack_probe import load_dataset, load_victim, squad
 from textattack_probe.audit.intervals import mean_score
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.text.answers import Answers
-from textattack_probe.victims.reader import Prediction, Reader, ReaderEnsemble
+from textattack_probe.victims import ExtractiveReader, ReaderEnsemble
+from textattack_probe.victims.reader import Prediction, Reader
 
-READERS = {"distilbert": [READER], "roberta": ["deepset/roberta-base-squad2"]}
-READERS["ensemble"] = [*READERS["distilbert"], *READERS["roberta"]]
+MODELS = {"distilbert": READER, "roberta": "deepset/roberta-base-squad2"}
+READERS = [*MODELS, "ensemble"]
+MUST_ANSWER = "must-answer"
 
 
 @dataclass(frozen=True)
@@ -65,13 +68,13 @@ class Remembering(Reader):
 
 
 @cache
-def member(model: str, remembering: bool) -> Any:
-    return Remembering(member(model, False)) if remembering else load_victim(model)
-
-
-def reader(name: str, remembering: bool = True) -> Any:
-    members = [member(model, remembering) for model in READERS[name]]
-    return members[0] if len(members) == 1 else ReaderEnsemble(members)
+def reader(name: str, remembering: bool) -> Any:
+    if name == "ensemble":
+        return ReaderEnsemble([reader(member, remembering) for member in MODELS])
+    if name == MUST_ANSWER:
+        roberta = reader("roberta", False)
+        return ExtractiveReader(roberta.model, roberta.tokenizer, no_answer=False)
+    return Remembering(reader(name, False)) if remembering else load_victim(MODELS[name])
 
 
 def with_interval(scores: list[float]) -> str:
@@ -83,7 +86,7 @@ def attack(name: str, adversary: Adversary, size: int, data: Path, path: Path) -
     """Every sample is the start of one random order, so a smaller one lies within a larger."""
     whole = load_dataset(data / "squad/dev.json")
     sample = ProbeDataset(random.Random(0).sample(whole.examples, len(whole))[:size], whole.input_columns, whole.task)
-    victim = reader(name, remembering=adversary.budget is None)
+    victim = reader(name, adversary.budget is None)
 
     def build() -> Any:
         if adversary.fake_answers:
@@ -99,10 +102,12 @@ def attack(name: str, adversary: Adversary, size: int, data: Path, path: Path) -
 
 
 def lines(table: str, data: Path, out: Path) -> Iterator[list[object]]:
-    compared, _, title = table.rpartition(":")
+    title, names = table.removeprefix("compare:"), READERS if ":" in table else ["distilbert"]
+    if table == MUST_ANSWER:
+        title, names = "add-sent", [MUST_ANSWER]
     adversary = ADVERSARIES[title]
-    size = adversary.compared if compared else adversary.questions
-    for name in READERS if compared else ["distilbert"]:
+    size = adversary.questions if table == title else adversary.compared
+    for name in names:
         rows = attack(name, adversary, size, data, out / f"{name}-{title}.jsonl")
         attacked = [row for row in rows if row["status"] != "skipped"]
         won = [row for row in rows if row["status"] == "successful"]
@@ -115,7 +120,7 @@ def lines(table: str, data: Path, out: Path) -> Iterator[list[object]]:
 
 def released(data: Path) -> Iterator[list[object]]:
     for name in ("addonesent.json", "addsent.json"):
-        scores = squad.score(reader("distilbert"), data / "squad" / name)
+        scores = squad.score(reader("distilbert", False), data / "squad" / name)
         yield [name, f"{scores.clean_f1:.2f}", f"{scores.adversarial_f1:.2f}", f"{scores.coverage:.1%}"]
 
 
@@ -124,7 +129,7 @@ def transfer(data: Path, out: Path) -> Iterator[list[object]]:
 
     def replayed(name: str, rows: list[Row]) -> str:
         old, new = ([tuple(row[side].values()) for row in rows] for side in ("original", "perturbed"))
-        answers = zip(old, reader(name)(old), reader(name)(new), strict=True)
+        answers = zip(old, reader(name, True)(old), reader(name, True)(new), strict=True)
         return with_interval([min(Answers.f1(gold[texts], one.answer) for one in both) for texts, *both in answers])
 
     for title in ("add-sent", "add-any", "add-any-guided"):
@@ -135,7 +140,7 @@ def transfer(data: Path, out: Path) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    attacks = [*ADVERSARIES, *(f"compare:{title}" for title in ADVERSARIES)]
+    attacks = [*ADVERSARIES, *(f"compare:{title}" for title in ADVERSARIES), MUST_ANSWER]
     args = parse_arguments(__doc__, ["released", *attacks, "transfer"], "readers")
     if "released" in args.tables:
         print_table(["File", "Clean F1", "Adversarial F1", "Coverage"], released(args.data))
