@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import torch
 from harness import audit, command, parse_arguments, print_table, rate
 
 from textattack_probe import load_dataset, load_victim
@@ -17,6 +18,7 @@ from textattack_probe.audit.planning import draw_sample
 from textattack_probe.audit.records import REPLAYED, UNDEFENDED, Result
 from textattack_probe.audit.store import Run
 from textattack_probe.datasets.examples import Example
+from textattack_probe.language.kernels import has_bfloat16
 from textattack_probe.report.wording import number, with_interval
 from textattack_probe.text.files import replacing
 from textattack_probe.text.spreadsheet import write_csv
@@ -49,7 +51,8 @@ def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
         if defense == "abstain":
             with replacing(unseen := out / "calibration.csv") as file:
                 write_csv(file, ["text", "label"], ([row.texts[0], int(row.truth)] for row in split_test(data)[1]))
-            options += ["-n", 600, "--attack", ATTACKS["char"] + ",max_candidates=4", "--calibrate-on", unseen]
+            quick = f"{ATTACKS['char']},max_candidates=4,screen={has_bfloat16(torch.device('cpu'))}"
+            options += ["-n", 600, "--attack", quick, "--calibrate-on", unseen]
         command("defend", defense, model_of("none", data, out, workers), train, *options)
     return folder
 
