@@ -130,7 +130,7 @@ def test_a_stopped_training_does_not_load_and_resumes_to_the_same_weights(defend
 
 def test_texts_from_a_run_are_used_only_for_training_rows(defend, cli, model, reviews, tmp_path):
     cli("audit", model, "sample-reviews", *CHAR, "--out", tmp_path / "run")
-    assert "Training on 40 rows" in defend("augment", model, "--from-run", tmp_path / "run").err
+    assert "40 rows gave" in defend("augment", model, "--from-run", tmp_path / "run").err
     done = defend("augment", model, "--from-run", tmp_path / "run", data=reviews, out="other")
     assert (done.status, "no adversarial text for any of the training rows" in done.err) == (2, True)
 
@@ -194,7 +194,8 @@ def test_bad_requests_leave_the_folder_free(defend, model, tmp_path):
 
 def test_train_makes_a_victim_from_a_base_model(cli, tiny_folder, tmp_path):
     command = ["train", tiny_folder(head="ForMaskedLM"), "sample-reviews", "--out", tmp_path / "model"]
-    assert cli(*command, "--epochs", 40, "--learning-rate", 1e-2).status == 0
+    done = cli(*command, "--epochs", 40, "--learning-rate", 1e-2)
+    assert (done.status, "train_runtime" in done.out) == (0, False)
     victim, examples = load_victim(tmp_path / "model"), load_dataset("sample-reviews").examples
     assert victim.labels == ["negative", "positive"]
     assert victim([example.texts[0] for example in examples]).argmax(1).tolist() == [e.truth for e in examples]

@@ -148,7 +148,7 @@ def _retrained(
 ) -> Victim:
     epochs, learning_rate = (2, 3e-5) if isinstance(victim, Classifier) else (1, 2e-5)
     schedule = Schedule(work, options.epochs or epochs, options.learning_rate or learning_rate, seed)
-    say(f"Training on {len(rows)} rows and {sum(len(row.copies) for row in rows)} adversarial copies.", error=True)
+    say(f"{len(rows)} rows gave {sum(len(row.copies) for row in rows)} adversarial copies. Training.", error=True)
     if options.kind == "augment":
         return augment(victim, rows, schedule)
     assert isinstance(victim, Classifier)

@@ -41,6 +41,11 @@ class _CheckpointByTheClock(transformers.TrainerCallback):
             control.should_save, self.saved = True, time.monotonic()
 
 
+class _BarOnly(transformers.ProgressCallback):
+    def on_log(self, *_: Any, **__: Any) -> None:
+        """The trainer's closing figures would count each batch as one sample."""
+
+
 class _Trainer(transformers.Trainer):
     def compute_loss(self, *args: Any, **options: Any) -> Any:
         # The weights and the loss stay in float32. A GPU is quick enough without mixed precision.
@@ -64,6 +69,8 @@ def trainer_options(folder: Path, seed: int) -> dict[str, Any]:
 
 
 def run_trainer(trainer: Any) -> None:
+    trainer.remove_callback(transformers.ProgressCallback)
+    trainer.add_callback(_BarOnly())
     trainer.add_callback(_CheckpointByTheClock())
     checkpoints = sorted(Path(trainer.args.output_dir).glob("checkpoint-*"), key=lambda path: int(path.name[11:]))
     whole = [str(path) for path in checkpoints if _is_whole(path)]
