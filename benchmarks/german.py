@@ -2,7 +2,7 @@
 
     python benchmarks/german.py DATA [DEFENSE]... [DEFENSE:ATTACK]...
 
-DEFENSE is none, explicit or abstain. The comments are abusive, so this prints figures and never a text.
+DEFENSE is none, explicit, siamese or abstain. The comments are abusive, so this prints figures and never a text.
 """
 
 import shutil
@@ -53,7 +53,8 @@ def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
                 write_csv(file, ["text", "label"], ([row.texts[0], int(row.truth)] for row in split_test(data)[1]))
             quick = f"{ATTACKS['char']},max_candidates=4,screen={has_bfloat16(torch.device('cpu'))}"
             options += ["-n", 600, "--attack", quick, "--calibrate-on", unseen]
-        command("defend", defense, model_of("none", data, out, workers), train, *options)
+        kind = ["explicit", "--siamese"] if defense == "siamese" else [defense]
+        command("defend", *kind, model_of("none", data, out, workers), train, *options)
     return folder
 
 
@@ -98,7 +99,7 @@ def replays(defense: str, name: str, out: Path) -> Iterator[list[object]]:
 
 def main() -> None:
     defended = [f"{defense}:{name}" for defense in ("explicit", "abstain") for name in ("char", "word")]
-    tables = ["none", "explicit", "abstain", *(f"none:{name}" for name in ATTACKS), *defended]
+    tables = ["none", "explicit", "siamese", "abstain", *(f"none:{a}" for a in ATTACKS), *defended, "siamese:char"]
     args = parse_arguments(__doc__, tables, "german")
     model = partial(model_of, data=args.data, out=args.out, workers=args.workers)
     if names := [name for name in args.tables if ":" not in name]:
