@@ -17,6 +17,12 @@ def test_gpus_are_shared_out(gpus, workers, share):
     assert gpu_share(gpus, workers) == share
 
 
+def test_workers_without_ray_are_refused_with_the_remedy(cli, reviews, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    done = cli(*AUDIT, reviews, *ATTACKS, "--out", tmp_path / "run", "--workers", 2)
+    assert (done.status, "pip install ray" in done.err) == (2, True)
+
+
 def test_a_killed_worker_s_example_is_retried(cli, reviews, tmp_path, stored, monkeypatch):
     cli(*AUDIT, reviews, *ATTACKS, "--out", tmp_path / "alone")
     monkeypatch.setenv("TOY_MARKER", str(marker := tmp_path / "killed"))

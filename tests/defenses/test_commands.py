@@ -66,7 +66,7 @@ def test_a_replay_that_does_more_harm_than_the_search_lowers_the_worst_case(defe
     path.write_text(path.read_text().replace('"score": 1.0', '"score": 0.0', 1))
     out = " ".join(cli("report", tmp_path / "run").out.split())
     assert "worst case 80.0%" in out
-    assert "more harm than any adaptive attack on 1 examples" in out
+    assert "more harm than any adaptive attack on 1 example." in out
 
 
 def test_an_abstention_is_neither_right_nor_a_success_even_for_a_stock_recipe(cli, reviews, tmp_path, stored):

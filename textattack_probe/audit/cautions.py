@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from textattack_probe.audit.outcomes import Case
 from textattack_probe.audit.records import Plan
+from textattack_probe.text.counting import counted
 from textattack_probe.text.labels import real_classes
 
 _SMALL_SAMPLE = 100
@@ -26,14 +27,19 @@ def cautions(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
     if plan.defended and replayable and (waiting := sum(not case.replays for case in cases)):
         yield f"The undefended model's attacks have not been replayed on {waiting} of {count} examples."
     if missed := sum(case.worst < min(outcome.worst for outcome in case.outcomes) for case in cases):
-        yield f"Replayed texts did more harm than any adaptive attack on {missed} examples. The worst case counts them."
+        yield (
+            f"Replayed texts did more harm than any adaptive attack on {counted(missed, 'example')}. "
+            "The worst case counts them."
+        )
     if plan.randomised:
         yield (
             "The model is randomised: it gave different answers to the same text. A success may be luck, a failure "
             "may hide a weakness, and the results will not repeat."
         )
     if count < _SMALL_SAMPLE:
-        yield f"Small sample: with {count} examples the intervals are wide. Decide on {_SMALL_SAMPLE} or more."
+        yield (
+            f"Small sample: with {counted(count, 'example')} the intervals are wide. Decide on {_SMALL_SAMPLE} or more."
+        )
     if truncated := sum(case.truncated for case in cases):
         yield f"{truncated} of {count} texts were truncated to the model's window. It never saw their ends."
     for place, (spec, options) in enumerate(plan.attacks.items()):
@@ -41,7 +47,7 @@ def cautions(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
         for limit, flag in (("time", "--max-seconds"), ("queries", "--max-queries")):
             if stopped := sum(outcome.limit == limit for outcome in attacked):
                 yield (
-                    f"{spec} ran out of {limit} on {stopped} examples, which count as robust. "
+                    f"{spec} ran out of {limit} on {counted(stopped, 'example')}, which the score counts as robust. "
                     f"A higher {flag} may break them."
                 )
         if (covered := sum(outcome.covered for outcome in attacked)) < _LOW_COVERAGE * len(attacked):

@@ -9,6 +9,7 @@ from textattack_probe.audit.outcomes import Case, tally
 from textattack_probe.audit.store import Run
 from textattack_probe.audit.summary import Summary
 from textattack_probe.errors import ProbeError
+from textattack_probe.text.counting import counted
 
 CLEAN, WORST_CASE = "clean", "worst case"
 
@@ -46,7 +47,8 @@ def compare(base: Run, other: Run) -> Comparison:
         differences[spec] = mean_difference([b.outcomes[there].worst - a.outcomes[here].worst for a, b in pairs])
     warnings = []
     if len(pairs) < max(len(first), len(second)):
-        warnings.append(f"It shares {len(pairs)} examples with the first run, and the differences use only those.")
+        shared = counted(len(pairs), "example")
+        warnings.append(f"It shares {shared} with the first run, and the differences use only those.")
     if not same_attacks:
         warnings.append("It ran other attacks than the first run, so their worst cases are not compared.")
     if (base.plan.max_queries, base.plan.max_seconds) != (other.plan.max_queries, other.plan.max_seconds):

@@ -9,6 +9,7 @@ from textattack.datasets import Dataset
 from textattack_probe.datasets.columns import ID, named
 from textattack_probe.datasets.table import Table, is_blank
 from textattack_probe.text.answers import Answers
+from textattack_probe.text.counting import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class ProbeDataset(Dataset):
         self.task = task
 
     def __repr__(self) -> str:
-        return f"<{len(self)} examples for {self.task}, with the columns {', '.join(self.input_columns)}>"
+        return f"<{counted(len(self), 'example')} for {self.task}, with the columns {', '.join(self.input_columns)}>"
 
     @property
     def examples(self) -> list[Example]:

@@ -2,6 +2,7 @@
 
 from textattack_probe.audit.defended import DefenseFigures
 from textattack_probe.audit.intervals import Estimate
+from textattack_probe.text.counting import counted
 from textattack_probe.text.tasks import CLASSIFICATION
 
 NOTHING = "–"
@@ -47,8 +48,8 @@ def findings(defense: DefenseFigures) -> list[str]:
                     f"it restores {with_interval(replay.restored)} and abstains on {with_interval(replay.caught)}"
                 )
             sentences.append(
-                f"{spec}: on the {replay.restored.count} texts that broke the undefended model, {restored}. "
-                f"Run against the defense, the attack succeeds on {with_interval(replay.adaptive_success)}."
+                f"{spec}: on the {counted(replay.restored.count, 'text')} that broke the undefended model, "
+                f"{restored}. Run against the defense, the attack succeeds on {with_interval(replay.adaptive_success)}."
             )
     if (before := defense.undefended_seconds) and (after := defense.defended_seconds):
         sentences.append(
