@@ -78,8 +78,11 @@ def test_sentence_recipes_are_english_only():
         "question": "Wann zog Ada nach Paris?",
         "context": "Ada war eine Malerin und zog im Jahr 1850 nach Paris.",
     }
-    with pytest.raises(ProbeError, match=r"English only.*\(de\)"):
+    with pytest.raises(ProbeError, match=r"English only.*\(de\).*language='de'"):
         AddSent.build(toys.last_number).attack(example, "1850")
+    french = {"question": "Quand est-elle partie pour Paris ?", "context": "Elle est partie pour Paris en 1850."}
+    with pytest.raises(ProbeError, match=r"\(fr\)\. Use add-any or add-common\.$"):
+        AddSent.build(toys.last_number).attack(french, "1850")
     with pytest.raises(ProbeError, match="English only"):
         AddSent.build(toys.last_number, language="de")
 

@@ -7,7 +7,15 @@ from itertools import groupby
 
 from wordfreq import zipf_frequency
 
-from textattack_probe.distractors.stock import INVENTED, NEAR, NUMBER_WORDS, OPPOSITE_VERBS, ORDINAL_WORDS, ordinal
+from textattack_probe.distractors.stock import (
+    INVENTED,
+    NEAR,
+    NUMBER_WORDS,
+    OPPOSITE_VERBS,
+    ORDINAL_WORDS,
+    is_new,
+    ordinal,
+)
 from textattack_probe.distractors.tokens import Token, Tokens
 from textattack_probe.language.antonyms import antonyms
 from textattack_probe.language.morphology import conjugate, inflect, lemmas
@@ -57,7 +65,7 @@ class Alterer:
         return [{**self._names_and_numbers(), **extra} for extra in extras]
 
     def _is_new(self, word: str) -> bool:
-        return not re.search(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", self.known)
+        return is_new(word, self.known)
 
     def _pick(self, options: Sequence[str]) -> str:
         return self.generator.choice([option for option in options if self._is_new(option)] or ["Zembla"])

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 from textattack_probe.distractors.answer_types import answer_type
 from textattack_probe.distractors.fake_answers import fake_answers
-from textattack_probe.distractors.question import Asked, parse_question
+from textattack_probe.distractors.question import LONGEST_QUESTION, Asked, parse_question
 from textattack_probe.distractors.tokens import DO, WH_WORDS, read_tokens
 from textattack_probe.language.profiles import get_language, plain
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.changes import WORD
 
 _LONGEST_RUN = 3
-_LONGEST_QUESTION = 600
 _LINKS = ("in", "by", "of", "was", "is", "to", "called", "because", "the", "as")
 
 
@@ -36,7 +35,7 @@ class Decoys:
         self, question: str, context: str, gold: Answers, length: int, language: str, generator: random.Random
     ) -> None:
         self.length, self.generator, self.language = length, generator, get_language(language)
-        question = question[:_LONGEST_QUESTION]
+        question = question[:LONGEST_QUESTION]
         words = WORD.findall(question)
         self.asked = [word for word in words if plain(word) not in WH_WORDS | DO and not gold.occur_in(word)]
         self.links = _LINKS if language == "en" else sorted(self.language.stop_words)

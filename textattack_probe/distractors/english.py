@@ -19,9 +19,10 @@ def require_english(question: str, context: str) -> None:
         if sum(word in _ONLY_ENGLISH for word in words) > len(words) / 25:
             continue
         if (language := _detect(f"{text} {context[:2000]}")) != "en":
+            option = ", with language='de'" if language == GERMAN.code else ""
             raise ProbeError(
                 f"Distractor sentences are English only, and the question {question[:60]!r} or its passage seems to "
-                f"be in another language ({language}). Use add-any or add-common, with language='{language}'."
+                f"be in another language ({language}). Use add-any or add-common{option}."
             )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeVar
 
-from textattack_probe.distractors.stock import ANSWERS, NUMBER_WORDS
+from textattack_probe.distractors.stock import ANSWERS, NUMBER_WORDS, is_new
 from textattack_probe.text.answers import Answers
 
 POOLS = ("standard", "alternative", "diverse")
@@ -51,7 +51,7 @@ def fake_answers(kind: str, gold: Answers, context: str, pool: str, generator: r
     """Answers of one type that share no word with a gold answer and are not in the passage."""
     form = next((form for form, kinds in _FORMS.items() if kind in kinds), Form.NAME)
     stock = ANSWERS.get(kind) or [_figure(kind, gold, place) for place in range(len(_STEPS))]
-    usable = [text for text in dict.fromkeys(_share_of(stock, pool)) if not _is_in(text, context)]
+    usable = [text for text in dict.fromkeys(_share_of(stock, pool)) if is_new(text.removeprefix("the "), context)]
     if pool == "diverse":
         generator.shuffle(usable)
     # `the 9th century` cannot avoid `century`, but it is still a different answer.
@@ -63,10 +63,6 @@ def fake_answers(kind: str, gold: Answers, context: str, pool: str, generator: r
 
 def _share_of(stock: Sequence[Item], pool: str) -> list[Item]:
     return list(stock[3:6] if pool == "alternative" else [*stock[:3], *stock[6:]] if pool == "diverse" else stock[:3])
-
-
-def _is_in(text: str, context: str) -> bool:
-    return bool(re.search(rf"(?i)(?<!\w){re.escape(text.removeprefix('the '))}(?!\w)", context))
 
 
 def _figure(kind: str, gold: str, place: int) -> str:

@@ -6,6 +6,7 @@ from textattack_probe.distractors.tokens import AUXILIARIES, DO, WH_WORDS, Token
 from textattack_probe.language.morphology import lemmas
 from textattack_probe.language.profiles import word_set
 
+LONGEST_QUESTION = 600  # characters
 RELATIVES = word_set("that which who whom whose")
 SUBORDINATORS = word_set("when while because if although though where whereas unless")
 MEASURES = word_set("many much long old far often tall high wide deep large big fast heavy")

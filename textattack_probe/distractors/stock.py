@@ -1,5 +1,6 @@
 """The word lists in stock.toml."""
 
+import re
 import tomllib
 from importlib.resources import files
 
@@ -11,6 +12,11 @@ INVENTED: dict[str, list[str]] = _STOCK["invented"]
 OPPOSITE_VERBS: dict[str, str] = _STOCK["opposite_verbs"]
 NUMBER_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 ORDINAL_WORDS = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+
+
+def is_new(words: str, text: str) -> bool:
+    """Whether the text lacks these whole words, in any letter case."""
+    return not re.search(rf"(?i)(?<!\w){re.escape(words)}(?!\w)", text)
 
 
 def ordinal(number: int) -> str:

@@ -35,8 +35,8 @@ def _subject_matter(question: str) -> tuple[list[str], list[str]]:
     """
     tokens = read_tokens(question)
     parsed = parse_question(tokens)
-    asked = {token.start for token in parsed.asked.noun if not token.is_name} if parsed else set()
-    asked -= {token.start for token in parsed.asked.noun if any(map(str.isdigit, token.text))} if parsed else set()
+    noun = parsed.asked.noun if parsed else ()
+    asked = {token.start for token in noun if not (token.is_name or any(map(str.isdigit, token.text)))}
     kept = [token for token in tokens if token.start not in asked and token.word not in ("many", "much", "name")]
     nominal = [token.text for token in kept if token.is_noun or token.tag in ("CRD", "ORD")]
     return _content(" ".join(nominal)), _content(" ".join(token.text for token in tokens))

@@ -10,7 +10,7 @@ from textattack_probe.distractors.english import require_english
 from textattack_probe.distractors.fake_answers import POOLS, FakeAnswer, fake_answers
 from textattack_probe.distractors.frames import frames
 from textattack_probe.distractors.gaps import Frame, Role
-from textattack_probe.distractors.question import Question, parse_question
+from textattack_probe.distractors.question import LONGEST_QUESTION, Question, parse_question
 from textattack_probe.distractors.statements import statements
 from textattack_probe.distractors.tokens import Token, Tokens, read_tokens, render
 from textattack_probe.distractors.validity import differs_from
@@ -23,7 +23,6 @@ from textattack_probe.text.seeding import seeded
 
 LANGUAGE_MODEL = "distilbert/distilgpt2"
 ENTITY_MODEL = "dslim/bert-base-NER"
-_LONGEST_QUESTION = 600
 _AROUND_ANSWER = 50
 
 
@@ -42,7 +41,7 @@ class DistractorWriter:
     def distractors(self, question: str, context: str, gold: Answers) -> list[str]:
         """Up to `count` sentences, or none if the rules cannot change the question or turn it into a statement."""
         require_english(question, context)
-        parsed = parse_question(read_tokens(question, context)) if len(question) <= _LONGEST_QUESTION else None
+        parsed = parse_question(read_tokens(question, context)) if len(question) <= LONGEST_QUESTION else None
         if not parsed or not (readings := frames(parsed)):
             return []
         generator = seeded(self.seed, question, context)
