@@ -189,3 +189,14 @@ def test_a_gold_answer_outside_its_context_names_the_id(file):
 
 def test_the_bundled_samples():
     assert (len(load_dataset("sample-reviews")), len(load_dataset("sample-questions"))) == (40, 30)
+
+
+@pytest.mark.parametrize("part", ["split", "sheet"])
+def test_choosing_a_part_of_a_source_that_has_none_is_warned_of(file, tmp_path, monkeypatch, part):
+    monkeypatch.setattr("textattack.shared.logger.warning", (said := []).append)
+    datasets.Dataset.from_pandas(FRAME).save_to_disk(tmp_path / "saved")
+    for source in (file(CSV), tmp_path / "saved"):
+        assert rows_of(source) == ROWS
+        assert not said
+        assert rows_of(source, **{part: "test"}) == ROWS
+        assert said.pop() == f"{source} has no {part}s, so the {part} 'test' is ignored and leaves no row out."

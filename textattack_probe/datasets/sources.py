@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from textattack.shared import logger
+
 from textattack_probe.datasets.decoding import decode
 from textattack_probe.datasets.grids import read_delimited, read_workbook
 from textattack_probe.datasets.json_files import read_json
@@ -27,15 +29,22 @@ def read_table(name: str, wanted: Collection[str], encoding: str | None, sheet: 
         path = SAMPLES[name]
     try:
         if path.is_file():
+            _warn_if_given(name, "split", split)
             return _read_file(path, wanted, encoding, sheet)
         if path.is_dir():
-            return _read_hub(name, str(path), None, split)
+            return _read_hub(name, str(path), None, sheet, split)
     except OSError as error:
         raise ProbeError(f"Cannot read {name}: {error.strerror or error}.") from error
     hub_name = _HUB_NAME.fullmatch(name)
     if not hub_name or path.suffix.lower() in _FILE_ENDINGS:
         raise ProbeError(f"There is no file {name}.")
-    return _read_hub(name, hub_name[1], hub_name[2], split)
+    return _read_hub(name, hub_name[1], hub_name[2], sheet, split)
+
+
+def _warn_if_given(source: object, part: str, chosen: str | None) -> None:
+    """Whoever names a test split must not be left thinking that the training rows were kept out."""
+    if chosen is not None:
+        logger.warning(f"{source} has no {part}s, so the {part} {chosen!r} is ignored and leaves no row out.")
 
 
 def _read_file(path: Path, wanted: Collection[str], encoding: str | None, sheet: str | None) -> Table:
@@ -45,6 +54,7 @@ def _read_file(path: Path, wanted: Collection[str], encoding: str | None, sheet:
     # By content, because a file's ending is so often wrong.
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(path, wanted, sheet)
+    _warn_if_given(path, "sheet", sheet)
     if data.startswith(b"PAR1"):
         return _read_parquet(path)
     if data.startswith((b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
@@ -69,9 +79,10 @@ def _read_parquet(path: Path) -> Table:
     return table_of(str(path), (Record(f"row {n}", row) for n, row in enumerate(table.to_pylist(), start=1)), names)
 
 
-def _read_hub(source: str, name: str, subset: str | None, split: str | None) -> Table:
+def _read_hub(source: str, name: str, subset: str | None, sheet: str | None, split: str | None) -> Table:
     import datasets
 
+    _warn_if_given(source, "sheet", sheet)
     try:
         saved = any(Path(name, marker).exists() for marker in ("dataset_dict.json", "state.json"))
         splits = datasets.load_from_disk(name) if saved else datasets.load_dataset(name, subset)
@@ -79,7 +90,9 @@ def _read_hub(source: str, name: str, subset: str | None, split: str | None) -> 
         raise ProbeError(
             f"{source} is not a data file, and could not be loaded as a hub data set: {first_line(error)}"
         ) from error
-    splits = splits if isinstance(splits, dict) else {split or "train": splits}
+    if not isinstance(splits, dict):
+        _warn_if_given(source, "split", split)
+        splits = {split or "train": splits}
     # Test splits often hide their labels, and a model has seen the training split.
     chosen = split or next((name for name in ("validation", "test") if name in splits), None)
     if chosen is None and len(splits) == 1:
