@@ -187,7 +187,8 @@ def test_bad_requests_leave_the_folder_free(defend, model, tmp_path):
     ]:
         done = defend(*arguments)
         assert (done.status, message in done.err) == (2, True), done.err
-    assert not (tmp_path / "out/unfinished").exists()
+    assert not (tmp_path / "out").exists()
+    (tmp_path / "out").mkdir()
     (tmp_path / "out/notes.txt").write_text("mine")
     assert "is not empty" in defend("explicit", model).err
 
