@@ -2,7 +2,7 @@
 
     python benchmarks/german.py DATA [DEFENSE]... [DEFENSE:ATTACK]...
 
-DEFENSE is none, explicit, siamese or abstain. The comments are abusive, so this prints figures and never a text.
+DEFENSE is none, explicit, siamese, abstain or abstain-long. The comments are abusive, so this never prints a text.
 """
 
 import shutil
@@ -27,11 +27,20 @@ BASE = "distilbert/distilbert-base-german-cased"
 _WHITE, _BLACK = "^preserve_meaning=False", "^preserve_meaning=False,ranking='leave-one-out'"
 ATTACKS = {
     "char": "probe-char" + _WHITE,
+    "char-long": "probe-char" + _WHITE,
     "char-black-box": "probe-char" + _BLACK,
     "word": "probe-word" + _WHITE,
     "word-black-box": "probe-word" + _BLACK,
 }
+DEFENSES = {
+    "explicit": ["explicit"],
+    "siamese": ["explicit", "--siamese"],
+    "abstain": ["abstain"],
+    "abstain-long": ["abstain", "--epochs", "6"],
+}
 ROWS, QUERIES, CALIBRATION_ROWS, ABSTAIN = 100, 500, 300, 2
+# A corrector undoes most candidates, so a search against it needs many more queries.
+LONG_QUERIES = 5000
 CLASSES = ["Not toxic", "Toxic"]
 
 
@@ -48,13 +57,12 @@ def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
         command("train", BASE, train, "--out", folder)
     elif defense != "none" and not (folder / "defense.json").exists():
         options = ["--out", folder, "--language", "de", "--workers", workers]
-        if defense == "abstain":
+        if defense.startswith("abstain"):
             with replacing(unseen := out / "calibration.csv") as file:
                 write_csv(file, ["text", "label"], ([row.texts[0], int(row.truth)] for row in split_test(data)[1]))
             quick = f"{ATTACKS['char']},max_candidates=4,screen={has_bfloat16(torch.device('cpu'))}"
             options += ["-n", 600, "--attack", quick, "--calibrate-on", unseen]
-        kind = ["explicit", "--siamese"] if defense == "siamese" else [defense]
-        command("defend", *kind, model_of("none", data, out, workers), train, *options)
+        command("defend", *DEFENSES[defense], model_of("none", data, out, workers), train, *options)
     return folder
 
 
@@ -79,7 +87,8 @@ def attack(defense: str, name: str, data: Path, out: Path, workers: int) -> list
         # The audit would repeat this attack. It checks that the copy has the same model, rows and options.
         attack("none", name, data, out, workers)
         shutil.copytree(out / f"none-{name}", run / UNDEFENDED)
-    model, options = model_of(defense, data, out, workers), ["--language", "de", "--max-queries", QUERIES]
+    model = model_of(defense, data, out, workers)
+    options = ["--language", "de", "--max-queries", LONG_QUERIES if name == "char-long" else QUERIES]
     figures = audit(model, data / "germeval/test.csv", run, ROWS, [spec], *options, "--workers", workers).attacks[spec]
     attacked = [result for result in Run(run).results() if result.status in ("succeeded", "failed")]
     stopped = sum(result.limit == "queries" for result in attacked)
@@ -93,13 +102,14 @@ def replays(defense: str, name: str, out: Path) -> Iterator[list[object]]:
     won = {result.id for result in Run(run / UNDEFENDED).results() if result.status == "succeeded"}
     results = [result for result in Run(run / REPLAYED).results() if result.id in won]
     yield [defense, name, "restored", *shares(results, lambda result: result.output == result.truth)]
-    if defense == "abstain":
+    if defense.startswith("abstain"):
         yield [defense, name, "caught", *shares(results, lambda result: result.output == ABSTAIN)]
 
 
 def main() -> None:
     defended = [f"{defense}:{name}" for defense in ("explicit", "abstain") for name in ("char", "word")]
-    tables = ["none", "explicit", "siamese", "abstain", *(f"none:{a}" for a in ATTACKS), *defended, "siamese:char"]
+    defended += ["explicit:char-long", "siamese:char", "abstain-long:char"]
+    tables = ["none", *DEFENSES, *(f"none:{a}" for a in ATTACKS), *defended]
     args = parse_arguments(__doc__, tables, "german")
     model = partial(model_of, data=args.data, out=args.out, workers=args.workers)
     if names := [name for name in args.tables if ":" not in name]:
