@@ -2,7 +2,7 @@
 
     python benchmarks/german.py DATA [DEFENSE]... [DEFENSE:ATTACK]...
 
-DEFENSE is none, explicit, siamese, abstain or abstain-long. The comments are abusive, so this never prints a text.
+DEFENSE is none, explicit, siamese or abstain. The comments are abusive, so this never prints a text.
 """
 
 import shutil
@@ -32,12 +32,7 @@ ATTACKS = {
     "word": "probe-word" + _WHITE,
     "word-black-box": "probe-word" + _BLACK,
 }
-DEFENSES = {
-    "explicit": ["explicit"],
-    "siamese": ["explicit", "--siamese"],
-    "abstain": ["abstain"],
-    "abstain-long": ["abstain", "--epochs", "6"],
-}
+DEFENSES = {"explicit": ["explicit"], "siamese": ["explicit", "--siamese"], "abstain": ["abstain"]}
 ROWS, QUERIES, CALIBRATION_ROWS, ABSTAIN = 100, 500, 300, 2
 # A corrector undoes most candidates, so a search against it needs many more queries.
 LONG_QUERIES = 5000
@@ -57,7 +52,7 @@ def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
         command("train", BASE, train, "--out", folder)
     elif defense != "none" and not (folder / "defense.json").exists():
         options = ["--out", folder, "--language", "de", "--workers", workers]
-        if defense.startswith("abstain"):
+        if defense == "abstain":
             with replacing(unseen := out / "calibration.csv") as file:
                 write_csv(file, ["text", "label"], ([row.texts[0], int(row.truth)] for row in split_test(data)[1]))
             quick = f"{ATTACKS['char']},max_candidates=4,screen={has_bfloat16(torch.device('cpu'))}"
@@ -102,13 +97,13 @@ def replays(defense: str, name: str, out: Path) -> Iterator[list[object]]:
     won = {result.id for result in Run(run / UNDEFENDED).results() if result.status == "succeeded"}
     results = [result for result in Run(run / REPLAYED).results() if result.id in won]
     yield [defense, name, "restored", *shares(results, lambda result: result.output == result.truth)]
-    if defense.startswith("abstain"):
+    if defense == "abstain":
         yield [defense, name, "caught", *shares(results, lambda result: result.output == ABSTAIN)]
 
 
 def main() -> None:
     defended = [f"{defense}:{name}" for defense in ("explicit", "abstain") for name in ("char", "word")]
-    defended += ["explicit:char-long", "siamese:char", "abstain-long:char"]
+    defended += ["explicit:char-long", "siamese:char"]
     tables = ["none", *DEFENSES, *(f"none:{a}" for a in ATTACKS), *defended]
     args = parse_arguments(__doc__, tables, "german")
     model = partial(model_of, data=args.data, out=args.out, workers=args.workers)
