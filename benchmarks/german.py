@@ -18,10 +18,10 @@ from textattack_probe.audit.planning import draw_sample
 from textattack_probe.audit.records import REPLAYED, UNDEFENDED, Result
 from textattack_probe.audit.store import Run
 from textattack_probe.datasets.examples import Example
-from textattack_probe.language.kernels import has_bfloat16
+from textattack_probe.models.kernels import has_bfloat16
 from textattack_probe.report.wording import number, with_interval
-from textattack_probe.text.files import replacing
-from textattack_probe.text.spreadsheet import write_csv
+from textattack_probe.utils.files import replacing
+from textattack_probe.utils.spreadsheet import write_csv
 
 BASE = "distilbert/distilbert-base-german-cased"
 _WHITE, _BLACK = "^preserve_meaning=False", "^preserve_meaning=False,ranking='leave-one-out'"

@@ -16,11 +16,11 @@ from scipy.stats import binomtest
 from textattack_probe.audit.store import Run
 from textattack_probe.audit.summary import Summary, summarise
 from textattack_probe.cli.app import app
-from textattack_probe.language.masked_lm import MaskedLanguageModel
-from textattack_probe.language.semantics import EntailmentModel, SentenceEncoder
+from textattack_probe.models.masked_lm import MaskedLanguageModel
+from textattack_probe.models.semantics import EntailmentModel, SentenceEncoder
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import character_edits, word_edits
-from textattack_probe.text.files import replacing
+from textattack_probe.utils.files import replacing
 from textattack_probe.victims.base import Meter
 
 Row = dict[str, Any]

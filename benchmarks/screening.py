@@ -15,7 +15,7 @@ import torch
 from harness import CLASSIFIER, parse_arguments, print_table
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.language import kernels
+from textattack_probe.models import kernels
 from textattack_probe.text.attacked import new_text
 from textattack_probe.transformations import Typos
 from textattack_probe.victims import TransformerClassifier

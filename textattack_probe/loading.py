@@ -14,9 +14,9 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 
 from textattack_probe.defenses.folders import UNFINISHED, is_defended, load_defended
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.language.pretrained import load_complete, loading
-from textattack_probe.plugin.options import check_choice
-from textattack_probe.text.tasks import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.models.pretrained import load_complete, loading
+from textattack_probe.task_names import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.validation import check_choice
 from textattack_probe.victims.adapt import as_classifier, as_reader, load_reader
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import CallableClassifier

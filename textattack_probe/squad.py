@@ -13,11 +13,11 @@ from textattack_probe.datasets.load import load_dataset
 from textattack_probe.distractors.review import write_candidates
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.answers import Answers
+from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.text.answers import Answers, worst_case
 from textattack_probe.text.attacked import columns_of
-from textattack_probe.text.files import replacing
 from textattack_probe.text.passages import read_question
-from textattack_probe.text.tasks import QUESTION_ANSWERING
+from textattack_probe.utils.files import replacing
 from textattack_probe.victims.adapt import as_reader
 
 __all__ = ["Scores", "score", "write_adversarial", "write_review"]
@@ -47,7 +47,7 @@ def _questions(data: Source) -> list[Example]:
 
 
 def score(model_wrapper: Any, data: Source) -> Scores:
-    """Score a reader on a file in the released format, by the worst case for each question.
+    """Score a reader on a file in the released format, by each question's worst case, its clean passage included.
 
     An adversarial copy has its question's id, a `-` and a suffix. A question without one keeps its clean score.
     """
@@ -66,7 +66,7 @@ def score(model_wrapper: Any, data: Source) -> Scores:
             clean[example.id] = scores
         else:
             copies[original].append(scores)
-    worst = [min(copies.get(name) or [scores]) for name, scores in clean.items()]
+    worst = [tuple(map(worst_case, scores, *copies.get(name, ()))) for name, scores in clean.items()]
     means = [100 * mean(column) for rows in (clean.values(), worst) for column in zip(*rows, strict=True)]
     return Scores(len(clean), *means, coverage=len(copies) / len(clean))  # type: ignore[misc]
 

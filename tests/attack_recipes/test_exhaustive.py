@@ -22,7 +22,8 @@ def test_every_typo_is_tried_once(text):
     seen = []
     attack = ProbeExhaustive.build(lambda texts: seen.extend(texts) or [0] * len(texts), ranking="random", **OPTIONS)
     assert attack.attack(text, 0).perturbed_result.certified
-    assert sorted(seen) == sorted({text} | naive(text))
+    # The original is asked again, to see that the model is deterministic.
+    assert sorted(typo for typo in seen if typo != text) == sorted(naive(text))
 
 
 @pytest.mark.parametrize("kind", ["wordpiece", "bpe", "defended"])
@@ -35,7 +36,7 @@ def test_the_verdict_equals_naive_enumeration_at_fewer_passes(tiny, kind):
         result = ProbeExhaustive.build(victim, **OPTIONS).attack(text, label)
         holds = bool((victim(sorted(naive(text))).argmax(1) == label).all())
         assert (result.perturbed_result.certified, result.perturbed_result.output == label) == (holds, holds)
-        assert result.num_queries <= 1 + len(set(victim.readings(sorted(naive(text)))))
+        assert result.num_queries <= 1 + len(set(victim.cache_keys(sorted(naive(text)))))
 
 
 def test_a_spent_budget_certifies_nothing():

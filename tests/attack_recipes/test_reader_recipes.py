@@ -112,7 +112,7 @@ def test_add_any_gains_a_foothold_where_the_expected_f1_is_flat():
     def confident(question, context):
         count = context.removeprefix(CONTEXT).count("Paris")
         return Prediction(
-            (("1850" if count < 8 else "Paris", 1.0),), openings=((len(CONTEXT) + 1, 10.0 ** (count - 10)),)
+            (("1850" if count < 8 else "Paris", 1.0),), start_probabilities=((len(CONTEXT) + 1, 10.0 ** (count - 10)),)
         )
 
     assert status(AddAny.build(confident, epochs=1).attack(EXAMPLE, GOLD)) == "Successful"

@@ -2,7 +2,7 @@ import pytest
 import torch
 import transformers
 
-from textattack_probe.language.kernels import trim_relative_positions
+from textattack_probe.models.kernels import trim_relative_positions
 
 
 @pytest.mark.parametrize("shared", [True, False])

@@ -32,6 +32,12 @@ class AddAny(ProbeRecipe):
         language: str = "en",
         seed: int = 0,
     ) -> Self:
+        """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
+
+        Example:
+            attack = AddAny.build(load_victim("my-reader"), num_words=5)
+            print(attack.attack({"question": question, "context": passage}, ["1850"]))
+        """
         words = AddWords(
             num_words=num_words, num_common=num_common, question_words=cls._question_words, language=language, seed=seed
         )

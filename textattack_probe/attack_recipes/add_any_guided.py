@@ -27,6 +27,12 @@ class AddAnyGuided(ProbeRecipe):
         language: str = "en",
         seed: int = 0,
     ) -> Self:
+        """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
+
+        Example:
+            attack = AddAnyGuided.build(load_victim("my-reader"), effort=80)
+            print(attack.attack({"question": question, "context": passage}, ["1850"]))
+        """
         return cls(
             goal_function=LowerF1(model_wrapper, max_f1=max_f1),
             constraints=[NoRestatement()],

@@ -36,6 +36,12 @@ class AddSent(ProbeRecipe):
         entailment_model: str | None = None,
         seed: int = 0,
     ) -> Self:
+        """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
+
+        Example:
+            attack = AddSent.build(load_victim("my-reader"), position="first")
+            print(attack.attack({"question": question, "context": passage}, ["1850"]))
+        """
         distractors = AddDistractor(
             position=cls._position if position is None else position,
             fake_answers=cls._fake_answers if fake_answers is None else fake_answers,

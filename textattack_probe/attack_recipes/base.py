@@ -13,9 +13,10 @@ from textattack.shared import AttackedText, logger
 
 from textattack_probe.attack_recipes.results import as_our_result
 from textattack_probe.errors import ProbeError
-from textattack_probe.plugin.options import check_names
+from textattack_probe.search_methods.base import ProbeSearch
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of, new_text
+from textattack_probe.validation import check_names
 from textattack_probe.victims.base import Meter, Victim
 
 Options = ParamSpec("Options")
@@ -26,13 +27,14 @@ class ProbeAttack(Attack):
     """A stock `Attack`, with the same loop, that is more forgiving at its edges.
 
     It takes any mapping as an example and NumPy integers as labels, and SQuAD's answers as they come.
-    Its results print whatever the text holds, and have `passes`, `screening_passes` and `truncated`.
+    Its results print whatever the text holds, and have `passes`, `screening_passes`, `truncated`, and from our
+    searches `search`: whether it had a candidate (`covered`), why it stopped (`stop`), `certified` and `importance`.
     """
 
     def __init__(self, goal_function: Any, constraints: list[Any], transformation: Any, search_method: Any) -> None:
         super().__init__(goal_function, constraints, transformation, search_method)
         self._warned_of_truncation = False
-        if hasattr(search_method, "check_victim"):
+        if isinstance(search_method, ProbeSearch):
             search_method.check_victim()
 
     def attack(self, example: str | Mapping[str, str] | AttackedText, ground_truth_output: Any) -> AttackResult:
@@ -40,6 +42,8 @@ class ProbeAttack(Attack):
         victim = self.goal_function.model if isinstance(self.goal_function.model, Victim) else None
         before = copy.copy(victim.meter) if victim else Meter()
         result = as_our_result(super().attack(text, _as_ground_truth(ground_truth_output)))
+        if isinstance(self.search_method, ProbeSearch):
+            result.search, self.search_method.record = self.search_method.record, None
         if victim:
             result.passes = victim.meter.passes - before.passes
             result.screening_passes = victim.meter.screening_passes - before.screening_passes

@@ -4,6 +4,7 @@ import html
 from collections.abc import Mapping
 from typing import Any
 
+from textattack_probe.goal_functions.lower_f1 import AnswerResult
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.spans import Span
@@ -18,7 +19,7 @@ def verdict_of(result: Any) -> str:
 
 def answer_of(side: Any) -> str:
     """A class's name, or a reader's answer with its F1."""
-    if hasattr(side, "f1"):
+    if isinstance(side, AnswerResult):
         return str(side.answer_with_f1)
     names = side.attacked_text.attack_attrs.get("label_names")
     return str(names[side.output] if names and isinstance(side.output, int) else side.output)
@@ -29,12 +30,13 @@ def as_html(result: Any) -> str:
     before, after = result.original_result, result.perturbed_result
     old, new = columns_of(before.attacked_text), columns_of(after.attacked_text)
     changes = find_changes(old, new)
-    kind, weights = getattr(before, "importance", ("", {}))
+    importance = result.search and result.search.importance
+    weights = importance.weights if importance else {}
     rows = _row(before, _shades(weights) or {change.old_span: _EDITED for change in changes})
     if changes:
         rows += _row(after, {change.new_span: _EDITED for change in changes})
     cost = "1 query" if result.num_queries == 1 else f"{result.num_queries} queries"
-    note = f"{cost}, shaded by {kind}" if weights else cost
+    note = f"{cost}, shaded by {importance.ranking}" if weights else cost
     return f"<p><b>{verdict_of(result)}</b> <small>{note}</small></p><table>{rows}</table>"
 
 

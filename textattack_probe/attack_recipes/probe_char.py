@@ -7,9 +7,9 @@ from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.attack_recipes.shared import classifier_goal, word_limits
 from textattack_probe.constraints import MeaningGuard
 from textattack_probe.language.profiles import get_language
-from textattack_probe.plugin.options import check_flag
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations.typos import KINDS, Typos
+from textattack_probe.validation import check_flag
 
 
 class ProbeChar(ProbeRecipe):
@@ -36,6 +36,12 @@ class ProbeChar(ProbeRecipe):
         screen: bool = False,
         seed: int = 0,
     ) -> Self:
+        """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
+
+        Example:
+            attack = ProbeChar.build(load_victim("my-model"), max_words=2)
+            print(attack.attack("A warm, funny film.", 1))
+        """
         check_flag("preserve_meaning", preserve_meaning)
         typos = Typos(kinds=kinds, keyboard=get_language(language).keyboard, max_candidates=max_candidates, seed=seed)
         constraints = word_limits(language, protect, max_percent, max_words, max_char_edits, min_length=4)

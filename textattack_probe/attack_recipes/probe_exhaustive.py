@@ -29,6 +29,12 @@ class ProbeExhaustive(ProbeRecipe):
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
     ) -> Self:
+        """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
+
+        Example:
+            attack = ProbeExhaustive.build(load_victim("my-model"), kinds=["swap", "delete"])
+            print(attack.attack("A warm, funny film.", 1))
+        """
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class),
             constraints=character_limits(language, protect, preserve_meaning),

@@ -31,6 +31,12 @@ class ProbeMinEdit(ProbeRecipe):
         screen: bool = False,
         seed: int = 0,
     ) -> Self:
+        """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
+
+        Example:
+            attack = ProbeMinEdit.build(load_victim("my-model"), max_edits=3)
+            print(attack.attack("A warm, funny film.", 1))
+        """
         keyboard = get_language(language).keyboard
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class, screen),

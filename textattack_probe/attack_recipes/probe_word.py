@@ -6,9 +6,9 @@ from typing import Any, Self
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.attack_recipes.shared import classifier_goal, word_limits
 from textattack_probe.constraints import MeaningGuard, SamePartOfSpeech, SentenceSimilarity
-from textattack_probe.plugin.options import check_flag
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations import MaskedWordSwap
+from textattack_probe.validation import check_flag
 
 # Stricter than the guard's default: a search for the swap that moves the model most finds the guard's mistakes first.
 _MIN_ENTAILMENT = 0.9
@@ -45,6 +45,12 @@ class ProbeWord(ProbeRecipe):
         screen: bool = False,
         seed: int = 0,
     ) -> Self:
+        """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
+
+        Example:
+            attack = ProbeWord.build(load_victim("my-model"), preserve_meaning=True)
+            print(attack.attack("A warm, funny film.", 1))
+        """
         check_flag("preserve_meaning", preserve_meaning)
         goal_function = classifier_goal(model_wrapper, goal, target_class, screen)
         search = AttentionRankedSearch(ranking, seed=seed)

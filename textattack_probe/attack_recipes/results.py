@@ -12,15 +12,18 @@ from textattack import attack_results
 from textattack.shared.utils import color_text
 
 from textattack_probe.attack_recipes.notebook import answer_of, as_html, verdict_of
+from textattack_probe.goal_functions.lower_f1 import AnswerResult
+from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.spans import Span
 
 
-class _ProbeResult(attack_results.AttackResult):
+class ProbeResult(attack_results.AttackResult):
     passes: int | None = None
     screening_passes = 0
     truncated = False
+    search: SearchRecord | None = None
 
     def diff_color(self, color_method: str | None = None) -> tuple[str, str]:
         before, after = self.original_result, self.perturbed_result
@@ -39,51 +42,51 @@ class _ProbeResult(attack_results.AttackResult):
         return as_html(self)
 
     @staticmethod
-    def mend_summary(rows: list[list[Any]], results: Sequence["_ProbeResult"]) -> list[list[Any]]:
+    def mend_summary(rows: list[list[Any]], results: Sequence["ProbeResult"]) -> list[list[Any]]:
         """The stock runner's summary table, without its `nan`s and with what it does not know."""
         rows = [row for row in rows if not str(row[1]).startswith("nan")]
-        if hasattr(results[0].original_result, "mend_summary"):
+        if isinstance(results[0].original_result, AnswerResult):
             rows = results[0].original_result.mend_summary(rows, results)
         attacked = [result for result in results if not isinstance(result, SkippedAttackResult)]
         if passes := [result.passes for result in attacked if result.passes is not None]:
             rows.append(["Avg num passes:", round(sum(passes) / len(passes), 2)])
         if screened := sum(result.screening_passes for result in attacked):
             rows.append(["Of those, screening:", round(screened / len(attacked), 2)])
-        if certified := [r.perturbed_result.certified for r in attacked if hasattr(r.perturbed_result, "certified")]:
+        if certified := [r.search.certified for r in attacked if r.search and r.search.certified is not None]:
             rows.append(["Number of certified texts:", sum(certified)])
         if truncated := sum(result.truncated for result in results):
             rows.append(["Number of truncated texts:", truncated])
         return rows
 
 
-class SuccessfulAttackResult(_ProbeResult, attack_results.SuccessfulAttackResult):
+class SuccessfulAttackResult(ProbeResult, attack_results.SuccessfulAttackResult):
     pass
 
 
-class FailedAttackResult(_ProbeResult, attack_results.FailedAttackResult):
+class FailedAttackResult(ProbeResult, attack_results.FailedAttackResult):
     def str_lines(self, color_method: str | None = None) -> tuple[str, ...]:
         """A reader can lose part of its answer without failing, so its log shows what was added and answered."""
         lines: tuple[str, ...] = tuple(super().str_lines(color_method))
         after = self.perturbed_result
-        if not hasattr(after, "f1") or after.attacked_text.text == self.original_result.attacked_text.text:
+        if not isinstance(after, AnswerResult) or after.attacked_text.text == self.original_result.attacked_text.text:
             return lines
         return f"{lines[0]} {after.get_colored_output(color_method)}", *self.diff_color(color_method)
 
 
-class SkippedAttackResult(_ProbeResult, attack_results.SkippedAttackResult):
+class SkippedAttackResult(ProbeResult, attack_results.SkippedAttackResult):
     pass
 
 
-class MaximizedAttackResult(_ProbeResult, attack_results.MaximizedAttackResult):
+class MaximizedAttackResult(ProbeResult, attack_results.MaximizedAttackResult):
     pass
 
 
-_OURS = {cls.__name__: cls for cls in _ProbeResult.__subclasses__()}
+_OURS = {cls.__name__: cls for cls in ProbeResult.__subclasses__()}
 
 
-def as_our_result(result: Any) -> _ProbeResult:
+def as_our_result(result: Any) -> ProbeResult:
     result.__class__ = _OURS[type(result).__name__]
-    ours: _ProbeResult = result
+    ours: ProbeResult = result
     return ours
 
 

@@ -7,7 +7,7 @@ from textattack.constraints.pre_transformation import RepeatModification
 
 from textattack_probe.constraints import ContentWordsOnly, EditBudget, MeaningGuard, ProtectedColumns
 from textattack_probe.goal_functions import Abstention, Misclassification
-from textattack_probe.plugin.options import check_flag
+from textattack_probe.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
 
 

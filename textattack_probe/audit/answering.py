@@ -5,10 +5,10 @@ from typing import Any
 
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.labels import NamedLabel
 from textattack_probe.loading import load_victim
+from textattack_probe.task_names import CLASSIFICATION
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.labels import NamedLabel
-from textattack_probe.text.tasks import CLASSIFICATION
 from textattack_probe.victims.base import Victim, model_input
 from textattack_probe.victims.classifier import CallableClassifier, Classifier, UnknownClasses
 

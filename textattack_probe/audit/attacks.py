@@ -11,8 +11,8 @@ from textattack.goal_functions import ClassificationGoalFunction, InputReduction
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.goal_functions import Abstention, LowerF1
 from textattack_probe.plugin import register
-from textattack_probe.plugin.options import check_choice, check_names, parse_options
-from textattack_probe.text.tasks import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.task_names import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.validation import check_choice, check_names, parse_options
 from textattack_probe.victims.base import Victim
 
 PRESETS = {

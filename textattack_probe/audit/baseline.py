@@ -13,8 +13,8 @@ from textattack_probe.audit.records import FORMAT_VERSION, LATENCY, Plan, Result
 from textattack_probe.audit.store import Run
 from textattack_probe.defenses.folders import undefended_name
 from textattack_probe.errors import first_line
+from textattack_probe.labels import abstain_class, real_classes
 from textattack_probe.loading import load_victim
-from textattack_probe.text.labels import abstain_class, real_classes
 from textattack_probe.victims.base import Victim
 
 _TIMED_TEXTS = 50

@@ -8,8 +8,8 @@ from scipy.optimize import linear_sum_assignment
 
 from textattack_probe.audit.outcomes import Case
 from textattack_probe.audit.records import Plan
-from textattack_probe.text.counting import counted
-from textattack_probe.text.labels import real_classes
+from textattack_probe.labels import real_classes
+from textattack_probe.utils.counting import counted
 
 _SMALL_SAMPLE = 100
 _LOW_COVERAGE = 0.8

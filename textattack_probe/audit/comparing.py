@@ -9,7 +9,7 @@ from textattack_probe.audit.outcomes import Case, tally
 from textattack_probe.audit.store import Run
 from textattack_probe.audit.summary import Summary
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.counting import counted
+from textattack_probe.utils.counting import counted
 
 CLEAN, WORST_CASE = "clean", "worst case"
 

@@ -8,8 +8,8 @@ from textattack_probe.audit.outcomes import Case, Outcome, tally
 from textattack_probe.audit.records import FORMAT_VERSION, LATENCY, UNDEFENDED, Plan
 from textattack_probe.audit.store import Run
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.files import read_versioned
-from textattack_probe.text.labels import abstain_class
+from textattack_probe.labels import abstain_class
+from textattack_probe.utils.files import read_versioned
 
 
 @dataclass(frozen=True, slots=True)

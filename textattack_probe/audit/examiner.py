@@ -16,10 +16,10 @@ from textattack_probe.audit.records import Plan, Result
 from textattack_probe.datasets.examples import Example, stored_truth
 from textattack_probe.distractors.tokens import WH_WORDS
 from textattack_probe.errors import first_line
+from textattack_probe.labels import abstain_class
 from textattack_probe.text.attacked import columns_of, new_text
 from textattack_probe.text.changes import WORD, character_edits, word_edits
-from textattack_probe.text.labels import abstain_class
-from textattack_probe.text.seeding import derive_seed
+from textattack_probe.utils.seeding import derive_seed
 from textattack_probe.victims.base import Victim
 
 

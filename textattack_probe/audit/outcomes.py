@@ -7,8 +7,8 @@ from typing import Any
 
 from textattack_probe.audit.records import REPLAYED, Result
 from textattack_probe.audit.store import Run
+from textattack_probe.labels import abstain_class
 from textattack_probe.text.changes import WORD, find_changes
-from textattack_probe.text.labels import abstain_class
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,9 +16,9 @@ from textattack_probe.datasets import load_dataset
 from textattack_probe.datasets.examples import Example, ProbeDataset
 from textattack_probe.defenses.folders import is_defended
 from textattack_probe.errors import ProbeError
+from textattack_probe.labels import NamedLabel, abstain_class
 from textattack_probe.loading import is_function_name, load_victim
-from textattack_probe.text.labels import NamedLabel, abstain_class
-from textattack_probe.text.seeding import derive_seed
+from textattack_probe.utils.seeding import derive_seed
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.reader import Reader

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from textattack_probe.audit.records import FORMAT_VERSION, Plan, Result
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.text.files import read_versioned, replacing
+from textattack_probe.utils.files import read_versioned, replacing
 
 _STATUSES = ("succeeded", "failed", "skipped", "error")
 # What must stay the same for a run to go on, in the order in which a user would want to hear of a difference.

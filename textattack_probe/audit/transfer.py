@@ -7,7 +7,7 @@ from textattack_probe.audit.comparing import CLEAN
 from textattack_probe.audit.intervals import Estimate, mean_score
 from textattack_probe.audit.store import Run
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.labels import match_label, match_labels, real_classes
+from textattack_probe.labels import match_label, match_labels, real_classes
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import CallableClassifier, Classifier
 

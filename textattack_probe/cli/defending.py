@@ -24,10 +24,10 @@ from textattack_probe.defenses.training import Schedule
 from textattack_probe.defenses.vocabulary import Vocabulary
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
-from textattack_probe.language.semantics import load_encoder
 from textattack_probe.loading import absolute_name, is_function_name
+from textattack_probe.models.semantics import load_encoder
 from textattack_probe.report.terminal import say
-from textattack_probe.text.tasks import CLASSIFICATION
+from textattack_probe.task_names import CLASSIFICATION
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 

@@ -14,10 +14,10 @@ from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.defenses.folders import FORMAT_VERSION
 from textattack_probe.defenses.training import Schedule, fine_tune
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.pretrained import loading
+from textattack_probe.models.pretrained import loading
 from textattack_probe.report.terminal import say
-from textattack_probe.text.files import replacing
-from textattack_probe.text.tasks import CLASSIFICATION
+from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.utils.files import replacing
 from textattack_probe.victims.network import window_of
 
 _RECORD = "training.json"

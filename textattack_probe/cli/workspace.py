@@ -9,7 +9,7 @@ from typing import Any
 
 from textattack_probe.defenses.folders import FORMAT_VERSION, UNFINISHED
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.files import read_versioned, replacing
+from textattack_probe.utils.files import read_versioned, replacing
 
 
 def is_finished(folder: Path, marker: str, request: Mapping[str, Any]) -> bool:

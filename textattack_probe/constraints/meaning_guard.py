@@ -10,10 +10,10 @@ from textattack_probe.constraints.base import Columns, TextConstraint
 from textattack_probe.language.antonyms import are_opposed
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.profiles import Language, get_language, plain
-from textattack_probe.language.semantics import EntailmentModel
-from textattack_probe.plugin.options import check_share
+from textattack_probe.models.semantics import EntailmentModel
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import WORD, Change, find_changes, windows
+from textattack_probe.validation import check_share
 
 _Pair = tuple[str, str]
 

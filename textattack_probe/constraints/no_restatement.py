@@ -4,11 +4,11 @@ from rapidfuzz.distance import LCSseq
 from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
-from textattack_probe.plugin.options import check_count
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.passages import added_span, read_question
+from textattack_probe.validation import check_count
 
 
 class NoRestatement(Constraint):

@@ -9,7 +9,7 @@ from textattack.datasets import Dataset
 from textattack_probe.datasets.columns import ID, named
 from textattack_probe.datasets.table import Table, is_blank
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.counting import counted
+from textattack_probe.utils.counting import counted
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from typing import Any
 from textattack_probe.datasets.columns import is_known
 from textattack_probe.datasets.table import MAX_FILE_BYTES, Record, Table, check_width, is_blank, table_of
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.text import spreadsheet
+from textattack_probe.utils import spreadsheet
 
 _SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 50

@@ -7,8 +7,8 @@ from textattack_probe.datasets import columns
 from textattack_probe.datasets.examples import Example, ProbeDataset, row_ids
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.labels import NamedLabel, is_number, label_key, match_labels
-from textattack_probe.text.tasks import CLASSIFICATION
+from textattack_probe.labels import NamedLabel, is_number, label_key, match_labels
+from textattack_probe.task_names import CLASSIFICATION
 
 
 def labelled_dataset(

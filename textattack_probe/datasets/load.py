@@ -8,7 +8,7 @@ from textattack_probe.datasets.labelled import labelled_dataset
 from textattack_probe.datasets.questions import holds_questions, question_dataset
 from textattack_probe.datasets.sources import read_table
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.labels import label_key
+from textattack_probe.labels import label_key
 
 
 def load_dataset(

@@ -8,10 +8,10 @@ from textattack_probe.datasets.columns import ANSWERS, LABEL, named, the_only
 from textattack_probe.datasets.examples import Example, ProbeDataset, row_ids
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
 from textattack_probe.errors import ProbeError
+from textattack_probe.labels import label_key
+from textattack_probe.task_names import QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.labels import label_key
 from textattack_probe.text.passages import CONTEXT_NAMES, QUESTION_NAMES
-from textattack_probe.text.tasks import QUESTION_ANSWERING
 
 _RENAME = "the column names question, context and answers"
 

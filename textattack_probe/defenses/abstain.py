@@ -1,7 +1,7 @@
 """BERT Probe's implicit defense: a class for "this text was tampered with" (Khan et al., 2022)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
 import torch
@@ -9,7 +9,7 @@ from scipy.stats import binom
 
 from textattack_probe.defenses.base import Defense
 from textattack_probe.errors import ProbeError
-from textattack_probe.plugin.options import check_share
+from textattack_probe.validation import check_share
 from textattack_probe.victims.base import ModelInput
 
 _CONFIDENCE = 0.9
@@ -55,6 +55,9 @@ class AbstainDefense(Defense):
         limit = math.log(max(self.threshold, _TINY)) - math.log(max(1 - self.threshold, _TINY))
         excess = logs[:, -1] - classes.logsumexp(1) - limit
         return torch.cat([classes, (classes.amax(1) + excess)[:, None]], 1).softmax(1)
+
+    def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
+        return self.inner.cache_keys(inputs)
 
     def settings(self) -> dict[str, Any]:
         return {"kind": "abstain", "threshold": self.threshold}

@@ -1,14 +1,14 @@
 """The base of the wrappers."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
 
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.adapt import as_classifier
-from textattack_probe.victims.base import ModelInput, Victim
+from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier, Objective, Trace
 
 
@@ -26,9 +26,6 @@ class Defense(Classifier):
 
     def unseen(self, columns: Mapping[str, str]) -> list[Span]:
         return self.inner.unseen(columns)
-
-    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
-        return self.inner.readings(inputs)
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         return self.inner.token_ids(texts)

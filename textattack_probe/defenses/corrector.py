@@ -1,4 +1,4 @@
-"""Reads a text as its writer may have meant it."""
+"""Finds spelling corrections for a text's words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,12 +25,12 @@ _INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
 _LISTED_BUT_RARE = -1.0  # such a word is often a misspelling that made it into the list
 _COMMONEST = 5.3  # or `the` and `with` would swallow every short typo near them
 _SUSPICION = 1.5  # how much likelier a typo is from an attacker than from a writer
-_CLOSE = 2.0  # how far behind the best reading of a non-word another is still plausible
+_CLOSE = 2.0  # how far behind the best correction of a non-word another is still plausible
 _MOST_RIVALS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Correction:
     """What to read at `text[start:end]`, and what else it could be, each with its plausibility."""
 
     start: int
@@ -50,7 +50,7 @@ class Corrector:
     def __reduce__(self) -> tuple[object, ...]:
         return _rebuilt, (self.vocabulary, self.siamese, self.context)
 
-    def read(self, text: str) -> list[Reading]:
+    def corrections(self, text: str) -> list[Correction]:
         """The words that are changed or in doubt, in order."""
         latin = is_mostly_latin(text)
         tokens = [match for match in _TOKEN.finditer(text) if match["word"]]
@@ -61,23 +61,23 @@ class Corrector:
             for word, own in zip(words, options, strict=True)
         )
         likeliest = ["", *keys, ""]
-        readings = []
+        corrections = []
         for place, (match, word, own) in enumerate(zip(tokens, words, options, strict=True)):
-            reading = Reading(match.start(), match.end(), _spelt(likeliest[place + 1], word))
+            correction = Correction(match.start(), match.end(), _spelt(likeliest[place + 1], word))
             if self.context and len(own) > 1:
                 fits = {key: own[key] + self.vocabulary.fit(likeliest[place], key, likeliest[place + 2]) for key in own}
-                reading = self._in_context(reading, word, fits)
-            if reading.rivals or reading.best != match[0]:
-                readings.append(reading)
-        return readings
+                correction = self._in_context(correction, word, fits)
+            if correction.rivals or correction.best != match[0]:
+                corrections.append(correction)
+        return corrections
 
-    def _in_context(self, reading: Reading, word: str, scores: dict[str, float]) -> Reading:
+    def _in_context(self, correction: Correction, word: str, scores: dict[str, float]) -> Correction:
         real = self.vocabulary.is_real(word)
         best = key_of(word) if real else max(scores, key=scores.__getitem__)
         floor = scores[best] - (_SUSPICION if real else _CLOSE)
         rivals = sorted((key for key in scores if key != best and scores[key] > floor), key=lambda key: -scores[key])
         plausible = tuple((_spelt(key, word), scores[key] - floor) for key in rivals[:_MOST_RIVALS])
-        return replace(reading, best=_spelt(best, word), rivals=plausible)
+        return replace(correction, best=_spelt(best, word), rivals=plausible)
 
     def _options(self, word: str) -> dict[str, float]:
         """The scores of the word itself and of those it could stand for."""
@@ -113,21 +113,21 @@ def _spelt(key: str, written: str) -> str:
     return match_case(key.replace("'", "’") if "’" in written else key, written)
 
 
-def rewrite(text: str, readings: Sequence[Reading]) -> str:
+def rewrite(text: str, corrections: Sequence[Correction]) -> str:
     pieces, position = [], 0
-    for reading in readings:
-        pieces += [text[position : reading.start], reading.best]
-        position = reading.end
+    for correction in corrections:
+        pieces += [text[position : correction.start], correction.best]
+        position = correction.end
     return "".join([*pieces, text[position:]])
 
 
-def source_position(position: int, readings: Sequence[Reading], *, end: bool) -> int:
+def source_position(position: int, corrections: Sequence[Correction], *, end: bool) -> int:
     """Where a place in the rewritten text came from. One inside a rewritten word goes to that word's start or end."""
     growth = 0
-    for reading in readings:
-        if position <= reading.start + growth:
+    for correction in corrections:
+        if position <= correction.start + growth:
             break
-        if position < reading.start + growth + len(reading.best):
-            return reading.end if end else reading.start
-        growth += len(reading.best) - (reading.end - reading.start)
+        if position < correction.start + growth + len(correction.best):
+            return correction.end if end else correction.start
+        growth += len(correction.best) - (correction.end - correction.start)
     return position - growth

@@ -7,17 +7,17 @@ from typing import Any
 import torch
 
 from textattack_probe.defenses.base import Defense
-from textattack_probe.defenses.corrector import Corrector, Reading, rewrite, source_position
+from textattack_probe.defenses.corrector import Correction, Corrector, rewrite, source_position
 from textattack_probe.defenses.siamese import SiameseMatcher
 from textattack_probe.defenses.vocabulary import Vocabulary
 from textattack_probe.errors import ProbeError
-from textattack_probe.plugin.options import check_flag
-from textattack_probe.text.labels import ABSTAIN
+from textattack_probe.labels import ABSTAIN
 from textattack_probe.text.spans import Span
+from textattack_probe.validation import check_flag
 from textattack_probe.victims.base import ModelInput
 from textattack_probe.victims.classifier import Objective, Trace
 
-_MOST_READINGS = 24
+_MOST_VARIANTS = 24
 # What the classes keep of an abstention's scores: too little to lure a search into texts that are declined anyway.
 _LEFT_TO_CLASSES = 1e-9
 
@@ -33,8 +33,8 @@ class ExplicitDefense(Defense):
         model_wrapper: Any classifier.
         texts: The training texts, whose words join wordfreq's as the vocabulary.
         language: `en` or `de`.
-        context: Weigh the readings by the words beside them, doubt real words too, and abstain when the model
-            answers plausible readings differently. It costs a pass for each reading.
+        context: Rank corrections with a bigram model, and also consider them for valid words that are unlikely in
+            context. Abstain when plausible corrections get different answers. Each costs a pass.
         encoder: A sentence-transformers model's hub name or folder, to match words by their embedding as the paper
             does. By default they are matched by edit distance.
         min_similarity: The cosine that such a match needs.
@@ -66,20 +66,20 @@ class ExplicitDefense(Defense):
 
     def correct(self, text: str) -> str:
         """The text as the model will read it."""
-        return rewrite(text, self.corrector.read(text))
+        return rewrite(text, self.corrector.corrections(text))
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         examples = [_Example(text, self.corrector) for text in text_input_list]
         if not self.corrector.context:
-            return self.inner([example.reading() for example in examples])
+            return self.inner([example.variant() for example in examples])
         sizes = [1 + len(example.choices) for example in examples]
-        rows = torch.split(self._scores([text for example in examples for text in example.readings()]), sizes)
+        rows = torch.split(self._scores([text for example in examples for text in example.variants()]), sizes)
         declined = [len(set(own.argmax(1).tolist())) > 1 for own in rows]
         # Doubts that are harmless one by one can add up, so those that all point away from the answer are joined.
         joined = {n: against for n, own in enumerate(rows) if len(against := examples[n].against(own)) > 1}
         joined = {n: against for n, against in joined.items() if not declined[n]}
         if joined:
-            for n, row in zip(joined, self._scores([examples[n].reading(joined[n]) for n in joined]), strict=True):
+            for n, row in zip(joined, self._scores([examples[n].variant(joined[n]) for n in joined]), strict=True):
                 declined[n] = bool(row.argmax() != rows[n][0].argmax())
         scores = torch.stack([own[0] for own in rows])
         scores[declined] *= _LEFT_TO_CLASSES
@@ -90,26 +90,26 @@ class ExplicitDefense(Defense):
         scores = self.inner(inputs)
         return torch.nn.functional.pad(scores, (0, len(self.labels or ()) - scores.shape[1]))
 
-    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
-        return [tuple(self.inner.readings(_Example(text, self.corrector).readings())) for text in inputs]
+    def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
+        return [tuple(self.inner.cache_keys(_Example(text, self.corrector).variants())) for text in inputs]
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         return self.inner.token_ids([self.correct(text) for text in texts])
 
     def unseen(self, columns: Mapping[str, str]) -> list[Span]:
-        corrected, readings = self._corrected(columns)
-        return [_in_source(span, readings) for span in self.inner.unseen(corrected)]
+        corrected, corrections = self._corrected(columns)
+        return [_in_source(span, corrections) for span in self.inner.unseen(corrected)]
 
     def trace(
         self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)
     ) -> Trace:
-        corrected, readings = self._corrected(columns)
+        corrected, corrections = self._corrected(columns)
         trace = self.inner.trace(corrected, objective, scales)
-        return replace(trace, tokens=[token and _in_source(token, readings) for token in trace.tokens])
+        return replace(trace, tokens=[token and _in_source(token, corrections) for token in trace.tokens])
 
-    def _corrected(self, columns: Mapping[str, str]) -> tuple[dict[str, str], dict[str, list[Reading]]]:
-        readings = {column: self.corrector.read(text) for column, text in columns.items()}
-        return {column: rewrite(text, readings[column]) for column, text in columns.items()}, readings
+    def _corrected(self, columns: Mapping[str, str]) -> tuple[dict[str, str], dict[str, list[Correction]]]:
+        corrections = {column: self.corrector.corrections(text) for column, text in columns.items()}
+        return {column: rewrite(text, corrections[column]) for column, text in columns.items()}, corrections
 
     def settings(self) -> dict[str, Any]:
         vocabulary, siamese = self.corrector.vocabulary, self.corrector.siamese
@@ -123,38 +123,38 @@ class ExplicitDefense(Defense):
         }
 
 
-def _in_source(span: Span, readings: Mapping[str, list[Reading]]) -> Span:
-    own = readings[span.column]
+def _in_source(span: Span, corrections: Mapping[str, list[Correction]]) -> Span:
+    own = corrections[span.column]
     return Span(span.column, source_position(span.start, own, end=False), source_position(span.end, own, end=True))
 
 
 class _Example:
-    """One input's best reading, and the most plausible departures from it."""
+    """One input with its best corrections, and the most plausible departures from it."""
 
     def __init__(self, text: ModelInput, corrector: Corrector) -> None:
         self.single = isinstance(text, str)
         self.texts = (text,) if isinstance(text, str) else tuple(text)
-        self.words = [corrector.read(one) for one in self.texts]
+        self.words = [corrector.corrections(one) for one in self.texts]
         rivals = {
             (column, place, rival): plausibility
-            for column, readings in enumerate(self.words)
-            for place, reading in enumerate(readings)
-            for rival, plausibility in reading.rivals
+            for column, corrections in enumerate(self.words)
+            for place, correction in enumerate(corrections)
+            for rival, plausibility in correction.rivals
         }
-        self.choices: list[_Choice] = sorted(sorted(rivals, key=lambda choice: -rivals[choice])[:_MOST_READINGS])
+        self.choices: list[_Choice] = sorted(sorted(rivals, key=lambda choice: -rivals[choice])[:_MOST_VARIANTS])
 
-    def reading(self, choices: Iterable[_Choice] = ()) -> ModelInput:
+    def variant(self, choices: Iterable[_Choice] = ()) -> ModelInput:
         words = [list(own) for own in self.words]
         for column, place, rival in choices:
             words[column][place] = replace(words[column][place], best=rival)
         texts = tuple(map(rewrite, self.texts, words))
         return texts[0] if self.single else texts
 
-    def readings(self) -> list[ModelInput]:
-        return [self.reading(), *(self.reading([choice]) for choice in self.choices)]
+    def variants(self) -> list[ModelInput]:
+        return [self.variant(), *(self.variant([choice]) for choice in self.choices)]
 
     def against(self, rows: torch.Tensor) -> list[_Choice]:
-        """For each doubtful word, the rival that weakens the best reading's answer most, if one does."""
+        """For each doubtful word, the rival that weakens the best variant's answer most, if one does."""
         best, *support = rows[:, rows[0].argmax()].tolist()
         weakest_last = sorted(zip(support, self.choices, strict=True), reverse=True)
         return list({choice[:2]: choice for score, choice in weakest_last if score < best}.values())

@@ -11,8 +11,8 @@ from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.siamese import SiameseMatcher
 from textattack_probe.defenses.vocabulary import Vocabulary
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.text.files import read_versioned, replacing
-from textattack_probe.text.labels import real_classes
+from textattack_probe.labels import real_classes
+from textattack_probe.utils.files import read_versioned, replacing
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.extractive import ExtractiveReader
 

@@ -13,9 +13,9 @@ from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.training import Features, Schedule, fine_tune
 from textattack_probe.errors import ProbeError
+from textattack_probe.labels import ABSTAIN
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.labels import ABSTAIN
-from textattack_probe.text.seeding import seeded
+from textattack_probe.utils.seeding import seeded
 from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.extractive import ExtractiveReader

@@ -9,9 +9,9 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from textattack_probe.defenses.vocabulary import Vocabulary
-from textattack_probe.language.kernels import FastLinear
-from textattack_probe.language.semantics import load_encoder
-from textattack_probe.plugin.options import check_share
+from textattack_probe.models.kernels import FastLinear
+from textattack_probe.models.semantics import load_encoder
+from textattack_probe.validation import check_share
 
 
 def spaced(word: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 import transformers
 
-from textattack_probe.language.kernels import FastLinear, has_bfloat16
+from textattack_probe.models.kernels import FastLinear, has_bfloat16
 from textattack_probe.victims.network import as_batch
 
 # The inputs as lists of tokens, and the targets as single numbers.

@@ -7,7 +7,8 @@ from itertools import groupby
 
 from wordfreq import zipf_frequency
 
-from textattack_probe.distractors.stock import (
+from textattack_probe.distractors.tokens import Token, Tokens
+from textattack_probe.distractors.word_lists import (
     INVENTED,
     NEAR,
     NUMBER_WORDS,
@@ -16,7 +17,6 @@ from textattack_probe.distractors.stock import (
     is_new,
     ordinal,
 )
-from textattack_probe.distractors.tokens import Token, Tokens
 from textattack_probe.language.antonyms import antonyms
 from textattack_probe.language.morphology import conjugate, inflect, lemmas
 from textattack_probe.language.profiles import ENGLISH, word_set

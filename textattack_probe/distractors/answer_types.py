@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from textattack_probe.distractors.question import Asked
-from textattack_probe.distractors.stock import ANSWERS
+from textattack_probe.distractors.word_lists import ANSWERS
 from textattack_probe.language.profiles import ENGLISH, word_set
 from textattack_probe.language.tagger import HantaTagger, tokenize
 

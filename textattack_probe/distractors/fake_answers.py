@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeVar
 
-from textattack_probe.distractors.stock import ANSWERS, NUMBER_WORDS, is_new
+from textattack_probe.distractors.word_lists import ANSWERS, NUMBER_WORDS, is_new
 from textattack_probe.text.answers import Answers
 
 POOLS = ("standard", "alternative", "diverse")
@@ -50,8 +50,8 @@ _SMALL = (7, 14, 9, 11, 16, 8, 13, 6, 17, 23, 12, 19)
 def fake_answers(kind: str, gold: Answers, context: str, pool: str, generator: random.Random) -> list[FakeAnswer]:
     """Answers of one type that share no word with a gold answer and are not in the passage."""
     form = next((form for form, kinds in _FORMS.items() if kind in kinds), Form.NAME)
-    stock = ANSWERS.get(kind) or [_figure(kind, gold, place) for place in range(len(_STEPS))]
-    usable = [text for text in dict.fromkeys(_share_of(stock, pool)) if is_new(text.removeprefix("the "), context)]
+    listed = ANSWERS.get(kind) or [_figure(kind, gold, place) for place in range(len(_STEPS))]
+    usable = [text for text in dict.fromkeys(_share_of(listed, pool)) if is_new(text.removeprefix("the "), context)]
     if pool == "diverse":
         generator.shuffle(usable)
     # `the 9th century` cannot avoid `century`, but it is still a different answer.
@@ -61,12 +61,14 @@ def fake_answers(kind: str, gold: Answers, context: str, pool: str, generator: r
     return [FakeAnswer(text, form, plural, preposition) for text in texts]
 
 
-def _share_of(stock: Sequence[Item], pool: str) -> list[Item]:
-    return list(stock[3:6] if pool == "alternative" else [*stock[:3], *stock[6:]] if pool == "diverse" else stock[:3])
+def _share_of(listed: Sequence[Item], pool: str) -> list[Item]:
+    return list(
+        listed[3:6] if pool == "alternative" else [*listed[:3], *listed[6:]] if pool == "diverse" else listed[:3]
+    )
 
 
 def _figure(kind: str, gold: str, place: int) -> str:
-    """A date or an amount near the true one. `place` stands for the position in a list of stock answers."""
+    """A date or an amount near the true one. `place` stands for the position in a list of fake answers."""
     step, small, month = _STEPS[place], _SMALL[place], ANSWERS["month"][place]
     year = int(found[0]) + step if (found := re.search(r"\b(?:1\d|20)\d\d(?!\d)", gold)) else 1956 + step
     century = int(found[1]) if (found := re.search(r"(\d\d?)(?:st|nd|rd|th)", gold)) else 17

@@ -41,10 +41,10 @@ def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
     if words[0].word in BE:
         yield from _with_be(asked, auxiliary, rest)
         return
-    readings = _verb_places(rest, participle=words[0].word not in DO | MODALS)
-    if not readings and words[0].word not in MODALS | DO and not asked.is_adverbial:
+    verb_places = _verb_places(rest, participle=words[0].word not in DO | MODALS)
+    if not verb_places and words[0].word not in MODALS | DO and not asked.is_adverbial:
         yield Frame((), Role.SUBJECT, detached(words))  # `What has the most moons?`
-    for at in readings:
+    for at in verb_places:
         start = _adverbs_before(rest, at)
         subject, predicate = rest[:start], rest[start:]
         if words[0].word in DO and len(auxiliary) == 1 and not any(t.word == "not" for t in rest[start:at]):

@@ -15,8 +15,8 @@ from textattack_probe.datasets.sources import read_table
 from textattack_probe.datasets.table import text_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.files import replacing
-from textattack_probe.text.spreadsheet import write_csv
+from textattack_probe.utils.files import replacing
+from textattack_probe.utils.spreadsheet import write_csv
 
 _READ_BACK = ("key", "sentence", "corrected", "verdict")
 _VERDICTS = {"": True, "accept": True, "accepted": True, "ok": True, "reject": False, "rejected": False}

@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 from textattack_probe.distractors.question import parse_question
-from textattack_probe.distractors.stock import OPPOSITE_VERBS
 from textattack_probe.distractors.tokens import read_tokens
+from textattack_probe.distractors.word_lists import OPPOSITE_VERBS
 from textattack_probe.language.antonyms import are_opposed
 from textattack_probe.language.morphology import all_lemmas
 from textattack_probe.language.profiles import ENGLISH, plain
-from textattack_probe.language.semantics import EntailmentModel
+from textattack_probe.models.semantics import EntailmentModel
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.passages import sentences
 

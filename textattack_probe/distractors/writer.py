@@ -14,12 +14,12 @@ from textattack_probe.distractors.question import LONGEST_QUESTION, Question, pa
 from textattack_probe.distractors.statements import statements
 from textattack_probe.distractors.tokens import Token, Tokens, read_tokens, render
 from textattack_probe.distractors.validity import differs_from
-from textattack_probe.language.entities import EntityTagger
-from textattack_probe.language.fluency import FluencyModel
 from textattack_probe.language.morphology import conjugate, lemmas
-from textattack_probe.plugin.options import check_choice, check_count
+from textattack_probe.models.entities import EntityTagger
+from textattack_probe.models.fluency import FluencyModel
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.seeding import seeded
+from textattack_probe.utils.seeding import seeded
+from textattack_probe.validation import check_choice, check_count
 
 LANGUAGE_MODEL = "distilbert/distilgpt2"
 ENTITY_MODEL = "dslim/bert-base-NER"
@@ -42,15 +42,15 @@ class DistractorWriter:
         """Up to `count` sentences, or none if the rules cannot change the question or turn it into a statement."""
         require_english(question, context)
         parsed = parse_question(read_tokens(question, context)) if len(question) <= LONGEST_QUESTION else None
-        if not parsed or not (readings := frames(parsed)):
+        if not parsed or not (parses := frames(parsed)):
             return []
         generator = seeded(self.seed, question, context)
         kind = answer_type(parsed.asked, gold, lambda: self._entity_kind(context, gold))
-        if readings[0].role is Role.ACTION and not parsed.asked.noun and not parsed.asked.word.startswith("how"):
+        if parses[0].role is Role.ACTION and not parsed.asked.noun and not parsed.asked.word.startswith("how"):
             kind = "verb"
         if not (fakes := fake_answers(kind, gold, context, self.pool, generator)):
             return []
-        frame, wording = self._most_fluent(parsed, readings, fakes[0])
+        frame, wording = self._most_fluent(parsed, parses, fakes[0])
         kept = tuple(t for t in statements(parsed.asked, frame, fakes[0])[wording] if t.start >= 0)
         lead = {token.start for token in parsed.before} if parsed.fronted else set()
         aside = lead | {token.start for token in parsed.asked.noun}
@@ -65,11 +65,11 @@ class DistractorWriter:
         valid = (text for text in dict.fromkeys(written) if not gold.occur_in(text) and differs_from(question, text))
         return list(valid)[: self.count]
 
-    def _most_fluent(self, question: Question, readings: list[Frame], fake: FakeAnswer) -> tuple[Frame, int]:
-        """The reading and the wording to use. They are judged on the unchanged question, whose words make sense."""
+    def _most_fluent(self, question: Question, parses: list[Frame], fake: FakeAnswer) -> tuple[Frame, int]:
+        """The parse and the wording to use. They are judged on the unchanged question, whose words make sense."""
         options = {
             render(tokens): (frame, wording)
-            for frame in readings
+            for frame in parses
             for wording, tokens in enumerate(statements(question.asked, frame, fake))
         }
         scores = self._fluency.scores(list(options)) if len(options) > 1 else [0.0]

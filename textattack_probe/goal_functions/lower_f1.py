@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Sequence
+from operator import attrgetter
 from statistics import mean
 from typing import Any
 
@@ -11,10 +12,10 @@ from textattack.shared import AttackedText
 from textattack.shared.utils import color_text
 
 from textattack_probe.goal_functions.base import VictimGoal
-from textattack_probe.plugin.options import check_share
-from textattack_probe.text.answers import Answers
+from textattack_probe.text.answers import Answers, worst_case
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import read_question
+from textattack_probe.validation import check_share
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.reader import Prediction
 
@@ -54,11 +55,11 @@ class AnswerResult(GoalFunctionResult):
     def mend_summary(rows: list[list[Any]], results: Sequence[Any]) -> list[list[Any]]:
         """F1 and exact match in place of the stock "accuracy", which only counts the questions not skipped."""
         rows = [row for row in rows if "accuracy" not in row[0].lower()]
-        for title, measure in (("F1", "f1"), ("exact match", "exact_match")):
-            pairs = [[getattr(side, measure) for side in (r.original_result, r.perturbed_result)] for r in results]
+        for title, measure in (("F1", attrgetter("f1")), ("exact match", attrgetter("exact_match"))):
+            pairs = [(measure(r.original_result), measure(r.perturbed_result)) for r in results]
             rows.append([f"Original {title}:", round(100 * mean(pair[0] for pair in pairs), 2)])
-            rows.append([f"Adversarial {title}:", round(100 * mean(map(min, pairs)), 2)])
-        covered = [r.perturbed_result.had_candidates for r in results if hasattr(r.perturbed_result, "had_candidates")]
+            rows.append([f"Adversarial {title}:", round(100 * mean(worst_case(*pair) for pair in pairs), 2)])
+        covered = [result.search.covered for result in results if result.search]
         return [*rows, ["Coverage:", f"{100 * mean(covered):.2f}%"]] if covered else rows
 
 

@@ -12,8 +12,8 @@ from textattack.shared import AttackedText, logger
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions.base import VictimGoal
-from textattack_probe.plugin.options import check_flag
-from textattack_probe.text.labels import NamedLabel, match_label, real_classes
+from textattack_probe.labels import NamedLabel, match_label, real_classes
+from textattack_probe.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.screening import screening_copy
 
@@ -46,7 +46,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         self._rough = screening_copy(self.model) if screen else None
         self.target_class = None if target_class is None else self._class_of(target_class, "target_class")
         self._warned_of_order = False
-        self._by_reading: dict[Hashable, torch.Tensor] = {}
+        self._outputs: dict[Hashable, torch.Tensor] = {}
 
     def _class_of(self, label: object, role: str) -> int:
         classes = self.model.labels and real_classes(self.model.labels)
@@ -88,14 +88,14 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
 
     def _call_model_uncached(self, attacked_text_list: Sequence[AttackedText]) -> list[torch.Tensor]:
         """Texts that reach the network as the same tokens are evaluated once for an example."""
-        readings = self.model.readings([self._model_input(text) for text in attacked_text_list])
-        keys = list(map(hash, readings))
-        new = {key: text for key, text in zip(keys, attacked_text_list, strict=True) if key not in self._by_reading}
-        self._by_reading.update(zip(new, self._evaluate(list(new.values())), strict=True))
-        return [self._by_reading[key] for key in keys]
+        inputs = [self._model_input(text) for text in attacked_text_list]
+        keys = [hash(key) for key in self.model.cache_keys(inputs)]
+        new = {key: text for key, text in zip(keys, attacked_text_list, strict=True) if key not in self._outputs}
+        self._outputs.update(zip(new, self._evaluate(list(new.values())), strict=True))
+        return [self._outputs[key] for key in keys]
 
     def _evaluate(self, texts: list[AttackedText]) -> list[torch.Tensor]:
-        if self._rough is None or not self._by_reading:  # An example's first text is its original.
+        if self._rough is None or not self._outputs:  # An example's first text is its original.
             return self._ask(self.model, texts)
         outputs = self._ask(self._rough, texts)
         self.model.meter.screening_passes += len(texts)
@@ -109,7 +109,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
 
     def clear_cache(self) -> None:
         super().clear_cache()
-        self._by_reading.clear()
+        self._outputs.clear()
 
     @property
     def _harmless(self) -> tuple[int, int | None]:

@@ -1,1 +1,1 @@
-"""What we know about words: lists, tags, antonyms and the helper models."""
+"""What we know about a language's words: lists, keyboards, tags, inflections and antonyms."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
-from textattack_probe.plugin.options import check_choice
+from textattack_probe.validation import check_choice
 
 
 @dataclass(frozen=True, slots=True)

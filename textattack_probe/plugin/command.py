@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.plugin.options import check_names, parse_options
+from textattack_probe.validation import check_names, parse_options
 
 
 def extend_command(our_names: Mapping[str, str]) -> None:

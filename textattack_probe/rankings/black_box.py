@@ -7,8 +7,8 @@ from textattack.goal_functions import GoalFunction
 from textattack.shared import AttackedText
 
 from textattack_probe.text.attacked import apply_edit, columns_of
-from textattack_probe.text.seeding import seeded
 from textattack_probe.text.spans import Span
+from textattack_probe.utils.seeding import seeded
 
 
 def leave_one_out(goal: GoalFunction, text: AttackedText, words: Sequence[Span]) -> list[float]:

@@ -8,11 +8,11 @@ from typing import Any
 
 from textattack_probe.audit.records import ANSWER_PROBABILITY, Result
 from textattack_probe.audit.store import Run
+from textattack_probe.labels import abstain_class
 from textattack_probe.text.changes import find_changes
-from textattack_probe.text.labels import abstain_class
 from textattack_probe.text.passages import added_span
-from textattack_probe.text.seeding import derive_seed
 from textattack_probe.text.spans import Span
+from textattack_probe.utils.seeding import derive_seed
 
 MOST_SHOWN = 400
 _LONGEST_SHOWN = 4000

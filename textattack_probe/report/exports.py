@@ -13,8 +13,8 @@ from textattack_probe.datasets.examples import Example
 from textattack_probe.errors import ProbeError
 from textattack_probe.squad import write_squad
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.files import replacing
-from textattack_probe.text.spreadsheet import write_csv
+from textattack_probe.utils.files import replacing
+from textattack_probe.utils.spreadsheet import write_csv
 
 ENDINGS = {"squad": ".json", "csv": ".csv", "jsonl": ".jsonl"}
 

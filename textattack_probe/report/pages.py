@@ -12,7 +12,7 @@ from textattack_probe.audit.summary import Summary
 from textattack_probe.report import wording
 from textattack_probe.report.examples import shown_examples
 from textattack_probe.report.plots import budget_plot
-from textattack_probe.text.files import replacing
+from textattack_probe.utils.files import replacing
 
 _WHAT_IT_DOES = {
     "probe-char": "typos in the words that matter most",

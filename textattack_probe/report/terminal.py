@@ -12,7 +12,7 @@ from textattack_probe.audit.comparing import Comparison, side_by_side
 from textattack_probe.audit.defended import DefenseFigures
 from textattack_probe.audit.summary import Summary
 from textattack_probe.report.wording import difference, findings, number, percent, score_name, setting, with_interval
-from textattack_probe.text.tasks import CLASSIFICATION
+from textattack_probe.task_names import CLASSIFICATION
 
 
 def printable(text: str) -> str:

@@ -2,8 +2,8 @@
 
 from textattack_probe.audit.defended import DefenseFigures
 from textattack_probe.audit.intervals import Estimate
-from textattack_probe.text.counting import counted
-from textattack_probe.text.tasks import CLASSIFICATION
+from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.utils.counting import counted
 
 NOTHING = "–"
 

@@ -3,10 +3,11 @@
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
-from textattack_probe.plugin.options import check_count
+from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import undo, whole_words
+from textattack_probe.validation import check_count
 
 _QUERIES_A_STEP = 8
 _MOST_AHEAD = 8
@@ -29,12 +30,12 @@ class AttentionRankedSearch(RankedSearch):
         check_count("per_sweep", per_sweep, optional=True)
         self.per_sweep = per_sweep
 
-    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
-        self.check_victim()
+    def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         candidates = Candidates(self, initial_result.attacked_text)
         best = initial_result
         can_start = queries_left(self) and not candidates.exhausted(best.attacked_text)
-        waiting, tried = self.rank(initial_result) if can_start else [], 0
+        waiting = self.rank(initial_result) if can_start else []
+        tried = 0
         while waiting:
             unfinished, unchanged = [], 0
             for rank, index in enumerate(waiting):
@@ -51,11 +52,13 @@ class AttentionRankedSearch(RankedSearch):
                 part = slice(tried, self.per_sweep and tried + self.per_sweep)
                 options, more = candidates.propose_part(text, place, part)
                 better = self._improve(best, options, candidates, text)
-                best, unchanged = better, unchanged + 1 if better is best else 0
-                unfinished += [index] * more
-            waiting, tried = unfinished, tried + (self.per_sweep or 0)
-        best.had_candidates = candidates.any_found or not queries_left(self)
-        return best
+                unchanged = unchanged + 1 if better is best else 0
+                best = better
+                if more:
+                    unfinished.append(index)
+            waiting = unfinished
+            tried += self.per_sweep or 0
+        return self.record_of(best, covered=candidates.any_found or not queries_left(self))
 
     def _improve(
         self, current: GoalFunctionResult, options: list[AttackedText], candidates: Candidates, text: AttackedText

@@ -9,6 +9,14 @@ from textattack.goal_function_results import GoalFunctionResult, GoalFunctionRes
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
+from textattack_probe.search_methods.protocols import (
+    Graded,
+    HasCheapPart,
+    LimitsEdits,
+    ListsWordEdits,
+    Prepares,
+    StatesItsCost,
+)
 from textattack_probe.text.attacked import apply_edit
 from textattack_probe.text.spans import Edit
 
@@ -19,7 +27,7 @@ def succeeded(result: GoalFunctionResult) -> bool:
 
 def severity(result: GoalFunctionResult) -> tuple[bool, float, float]:
     """Greater is worse for the model: a success, then a reader's lower F1, then the goal's score."""
-    return succeeded(result), -getattr(result, "f1", 0), result.score
+    return succeeded(result), -result.f1 if isinstance(result, Graded) else 0, result.score
 
 
 def queries_left(search: SearchMethod) -> float:
@@ -37,21 +45,25 @@ class Candidates:
         self.attack = search.get_transformations.__self__
         self.original = original
         self.any_found = False
+        constraints = self.attack.constraints
+        self._expensive = [constraint for constraint in constraints if _is_expensive(constraint)]
+        self._cheap = [(constraint, check) for constraint in constraints if (check := _cheap_check(constraint))]
+        self._limits = [constraint for constraint in constraints if isinstance(constraint, LimitsEdits)]
 
     def propose(self, text: AttackedText, indices: Iterable[int] | None = None) -> list[AttackedText]:
         """The transformation's candidates that pass the cheap checks, in its order."""
         rules = self.attack.pre_transformation_constraints
-        return self.screen(self.attack.transformation(text, rules, indices_to_modify=indices), text)
+        return self.prefilter(self.attack.transformation(text, rules, indices_to_modify=indices), text)
 
     def prepare(self, text: AttackedText, words: Sequence[int]) -> None:
         """Tell the transformation which of the original's words come next."""
-        if hasattr(self.attack.transformation, "prepare"):
+        if isinstance(self.attack.transformation, Prepares):
             self.attack.transformation.prepare(text, text.attack_attrs["original_index_map"][list(words)].tolist())
 
     def propose_part(self, text: AttackedText, index: int, part: slice) -> tuple[list[AttackedText], bool]:
         """Some of one word's candidates, and whether there are more after them."""
         transformation = self.attack.transformation
-        if not hasattr(transformation, "edits_at"):
+        if not isinstance(transformation, ListsWordEdits):
             options = self.propose(text, [index])
             return options[part], part.stop is not None and len(options) > part.stop
         edits = transformation.edits_at(text, index) if index in self.attack.get_indices_to_order(text)[1] else []
@@ -62,13 +74,12 @@ class Candidates:
         edited = [apply_edit(text, edit) for edit in edits]
         for candidate in edited:
             candidate.attack_attrs["last_transformation"] = self.attack.transformation
-        return self.screen(edited, text)
+        return self.prefilter(edited, text)
 
-    def screen(self, candidates: Sequence[AttackedText], text: AttackedText) -> list[AttackedText]:
+    def prefilter(self, candidates: Sequence[AttackedText], text: AttackedText) -> list[AttackedText]:
         kept = [candidate for candidate in candidates if candidate.text != text.text]
-        for constraint in self.attack.constraints:
-            check = getattr(constraint, "screen", None) if _is_expensive(constraint) else constraint.call_many
-            if kept and check:
+        for constraint, check in self._cheap:
+            if kept:
                 kept = check(kept, self._reference(constraint, text))
         self.any_found |= bool(kept)
         return kept
@@ -76,7 +87,7 @@ class Candidates:
     def confirm(self, candidates: Sequence[AttackedText], text: AttackedText) -> list[AttackedText]:
         """The candidates that pass the expensive checks too."""
         kept = list(candidates)
-        for constraint in filter(_is_expensive, self.attack.constraints):
+        for constraint in self._expensive:
             kept = constraint.call_many(kept, self._reference(constraint, text)) if kept else []
         return kept
 
@@ -88,11 +99,20 @@ class Candidates:
         return None
 
     def exhausted(self, text: AttackedText) -> bool:
-        return any(c.exhausted(text, self.original) for c in self.attack.constraints if hasattr(c, "exhausted"))
+        return any(limit.exhausted(text, self.original) for limit in self._limits)
 
     def _reference(self, constraint: Any, text: AttackedText) -> AttackedText:
         return self.original if constraint.compare_against_original else text
 
 
 def _is_expensive(constraint: Any) -> bool:
-    return bool(getattr(constraint, "expensive", isinstance(constraint, SentenceEncoder | LanguageModelConstraint)))
+    if isinstance(constraint, StatesItsCost):
+        return constraint.expensive
+    return isinstance(constraint, SentenceEncoder | LanguageModelConstraint)
+
+
+def _cheap_check(constraint: Any) -> Any:
+    """All of a cheap constraint, the cheap part of an expensive one, or None."""
+    if not _is_expensive(constraint):
+        return constraint.call_many
+    return constraint.screen if isinstance(constraint, HasCheapPart) else None

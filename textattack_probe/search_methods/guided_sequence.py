@@ -3,17 +3,17 @@
 from itertools import islice
 
 from textattack.goal_function_results import GoalFunctionResult
-from textattack.search_methods import SearchMethod
 
-from textattack_probe.plugin.options import check_count
+from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
+from textattack_probe.validation import check_count
 
 _QUERIES_A_STEP = 4
 _STEPS_FROM_SCRATCH = 2
 _RESTART_EVERY = 4
 
 
-class GuidedSequenceSearch(SearchMethod):
+class GuidedSequenceSearch(ProbeSearch):
     """Tries a few of the transformation's starts, then variations of the best so far, and now and then new starts.
 
     Args:
@@ -24,7 +24,7 @@ class GuidedSequenceSearch(SearchMethod):
         check_count("effort", effort)
         self.effort = effort
 
-    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
+    def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         original = initial_result.attacked_text
         candidates = Candidates(self, original)
         scored: dict[str, GoalFunctionResult] = {}
@@ -42,12 +42,7 @@ class GuidedSequenceSearch(SearchMethod):
             results = self.get_goal_results(list(islice(allowed, min(_QUERIES_A_STEP, self.effort - len(scored)))))[0]
             scored |= {result.attacked_text.text: result for result in results}
         best = max(scored.values(), key=severity, default=initial_result)
-        best.had_candidates = bool(scored)
-        return best
-
-    @property
-    def is_black_box(self) -> bool:
-        return True
+        return SearchRecord(best, bool(scored), self.why_stopped(best))
 
     def extra_repr_keys(self) -> list[str]:
         return ["effort"]

@@ -9,16 +9,18 @@ from rapidfuzz.distance import Levenshtein
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
-from textattack_probe.plugin.options import check_count
 from textattack_probe.rankings import is_white_box
 from textattack_probe.rankings.edit_priors import GradientPrior, Guess
 from textattack_probe.rankings.white_box import margin_of
 from textattack_probe.search_methods.bandit import Bandit
+from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
+from textattack_probe.search_methods.protocols import ListsEdits, target_of
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import columns_of, regions
-from textattack_probe.text.seeding import seeded
 from textattack_probe.text.spans import Edit, Span
+from textattack_probe.utils.seeding import seeded
+from textattack_probe.validation import check_count
 
 _LONGEST_REGION = 60
 _FIRST_REGIONS, _TRIES_A_REGION = 3, 8
@@ -43,10 +45,9 @@ class MinEditSearch(RankedSearch):
         self.effort, self.max_edits = effort, max_edits
 
     def check_transformation_compatibility(self, transformation: Any) -> bool:
-        return hasattr(transformation, "edits")
+        return isinstance(transformation, ListsEdits)
 
-    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
-        self.check_victim()
+    def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         candidates, best = Candidates(self, initial_result.attacked_text), initial_result
         for step in range(self.max_edits):
             if succeeded(best) or not queries_left(self):
@@ -57,8 +58,7 @@ class MinEditSearch(RankedSearch):
             best = better
         while succeeded(best) and (simpler := self._undo_one(best, candidates)):
             best = simpler
-        best.had_candidates = candidates.any_found or not queries_left(self)
-        return best
+        return self.record_of(best, covered=candidates.any_found or not queries_left(self))
 
     def _step(self, current: GoalFunctionResult, candidates: Candidates, effort: int) -> GoalFunctionResult | None:
         text, bandit, waiting = current.attacked_text, Bandit(), self._guesses(current, candidates)
@@ -96,7 +96,7 @@ class MinEditSearch(RankedSearch):
 
         if self.ranking == "attention-gradient" and is_white_box(self.victim):
             goal, editable = self.goal_function, set(self.get_indices_to_order(text)[1])
-            margin = margin_of(goal.ground_truth_output, getattr(goal, "target_class", None))
+            margin = margin_of(goal.ground_truth_output, target_of(goal))
             prior = GradientPrior(self.victim, columns, margin)
             for region in prior.order([region for index, region in places.items() if index in editable]):
                 yield prior.guesses(*edits(region))

@@ -4,11 +4,9 @@ from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.goal_functions import ClassificationGoalFunction
-from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText, logger
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.plugin.options import check_choice, check_count
 from textattack_probe.rankings import (
     RANKINGS,
     WHITE_BOX,
@@ -17,12 +15,16 @@ from textattack_probe.rankings import (
     random_importance,
     word_importance,
 )
+from textattack_probe.search_methods.base import Importance, ProbeSearch, SearchRecord
+from textattack_probe.search_methods.protocols import target_of
 from textattack_probe.text.attacked import columns_of, whole_words
+from textattack_probe.text.spans import Span
+from textattack_probe.validation import check_choice, check_count
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.classifier import Classifier
 
 
-class RankedSearch(SearchMethod):
+class RankedSearch(ProbeSearch):
     """Settles the ranking against the victim, and puts an example's words in its order."""
 
     def __init__(self, ranking: str | None = None, *, seed: int = 0) -> None:
@@ -33,6 +35,14 @@ class RankedSearch(SearchMethod):
         self.victim: Classifier | None = None
         self._may_fall_back = ranking is None
         self._wrapper: Any = None
+        self._importance: Importance | None = None
+
+    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
+        self._importance = None
+        return super().perform_search(initial_result)
+
+    def record_of(self, best: GoalFunctionResult, covered: bool, certified: bool | None = None) -> SearchRecord:
+        return SearchRecord(best, covered, self.why_stopped(best), certified, self._importance)
 
     def check_victim(self) -> None:
         """Settle the ranking against the attack's victim. Our recipes do so when built, others at the first search."""
@@ -51,10 +61,7 @@ class RankedSearch(SearchMethod):
         self.ranking = "leave-one-out"
 
     def rank(self, initial_result: GoalFunctionResult) -> list[int]:
-        """The words that may be changed and that the model can see, the most important first.
-
-        The scores are left on the result as `importance`, for reports.
-        """
+        """The words that may be changed and that the model can see, the most important first."""
         text: AttackedText = initial_result.attacked_text
         columns = columns_of(text)
         unseen = self.victim.unseen(columns) if self.victim else []
@@ -69,18 +76,24 @@ class RankedSearch(SearchMethod):
         if len(spans) < 2 or self.ranking == "random":
             scores = random_importance(text, spans, self.seed)
         elif self.ranking in WHITE_BOX and is_white_box(self.victim):
-            target = getattr(self.goal_function, "target_class", None)
+            target = target_of(self.goal_function)
             every = list(whole_words(text).values())
             weights = word_importance(
                 self.ranking, self.victim, columns, every, int(self.goal_function.ground_truth_output), target
             )
-            initial_result.importance = (self.ranking, by_word := dict(zip(every, weights, strict=True)))
+            by_word = dict(zip(every, weights, strict=True))
+            self._keep(text, by_word)
             scores = [by_word[span] for span in spans]
         else:
             scores = leave_one_out(self.goal_function, text, spans)
             gains = [score - initial_result.score for score in scores]
-            initial_result.importance = (self.ranking, dict(zip(spans, gains, strict=True)))
+            self._keep(text, dict(zip(spans, gains, strict=True)))
         return [index for _, index in sorted(zip(scores, words, strict=True), key=lambda pair: -pair[0])]
+
+    def _keep(self, text: AttackedText, weights: dict[Span, float]) -> None:
+        """The original's weights go into the record, for reports."""
+        if "previous_attacked_text" not in text.attack_attrs:
+            self._importance = Importance(self.ranking, weights)
 
     @property
     def is_black_box(self) -> bool:

@@ -4,20 +4,21 @@ import random
 from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
-from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
-from textattack_probe.plugin.options import check_count, check_share
+from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
+from textattack_probe.search_methods.protocols import WritesSequences
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import read_question
-from textattack_probe.text.seeding import seeded
+from textattack_probe.utils.seeding import seeded
+from textattack_probe.validation import check_count, check_share
 from textattack_probe.victims.reader import Prediction
 
 _QUERIES_A_STEP = 8
 
 
-class WordSequenceSearch(SearchMethod):
+class WordSequenceSearch(ProbeSearch):
     """Improves a sequence of added words one place at a time, and stops at the first success.
 
     An epoch visits the places in random order and keeps the word with the best score at each.
@@ -44,9 +45,9 @@ class WordSequenceSearch(SearchMethod):
         self.epochs, self.restart_after, self.restarts, self.seed = epochs, restart_after, restarts, seed
 
     def check_transformation_compatibility(self, transformation: Any) -> bool:
-        return all(hasattr(transformation, member) for member in ("start", "swaps", "num_words"))
+        return isinstance(transformation, WritesSequences)
 
-    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
+    def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         search = _Search(self, initial_result)
         sequences = search.fresh(1)
         for epoch in range(self.epochs):
@@ -54,12 +55,7 @@ class WordSequenceSearch(SearchMethod):
                 sequences += search.fresh(self.restarts)
             sequences = [search.epoch(sequence) for sequence in sequences]
         best = search.worst_seen or initial_result
-        best.had_candidates = search.candidates.any_found
-        return best
-
-    @property
-    def is_black_box(self) -> bool:
-        return True
+        return SearchRecord(best, search.candidates.any_found, self.why_stopped(best))
 
     def extra_repr_keys(self) -> list[str]:
         return ["epochs", "restart_after", "restarts", "foothold"]
@@ -98,7 +94,7 @@ class _Search:
         return min(weight, self.method.foothold), result.score
 
     def _evaluate(self, texts: list[AttackedText]) -> list[GoalFunctionResult]:
-        texts = self.candidates.confirm(self.candidates.screen(texts, self.original), self.original)
+        texts = self.candidates.confirm(self.candidates.prefilter(texts, self.original), self.original)
         results: list[GoalFunctionResult] = []
         for start in range(0, len(texts), _QUERIES_A_STEP):
             if self.over:

@@ -3,15 +3,15 @@
 from itertools import islice
 
 from textattack.goal_function_results import GoalFunctionResult
-from textattack.search_methods import SearchMethod
 
-from textattack_probe.plugin.options import check_count, check_flag
+from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, severity
 from textattack_probe.text.attacked import columns_of
-from textattack_probe.text.seeding import seeded
+from textattack_probe.utils.seeding import seeded
+from textattack_probe.validation import check_count, check_flag
 
 
-class WorstCandidateSearch(SearchMethod):
+class WorstCandidateSearch(ProbeSearch):
     """Applies the transformation once, queries a few of its candidates, and keeps the worst for the model.
 
     Args:
@@ -27,7 +27,7 @@ class WorstCandidateSearch(SearchMethod):
         check_count("seed", seed, 0)
         self.max_queries, self.at_random, self.seed = max_queries, at_random, seed
 
-    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
+    def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         text = initial_result.attacked_text
         candidates = Candidates(self, text)
         waiting = candidates.propose(text)
@@ -35,12 +35,7 @@ class WorstCandidateSearch(SearchMethod):
             waiting.sort(key=lambda candidate: seeded(self.seed, sorted(columns_of(candidate).values())).random())
         chosen = list(islice((one for one in waiting if candidates.confirm([one], text)), self.max_queries))
         best = max(self.get_goal_results(chosen)[0], key=severity, default=initial_result)
-        best.had_candidates = bool(chosen)
-        return best
-
-    @property
-    def is_black_box(self) -> bool:
-        return True
+        return SearchRecord(best, bool(chosen), self.why_stopped(best))
 
     def extra_repr_keys(self) -> list[str]:
         return ["max_queries", "at_random"]

@@ -1,1 +1,1 @@
-"""Spans, edits, labels and seeding."""
+"""Spans, edits and the scoring of answers."""

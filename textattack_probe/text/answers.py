@@ -27,6 +27,11 @@ def _overlap_f1(predicted: tuple[str, ...], gold: tuple[str, ...]) -> float:
     return 2 * (Counter(predicted) & Counter(gold)).total() / (len(predicted) + len(gold))
 
 
+def worst_case(clean: float, *attacked: float) -> float:
+    """An example's score under attack. An attacker may leave the text alone, so the clean score is one of them."""
+    return min((clean, *attacked))
+
+
 class Answers(str):
     """All the gold answers to a question, and none if it is unanswerable.
 
@@ -94,8 +99,8 @@ class Answers(str):
     def occur_in(self, text: str) -> bool:
         """Whether a text holds any of the answers as whole words."""
         spaced = re.sub(r"['’]s\b|[-–—/“”‘’]", " ", text)
-        readings = [f" {' '.join(answer_tokens(reading))} " for reading in (text, spaced)]
-        return any(f" {' '.join(gold)} " in reading for gold in self._golds() if gold for reading in readings)
+        spellings = [f" {' '.join(answer_tokens(one))} " for one in (text, spaced)]
+        return any(f" {' '.join(gold)} " in one for gold in self._golds() if gold for one in spellings)
 
 
 def _pairs(value: Any) -> list[tuple[Any, Any]]:

@@ -9,12 +9,12 @@ from textattack.transformations import Transformation
 from textattack_probe.distractors.review import ReviewedDistractors
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.errors import ProbeError
-from textattack_probe.plugin.options import check_choice, check_count
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import apply_edit, columns_of
 from textattack_probe.text.passages import question_and_context, read_question, sentence_starts
-from textattack_probe.text.seeding import seeded
 from textattack_probe.text.spans import Edit
+from textattack_probe.utils.seeding import seeded
+from textattack_probe.validation import check_choice, check_count
 
 
 class AddDistractor(Transformation):
@@ -22,7 +22,7 @@ class AddDistractor(Transformation):
 
     Args:
         position: `last`, `first`, or `random` for a sentence boundary.
-        fake_answers: `standard`, `alternative` (none of the standard ones) or `diverse` (a wider stock).
+        fake_answers: `standard`, `alternative` (none of the standard ones) or `diverse` (a longer list).
         max_candidates: The most sentences to write for a question.
         reviewed: A file from `squad.write_review`, as people left it. Its sentences are used and none are written.
         language: Only `en`.

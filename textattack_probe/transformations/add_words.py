@@ -8,11 +8,11 @@ from textattack.shared import AttackedText
 from textattack.transformations import Transformation
 from wordfreq import available_languages, top_n_list
 
-from textattack_probe.plugin.options import check_choice, check_count, check_flag
 from textattack_probe.text.attacked import append_to_passage, columns_of
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.passages import read_question
-from textattack_probe.text.seeding import seeded
+from textattack_probe.utils.seeding import seeded
+from textattack_probe.validation import check_choice, check_count, check_flag
 
 _COMMON_WORDS = 1000
 

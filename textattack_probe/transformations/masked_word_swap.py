@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 
 from textattack.shared import AttackedText
 
-from textattack_probe.language.masked_lm import Gap, MaskedLanguageModel
 from textattack_probe.language.morphology import inflect
 from textattack_probe.language.profiles import get_language
 from textattack_probe.language.tagger import HantaTagger, coarse, tags_in_context
-from textattack_probe.plugin.options import check_count, check_flag
+from textattack_probe.models.masked_lm import Gap, MaskedLanguageModel
 from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.casing import match_case
 from textattack_probe.text.changes import surroundings
 from textattack_probe.text.spans import Span
 from textattack_probe.transformations.span_swap import SpanSwap
+from textattack_probe.validation import check_count, check_flag
 
 _CONTEXT_WORDS = 30
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 
 from textattack_probe.language.keyboards import LAYOUTS, neighbours
-from textattack_probe.plugin.options import check_choice, check_choices, check_count
-from textattack_probe.text.seeding import seeded
 from textattack_probe.text.spans import Span, graphemes
 from textattack_probe.transformations.span_swap import SpanSwap
+from textattack_probe.utils.seeding import seeded
+from textattack_probe.validation import check_choice, check_choices, check_count
 
 KINDS = ("swap", "delete", "insert", "keyboard")
 # Bounds the work on a token of thousands of characters. No real word has this many letters.

@@ -6,7 +6,7 @@ import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.pretrained import load_complete
+from textattack_probe.models.pretrained import load_complete
 from textattack_probe.victims.classifier import CallableClassifier, Classifier
 from textattack_probe.victims.extractive import ExtractiveReader
 from textattack_probe.victims.heads import check_classifier_head, is_misloaded_reader

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.text.labels import abstain_class, match_labels
+from textattack_probe.labels import abstain_class, match_labels
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import ModelInput, Victim
 
@@ -45,6 +45,12 @@ class Classifier(Victim):
 
     white_box = False
 
+    def __init_subclass__(cls) -> None:
+        # A subclass may look at what its parent's keys leave out, such as letter case, so keys are never inherited.
+        super().__init_subclass__()
+        if "cache_keys" not in vars(cls):
+            cls.cache_keys = Classifier.cache_keys  # type: ignore[method-assign]
+
     def __init__(self, model: object, labels: Sequence[str] | None) -> None:
         super().__init__(model)
         self.labels = None if labels is None else [str(label) for label in labels]
@@ -56,9 +62,13 @@ class Classifier(Victim):
     def abstain_class(self) -> int | None:
         return abstain_class(self.labels)
 
-    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
+    def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         """For each input, a value that is equal only for inputs that the model cannot tell apart."""
         return list(inputs)
+
+    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
+        """The name that release 0.1.0 has for `cache_keys`."""
+        return self.cache_keys(inputs)
 
     def trace(
         self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)

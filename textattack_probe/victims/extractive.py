@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.plugin.options import check_count
 from textattack_probe.text.answers import Answers
+from textattack_probe.validation import check_count
 from textattack_probe.victims.base import Meter
 from textattack_probe.victims.heads import check_reader_head
 from textattack_probe.victims.network import Encoded, place, run_batches, window_of
@@ -121,7 +121,7 @@ class ExtractiveReader(Reader):
     def _predict(self, context: str, windows: list[tuple[_Window, Any, int]]) -> Prediction:
         scores: dict[tuple[int, int], float] = {}
         declines: list[float] = []
-        openings: list[tuple[int, float]] = []
+        start_scores: list[tuple[int, float]] = []
         for window, logits, place_in_batch in windows:
             starts, ends = (logits[name][place_in_batch].float() for name in ("start_logits", "end_logits"))
             declines.append(float(starts[0] + ends[0]))
@@ -129,7 +129,7 @@ class ExtractiveReader(Reader):
             for span, score in _best_spans(window, sums):
                 scores[span] = max(score, scores.get(span, score))
             if window.offsets:
-                openings += zip((start for start, _ in window.offsets), sums.amax(1).tolist(), strict=True)
+                start_scores += zip((start for start, _ in window.offsets), sums.amax(1).tolist(), strict=True)
         if self.no_answer or not scores:
             # A window without the answer rightly declines, so the passage is declined only as far as every window is.
             scores[0, 0] = min(declines)
@@ -140,7 +140,7 @@ class ExtractiveReader(Reader):
         return Prediction(
             tuple((context[a:b].strip(), math.exp(scores[a, b] - total)) for a, b in best),
             tuple(best),
-            tuple((start, math.exp(min(score - total, 0))) for start, score in openings),
+            tuple((start, math.exp(min(score - total, 0))) for start, score in start_scores),
         )
 
     def _span_scores(self, window: _Window, starts: torch.Tensor, ends: torch.Tensor) -> torch.Tensor:

@@ -6,7 +6,7 @@ import torch
 from textattack.shared import logger
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.pretrained import untrained_head
+from textattack_probe.models.pretrained import untrained_head
 
 
 def saved_as(model: Any, suffix: str) -> bool:

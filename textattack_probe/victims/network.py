@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import torch
 from textattack.shared.utils import device
 
-from textattack_probe.language.kernels import FastLinear
+from textattack_probe.models.kernels import FastLinear
 from textattack_probe.victims.base import Meter
 
 Encoded = Mapping[str, Sequence[int]]

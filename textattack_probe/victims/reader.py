@@ -20,15 +20,21 @@ class Prediction:
 
     alternatives: tuple[tuple[str, float], ...]
     places: tuple[tuple[int, int], ...] = ()  # of the alternatives in the passage, if the reader points at spans
-    openings: tuple[tuple[int, float], ...] = ()  # each token's place, with the probability of its best answer
+    # Each token's place, with the probability of the best answer that starts there.
+    start_probabilities: tuple[tuple[int, float], ...] = ()
 
     @property
     def answer(self) -> str:
         return self.alternatives[0][0]
 
+    @property
+    def openings(self) -> tuple[tuple[int, float], ...]:
+        """The name that release 0.1.0 has for `start_probabilities`."""
+        return self.start_probabilities
+
     def weight_after(self, place: int) -> float:
         """The probability of the best answer that starts at `place` or later, however unlikely. 0 if unknown."""
-        return max((weight for start, weight in self.openings if start >= place), default=0.0)
+        return max((weight for start, weight in self.start_probabilities if start >= place), default=0.0)
 
     @classmethod
     def pooled(cls, weights: Sequence[tuple[str, float]]) -> "Prediction":
@@ -110,4 +116,5 @@ class ReaderEnsemble(Reader):
 
 def _averaged(votes: Sequence[Prediction]) -> Prediction:
     pooled = Prediction.pooled([(text, p / len(votes)) for vote in votes for text, p in vote.alternatives])
-    return replace(pooled, openings=tuple((start, p / len(votes)) for vote in votes for start, p in vote.openings))
+    starts = tuple((start, p / len(votes)) for vote in votes for start, p in vote.start_probabilities)
+    return replace(pooled, start_probabilities=starts)

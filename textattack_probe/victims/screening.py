@@ -5,7 +5,7 @@ import copy
 import torch
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.kernels import has_bfloat16
+from textattack_probe.models.kernels import has_bfloat16
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.transformer import TransformerClassifier
 

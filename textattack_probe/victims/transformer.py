@@ -7,9 +7,9 @@ from typing import Any
 import torch
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.kernels import FastLinear
-from textattack_probe.language.pretrained import quiet_transformers
-from textattack_probe.text.labels import ABSTAIN, abstain_class
+from textattack_probe.labels import ABSTAIN, abstain_class
+from textattack_probe.models.kernels import FastLinear
+from textattack_probe.models.pretrained import quiet_transformers
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import ModelInput, model_input
 from textattack_probe.victims.classifier import Classifier, Objective, Trace, class_names
@@ -68,7 +68,7 @@ class TransformerClassifier(Classifier):
     def encode(self, text: ModelInput) -> Encoded:
         return {name: rows[0] for name, rows in self._encode(text).items()}
 
-    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
+    def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         return [row_key(self.encode(text)) for text in inputs]
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:

@@ -11,7 +11,7 @@ import transformers
 from textattack.shared.utils import device
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.language.kernels import trim_relative_positions
+from textattack_probe.models.kernels import trim_relative_positions
 
 
 @contextmanager

@@ -1,7 +1,8 @@
-"""Options written TextAttack's way, `name^key=value,key=value`, and checks on their values."""
+"""Checks on options, and the reading of those written TextAttack's way, `name^key=value,key=value`."""
 
 import ast
 import inspect
+import math
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
@@ -61,6 +62,13 @@ def check_share(name: str, value: object, *, optional: bool = False) -> None:
         return
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
         raise ProbeError(f"{name} must be a number from 0 to 1 (0.2 is 20%), not {value!r}.")
+
+
+def check_positive(name: str, value: object, *, optional: bool = False) -> None:
+    if value is None and optional:
+        return
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+        raise ProbeError(f"{name} must be a number above 0, not {value!r}.")
 
 
 def check_flag(name: str, value: object) -> None:

@@ -1,15 +1,15 @@
-"""The word lists in stock.toml."""
+"""The word lists in word_lists.toml."""
 
 import re
 import tomllib
 from importlib.resources import files
 
-_STOCK = tomllib.loads(files(__package__).joinpath("stock.toml").read_text(encoding="utf-8"))
+_LISTS = tomllib.loads(files(__package__).joinpath("word_lists.toml").read_text(encoding="utf-8"))
 
-ANSWERS: dict[str, list[str]] = _STOCK["answers"]
-NEAR: dict[str, list[str]] = _STOCK["near"]
-INVENTED: dict[str, list[str]] = _STOCK["invented"]
-OPPOSITE_VERBS: dict[str, str] = _STOCK["opposite_verbs"]
+ANSWERS: dict[str, list[str]] = _LISTS["answers"]
+NEAR: dict[str, list[str]] = _LISTS["near"]
+INVENTED: dict[str, list[str]] = _LISTS["invented"]
+OPPOSITE_VERBS: dict[str, str] = _LISTS["opposite_verbs"]
 NUMBER_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 ORDINAL_WORDS = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 

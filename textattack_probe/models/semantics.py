@@ -9,9 +9,9 @@ import torch
 from textattack.shared.utils import device
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.kernels import FastLinear
-from textattack_probe.language.pretrained import encode, load_helper, loading
-from textattack_probe.text.labels import match_label
+from textattack_probe.labels import match_label
+from textattack_probe.models.kernels import FastLinear
+from textattack_probe.models.pretrained import encode, load_helper, loading
 
 _BATCH = 64
 

@@ -1,0 +1,1 @@
+"""Loading and running Hugging Face checkpoints, and the helper models that attacks use."""

@@ -1,0 +1,1 @@
+"""Files, seeds and time limits: nothing here knows about models or attacks."""

@@ -1,0 +1,38 @@
+"""A victim's outputs as plain values, to tell whether two of them are the same."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+from textattack_probe.victims.base import ModelInput, Victim
+from textattack_probe.victims.reader import Prediction
+
+# A row of class probabilities, or a reader's answer and its probability.
+Signature = list[Any]
+
+_REPEATS = 3
+_SAME_CALL_TOLERANCE = 1e-4
+
+
+def signature_of(output: Any) -> Signature:
+    if isinstance(output, Prediction):
+        return [output.answer, float(output.alternatives[0][1])]
+    return [float(score) for score in output]
+
+
+def agree(first: Signature, second: Signature, tolerance: float = _SAME_CALL_TOLERANCE) -> bool:
+    if len(first) != len(second):
+        return False
+    pairs = zip(first, second, strict=True)
+    return all(a == b if isinstance(a, str) or isinstance(b, str) else abs(a - b) <= tolerance for a, b in pairs)
+
+
+def rounded(output: Any) -> Hashable:
+    """Equal for outputs that differ only by a batch's rounding. Logarithms keep a confident model's digits."""
+    return tuple(v if isinstance(v, str) else round(math.log(max(v, 1e-300)), 4) for v in signature_of(output))
+
+
+def is_deterministic(victim: Victim, text: ModelInput) -> bool:
+    """Whether the victim gives one input the same output several times over."""
+    first, *others = (signature_of(victim([text])[0]) for _ in range(_REPEATS))
+    return all(agree(first, other) for other in others)
