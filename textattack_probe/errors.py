@@ -6,10 +6,15 @@ class ProbeError(ValueError):
 
 
 class RunBroke(RuntimeError):
-    """An audit could not go on, through no fault in its input. What it had finished is stored."""
+    """A run could not go on, through no fault in its input. What it had finished is stored."""
 
 
 def first_line(error: BaseException) -> str:
     """The gist of another library's error, for quoting in ours."""
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__
+
+
+def describe_error(error: BaseException) -> str:
+    """An error's type and gist, as a result stores it."""
+    return f"{type(error).__name__}: {first_line(error)[:500]}"

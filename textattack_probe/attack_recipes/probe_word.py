@@ -11,7 +11,7 @@ from textattack_probe.transformations import MaskedWordSwap
 from textattack_probe.validation import check_flag
 
 # Stricter than the guard's default: a search for the swap that moves the model most finds the guard's mistakes first.
-_MIN_ENTAILMENT = 0.9
+MIN_ENTAILMENT = 0.9
 
 
 class ProbeWord(ProbeRecipe):
@@ -59,7 +59,7 @@ class ProbeWord(ProbeRecipe):
             constraints.append(SamePartOfSpeech(language))
         constraints.append(SentenceSimilarity(min_similarity, language=language, model=sentence_encoder))
         if preserve_meaning:
-            constraints.append(MeaningGuard(language, model=entailment_model, min_entailment=_MIN_ENTAILMENT))
+            constraints.append(MeaningGuard(language, model=entailment_model, min_entailment=MIN_ENTAILMENT))
         # Few of the words that merely fit the gap would pass the guard, so with it the model is shown the original.
         swaps = MaskedWordSwap(
             language=language, model=masked_lm, max_candidates=max_candidates, show_original=preserve_meaning

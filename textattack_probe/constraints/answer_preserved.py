@@ -3,11 +3,11 @@
 from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
-from textattack_probe.distractors.validity import contradicts, differs_from
+from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of
-from textattack_probe.text.passages import added_span, read_question
+from textattack_probe.text.passages import added_text, read_question
 
 
 class AnswerPreserved(Constraint):
@@ -26,16 +26,10 @@ class AnswerPreserved(Constraint):
         self.model = model or ENGLISH.entailment_model
 
     def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
-        question, context = read_question(columns_of(reference_text))
-        new_question, new_context = read_question(columns_of(transformed_text))
-        if new_question != question or not (span := added_span(context, new_context)):
-            return False
-        sentence = new_context[slice(*span)].strip()
-        return (
-            not reference_text.attack_attrs.get("answers", Answers(())).occur_in(sentence)
-            and differs_from(question, sentence)
-            and not contradicts(context, question, sentence, self.model)
-        )
+        original = columns_of(reference_text)
+        sentence = added_text(original, columns_of(transformed_text))
+        gold = reference_text.attack_attrs.get("answers", Answers(()))
+        return sentence is not None and only_distracts(*read_question(original), sentence, gold, self.model)
 
     def extra_repr_keys(self) -> list[str]:
         return ["model"]

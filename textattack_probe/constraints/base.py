@@ -1,14 +1,13 @@
 """The base of the constraints that compare a candidate with the original text."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
 from textattack_probe.text.attacked import columns_of
-
-Columns = Mapping[str, str]
+from textattack_probe.text.spans import Columns
 
 
 class TextConstraint(Constraint):

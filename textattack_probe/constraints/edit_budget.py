@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from textattack.shared import AttackedText
 
-from textattack_probe.constraints.base import Columns, TextConstraint
+from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import WORD, character_edits, word_edits
+from textattack_probe.text.spans import Columns
 from textattack_probe.validation import check_count, check_share
 
 

@@ -6,13 +6,14 @@ import regex
 from rapidfuzz.distance import OSA
 from textattack.shared import AttackedText
 
-from textattack_probe.constraints.base import Columns, TextConstraint
+from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.language.antonyms import are_opposed
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.profiles import Language, get_language, plain
 from textattack_probe.models.semantics import EntailmentModel
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import WORD, Change, find_changes, windows
+from textattack_probe.text.spans import Columns
 from textattack_probe.validation import check_share
 
 _Pair = tuple[str, str]
@@ -45,8 +46,11 @@ class MeaningGuard(TextConstraint):
 
     def screen(self, candidates: list[AttackedText], reference: AttackedText) -> list[AttackedText]:
         """The candidates whose words pass. That costs less than a query, and spares most of them."""
-        changes = [find_changes(columns_of(reference), columns_of(text)) for text in candidates]
-        return [text for text, passes in zip(candidates, self._words_pass(changes), strict=True) if passes]
+        verdicts = self._allows_words(columns_of(reference), [columns_of(text) for text in candidates])
+        return [text for text, passes in zip(candidates, verdicts, strict=True) if passes]
+
+    def _allows_words(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
+        return self._words_pass([find_changes(original, candidate) for candidate in candidates])
 
     def _allows(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
         changes = [find_changes(original, candidate) for candidate in candidates]

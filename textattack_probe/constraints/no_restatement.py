@@ -1,13 +1,12 @@
 """Added words must not say that the question has another answer."""
 
-from rapidfuzz.distance import LCSseq
 from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
+from textattack_probe.distractors.validity import restates
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of
-from textattack_probe.text.changes import WORD
-from textattack_probe.text.passages import added_span, read_question
+from textattack_probe.text.passages import added_text, read_question
 from textattack_probe.validation import check_count
 
 
@@ -26,14 +25,10 @@ class NoRestatement(Constraint):
         self.max_in_order = max_in_order
 
     def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
-        question, context = read_question(columns_of(reference_text))
-        new_context = read_question(columns_of(transformed_text))[1]
-        if not (span := added_span(context, new_context)):
-            return False
-        added = new_context[slice(*span)]
-        in_order = LCSseq.similarity(WORD.findall(question.casefold()), WORD.findall(added.casefold()))
+        original = columns_of(reference_text)
+        added = added_text(original, columns_of(transformed_text))
         gold = reference_text.attack_attrs.get("answers", Answers(()))
-        return in_order <= self.max_in_order and not gold.occur_in(added)
+        return added is not None and not restates(read_question(original)[0], added, gold, self.max_in_order)
 
     def extra_repr_keys(self) -> list[str]:
         return ["max_in_order"]

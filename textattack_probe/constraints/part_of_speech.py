@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from textattack_probe.constraints.base import Columns, TextConstraint
+from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.language.tagger import HantaTagger, Tagger, coarse, tags_in_context
 from textattack_probe.text.changes import Change, find_changes, surroundings
+from textattack_probe.text.spans import Columns
 
 _CONTEXT_WORDS = 5
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from textattack_probe.constraints.base import Columns, TextConstraint
+from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.language.profiles import get_language
 from textattack_probe.models.semantics import SentenceEncoder
 from textattack_probe.text.changes import find_changes, windows
+from textattack_probe.text.spans import Columns
 from textattack_probe.validation import check_count, check_share
 
 

@@ -58,7 +58,8 @@ def the_only(table: Table, choices: Sequence[str], role: str, option: str) -> st
     )
 
 
-def label_column(table: Table, asked: str | None, texts: Sequence[str]) -> str:
+def label_column(table: Table, asked: str | None, texts: Sequence[str], *, optional: bool = False) -> str | None:
+    """None only if the label is `optional` and no column could hold one."""
     if asked is not None:
         return find_column(table, asked)
     others = [column for column in _data_columns(table) if column not in texts]
@@ -66,17 +67,20 @@ def label_column(table: Table, asked: str | None, texts: Sequence[str]) -> str:
     if not choices:
         untitled = [column for column in others if not is_known(column)]
         choices = [column for column in untitled if _holds_classes(table, column)]
+    if optional and (not choices or len(_data_columns(table)) == 1):
+        return None
     return the_only(table, choices, "label", "label_column= or --label-column")
 
 
-def text_columns(table: Table, label: str) -> list[str]:
+def text_columns(table: Table, label: str | None) -> list[str]:
     """One column, or the two of a pair in the order that models take them."""
     others = [column for column in _data_columns(table) if column != label]
     for pair in PAIRS:
         first, second = (named(others, {name}) for name in pair)
         if len(first) == len(second) == 1:
             return first + second
-    choices = named(others, TEXT) or [column for column in others if not _holds_numbers(table, column)]
+    worded = [column for column in others if not _holds_numbers(table, column)]
+    choices = named(others, TEXT) or (worded if label else [c for c in worded if name_key(c) not in LABEL])
     return [the_only(table, choices, "text", "text_columns= or --text-column (twice for a pair)")]
 
 

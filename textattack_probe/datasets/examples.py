@@ -18,7 +18,7 @@ class Example:
 
     id: str
     texts: tuple[str, ...]
-    truth: int | str
+    truth: Any  # a class number, `Answers`, or None for an unlabelled example
     title: str = ""
 
     def __getitem__(self, index: int) -> object:
@@ -42,12 +42,18 @@ class ProbeDataset(Dataset):
         examples: list[Example] = self._dataset
         return examples
 
+    @property
+    def labelled(self) -> bool:
+        return all(example.truth is not None for example in self.examples)
+
     def columns_of(self, example: Example) -> dict[str, str]:
         return dict(zip(self.input_columns, example.texts, strict=True))
 
 
 def stored_truth(example: Example) -> Any:
     """The ground truth as JSON."""
+    if example.truth is None:
+        return None
     return example.truth.as_dict() if isinstance(example.truth, Answers) else int(example.truth)
 
 

@@ -12,18 +12,19 @@ from textattack_probe.task_names import CLASSIFICATION
 
 
 def labelled_dataset(
-    table: Table, text_columns: Sequence[str], label_column: str | None, labels: Sequence[str] | None
+    table: Table,
+    text_columns: Sequence[str],
+    label_column: str | None,
+    labels: Sequence[str] | None,
+    unlabelled: bool | None,
 ) -> ProbeDataset:
+    """With `unlabelled` None, the examples have labels if the table does."""
     texts = [columns.find_column(table, name) for name in text_columns]
-    label = columns.label_column(table, label_column, texts)
+    label = None if unlabelled else columns.label_column(table, label_column, texts, optional=unlabelled is None)
     texts = texts or columns.text_columns(table, label)
     if len(texts) > 2 or len({*texts, label}) <= len(texts):
         raise ProbeError(f"{table.source}: name one text column or two, and another one for the label.")
-    values = [_label_of(table, record, label) for record in table.records]
-    try:
-        truths, names = _classes(values, labels, table.class_names.get(label))
-    except ProbeError as error:
-        raise ProbeError(f"{table.source}: {error}") from None
+    truths, names = _truths(table, label, labels)
     examples = [
         Example(row_id, tuple(text_of(table, record, column) for column in texts), truth)
         for row_id, record, truth in zip(row_ids(table), table.records, truths, strict=True)
@@ -32,6 +33,18 @@ def labelled_dataset(
         raise ProbeError(f"{table.source}: every text in {texts[0]!r} is empty. Name another with --text-column.")
     # One name for a lone text, so that results do not depend on what a file called it.
     return ProbeDataset(examples, ["text"] if len(texts) == 1 else [t.lower() for t in texts], CLASSIFICATION, names)
+
+
+def _truths(
+    table: Table, column: str | None, labels: Sequence[str] | None
+) -> tuple[Sequence[int | None], list[str] | None]:
+    if column is None:
+        return [None] * len(table.records), None if labels is None else list(labels)
+    values = [_label_of(table, record, column) for record in table.records]
+    try:
+        return _classes(values, labels, table.class_names.get(column))
+    except ProbeError as error:
+        raise ProbeError(f"{table.source}: {error}") from None
 
 
 def _label_of(table: Table, record: Record, column: str) -> str:

@@ -22,19 +22,21 @@ def holds_questions(table: Table) -> bool:
     return bool(asks and (named(table.columns, ANSWERS) or not named(table.columns, LABEL)))
 
 
-def question_dataset(table: Table) -> ProbeDataset:
+def question_dataset(table: Table, unlabelled: bool | None) -> ProbeDataset:
     question = the_only(table, named(table.columns, QUESTION_NAMES), "question", _RENAME)
     context = the_only(table, named(table.columns, CONTEXT_NAMES), "passage", _RENAME)
-    answers = the_only(table, named(table.columns, {"answers"}) or named(table.columns, ANSWERS), "answers", _RENAME)
+    choices = named(table.columns, {"answers"}) or named(table.columns, ANSWERS)
+    unanswered = not choices if unlabelled is None else unlabelled
+    answers = None if unanswered else the_only(table, choices, "answers", _RENAME)
     start, impossible, title = (named(table.columns, {name}) for name in ("answerstart", "isimpossible", "title"))
     examples = []
     for row_id, record in zip(row_ids(table), table.records, strict=True):
         texts = (text_of(table, record, question), text_of(table, record, context))
         try:
-            if not all(map(str.strip, texts)) or answers not in record.cells:
+            if not all(map(str.strip, texts)) or (answers and answers not in record.cells):
                 raise ProbeError(f"Question {row_id} needs a question, a context and its answers ([] for none).")
-            gold = Answers((), (), texts[1])
-            if not any(label_key(record.cells.get(column)) in ("true", "1") for column in impossible):
+            gold = Answers((), (), texts[1]) if answers else None
+            if answers and not any(label_key(record.cells.get(column)) in ("true", "1") for column in impossible):
                 gold = _answers(record, answers, start, texts[1], row_id)
         except ProbeError as error:
             raise ProbeError(f"{table.source}, {record.place}: {error}") from None

@@ -1,15 +1,20 @@
-"""Finds a source's rows: in a file of any supported format, among the bundled samples, or on the hub."""
+"""Finds a source's rows: in a file of any supported format, among the bundled samples, on the hub or in memory."""
 
 import json
+import os
 import re
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from textattack.shared import logger
 
 from textattack_probe.datasets.decoding import decode
 from textattack_probe.datasets.grids import read_delimited, read_workbook
 from textattack_probe.datasets.json_files import read_json
+from textattack_probe.datasets.lines import read_lines
+from textattack_probe.datasets.memory import is_instance, read_rows
 from textattack_probe.datasets.table import MAX_FILE_BYTES, Record, Table, table_of
 from textattack_probe.errors import ProbeError, first_line
 
@@ -23,14 +28,37 @@ _FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines or Parquet"
 _HUB_NAME = re.compile(r"(\w[\w.-]*(?:/[\w.-]+)?)(?::([\w.-]+))?")
 
 
-def read_table(name: str, wanted: Collection[str], encoding: str | None, sheet: str | None, split: str | None) -> Table:
+@dataclass(frozen=True, slots=True)
+class SourceOptions:
+    """How to read a source."""
+
+    wanted: Collection[str]  # the columns that the user named
+    encoding: str | None = None
+    sheet: str | None = None
+    split: str | None = None
+    texts_alone: bool = False  # whether a file may be nothing but one text a line
+
+
+def read_table(data: Any, options: SourceOptions) -> Table:
+    if isinstance(data, str | os.PathLike):
+        return _read_named(os.fspath(data), options)
+    source = f"the {type(data).__name__}"
+    _warn_if_given(source, "sheet", options.sheet)
+    if is_instance(data, "datasets", "Dataset") or is_instance(data, "datasets", "DatasetDict"):
+        return _read_split(source, data, options.split)
+    _warn_if_given(source, "split", options.split)
+    return read_rows(data)
+
+
+def _read_named(name: str, options: SourceOptions) -> Table:
+    sheet, split = options.sheet, options.split
     path = Path(name).expanduser()
     if name in SAMPLES and not path.exists():
         path = SAMPLES[name]
     try:
         if path.is_file():
             _warn_if_given(name, "split", split)
-            return _read_file(path, wanted, encoding, sheet)
+            return _read_file(path, options)
         if path.is_dir():
             return _read_hub(name, str(path), None, sheet, split)
     except OSError as error:
@@ -47,7 +75,8 @@ def _warn_if_given(source: object, part: str, chosen: str | None) -> None:
         logger.warning(f"{source} has no {part}s, so the {part} {chosen!r} is ignored and leaves no row out.")
 
 
-def _read_file(path: Path, wanted: Collection[str], encoding: str | None, sheet: str | None) -> Table:
+def _read_file(path: Path, options: SourceOptions) -> Table:
+    wanted, sheet = options.wanted, options.sheet
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ProbeError(f"{path} is larger than {MAX_FILE_BYTES // 2**20:,} MiB, which is the limit. Take a sample.")
     data = path.read_bytes()
@@ -59,9 +88,11 @@ def _read_file(path: Path, wanted: Collection[str], encoding: str | None, sheet:
         return _read_parquet(path)
     if data.startswith((b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise ProbeError(f"{path} is compressed, encrypted or in Excel's old format. Save it as {_FORMATS}.")
-    text = decode(data, str(path), encoding)
+    text = decode(data, str(path), options.encoding)
     if path.suffix.lower() in _JSON or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return read_json(text, str(path))
+    if options.texts_alone and (lines := read_lines(text, path, wanted)):
+        return lines
     return read_delimited(text, str(path), wanted)
 
 
@@ -90,6 +121,12 @@ def _read_hub(source: str, name: str, subset: str | None, sheet: str | None, spl
         raise ProbeError(
             f"{source} is not a data file, and could not be loaded as a hub data set: {first_line(error)}"
         ) from error
+    return _read_split(source, splits, split)
+
+
+def _read_split(source: str, splits: Any, split: str | None) -> Table:
+    import datasets
+
     if not isinstance(splits, dict):
         _warn_if_given(source, "split", split)
         splits = {split or "train": splits}

@@ -7,17 +7,17 @@ import regex
 from lru import LRU
 
 from textattack_probe.defenses.edit_distance import EditDistanceMatcher
-from textattack_probe.defenses.folding import fold, is_mostly_latin
+from textattack_probe.defenses.folding import fold
 from textattack_probe.defenses.siamese import SiameseMatcher
 from textattack_probe.defenses.vocabulary import Vocabulary, key_of
 from textattack_probe.language.profiles import get_language
+from textattack_probe.language.scripts import is_mostly_latin
+from textattack_probe.text.addresses import ADDRESS_PATTERN
 from textattack_probe.text.casing import match_case
 
-_DOMAIN = r"[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.(?:com|org|net|edu|gov|io|de|uk)\b\S*"
-_ADDRESS = rf"(?:https?://|www\.)\S+|[\w.+-]{{0,64}}@[\w.-]+|#\w+|{_DOMAIN}"
 _HIDDEN = r"\p{Default_Ignorable_Code_Point}"
 _WORD = rf"{_HIDDEN}*+[\p{{L}}\p{{N}}](?:[\p{{L}}\p{{M}}\p{{N}}_{_HIDDEN}]|['’](?=\p{{L}}))*"
-_TOKEN = regex.compile(rf"{_ADDRESS}|(?P<word>{_WORD})|{_HIDDEN}+")
+_TOKEN = regex.compile(rf"{ADDRESS_PATTERN}|(?P<word>{_WORD})|{_HIDDEN}+")
 _CORRECTABLE = regex.compile(r"\p{Latin}[\p{Latin}\p{M}'’]{2,39}")
 _INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
 

@@ -33,7 +33,3 @@ def fold(word: str, is_word: Callable[[str], bool], *, among_latin: bool) -> str
     if _DIGITS_INSIDE.fullmatch(word) and len(word) > 3 and is_word(spelt := word.translate(_DIGITS)):
         return spelt.upper() if word.isupper() else spelt
     return word
-
-
-def is_mostly_latin(text: str) -> bool:
-    return text.isascii() or 2 * len(_LATIN.findall(text)) >= sum(map(str.isalpha, text))

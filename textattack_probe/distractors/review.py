@@ -11,7 +11,7 @@ from textattack.shared import logger
 
 from textattack_probe.datasets.columns import find_column
 from textattack_probe.datasets.examples import Example
-from textattack_probe.datasets.sources import read_table
+from textattack_probe.datasets.sources import SourceOptions, read_table
 from textattack_probe.datasets.table import text_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
@@ -47,7 +47,7 @@ class ReviewedDistractors:
         self.path = os.fspath(path)
         if not Path(path).is_file():
             raise ProbeError(f"There is no review file {self.path}. squad.write_review writes one.")
-        table = read_table(self.path, _READ_BACK, None, None, None)
+        table = read_table(self.path, SourceOptions(_READ_BACK))
         columns = [find_column(table, name) for name in _READ_BACK]
         self._sentences: dict[str, list[str]] = {}
         for record in table.records:

@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from rapidfuzz.distance import LCSseq
+
 from textattack_probe.distractors.question import parse_question
 from textattack_probe.distractors.tokens import read_tokens
 from textattack_probe.distractors.word_lists import OPPOSITE_VERBS
@@ -9,6 +11,7 @@ from textattack_probe.language.antonyms import are_opposed
 from textattack_probe.language.morphology import all_lemmas
 from textattack_probe.language.profiles import ENGLISH, plain
 from textattack_probe.models.semantics import EntailmentModel
+from textattack_probe.text.answers import Answers
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.passages import sentences
 
@@ -40,6 +43,19 @@ def _subject_matter(question: str) -> tuple[list[str], list[str]]:
     kept = [token for token in tokens if token.start not in asked and token.word not in ("many", "much", "name")]
     nominal = [token.text for token in kept if token.is_noun or token.tag in ("CRD", "ORD")]
     return _content(" ".join(nominal)), _content(" ".join(token.text for token in tokens))
+
+
+def only_distracts(question: str, context: str, sentence: str, gold: Answers, model: str) -> bool:
+    """Whether a sentence holds no gold answer, answers another question, and does not contradict the passage."""
+    if gold.occur_in(sentence) or not differs_from(question, sentence):
+        return False
+    return not contradicts(context, question, sentence, model)
+
+
+def restates(question: str, added: str, gold: Answers, max_in_order: int) -> bool:
+    """Whether added words hold a gold answer, or more than a few of the question's words in their order."""
+    in_order = LCSseq.similarity(WORD.findall(question.casefold()), WORD.findall(added.casefold()))
+    return in_order > max_in_order or gold.occur_in(added)
 
 
 def differs_from(question: str, sentence: str) -> bool:

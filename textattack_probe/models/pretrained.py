@@ -12,6 +12,7 @@ from textattack.shared.utils import device
 
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.models.kernels import trim_relative_positions
+from textattack_probe.utils.timeouts import uninterrupted
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def quiet_transformers() -> Iterator[None]:
 def loading(name: str) -> Iterator[None]:
     """Turn a failure to load `name` into one plain message."""
     try:
-        with quiet_transformers(), warnings.catch_warnings():
+        with uninterrupted(), quiet_transformers(), warnings.catch_warnings():
             # DeBERTa's module draws this from PyTorch 2.14, and a user can do nothing about it.
             warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
             yield

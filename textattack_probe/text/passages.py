@@ -53,3 +53,10 @@ def added_span(old: str, new: str) -> tuple[int, int] | None:
     # A sentence that starts as the next one does can be read as added at several places; it went in between two.
     start = next((at for at in [len(old), *sentence_starts(old)] if earliest <= at <= latest), latest)
     return start, start + growth
+
+
+def added_text(original: Mapping[str, str], perturbed: Mapping[str, str]) -> str | None:
+    """What was added to the passage, or None if that is not all that changed."""
+    (question, context), (new_question, new_context) = read_question(original), read_question(perturbed)
+    span = added_span(context, new_context)
+    return new_context[slice(*span)].strip() if span and new_question == question else None

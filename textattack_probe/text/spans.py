@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import regex
 
+Columns = Mapping[str, str]
+
 _GRAPHEME = regex.compile(r"\X")
 _TRAILING_MARKS = regex.compile(r"[\p{M}\u200c\u200d]*")
 _INSIDE_A_WORD = regex.compile(r"[\p{M}\u00ad\u200c\u200d]+['’-]?|’")

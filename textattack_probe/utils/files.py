@@ -28,7 +28,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
         partial.unlink(missing_ok=True)
 
 
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     try:
         fields: dict[str, Any] = json.loads(path.read_bytes())
         found = fields["format_version"]
@@ -36,8 +36,9 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
         raise ProbeError(f"{path} is damaged: {first_line(error)}") from error
     if not isinstance(found, int):
         raise ProbeError(f"{path} is damaged: its format_version, {found!r}, is not a number.")
-    if found != version:
+    if not 1 <= found <= newest:
         raise ProbeError(
-            f"{path.parent} has format version {found}, and this release reads {version}. Upgrade textattack-probe."
+            f"{path.parent} has format version {found}, and this release reads up to {newest}. "
+            "Upgrade textattack-probe."
         )
     return fields

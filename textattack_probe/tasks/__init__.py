@@ -1,0 +1,9 @@
+"""The kinds of model that we test. Reports use these too, so a task imports PyTorch only when it meets a model."""
+
+from textattack_probe.tasks.base import Task
+from textattack_probe.tasks.classification import Classification
+from textattack_probe.tasks.question_answering import QuestionAnswering
+
+TASKS: dict[str, Task] = {task.name: task for task in (Classification(), QuestionAnswering())}
+
+__all__ = ["TASKS", "Task"]

@@ -1,0 +1,67 @@
+"""One class for each text or pair of texts."""
+
+from typing import Any
+
+from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.tasks.base import Labels, Output, Task
+from textattack_probe.text.changes import WORD, find_changes
+from textattack_probe.text.spans import Columns
+
+
+class Classification(Task):
+    name = CLASSIFICATION
+    sample_data = "sample-reviews"
+    audit_preset = ("probe-char", "probe-word", "probe-min-edit")
+    standard_threats = ("noise", "typos:1", "typos:2", "words:2")
+    headline_threat = "typos:1"
+    training_attack = "probe-char"
+    training_epochs = 2
+    training_learning_rate = 3e-5
+
+    partial_credit = False
+    uncovered_keeps_score = False
+    adds_text = False
+
+    score_name = "Accuracy"
+    example_noun = "text"
+    group_noun = "class"
+    breaking_words_title = "Words that break the model most often"
+    truth_columns = ("label", "label_name")
+
+    def is_victim(self, victim: Any) -> bool:
+        from textattack_probe.victims.classifier import Classifier
+
+        return isinstance(victim, Classifier)
+
+    def is_goal(self, goal: Any) -> bool:
+        from textattack.goal_functions import ClassificationGoalFunction, InputReduction
+
+        return isinstance(goal, ClassificationGoalFunction) and not isinstance(goal, InputReduction)
+
+    def predict(self, raw_output: Any) -> Output:
+        return int(raw_output.argmax())
+
+    def grade(self, output: Output, truth: Any) -> tuple[float, float]:
+        right = float(output == truth)
+        return right, right
+
+    def truth_from(self, output: Output) -> Any:
+        return output
+
+    def group(self, columns: Columns, truth: Any, labels: Labels) -> str:
+        return self.describe(truth, labels)
+
+    def typed_columns(self, columns: Columns) -> list[str]:
+        return list(columns)
+
+    def describe(self, output: Output, labels: Labels) -> str:
+        return labels[int(output)] if labels and int(output) < len(labels) else str(output)
+
+    def describe_truth(self, truth: Any, labels: Labels) -> str:
+        return self.describe(truth, labels)
+
+    def truth_cells(self, truth: Any, labels: Labels, original: Columns, perturbed: Columns) -> list[Any]:
+        return [truth, self.describe(truth, labels)]
+
+    def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:
+        return [word for change in find_changes(original, perturbed) for word in WORD.findall(change.old.lower())]

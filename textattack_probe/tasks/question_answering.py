@@ -1,0 +1,76 @@
+"""An answer to a question about a passage."""
+
+from typing import Any
+
+from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.tasks.base import Labels, Output, Task
+from textattack_probe.text.answers import Answers
+from textattack_probe.text.changes import WORD
+from textattack_probe.text.spans import Columns
+
+_NO_ANSWER = "(no answer)"
+
+
+class QuestionAnswering(Task):
+    name = QUESTION_ANSWERING
+    sample_data = "sample-questions"
+    audit_preset = ("add-sent", "add-sent-mod", "add-any-guided")
+    standard_threats = ("noise", "distractor")
+    headline_threat = "distractor"
+    training_attack = "add-sent-diverse"
+    training_epochs = 1
+    training_learning_rate = 2e-5
+
+    partial_credit = True
+    uncovered_keeps_score = True
+    adds_text = True
+
+    score_name = "F1"
+    example_noun = "question"
+    group_noun = "kind of question"
+    breaking_words_title = "Wrong answers that the model fell for most often"
+    truth_columns = ("answers",)
+
+    def is_victim(self, victim: Any) -> bool:
+        from textattack_probe.victims.reader import Reader
+
+        return isinstance(victim, Reader)
+
+    def is_goal(self, goal: Any) -> bool:
+        from textattack_probe.goal_functions import LowerF1
+
+        return isinstance(goal, LowerF1)
+
+    def predict(self, raw_output: Any) -> Output:
+        return str(raw_output.answer)
+
+    def grade(self, output: Output, truth: Any) -> tuple[float, float]:
+        gold = Answers.parse(truth)
+        return gold.f1(str(output)), gold.exact_match(str(output))
+
+    def truth_from(self, output: Output) -> Any:
+        return Answers.parse(output).as_dict()
+
+    def group(self, columns: Columns, truth: Any, labels: Labels) -> str:
+        from textattack_probe.distractors.tokens import WH_WORDS
+
+        if not Answers.parse(truth):
+            return "unanswerable"
+        words = WORD.findall(columns["question"].lower().replace("'s", ""))
+        return next((word for word in words if word in WH_WORDS), "other")
+
+    def typed_columns(self, columns: Columns) -> list[str]:
+        return ["question"]
+
+    def describe(self, output: Output, labels: Labels) -> str:
+        return str(output) or _NO_ANSWER
+
+    def describe_truth(self, truth: Any, labels: Labels) -> str:
+        return " / ".join(dict.fromkeys(truth["text"])) or _NO_ANSWER
+
+    def truth_cells(self, truth: Any, labels: Labels, original: Columns, perturbed: Columns) -> list[Any]:
+        gold = Answers.parse(truth).located(original["context"], repr(original["question"]))
+        return [gold.moved(perturbed["context"]).as_dict()]
+
+    def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:
+        return [self.describe(output, None)]

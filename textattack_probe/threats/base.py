@@ -1,0 +1,119 @@
+"""What a threat is made of."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from textattack import Attack
+from textattack.shared import AttackedText
+
+from textattack_probe.constraints.base import TextConstraint
+from textattack_probe.language.profiles import get_language
+from textattack_probe.language.scripts import is_mostly_latin
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.spans import Columns
+from textattack_probe.victims.base import Victim
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """One attack of a threat's cascade."""
+
+    name: str
+    attack: Attack
+    # It ends once this threat's stages have together sent so many distinct inputs to the network, or by itself.
+    effort: int | None = None
+    # Whether it goes on from the attempt that came closest under the next weaker threat.
+    continues: bool = False
+    # Whether it is only for a model that can abstain and has not yet done so.
+    seeks_abstention: bool = False
+
+
+class Threat(ABC):
+    """What an attacker may do to a text, and the attacks that try it. Raise `version` whenever a score can move.
+
+    Args:
+        size: The K of a name such as `typos:K`.
+        language: The texts' language.
+        seed: Decides, with the example, every random choice.
+    """
+
+    family: ClassVar[str]
+    version: ClassVar[int]
+    tasks: ClassVar[tuple[str, ...]]
+    sized: ClassVar[bool] = False
+    expensive: ClassVar[bool] = False  # whether `admits` runs a helper model
+    # The `defend` arguments that answer it: for any model, and for one whose weights can be trained.
+    remedy: ClassVar[tuple[str, ...]] = ()
+    training_remedy: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, size: int, language: str, seed: int) -> None:
+        self.size, self.language, self.seed = size, get_language(language), seed
+
+    @property
+    def name(self) -> str:
+        return f"{self.family}:{self.size}" if self.sized else self.family
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """A few plain words that can be a sentence's subject: `One typo`."""
+
+    @abstractmethod
+    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+        """Whether the attacker may turn one example into the other."""
+
+    def may_admit(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
+        """The part of an expensive `admits` that is worth running before the victim is asked."""
+        return [True] * len(candidates)
+
+    def can_attack(self, original: Columns) -> bool:
+        """Whether the attacks' failure on a text would mean anything."""
+        return all(map(is_mostly_latin, original.values()))
+
+    def weaker(self) -> "Threat | None":
+        """The threat whose survivors this one starts from."""
+        return type(self)(self.size - 1, self.language.code, self.seed) if self.size > 1 else None
+
+
+class SearchedThreat(Threat):
+    """An attacker who looks for the worst text."""
+
+    @abstractmethod
+    def stages(self, victim: Victim, admitted: "Admitted") -> list[Stage]:
+        """The cascade, cheapest first. Every attack has `admitted` among its constraints."""
+
+
+class SampledThreat(Threat):
+    """No attacker: the score is the mean over random changes."""
+
+    @abstractmethod
+    def variants(self, original: Columns, typed: Sequence[str]) -> list[Columns]:
+        """Changed copies of an example. Only the columns `typed` differ."""
+
+
+class Admitted(TextConstraint):
+    """A threat as a constraint. It judges against the example itself, also when an attack starts from a copy."""
+
+    def __init__(self, threat: Threat) -> None:
+        super().__init__()
+        self.threat, self.expensive = threat, threat.expensive
+        self.original: Columns = {}
+        self.truth: Any = None
+
+    def admits(self, perturbed: Columns) -> bool:
+        return self.threat.admits(self.original, perturbed, self.truth)
+
+    def _allows(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
+        return [self.admits(candidate) for candidate in candidates]
+
+    def screen(self, candidates: list[AttackedText], reference: AttackedText) -> list[AttackedText]:
+        verdicts = self.threat.may_admit(self.original, [columns_of(text) for text in candidates])
+        return [text for text, passes in zip(candidates, verdicts, strict=True) if passes]
+
+
+def in_words(count: int, noun: str) -> str:
+    """`One typo`, `Two typos`."""
+    numbers = "One Two Three Four Five Six Seven Eight Nine Ten".split()  # noqa: SIM905
+    return f"{numbers[count - 1]} {noun}{'s' * (count > 1)}"

@@ -1,0 +1,50 @@
+"""`distractor`."""
+
+from typing import Any
+
+from textattack_probe.attack_recipes import ProbeAttack
+from textattack_probe.distractors.validity import only_distracts
+from textattack_probe.goal_functions import LowerF1
+from textattack_probe.search_methods import WorstCandidateSearch
+from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.text.answers import Answers
+from textattack_probe.text.passages import added_text, read_question, sentences
+from textattack_probe.text.spans import Columns
+from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
+from textattack_probe.transformations import AddDistractor
+from textattack_probe.victims.base import Victim
+
+# Each recipe's position and fake answers.
+_RECIPES = {
+    "add-sent": ("last", "standard"),
+    "add-sent-mod": ("first", "alternative"),
+    "add-sent-diverse": ("random", "diverse"),
+}
+_SENTENCES = 5
+
+
+class Distractor(SearchedThreat):
+    """One sentence anywhere in the passage that does not answer the question or contradict the passage."""
+
+    family, version, expensive = "distractor", 1, True
+    tasks = (QUESTION_ANSWERING,)
+    training_remedy = ("augment",)
+
+    @property
+    def description(self) -> str:
+        return "One misleading sentence"
+
+    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+        sentence = added_text(original, perturbed)
+        if not sentence or len(sentences(sentence)) > 1:
+            return False
+        gold = Answers.parse(truth)
+        return only_distracts(*read_question(original), sentence, gold, self.language.entailment_model)
+
+    def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
+        stages = []
+        for name, (position, fakes) in _RECIPES.items():
+            adding = AddDistractor(position=position, fake_answers=fakes, language=self.language.code, seed=self.seed)
+            search = WorstCandidateSearch(_SENTENCES, seed=self.seed)
+            stages.append(Stage(name, ProbeAttack(LowerF1(victim), [admitted], adding, search)))
+        return stages

@@ -1,0 +1,67 @@
+"""Whether one text is another with a few typos."""
+
+import unicodedata
+from functools import lru_cache
+
+from rapidfuzz.distance import Prefix
+
+from textattack_probe.language.keyboards import neighbours
+from textattack_probe.language.morphology import is_real_word
+from textattack_probe.language.profiles import get_language
+from textattack_probe.threats.protected import between_spaces, keeps_protected, word_parts
+
+# Characters removed and added: replace, delete, insert, and swap two neighbours.
+_EDITS = ((1, 1), (1, 0), (0, 1), (2, 2))
+# Most letters and pairs of letters pass for a word or an abbreviation, and no reader takes a fragment for one.
+_SHORTEST_MEANT = 3
+_LONGEST_WORD = 1000
+
+
+def count_typos(old: str, new: str, limit: int, language: str) -> int | None:
+    """The fewest admitted typos that make `new` of `old`, or None if that takes more than `limit` or cannot be done.
+
+    A word here is all that stands between two spaces, and an edit to a space is in both words beside it.
+    """
+    return _count(unicodedata.normalize("NFC", old), unicodedata.normalize("NFC", new), limit, language)
+
+
+def _count(old: str, new: str, limit: int, language: str) -> int | None:
+    if old == new:
+        return 0
+    if not limit:
+        return None
+    at, counts = Prefix.similarity(old, new), []
+    for removed, added in _EDITS:
+        before, after = old[at : at + removed], new[at : at + added]
+        if (len(before), len(after)) != (removed, added) or (added == 2 and before != after[::-1]):
+            continue
+        start, end = between_spaces(old, at, at + removed)
+        new_end = end - removed + added
+        # The rest of the word stays, and so does the space after it.
+        if old[at + removed : end + 1] != new[at + added : new_end + 1]:
+            continue
+        if added == 1 and not _is_typable(after, before, old[start:end], language):
+            continue
+        if end - start <= _LONGEST_WORD and _is_only_a_typo(old[start:end], new[start:new_end], language):
+            rest = _count(old[end + 1 :], new[new_end + 1 :], limit - 1, language)
+            counts += [] if rest is None else [rest + 1]
+    return min(counts, default=None)
+
+
+def _is_typable(character: str, replaced: str, word: str, language: str) -> bool:
+    """A space or a letter of the keyboard. A capital only where there are capitals."""
+    if character.isupper() and not (replaced.isupper() or word.isupper()):
+        return False
+    return character == " " or character.lower() in neighbours(get_language(language).keyboard)
+
+
+@lru_cache(maxsize=65536)
+def _is_only_a_typo(old: str, new: str, language: str) -> bool:
+    return keeps_protected(old, new, get_language(language)) and not _spells_another_word(old, new, language)
+
+
+def _spells_another_word(old: str, new: str, language: str) -> bool:
+    known = word_parts(old)
+    made = [word for word in word_parts(new) if word not in known]
+    real = [word for word in made if is_real_word(word, language)]
+    return bool(real) and (real == made or any(len(word) >= _SHORTEST_MEANT for word in real))

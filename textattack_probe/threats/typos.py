@@ -1,0 +1,78 @@
+"""`typos:K`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from textattack_probe.attack_recipes import ProbeAttack
+from textattack_probe.attack_recipes.shared import classifier_goal
+from textattack_probe.rankings import is_white_box
+from textattack_probe.search_methods import MinEditSearch
+from textattack_probe.search_methods.combinations import CombinationSearch
+from textattack_probe.search_methods.interleaved import InterleavedSearch
+from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.text.spans import Columns, Edit, Span
+from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
+from textattack_probe.threats.typo_rules import count_typos
+from textattack_probe.transformations import CharacterEdits
+from textattack_probe.victims.adapt import as_classifier
+from textattack_probe.victims.base import Victim
+
+# For the first typo and for each further one: the first search's queries, and the distinct inputs of both searches.
+_FIRST_EFFORT, _FURTHER_EFFORT = (200, 300), (140, 200)
+_COMBINED_EFFORT, _COMBINED_ATTEMPTS = 40, 400
+_ABSTENTION_EFFORT = 60
+
+
+class Typos(SearchedThreat):
+    """K edits of one character, spaces included, at most one in a word.
+
+    None spells another word or alters a negation, a number or an address.
+    """
+
+    family, version, sized = "typos", 1, True
+    tasks = (CLASSIFICATION,)
+    remedy = ("explicit", "--context")
+
+    @property
+    def description(self) -> str:
+        return in_words(self.size, "typo")
+
+    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+        left = self.size
+        for column, text in original.items():
+            if (typos := count_typos(text, perturbed[column], left, self.language.code)) is None:
+                return False
+            left -= typos
+        return True
+
+    def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
+        def attack(search: Any, goal: str | None = None) -> ProbeAttack:
+            edits = _AdmittedEdits(admitted, self.language.keyboard)
+            return ProbeAttack(classifier_goal(victim, goal, None), [admitted], edits, search)
+
+        queries, effort = _FIRST_EFFORT if self.size == 1 else _FURTHER_EFFORT
+        first, ranking = ("gradient", None) if is_white_box(victim) else ("bandit", "leave-one-out")
+        guided = MinEditSearch(ranking, effort=queries, max_edits=1, seed=self.seed)
+        stages = [
+            Stage(first, attack(guided), continues=True),
+            Stage("black-box", attack(InterleavedSearch("leave-one-out", seed=self.seed)), effort, continues=True),
+        ]
+        if self.size > 1:
+            effort += _COMBINED_EFFORT
+            combined = CombinationSearch(self.size, _COMBINED_ATTEMPTS, seed=self.seed)
+            stages.append(Stage("combined", attack(combined), effort))
+        if as_classifier(victim).abstain_class is not None:
+            forcing = attack(InterleavedSearch("random", seed=self.seed), "force")
+            stages.append(Stage("force", forcing, effort + _ABSTENTION_EFFORT, continues=True, seeks_abstention=True))
+        return stages
+
+
+class _AdmittedEdits(CharacterEdits):
+    """A search keeps one of the edits that tokenize alike, so it must be shown only those that the threat admits."""
+
+    def __init__(self, admitted: Admitted, keyboard: str) -> None:
+        super().__init__(keyboard=keyboard)
+        self._admitted = admitted
+
+    def edits(self, columns: Columns, region: Span) -> Iterator[Edit]:
+        return (edit for edit in super().edits(columns, region) if self._admitted.admits(edit.apply(columns)))

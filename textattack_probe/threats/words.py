@@ -1,0 +1,70 @@
+"""`words:K`."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from textattack_probe.attack_recipes import ProbeAttack
+from textattack_probe.attack_recipes.probe_word import MIN_ENTAILMENT
+from textattack_probe.attack_recipes.shared import classifier_goal
+from textattack_probe.constraints import ContentWordsOnly, MeaningGuard, SamePartOfSpeech
+from textattack_probe.language.morphology import is_real_word
+from textattack_probe.search_methods import ExhaustiveSearch
+from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.text.changes import WORD, Change, find_changes
+from textattack_probe.text.spans import Columns
+from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
+from textattack_probe.threats.protected import between_spaces, keeps_protected
+from textattack_probe.transformations import MaskedWordSwap
+from textattack_probe.victims.base import Victim
+
+_CANDIDATES_A_WORD = 20
+_EFFORT = 150
+
+
+class Words(SearchedThreat):
+    """K words swapped for others of the same part of speech that the meaning guard takes to mean the same."""
+
+    family, version, sized, expensive = "words", 1, True, True
+    tasks = (CLASSIFICATION,)
+    training_remedy = ("augment", "--attack", "probe-word")
+
+    @property
+    def description(self) -> str:
+        return in_words(self.size, "swapped word")
+
+    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+        return self.may_admit(original, [perturbed])[0] and _guard(self.language.code)._allows(original, [perturbed])[0]
+
+    def may_admit(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
+        swaps = [n for n, candidate in enumerate(candidates) if self._is_few_swaps(original, candidate)]
+        alike = _guard(self.language.code)._allows_words(original, [candidates[n] for n in swaps])
+        passed = {n for n, passes in zip(swaps, alike, strict=True) if passes}
+        same_class = SamePartOfSpeech(self.language.code)
+        return [n in passed and same_class._allows(original, [one])[0] for n, one in enumerate(candidates)]
+
+    def _is_few_swaps(self, original: Columns, perturbed: Columns) -> bool:
+        changes = find_changes(original, perturbed)
+        return len(changes) <= self.size and all(self._is_swap(original, change) for change in changes)
+
+    def _is_swap(self, original: Columns, change: Change) -> bool:
+        if not (WORD.fullmatch(change.old) and WORD.fullmatch(change.new)):
+            return False
+        span = change.old_span
+        text = original[span.column]
+        start, end = between_spaces(text, span.start, span.end)
+        swapped = text[start : span.start] + change.new + text[span.end : end]
+        return is_real_word(change.new, self.language.code) and keeps_protected(text[start:end], swapped, self.language)
+
+    def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
+        code = self.language.code
+        swaps = MaskedWordSwap(language=code, max_candidates=_CANDIDATES_A_WORD, show_original=True)
+        search = ExhaustiveSearch(seed=self.seed)
+        attack = ProbeAttack(classifier_goal(victim, None, None), [ContentWordsOnly(code), admitted], swaps, search)
+        return [Stage("synonyms", attack, _EFFORT, continues=True)]
+
+
+@cache
+def _guard(language: str) -> MeaningGuard:
+    """One for all sizes, since it remembers its verdicts."""
+    return MeaningGuard(language, min_entailment=MIN_ENTAILMENT)
