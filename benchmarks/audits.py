@@ -8,7 +8,7 @@ The overhead is all of the command's time outside the attacks, loading the model
 import time
 from pathlib import Path
 
-from harness import CLASSIFIER, READER, audit, command, parse_arguments, part_of, print_table
+from harness import CLASSIFIER, READER, TINY_BERT, audit, command, parse_arguments, part_of, print_table
 
 from textattack_probe.report.wording import number, percent, with_interval
 
@@ -20,8 +20,8 @@ def topic_model(data: Path, out: Path) -> tuple[Path, Path]:
     header, *rows = (data / "ag-news.csv").read_text().splitlines(keepends=True)
     (out / "ag-news-train.csv").write_text("".join([header, *(row for n, row in enumerate(rows) if n % 5)]))
     (out / "ag-news-test.csv").write_text("".join([header, *rows[::5]]))
-    options = ["--out", out / "ag-news-model", "--learning-rate", 3e-4]
-    command("train", "google/bert_uncased_L-2_H-128_A-2", out / "ag-news-train.csv", *options)
+    options = ["--out", out / "ag-news-model", "--learning-rate", 3e-4, "--hold-out", 0]
+    command("train", TINY_BERT, out / "ag-news-train.csv", *options)
     return out / "ag-news-model", out / "ag-news-test.csv"
 
 
@@ -34,7 +34,7 @@ def lines(name: str, data: Path, out: Path, workers: int) -> list[list[object]]:
         "mnli": lambda: (ENTAILMENT, data / "mnli.csv", 10, ["probe-char^protect='premise'"]),
     }[name]()
     started = time.perf_counter()
-    summary = audit(model, rows, out / name, size, attacks, "--workers", workers)
+    summary = audit(model, rows, out / name, size, attacks, workers=workers)
     overhead = (time.perf_counter() - started) / summary.attack_seconds - 1
     whole = [name, size, percent(summary.clean), "all", with_interval(summary.worst_case), "", "", summary.errors]
     return [

@@ -2,105 +2,139 @@
 
     python benchmarks/classifiers.py DATA [peers] [shipped] [shipped-pruthi] [rankings] [words] [min-edit] ...
 
-Results go to runs/benchmarks/classifiers as they come, and a second call goes on from there.
+The guard is off unless a table's name says otherwise.
 """
 
+import contextlib
 import csv
-from collections.abc import Callable, Iterator
-from functools import partial
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 from typing import Any
+from unittest import mock
 
-from harness import CLASSIFIER, Row, average, parse_arguments, print_table, rate, read_rows, run
+from harness import (
+    CLASSIFIER,
+    attack_rows,
+    attacked,
+    average,
+    parse_arguments,
+    print_table,
+    success_by_class,
+    successes,
+)
 from matplotlib.figure import Figure
-from textattack.attack_recipes import DeepWordBugGao2018, Pruthi2019
 from textattack.models.wrappers import HuggingFaceModelWrapper
-from textattack.shared.utils import set_seed
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.attack_recipes import ProbeChar, ProbeMinEdit, ProbeWord, ProbeWordPos
+from textattack_probe.audit.storage.records import Result
+from textattack_probe.audit.storage.store import Run
+from textattack_probe.models.masked_lm import MaskedLanguageModel
+from textattack_probe.models.semantics import EntailmentModel, SentenceEncoder
 from textattack_probe.rankings import RANKINGS
+from textattack_probe.victims.base import Meter
 
 HEADER = ["Attack", "Rows", "Success", "Negative", "Positive", "Words", "Characters", "Queries", "Passes", "Seconds"]
 EFFORTS = (12, 50, 200)
-Plan = Iterator[tuple[str, Callable[[], Any], int]]
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    attack: str
+    rows: int
+    as_shipped: bool = False
+
+
+def unguarded(recipe: str, **options: Any) -> str:
+    return f"{recipe}^" + ",".join(
+        f"{name}={value!r}" for name, value in {"preserve_meaning": False, **options}.items()
+    )
 
 
 class AsShipped(HuggingFaceModelWrapper):
-    """The stock wrapper, which pads to 512 tokens, on our victim's meter."""
-
-    def __init__(self, victim: Any) -> None:
-        super().__init__(victim.model, victim.tokenizer)
-        self.meter = victim.meter
-
-    def __call__(self, texts: list[str]) -> Any:
-        with self.meter.running(len(texts)):
-            return super().__call__(texts)
+    """The stock wrapper, which pads to 512 tokens. As a subclass, it is not swapped for our victim."""
 
 
 class Tables:
-    """Each method lists attacks with the number of rows to run them on."""
+    """Each method lists a table's lines."""
 
     def __init__(self, data: Path) -> None:
         self.victim, self.dataset = load_victim(CLASSIFIER), load_dataset(data / "sst2/dev.tsv")
         self.charmer = list(csv.DictReader((data / "sst2/charmer.csv").read_text().splitlines()))
         self.alphabet = "".join(sorted({letter for example in self.dataset.examples for letter in example.texts[0]}))
 
-    def ours(self, recipe: Any, **options: Any) -> Callable[[], Any]:
-        return partial(recipe.build, self.victim, **options)
+    def peers(self) -> Iterator[Line]:
+        yield Line("probe-char", unguarded("probe-char"), 200)
+        yield Line("deepwordbug, padding mended", "deepwordbug", 200)
+        yield Line("probe-char, one word", unguarded("probe-char", max_words=1), 20)
+        yield Line("pruthi, padding mended", "pruthi", 20)
 
-    def peers(self) -> Plan:
-        yield "probe-char", self.ours(ProbeChar), 200
-        yield "deepwordbug, padding mended", self.ours(DeepWordBugGao2018), 200
-        yield "probe-char, one word", self.ours(ProbeChar, max_words=1), 20
-        yield "pruthi, padding mended", self.ours(Pruthi2019), 20
+    def shipped(self, recipe: str = "deepwordbug", rows: int = 10) -> Iterator[Line]:
+        yield Line(f"{recipe}, as shipped", recipe, rows, as_shipped=True)
+        yield Line(f"{recipe}, padding mended", recipe, rows)
+        yield Line("probe-char", unguarded("probe-char"), rows)
 
-    def shipped(self, name: str = "deepwordbug", recipe: Any = DeepWordBugGao2018, rows: int = 10) -> Plan:
-        yield f"{name}, as shipped", partial(recipe.build, AsShipped(self.victim)), rows
-        yield f"{name}, padding mended", self.ours(recipe), rows
-        yield "probe-char", self.ours(ProbeChar), rows
+    def shipped_pruthi(self) -> Iterator[Line]:
+        return self.shipped("pruthi", 1)
 
-    def shipped_pruthi(self) -> Plan:
-        return self.shipped("pruthi", Pruthi2019, 1)
-
-    def rankings(self) -> Plan:
+    def rankings(self) -> Iterator[Line]:
         for ranking in RANKINGS:
-            yield ranking, self.ours(ProbeChar, ranking=ranking, max_words=3, max_candidates=8), 200
+            yield Line(ranking, unguarded("probe-char", ranking=ranking, max_words=3, max_candidates=8), 200)
 
-    def words(self) -> Plan:
-        yield "probe-word", self.ours(ProbeWord), 60
-        yield "probe-word-pos", self.ours(ProbeWordPos), 60
+    def words(self) -> Iterator[Line]:
+        return (Line(recipe, unguarded(recipe), 60) for recipe in ("probe-word", "probe-word-pos"))
 
-    def words_guarded(self) -> Plan:
-        for name, build, rows in self.words():
-            yield f"{name}, guarded", partial(build, preserve_meaning=True), rows
+    def words_guarded(self) -> Iterator[Line]:
+        return (Line(f"{recipe}, guarded", recipe, 60) for recipe in ("probe-word", "probe-word-pos"))
 
-    def efforts(self) -> Plan:
+    def efforts(self) -> Iterator[Line]:
         """Charmer's 36 rows are the first that the victim gets right."""
         for effort in EFFORTS:
-            build = self.ours(ProbeMinEdit, effort=effort, alphabet=self.alphabet)
-            yield f"probe-min-edit, effort {effort}", build, int(self.charmer[-1]["row"]) + 1
+            attack = unguarded("probe-min-edit", effort=effort, alphabet=self.alphabet)
+            yield Line(f"probe-min-edit, effort {effort}", attack, int(self.charmer[-1]["row"]) + 1)
 
-    def min_edit(self) -> Plan:
-        yield "probe-min-edit", self.ours(ProbeMinEdit, alphabet=self.alphabet), 200
+    def min_edit(self) -> Iterator[Line]:
+        yield Line("probe-min-edit", unguarded("probe-min-edit", alphabet=self.alphabet), 200)
 
-    def screened(self) -> Plan:
-        yield "probe-char", self.ours(ProbeChar), 60
-        yield "probe-char, screened", self.ours(ProbeChar, screen=True), 60
+    def screened(self) -> Iterator[Line]:
+        yield Line("probe-char", unguarded("probe-char"), 60)
+        yield Line("probe-char, screened", unguarded("probe-char", screen=True), 60)
+
+    def measure(self, line: Line, out: Path) -> list[object]:
+        """The shares of the time are known only for a run that was not resumed."""
+        victim = load_victim(AsShipped(self.victim.model, self.victim.tokenizer)) if line.as_shipped else self.victim
+        folder = out / f"{line.name}, {line.rows} rows"
+        fresh, network, started = not folder.exists(), victim.meter.seconds, time.perf_counter()
+        with timing_helpers() as helpers:
+            results = attack_rows(victim, self.dataset, self.dataset.examples[: line.rows], folder, line.attack)
+        if fresh:
+            seconds, parts = time.perf_counter() - started, (victim.meter.seconds - network, helpers.seconds)
+            (folder / "shares.json").write_text(json.dumps([f"{part / seconds:.0%}" for part in parts]))
+        shares = json.loads((folder / "shares.json").read_text()) if (folder / "shares.json").exists() else []
+        return [line.name, line.rows, *success_by_class(results), *costs(results), *shares]
 
 
-def line(name: str, rows: list[Row]) -> list[object]:
-    attacked = [row for row in rows if row["status"] != "skipped"]
-    won = [row for row in attacked if row["status"] == "successful"]
-    by_class = [f"{sum(r['truth'] == c for r in won)}/{sum(r['truth'] == c for r in attacked)}" for c in (0, 1)]
-    edits = [average(won, "words"), average(won, "characters", 2)]
-    cost = [average(attacked, "queries", 0), average(attacked, "passes", 0), average(attacked, "seconds", 2)]
-    if any(row.get("screening_passes") for row in attacked):
-        cost[1] += f", {average(attacked, 'screening_passes', 0)} screening"
-    seconds = sum(row["seconds"] for row in attacked)
-    shares = [f"{sum(row[f'{part}_seconds'] for row in attacked) / seconds:.0%}" for part in ("network", "helper")]
-    return [name, len(rows), rate(len(won), len(attacked)), *by_class, *edits, *cost, *shares]
+@contextlib.contextmanager
+def timing_helpers() -> Iterator[Meter]:
+    meter = Meter()
+    helpers = {MaskedLanguageModel: "fill", SentenceEncoder: "similarities", EntailmentModel: "judge"}
+    with contextlib.ExitStack() as stack:
+        for cls, name in helpers.items():
+            stack.enter_context(mock.patch.object(cls, name, meter.running(0)(getattr(cls, name))))
+        yield meter
+
+
+def costs(results: list[Result]) -> list[str]:
+    tried, won = attacked(results), successes(results)
+    passes = average(tried, "passes", 0)
+    if any(result.screening_passes for result in tried):
+        passes += f", {average(tried, 'screening_passes', 0)} screening"
+    edits = [average(won, "word_edits"), average(won, "character_edits", 2)]
+    return [*edits, average(tried, "queries", 0), passes, average(tried, "seconds", 2)]
 
 
 def plot_efforts(charmer: list[dict[str, str]], out: Path) -> None:
@@ -109,8 +143,8 @@ def plot_efforts(charmer: list[dict[str, str]], out: Path) -> None:
 
     figure = Figure(figsize=(6, 3.4), layout="constrained")
     axes = figure.subplots()
-    runs = [read_rows(out / f"probe-min-edit, effort {effort}.jsonl") for effort in EFFORTS]
-    ours = [point([row for row in rows if row["status"] == "successful"], "passes", "characters") for rows in runs]
+    runs = [Run(next(out.glob(f"probe-min-edit, effort {effort}, *"))) for effort in EFFORTS]
+    ours = [point(successes(run.results()), "passes", "character_edits") for run in runs]
     peers = {"Charmer": point(charmer, "passes", "edits"), "Charmer, fast": point(charmer, "fast_passes", "fast_edits")}
     axes.plot(*zip(*ours, strict=True), "o-", color="#0072b2", label="probe-min-edit")
     axes.plot(*zip(*peers.values(), strict=True), "s", color="#d55e00", label="peers")
@@ -126,14 +160,9 @@ def main() -> None:
     names = "peers shipped shipped-pruthi rankings words words-guarded efforts min-edit screened"
     args = parse_arguments(__doc__, names.split(), "classifiers")
     tables = Tables(args.data)
-
-    def measure(name: str, build: Callable[[], Any], rows: int) -> list[object]:
-        set_seed(0)  # The stock recipes draw from the global generators.
-        return line(name, run(args.out / f"{name}.jsonl", build, tables.victim.meter, tables.dataset[:rows]))
-
     for table in args.tables:
-        plan = getattr(tables, table.replace("-", "_"))()
-        print_table([*HEADER, "In the victim", "In helpers"], (measure(*step) for step in plan))
+        lines = getattr(tables, table.replace("-", "_"))()
+        print_table([*HEADER, "In the victim", "In helpers"], (tables.measure(line, args.out) for line in lines))
     if "efforts" in args.tables:
         plot_efforts(tables.charmer, args.out)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from defenses import folder_of
-from harness import CLASSIFIER, parse_arguments, print_table, rate
+from harness import CLASSIFIER, NO_TIME_LIMIT, parse_arguments, print_table, rate
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.audit.baseline import latencies
+from textattack_probe.audit.undefended import latencies
 from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.transformations import Typos
 
@@ -58,7 +58,7 @@ def line(name: str, data: Path, out: Path) -> list[object]:
     seconds = "-" if built else f"{time.perf_counter() - started:.0f}"
     victims = [load_victim(CLASSIFIER), load_victim(folder)]
     texts = [example.texts[0] for example in load_dataset(data / "sst2/dev.tsv").examples]
-    bare, defended = latencies(victims, [{"text": text} for text in texts[:100]])
+    bare, defended = latencies(victims, [{"text": text} for text in texts[:100]], NO_TIME_LIMIT)
     added = [f"{defended / bare - 1:+.1%}", f"{on_new_texts(victims, texts[100:300]):+.1%}"]
     recovery = [recovered(victims[1], pairs) for pairs in (misspellings(data / "misspellings.txt"), synthetic(texts))]
     return [name, seconds, *recovery, *added]

@@ -7,11 +7,23 @@ import random
 from pathlib import Path
 from typing import Any
 
-from harness import CLASSIFIER, Row, command, parse_arguments, part_of, print_table, rate, run
+from harness import (
+    CLASSIFIER,
+    attack_rows,
+    command,
+    parse_arguments,
+    part_of,
+    print_table,
+    rate,
+    success_by_class,
+    successes,
+)
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.attack_recipes import ProbeChar
+from textattack_probe.audit.request import AUDIT_QUERIES
+from textattack_probe.audit.storage.records import Result
 from textattack_probe.constraints import ContentWordsOnly
+from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.text.attacked import new_text
 from textattack_probe.transformations import Typos
 
@@ -20,7 +32,7 @@ CORRECTORS = {"explicit": [], "siamese": ["--siamese"], "context": ["--context"]
 SEEN_FROM = 400
 QUICK_TRAINING = ["-n", 800, "--attack", "probe-char^preserve_meaning=False,max_candidates=8"]
 HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right", "Harmless typo: abstained"]
-HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Forced"]
+HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Out of queries", "Forced"]
 
 
 def folder_of(name: str, data: Path, out: Path, workers: int = 1) -> Path:
@@ -50,39 +62,35 @@ def outcomes(victim: Any, rows: list[tuple[str, int]]) -> list[str]:
     return [f"{right / len(rows):.2%} of {len(rows)}", rate(answers.count(victim.abstain_class), len(rows))]
 
 
-def attack(victim: Any, rows: list[tuple[str, int]], path: Path, goal: str | None = None) -> list[Row]:
-    """The unguarded `probe-char` on the rows that the victim gets right, within an audit's query budget."""
-    recipe = ProbeChar.build(victim, goal=goal)
-    recipe.goal_function.query_budget = 2000
-    return [row for row in run(path, lambda: recipe, victim.meter, rows) if row["status"] != "skipped"]
+def attack(folder: Path | str, dataset: ProbeDataset, rows: int, out: Path, options: str = "") -> list[Result]:
+    """The unguarded `probe-char` on the first rows, within an audit's query budget."""
+    recipe = f"probe-char^preserve_meaning=False{options}"
+    return attack_rows(load_victim(folder), dataset, dataset.examples[:rows], out, recipe, AUDIT_QUERIES)
 
 
-def successes(rows: list[Row]) -> list[tuple[str, int]]:
-    return [(*row["perturbed"].values(), row["truth"]) for row in rows if row["status"] == "successful"]
-
-
-def adaptive(victim: Any, rows: list[tuple[str, int]], path: Path) -> list[str]:
-    evading = attack(victim, rows, path.with_suffix(".jsonl"))
-    by_class = [[row for row in evading if row["truth"] == label] for label in (0, 1)]
-    figures = [rate(len(successes(evading)), len(evading)), *(f"{len(successes(own))}/{len(own)}" for own in by_class)]
-    if victim.abstain_class is None:
+def adaptive(folder: Path, dataset: ProbeDataset, rows: int, abstains: bool) -> list[object]:
+    evading = attack(folder, dataset, rows, folder.with_name(f"{folder.name}-evade-{rows}"))
+    figures = [*success_by_class(evading), sum(bool(result.limit) for result in evading)]
+    if not abstains:
         return figures
-    forcing = attack(victim, rows, path.with_suffix(".force.jsonl"), "force")
-    return [*figures, rate(len(successes(forcing)), len(forcing))]
+    forcing = attack(folder, dataset, rows, folder.with_name(f"{folder.name}-force-{rows}"), ",goal='force'")
+    return [*figures, success_by_class(forcing)[0]]
 
 
 def main() -> None:
     args = parse_arguments(__doc__, ["explicit", "context", "abstain", "abstain-calibrated", "augment"], "defenses")
-    every = [(example.texts[0], int(example.truth)) for example in load_dataset(args.data / "sst2/dev.tsv").examples]
-    bare = load_victim(CLASSIFIER)
-    replayed = successes(attack(bare, every[:200], args.out / "none.jsonl"))
+    dataset = load_dataset(args.data / "sst2/dev.tsv")
+    every = [(example.texts[0], int(example.truth)) for example in dataset.examples]
+    replayed = [
+        (one.perturbed["text"], one.truth) for one in successes(attack(CLASSIFIER, dataset, 200, args.out / "none"))
+    ]
 
-    def line(name: str) -> list[str]:
+    def line(name: str) -> list[object]:
         victim = load_victim(folder := folder_of(name, args.data, args.out, args.workers))
         rows = every[:SEEN_FROM] if name.endswith("calibrated") else every
         texts = (rows, with_harmless_typos(rows[: 5 * args.rows]), replayed)
         fixed = [figure for own in texts for figure in outcomes(victim, own)]
-        return [name, *fixed, *adaptive(victim, every[: args.rows], folder)]
+        return [name, *fixed, *adaptive(folder, dataset, args.rows, victim.abstain_class is not None)]
 
     print_table(HEADER, map(line, args.tables))
 

@@ -14,9 +14,9 @@ import torch
 from harness import audit, command, parse_arguments, print_table, rate
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.audit.planning import draw_sample
-from textattack_probe.audit.records import REPLAYED, UNDEFENDED, Result
-from textattack_probe.audit.store import Run
+from textattack_probe.audit.sampling import draw_sample
+from textattack_probe.audit.storage.records import REPLAYED, UNDEFENDED, Result
+from textattack_probe.audit.storage.store import Run
 from textattack_probe.datasets.examples import Example
 from textattack_probe.models.kernels import has_bfloat16
 from textattack_probe.report.wording import number, with_interval
@@ -49,7 +49,7 @@ def split_test(data: Path) -> tuple[list[Example], list[Example]]:
 def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
     train, folder = data / "germeval/train.csv", out / defense
     if defense == "none" and not (folder / "training.json").exists():
-        command("train", BASE, train, "--out", folder)
+        command("train", BASE, train, "--out", folder, "--hold-out", 0)
     elif defense != "none" and not (folder / "defense.json").exists():
         options = ["--out", folder, "--language", "de", "--workers", workers]
         if defense == "abstain":
@@ -83,8 +83,8 @@ def attack(defense: str, name: str, data: Path, out: Path, workers: int) -> list
         attack("none", name, data, out, workers)
         shutil.copytree(out / f"none-{name}", run / UNDEFENDED)
     model = model_of(defense, data, out, workers)
-    options = ["--language", "de", "--max-queries", LONG_QUERIES if name == "char-long" else QUERIES]
-    figures = audit(model, data / "germeval/test.csv", run, ROWS, [spec], *options, "--workers", workers).attacks[spec]
+    options = {"language": "de", "max_queries": LONG_QUERIES if name == "char-long" else QUERIES, "workers": workers}
+    figures = audit(model, data / "germeval/test.csv", run, ROWS, [spec], **options).attacks[spec]
     attacked = [result for result in Run(run).results() if result.status in ("succeeded", "failed")]
     stopped = sum(result.limit == "queries" for result in attacked)
     costs = [number(figures.word_edits, 1), number(figures.queries, 0), number(figures.passes, 0), stopped]

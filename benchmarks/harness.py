@@ -1,97 +1,99 @@
-"""Runs an attack over rows, writing each result as it comes, and prints Markdown tables from what was written."""
+"""What the benchmarks share: their arguments, a folder that belongs to one state of the source, and Markdown tables."""
 
 import argparse
 import contextlib
-import json
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import mean
 from typing import Any
-from unittest import mock
 
-from scipy.stats import binomtest
-
-from textattack_probe.audit.store import Run
-from textattack_probe.audit.summary import Summary, summarise
+import textattack_probe
+from textattack_probe.api import audit as audits
+from textattack_probe.audit.metrics.intervals import mean_score
+from textattack_probe.audit.metrics.summary import Summary
+from textattack_probe.audit.request import AUDIT_QUERIES, Cluster, Request
+from textattack_probe.audit.storage.digests import digest, file_digest
+from textattack_probe.audit.storage.records import Result
+from textattack_probe.audit.storage.store import Run
 from textattack_probe.cli.app import app
-from textattack_probe.models.masked_lm import MaskedLanguageModel
-from textattack_probe.models.semantics import EntailmentModel, SentenceEncoder
-from textattack_probe.text.attacked import columns_of
-from textattack_probe.text.changes import character_edits, word_edits
+from textattack_probe.datasets.examples import Example, ProbeDataset
+from textattack_probe.report.wording import with_interval
 from textattack_probe.utils.files import replacing
-from textattack_probe.victims.base import Meter
 
-Row = dict[str, Any]
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 READER = "distilbert/distilbert-base-cased-distilled-squad"
+ROBERTA = "deepset/roberta-base-squad2"
+TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
+# So that no figure depends on the machine's speed.
+NO_TIME_LIMIT = 1e6
+UNLIMITED_QUERIES = 10**6
+_ONLY_SHOW_RESULTS = ("report", "cli")
 
 
-def read_rows(path: Path) -> list[Row]:
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+def source_digest(package: Path = Path(textattack_probe.__file__).parent) -> str:
+    """It changes with any file of the package that can move a result."""
+    files = sorted(path.relative_to(package) for path in package.rglob("*") if path.is_file())
+    deciding = [path for path in files if path.parts[0] not in _ONLY_SHOW_RESULTS and "__pycache__" not in path.parts]
+    return digest((path.as_posix(), file_digest(package / path)) for path in deciding)[:12]
 
 
-def run(path: Path, build: Callable[[], Any], meter: Any, examples: Sequence[tuple[Any, Any]]) -> list[Row]:
-    """The results for `examples`. Those already in the file are not run again."""
-    rows = read_rows(path)
-    if len(rows) < len(examples):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        attack = build()
-        for example, truth in examples[len(rows) :]:
-            rows.append(_measure(attack, meter, example, truth))
-            with path.open("a") as file:
-                file.write(json.dumps(rows[-1]) + "\n")
-    return rows[: len(examples)]
+def parse_arguments(description: str | None, tables: Iterable[str], name: str, rows: int = 200) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="The data folder that docs/benchmarks.md describes.")
+    parser.add_argument("tables", nargs="*", default=list(tables))
+    parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
+    parser.add_argument("--workers", type=int, default=1, help="For the tables that run whole audits or checks.")
+    parser.add_argument("--rows", type=int, default=rows, help="For checks, and for the attacks on a defense.")
+    args = parser.parse_args()
+    if unknown := [table for table in args.tables if table not in parser.get_default("tables")]:
+        parser.error(f"there is no table {unknown[0]}. Choose from: {', '.join(parser.get_default('tables'))}")
+    args.out = args.out / source_digest() / name
+    args.out.mkdir(parents=True, exist_ok=True)
+    return args
 
 
-@contextlib.contextmanager
-def _timing_helpers() -> Iterator[Meter]:
-    meter = Meter()
-    helpers = {MaskedLanguageModel: "fill", SentenceEncoder: "similarities", EntailmentModel: "judge"}
-    with contextlib.ExitStack() as stack:
-        for cls, name in helpers.items():
-            stack.enter_context(mock.patch.object(cls, name, meter.running(0)(getattr(cls, name))))
-        yield meter
-
-
-def _measure(attack: Any, meter: Any, example: Any, truth: Any) -> Row:
-    passes, network, started = meter.passes, meter.seconds, time.perf_counter()
-    with _timing_helpers() as helpers:
-        result = attack.attack(example, truth)
-    seconds = time.perf_counter() - started
-    before, after = result.original_result, result.perturbed_result
-    old, new = columns_of(before.attacked_text), columns_of(after.attacked_text)
-    return {
-        "status": type(result).__name__.removesuffix("AttackResult").lower(),
-        "truth": truth,
-        "original": old,
-        "perturbed": new,
-        "outputs": [before.output, after.output],
-        "f1": [getattr(before, "f1", None), getattr(after, "f1", None)],
-        "covered": getattr(after, "had_candidates", None),
-        "words": word_edits(old, new),
-        "characters": character_edits(old, new),
-        "queries": result.num_queries,
-        "passes": meter.passes - passes,
-        "screening_passes": getattr(result, "screening_passes", 0),
-        "seconds": seconds,
-        "network_seconds": meter.seconds - network,
-        "helper_seconds": helpers.seconds,
-    }
-
-
-def command(*arguments: object) -> None:
-    """Runs `textattack-probe` in this process, with its output on the error stream, away from the tables."""
+def command(*arguments: object) -> int:
+    """Runs `textattack-probe` in this process, with its output away from the tables, and returns its exit status."""
     with contextlib.redirect_stdout(sys.stderr):
-        app(list(map(str, arguments)), standalone_mode=False)
+        return app(list(map(str, arguments)), standalone_mode=False) or 0
 
 
-def audit(model: object, data: Path, out: Path, size: int, attacks: Sequence[str], *options: object) -> Summary:
-    """With no time limit, so that the figures do not depend on the machine."""
-    chosen = [part for attack in attacks for part in ("--attack", attack)]
-    command("audit", model, data, "--out", out, "-n", size, "--max-seconds", 1e6, *chosen, *options)
-    return summarise(Run(out))
+def audit(
+    model: Any, data: Any, out: Path, size: int, attacks: Sequence[str], *, workers: int = 1, **request: Any
+) -> Summary:
+    """The library's audit. `request` may hold `max_queries` and `language`."""
+    options = {"max_queries": AUDIT_QUERIES, "max_seconds": NO_TIME_LIMIT} | request
+    return audits.audit(Request(model, data, {}, size, **options), attacks, out, Cluster(workers))[1]
+
+
+def attack_rows(
+    model: Any, whole: ProbeDataset, rows: Sequence[Example], out: Path, attack: str, queries: int | None = None
+) -> list[Result]:
+    """One attack's results on exactly these rows, in their order."""
+    data = ProbeDataset(rows, whole.input_columns, whole.task, whole.label_names)
+    audit(model, data, out, len(rows), [attack], max_queries=queries or UNLIMITED_QUERIES)
+    by_id = {result.id: result for result in Run(out).results()}
+    if errors := [result.error for result in by_id.values() if result.error]:
+        raise SystemExit(f"{attack} ended in an error on {len(errors)} rows: {errors[0]}")
+    return [by_id[example.id] for example in rows]
+
+
+def attacked(results: Iterable[Result]) -> list[Result]:
+    return [result for result in results if result.status != "skipped"]
+
+
+def successes(results: Iterable[Result]) -> list[Result]:
+    return [result for result in results if result.status == "succeeded"]
+
+
+def success_by_class(results: Sequence[Result]) -> list[str]:
+    """The success rate, and then the counts for classes 0 and 1."""
+    classes = [[result for result in attacked(results) if result.truth == label] for label in (0, 1)]
+    return [
+        rate(len(successes(results)), len(attacked(results))),
+        *(f"{len(successes(own))}/{len(own)}" for own in classes),
+    ]
 
 
 def part_of(data: Path, out: Path, start: int, end: int) -> Path:
@@ -102,28 +104,13 @@ def part_of(data: Path, out: Path, start: int, end: int) -> Path:
     return path
 
 
-def parse_arguments(description: str | None, tables: Iterable[str], name: str) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="The data folder that docs/benchmarks.md describes.")
-    parser.add_argument("tables", nargs="*", default=list(tables))
-    parser.add_argument("--out", type=Path, default=Path("runs/benchmarks", name))
-    parser.add_argument("--workers", type=int, default=1, help="For the tables that run audits.")
-    parser.add_argument("--rows", type=int, default=200, help="For the adaptive attacks on a defense.")
-    args = parser.parse_args()
-    if unknown := [table for table in args.tables if table not in parser.get_default("tables")]:
-        parser.error(f"there is no table {unknown[0]}. Choose from: {', '.join(parser.get_default('tables'))}")
-    args.out.mkdir(parents=True, exist_ok=True)
-    return args
-
-
 def rate(hits: int, total: int) -> str:
-    """A share with its 95% Wilson interval."""
-    low, high = binomtest(hits, total).proportion_ci(method="wilson")
-    return f"{hits / total:.1%} ({low:.0%}-{high:.0%})"
+    """A share with its 95% interval."""
+    return with_interval(mean_score([1] * hits + [0] * (total - hits)))
 
 
-def average(rows: Sequence[Row], key: str, digits: int = 1) -> str:
-    return f"{mean(row[key] for row in rows):.{digits}f}" if rows else "-"
+def average(results: Sequence[Result], field: str, digits: int = 1) -> str:
+    return f"{mean(result[field] for result in results):.{digits}f}" if results else "-"
 
 
 def print_table(header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:

@@ -12,29 +12,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
-from harness import READER, Row, average, parse_arguments, print_table, read_rows, run
+from harness import READER, ROBERTA, attack_rows, parse_arguments, print_table, successes
 
-from textattack_probe import attack_recipes as recipes
 from textattack_probe import load_dataset, load_victim, squad
-from textattack_probe.audit.intervals import mean_score
+from textattack_probe.audit.metrics.summary import summarise
+from textattack_probe.audit.storage.records import Result
+from textattack_probe.audit.storage.store import Run
+from textattack_probe.audit.transfer import transfer_scores
 from textattack_probe.datasets.examples import ProbeDataset
-from textattack_probe.text.answers import Answers
+from textattack_probe.report.wording import number, percent, with_interval
 from textattack_probe.victims import ExtractiveReader, ReaderEnsemble
 from textattack_probe.victims.reader import Prediction, Reader
 
-MODELS = {"distilbert": READER, "roberta": "deepset/roberta-base-squad2"}
+MODELS = {"distilbert": READER, "roberta": ROBERTA}
 READERS = [*MODELS, "ensemble"]
 MUST_ANSWER = "must-answer"
 
 
 @dataclass(frozen=True)
 class Adversary:
-    """A sentence recipe has `fake_answers`. A search has a `budget` of queries, which can only leave the F1 higher."""
+    """A sentence recipe has `fake_answers`. A search has a `budget` of queries, and what it cuts is undecided."""
 
-    recipe: Any
     questions: int
     compared: int
     fake_answers: str | None = None
@@ -42,13 +42,13 @@ class Adversary:
 
 
 ADVERSARIES = {
-    "add-sent": Adversary(recipes.AddSent, 460, 100, "standard"),
-    "add-one-sent": Adversary(recipes.AddOneSent, 460, 100, "standard"),
-    "add-sent-mod": Adversary(recipes.AddSentMod, 100, 100, "alternative"),
-    "add-sent-diverse": Adversary(recipes.AddSentDiverse, 100, 100, "diverse"),
-    "add-any": Adversary(recipes.AddAny, 30, 12, budget=1600),
-    "add-common": Adversary(recipes.AddCommon, 10, 5, budget=400),
-    "add-any-guided": Adversary(recipes.AddAnyGuided, 60, 30, budget=600),
+    "add-sent": Adversary(460, 100, "standard"),
+    "add-one-sent": Adversary(460, 100, "standard"),
+    "add-sent-mod": Adversary(100, 100, "alternative"),
+    "add-sent-diverse": Adversary(100, 100, "diverse"),
+    "add-any": Adversary(30, 12, budget=1600),
+    "add-common": Adversary(10, 5, budget=400),
+    "add-any-guided": Adversary(60, 30, budget=600),
 }
 HEADER = ["Adversary", "Reader", "Questions", "Clean F1", "Adversarial F1", "No answer", "Queries", "Out of queries"]
 
@@ -77,45 +77,33 @@ def reader(name: str, remembering: bool) -> Any:
     return Remembering(reader(name, False)) if remembering else load_victim(MODELS[name])
 
 
-def with_interval(scores: list[float]) -> str:
-    f1 = mean_score(scores)
-    return f"{100 * f1.value:.1f} ({100 * f1.low:.0f}-{100 * f1.high:.0f})"
-
-
-def attack(name: str, adversary: Adversary, size: int, data: Path, path: Path) -> list[Row]:
+def attack(name: str, title: str, size: int, data: Path, out: Path) -> list[Result]:
     """Every sample is the start of one random order, so a smaller one lies within a larger."""
-    whole = load_dataset(data / "squad/dev.json")
-    sample = ProbeDataset(random.Random(0).sample(whole.examples, len(whole))[:size], whole.input_columns, whole.task)
+    whole, adversary = load_dataset(data / "squad/dev.json"), ADVERSARIES[title]
+    sample, recipe = random.Random(0).sample(whole.examples, len(whole))[:size], title
+    if adversary.fake_answers:
+        # The sentences are written once, to a review file that nobody edits, and every reader gets them from it.
+        if not (review := out / f"{adversary.fake_answers}-{size}.csv").exists():
+            questions = ProbeDataset(sample, whole.input_columns, whole.task)
+            squad.write_review(review, questions, fake_answers=adversary.fake_answers)
+        recipe += f"^reviewed={str(review)!r}"
     victim = reader(name, adversary.budget is None)
-
-    def build() -> Any:
-        if adversary.fake_answers:
-            # The sentences are written once, to a review file that nobody edits, and every reader gets them from it.
-            if not (review := path.with_name(f"{adversary.fake_answers}-{size}.csv")).exists():
-                squad.write_review(review, sample, fake_answers=adversary.fake_answers)
-            return adversary.recipe.build(victim, reviewed=review)
-        search = adversary.recipe.build(victim)
-        search.goal_function.query_budget = adversary.budget
-        return search
-
-    return run(path, build, victim.meter, sample[:])
+    return attack_rows(victim, whole, sample, out / f"{name}-{title}-{size}", recipe, adversary.budget)
 
 
 def lines(table: str, data: Path, out: Path) -> Iterator[list[object]]:
     title, names = table.removeprefix("compare:"), READERS if ":" in table else ["distilbert"]
     if table == MUST_ANSWER:
         title, names = "add-sent", [MUST_ANSWER]
-    adversary = ADVERSARIES[title]
-    size = adversary.questions if table == title else adversary.compared
+    size = ADVERSARIES[title].questions if table == title else ADVERSARIES[title].compared
     for name in names:
-        rows = attack(name, adversary, size, data, out / f"{name}-{title}.jsonl")
-        attacked = [row for row in rows if row["status"] != "skipped"]
-        won = [row for row in rows if row["status"] == "successful"]
-        scores = f"{100 * mean(row['f1'][0] for row in rows):.1f}", with_interval([min(row["f1"]) for row in rows])
-        declined = f"{sum(not row['outputs'][1] for row in won)}/{len(won)}"
-        stopped = sum(row["status"] == "failed" and row["queries"] == adversary.budget for row in rows)
-        coverage = f"{mean(row['covered'] for row in attacked):.1%}"
-        yield [title, name, len(rows), *scores, declined, average(attacked, "queries"), stopped, coverage]
+        results = attack(name, title, size, data, out)
+        summary, won = summarise(Run(out / f"{name}-{title}-{size}")), successes(results)
+        figures = summary.attacks[next(iter(summary.attacks))]
+        scores = percent(summary.clean), with_interval(summary.worst_case)
+        declined = f"{sum(not result.output for result in won)}/{len(won)}"
+        stopped = sum(bool(result.limit) for result in results)
+        yield [title, name, size, *scores, declined, number(figures.queries), stopped, percent(figures.coverage)]
 
 
 def released(data: Path) -> Iterator[list[object]]:
@@ -124,19 +112,14 @@ def released(data: Path) -> Iterator[list[object]]:
         yield [name, f"{scores.clean_f1:.2f}", f"{scores.adversarial_f1:.2f}", f"{scores.coverage:.1%}"]
 
 
-def transfer(data: Path, out: Path) -> Iterator[list[object]]:
-    gold = {example.texts: example.truth for example in load_dataset(data / "squad/dev.json").examples}
-
-    def replayed(name: str, rows: list[Row]) -> str:
-        old, new = ([tuple(row[side].values()) for row in rows] for side in ("original", "perturbed"))
-        answers = zip(old, reader(name, True)(old), reader(name, True)(new), strict=True)
-        return with_interval([min(Answers.f1(gold[texts], one.answer) for one in both) for texts, *both in answers])
-
+def transfer(out: Path) -> Iterator[list[object]]:
     for title in ("add-sent", "add-any", "add-any-guided"):
         size = ADVERSARIES[title].compared
         for source in READERS:
-            if len(rows := read_rows(out / f"{source}-{title}.jsonl")[:size]) == size:
-                yield [title, source, size, *(replayed(name, rows) for name in READERS)]
+            if (folder := out / f"{source}-{title}-{size}").exists():
+                run = Run(folder)
+                scores = (transfer_scores(run, reader(name, True))[run.plan.names[0]] for name in READERS)
+                yield [title, source, size, *map(with_interval, scores)]
 
 
 def main() -> None:
@@ -147,7 +130,7 @@ def main() -> None:
     if chosen := [table for table in args.tables if table in attacks]:
         print_table([*HEADER, "Coverage"], (line for table in chosen for line in lines(table, args.data, args.out)))
     if "transfer" in args.tables:
-        print_table(["Adversary", "Searched against", "Questions", *READERS], transfer(args.data, args.out))
+        print_table(["Adversary", "Searched against", "Questions", *READERS], transfer(args.out))
 
 
 if __name__ == "__main__":

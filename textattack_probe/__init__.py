@@ -6,15 +6,17 @@ Every Python start-up runs this file through the `.pth` hook, so it imports noth
 from textattack_probe.errors import ProbeError
 from textattack_probe.plugin import prepare, register
 
-__version__ = "0.1.0"
-__all__ = ["ProbeError", "load_dataset", "load_victim", "register"]
+__version__ = "0.2.0"
+__all__ = ["ProbeError", "check", "defend", "load_dataset", "load_victim", "register"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from textattack_probe.api.check import check
+    from textattack_probe.api.defend import defend
     from textattack_probe.datasets import load_dataset
     from textattack_probe.loading import load_victim
 
-_FUNCTIONS = {"load_dataset": "datasets", "load_victim": "loading"}
+_FUNCTIONS = {"check": "api.check", "defend": "api.defend", "load_dataset": "datasets", "load_victim": "loading"}
 _FOLDERS = {
     "attack_recipes",
     "constraints",

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import inspect
 import os
 import re
 import sys
@@ -12,6 +13,7 @@ from typing import Any
 import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
+from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.folders import UNFINISHED, is_defended, load_defended
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.models.pretrained import load_complete, loading
@@ -19,14 +21,16 @@ from textattack_probe.task_names import CLASSIFICATION, QUESTION_ANSWERING
 from textattack_probe.validation import check_choice
 from textattack_probe.victims.adapt import as_classifier, as_reader, load_reader
 from textattack_probe.victims.base import Victim
+from textattack_probe.victims.capabilities import CallsFunction
 from textattack_probe.victims.classifier import CallableClassifier
+from textattack_probe.victims.extractive import ExtractiveReader
 from textattack_probe.victims.transformer import TransformerClassifier
 
 _FUNCTION = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
 
 
 def load_victim(
-    name_or_folder: str | os.PathLike[str] | Callable[..., Any],
+    name_or_folder: str | os.PathLike[str] | Callable[..., Any] | tuple[Any, Any],
     *,
     task: str | None = None,
     labels: Sequence[str] | None = None,
@@ -34,22 +38,47 @@ def load_victim(
     """A model to attack, on the GPU if there is one.
 
     Args:
-        name_or_folder: A hub name, a folder (also one from `defend`), `module:function`, `file.py:function`, or the
-            function itself.
+        name_or_folder: A hub name, a folder (also one from `defend`), `module:function`, `file.py:function`, the
+            function itself, or a Hugging Face model and its tokenizer as a pair.
         task: `classification` or `question-answering`. A checkpoint tells its own, and a function is taken for a
             classifier.
         labels: A classifier's class names, in order, if it does not know them.
     """
     if task is not None:
         check_choice("task", task, (CLASSIFICATION, QUESTION_ANSWERING))
-    if callable(name_or_folder):
-        return _wrap(name_or_folder, task, labels)
+    if not isinstance(name_or_folder, str | os.PathLike):
+        return _wrap(_from_memory(name_or_folder, labels), task, labels)
     name = os.fspath(name_or_folder)
     if is_function_name(name):
-        return _wrap(import_function(name), task, labels)
-    if is_defended(name):
-        return _wrap(load_defended(Path(name).expanduser(), load_victim, labels), task, labels)
-    return _wrap(_load_checkpoint(os.path.expanduser(name), labels), task, labels)  # noqa: PTH111 (keeps a hub name)
+        model = import_function(name)
+    elif is_defended(name):
+        model = load_defended(Path(name).expanduser(), load_victim, labels)
+    else:
+        model = _load_checkpoint(os.path.expanduser(name), labels)  # noqa: PTH111 (keeps a hub name)
+    victim = _wrap(model, task, labels)
+    victim.origin = str(Path(name).expanduser().resolve()) if is_defended(name) else name
+    return victim
+
+
+def _from_memory(model: Any, labels: Sequence[str] | None) -> Any:
+    if isinstance(model, transformers.PreTrainedModel):
+        raise ProbeError(f"A {type(model).__name__} cannot read text by itself. Give the pair (model, tokenizer).")
+    if not (isinstance(model, tuple) and len(model) == 2 and isinstance(model[0], transformers.PreTrainedModel)):
+        return model
+    if "ForQuestionAnswering" in type(model[0]).__name__:
+        return ExtractiveReader(*model)
+    return TransformerClassifier(*model, labels=labels)
+
+
+def name_of(victim: Victim) -> str:
+    """What to call a model that was not given by name."""
+    core, layers = layers_of(victim)
+    if victim.origin or layers:
+        return victim.origin or f"{type(victim).__name__} around {name_of(core)}"
+    if isinstance(core.model, transformers.PreTrainedModel):
+        return str(core.model.name_or_path or type(core.model).__name__)
+    called = core.function if isinstance(core, CallsFunction) else core
+    return str(called.__name__ if inspect.isroutine(called) else type(called).__name__)
 
 
 def _load_checkpoint(name: str, labels: Sequence[str] | None) -> Victim:

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from textattack_probe.audit.intervals import mean_difference, mean_score
-from textattack_probe.audit.store import locked
+from textattack_probe.audit.metrics.intervals import mean_difference, mean_score
+from textattack_probe.audit.storage.store import locked
 
 CHAR = ["--attack", "probe-char"]
 
@@ -45,10 +45,10 @@ def test_figures_worked_out_by_hand(audit, tmp_path):
 def test_robust_means_right_under_every_attack(audit, tmp_path):
     audit("keywords", "--attack", "probe-char^max_words=0", "--attack", "deepwordbug")
     summary = summary_of(tmp_path / "run")
-    assert [attack["worst_case"]["value"] for attack in summary["attacks"].values()] == [0.9, 0.4]
-    assert summary["worst_case"]["value"] == 0.4
+    scores = [*(attack["worst_case"] for attack in summary["attacks"].values()), summary["worst_case"]]
+    assert [(score["value"], score["upper"]) for score in scores] == [(0, 0.9), (0.4, 0.4), (0.4, 0.4)]
     assert any("deepwordbug ran without the meaning guard" in warning for warning in summary["warnings"])
-    assert any("had nothing to try on 9 of 9" in warning for warning in summary["warnings"])
+    assert any("had nothing to try on 9 of 10" in warning for warning in summary["warnings"])
 
 
 def test_intervals():
@@ -72,7 +72,7 @@ def test_a_failing_example_is_recorded_and_is_never_robust(audit, tmp_path, stor
     audit("raises_under_attack", out="other")
     summary = summary_of(tmp_path / "other")
     assert (summary["errors"], summary["clean"]["value"], summary["worst_case"]["value"]) == (1, 0.9, 0.4)
-    assert summary["attacks"]["probe-char"]["success_rate"]["value"] == 0.5
+    assert summary["attacks"]["probe-char"]["success_rate"]["value"] == pytest.approx(4 / 9)
 
 
 def test_budgets_stop_an_example_and_are_reported(audit, tmp_path, stored):

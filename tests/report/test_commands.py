@@ -78,7 +78,7 @@ def test_a_reader_s_run_in_every_format(cli, tmp_path):
 
 def test_bad_requests(cli, runs, tmp_path):
     for arguments, message in [
-        (["report", tmp_path], "not an audit's folder"),
+        (["report", tmp_path], "not the folder of a check or an audit"),
         (["export", runs[0], "--format", "squad"], "Use csv or jsonl"),
         (["export", runs[0], "--format", "jsonl", "--out", runs[0] / "results.jsonl"], "is part of the run"),
     ]:

@@ -1,1 +1,1 @@
-"""The steps of `textattack-probe audit`: plan, run, store and measure. The command is the public face."""
+"""The engine of `check` and `audit`: plan, run, store and measure. `api` is its public face."""

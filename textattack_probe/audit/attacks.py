@@ -6,23 +6,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import textattack
-from textattack.goal_functions import ClassificationGoalFunction, InputReduction, UntargetedClassification
+from textattack.goal_functions import UntargetedClassification
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.goal_functions import Abstention, LowerF1
+from textattack_probe.goal_functions import Abstention
 from textattack_probe.plugin import register
-from textattack_probe.task_names import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.tasks import Task
 from textattack_probe.validation import check_choice, check_names, parse_options
 from textattack_probe.victims.base import Victim
-
-PRESETS = {
-    CLASSIFICATION: ("probe-char", "probe-word", "probe-min-edit"),
-    QUESTION_ANSWERING: ("add-sent", "add-sent-mod", "add-any-guided"),
-}
+from textattack_probe.victims.classifier import Classifier
 
 
-def preset(task: str, *, abstains: bool) -> list[str]:
-    return [*PRESETS[task], *["probe-char^goal='force'"] * abstains]
+def preset(task: Task, *, abstains: bool) -> list[str]:
+    return [*task.audit_preset, *["probe-char^goal='force'"] * abstains]
 
 
 def _recipe(spec: str) -> Any:
@@ -43,7 +39,7 @@ def choose_attacks(specs: Sequence[str], seed: int, language: str) -> dict[str, 
     return chosen
 
 
-def build_attack(spec: str, options: dict[str, Any], victim: Victim, task: str) -> Any:
+def build_attack(spec: str, options: dict[str, Any], victim: Victim, task: Task) -> Any:
     try:
         attack = _recipe(spec).build(victim, **options)
     except ProbeError as error:
@@ -53,13 +49,12 @@ def build_attack(spec: str, options: dict[str, Any], victim: Victim, task: str) 
             f"--attack {spec} cannot be built here: {type(error).__name__}: {first_line(error)}"
         ) from error
     goal = attack.goal_function
-    wanted = ClassificationGoalFunction if task == CLASSIFICATION else LowerF1
-    if not isinstance(goal, wanted) or isinstance(goal, InputReduction):
+    if not task.is_goal(goal):
         raise ProbeError(
-            f"--attack {spec} has the goal {type(goal).__name__}, which does not seek a wrong answer in {task}. "
-            f"Use a recipe such as {PRESETS[task][0]}."
+            f"--attack {spec} has the goal {type(goal).__name__}, which does not seek a wrong answer in {task.name}. "
+            f"Use a recipe such as {task.audit_preset[0]}."
         )
-    if type(goal) is UntargetedClassification and getattr(victim, "abstain_class", None) is not None:
+    if type(goal) is UntargetedClassification and isinstance(victim, Classifier) and victim.abstain_class is not None:
         # That goal would stop at the first abstention and call it a success.
         constraints = attack.pre_transformation_constraints + attack.constraints
         return textattack.Attack(Abstention(victim), constraints, attack.transformation, attack.search_method)

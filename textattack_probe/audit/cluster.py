@@ -1,50 +1,55 @@
-"""Runs an audit's jobs on Ray: one model for each actor, and a dead worker's job given to another."""
+"""Runs jobs on Ray: one model for each actor, and a dead worker's job given to another."""
 
 import math
 import os
+import pickle
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import torch
 
-from textattack_probe.audit.digests import model_digest
-from textattack_probe.audit.examiner import Examiner, blank_result
-from textattack_probe.audit.records import Plan, Result
-from textattack_probe.audit.running import Job
+from textattack_probe.audit.inputs import name_classes
+from textattack_probe.audit.jobs import Job, blank_result
+from textattack_probe.audit.metrics.states import with_state
+from textattack_probe.audit.request import Cluster
+from textattack_probe.audit.runner import runner_for
+from textattack_probe.audit.storage.digests import model_digest
+from textattack_probe.audit.storage.records import Gap, Plan, Result
 from textattack_probe.errors import ProbeError, RunBroke, first_line
 from textattack_probe.loading import load_victim
+from textattack_probe.victims.base import Victim
+from textattack_probe.victims.classifier import Classifier
 
 _TRIES = 3
 _START_SECONDS = 900
 
 
-@dataclass(frozen=True, slots=True)
-class Cluster:
-    """Where to run. With neither, in this process."""
-
-    workers: int | None = None
-    address: str | None = None
-
-
 class Worker:
     """An actor. Loading is a method and not the constructor, so that its errors reach the driver as they are."""
 
-    def load(self, plan: Plan, folder: str, threads: int) -> None:
+    def load(self, plan: Plan, pickled: bytes | None, folder: str, threads: int) -> None:
         if Path(folder).is_dir():
             os.chdir(folder)
         torch.set_num_threads(threads)
-        victim = load_victim(plan.model, task=plan.task, labels=plan.labels)
-        if model_digest(victim) != plan.model_digest:
-            raise ProbeError(f"A worker found another model under the name {plan.model}. Every node needs the same.")
-        self.examiner = Examiner(plan, victim)
+        if pickled:
+            victim = pickle.loads(pickled)
+        else:
+            victim = load_victim(plan.model, task=plan.task, labels=plan.labels)
+            if isinstance(victim, Classifier) and plan.labels:
+                name_classes(victim, plan.labels)
+            if model_digest(victim) != plan.model_digest:
+                raise ProbeError(
+                    f"A worker found another model under the name {plan.model}. Every node needs the same."
+                )
+        self.runner = runner_for(plan, victim)
 
-    def examine(self, job: Job) -> Result:
-        return self.examiner.examine(*job)
+    def run(self, job: Job) -> list[Result]:
+        return list(self.runner.run(job))
 
 
 def gpu_share(gpus: float, workers: int) -> float:
@@ -76,18 +81,29 @@ def connected(address: str | None) -> Iterator[Any]:
 
 
 def results_from_ray(
-    plan: Plan, jobs: Sequence[Job], workers: int | None, address: str | None
+    plan: Plan, victim: Victim, jobs: Sequence[Job], cluster: Cluster
 ) -> Generator[Result, None, None]:
     """Results as they finish. Without `workers`, there is one for each GPU, or else for each CPU."""
-    with connected(address) as ray:
+    with connected(cluster.address) as ray:
         resources = ray.cluster_resources()
-        count = min(len(jobs), workers or int(resources.get("GPU") or resources.get("CPU") or 1))
-        yield from _Pool(ray, plan, count, resources).run(jobs)
+        count = min(len(jobs), cluster.workers or int(resources.get("GPU") or resources.get("CPU") or 1))
+        shipped = _shipped(ray, victim) if plan.in_memory else None
+        yield from _Pool(ray, plan, shipped, count, resources).run(jobs)
+
+
+def _shipped(ray: Any, victim: Victim) -> Any:
+    """As bytes, since Ray would hand out an object's arrays as read-only."""
+    try:
+        return ray.put(ray.cloudpickle.dumps(victim))
+    except Exception as error:  # Pickling runs the user's classes.
+        raise ProbeError(
+            f"The model cannot be sent to Ray's workers: {first_line(error)}. Give it by name, or leave out workers."
+        ) from error
 
 
 class _Pool:
-    def __init__(self, ray: Any, plan: Plan, count: int, resources: dict[str, float]) -> None:
-        self.ray, self.plan, self.count = ray, plan, count
+    def __init__(self, ray: Any, plan: Plan, victim: Any, count: int, resources: dict[str, float]) -> None:
+        self.ray, self.plan, self.victim, self.count = ray, plan, victim, count
         cpus = resources.get("CPU", 0)
         self.threads = max(1, min(int(cpus // count), torch.get_num_threads()))
         share = self.threads if cpus >= count else 0  # More workers than CPUs would otherwise wait for ever.
@@ -96,11 +112,11 @@ class _Pool:
 
     def _start_worker(self) -> None:
         worker = self.actor.remote()
-        self.busy[worker.load.remote(self.plan, str(Path.cwd()), self.threads)] = (worker, None)
+        self.busy[worker.load.remote(self.plan, self.victim, str(Path.cwd()), self.threads)] = (worker, None)
 
     def run(self, jobs: Sequence[Job]) -> Iterator[Result]:
         waiting = deque(jobs)
-        deaths: Counter[tuple[str, str] | None] = Counter()
+        deaths: Counter[tuple[str, tuple[str, ...]] | None] = Counter()
         for _ in range(self.count):
             self._start_worker()
         while waiting or any(job for _, job in self.busy.values()):
@@ -111,25 +127,30 @@ class _Pool:
                 continue
             worker, job = self.busy.pop(ready[0])
             try:
-                result = self.ray.get(ready[0])
+                results = self.ray.get(ready[0])
             except self.ray.exceptions.RayError as error:
                 if isinstance(cause := getattr(error, "cause", None), ProbeError):
                     raise cause from None
                 self.ray.kill(worker)
-                key = (job[0].id, job[1]) if job else None
+                key = (job.example.id, job.names) if job else None
                 deaths[key] += 1
                 if job is None and deaths[key] >= _TRIES * self.count:
                     raise RunBroke(f"Ray's workers keep dying as they start: {first_line(error)}") from error
                 if job and deaths[key] >= _TRIES:
-                    yield replace(blank_result(self.plan, *job), error=f"Its worker died {_TRIES} times.")
+                    yield from self._lost(job)
                 elif job:
                     waiting.appendleft(job)
                 self._start_worker()
                 continue
             if job:
-                yield result
+                yield from results
             if waiting:
                 job = waiting.popleft()
-                self.busy[worker.examine.remote(job)] = (worker, job)
+                self.busy[worker.run.remote(job)] = (worker, job)
             else:
                 self.ray.kill(worker)  # Its share may be what a replacement is waiting for.
+
+    def _lost(self, job: Job) -> Iterator[Result]:
+        for name in job.names:
+            blank = blank_result(self.plan, job.example, name)
+            yield with_state(replace(blank, error=f"Its worker died {_TRIES} times.", gap=Gap.ERROR), self.plan)

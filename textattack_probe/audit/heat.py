@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from textattack_probe.audit.records import ANSWER_PROBABILITY
+from textattack_probe.audit.storage.records import ANSWER_PROBABILITY
 from textattack_probe.errors import ProbeError
 from textattack_probe.rankings import is_white_box, word_importance
+from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import Victim
@@ -13,9 +14,9 @@ from textattack_probe.victims.reader import Prediction
 _FAINTEST = 0.05
 
 
-def heat_map(victim: Victim, outcome: Any) -> tuple[str | None, list[list[Any]]]:
+def heat_map(victim: Victim, outcome: Any, search: SearchRecord | None) -> tuple[str | None, list[list[Any]]]:
     """The kind of weight, and `[column, start, end, weight]` for the words that have some. The greatest is 1."""
-    kind, weights = _weights(victim, outcome)
+    kind, weights = _weights(victim, outcome, search)
     greatest = max(weights.values(), default=0)
     if greatest <= 0:
         return None, []
@@ -23,7 +24,7 @@ def heat_map(victim: Victim, outcome: Any) -> tuple[str | None, list[list[Any]]]
     return kind, [[span.column, span.start, span.end, share] for span, share in shares.items()]
 
 
-def _weights(victim: Victim, outcome: Any) -> tuple[str, dict[Span, float]]:
+def _weights(victim: Victim, outcome: Any, search: SearchRecord | None) -> tuple[str, dict[Span, float]]:
     before, after = outcome.original_result, outcome.perturbed_result
     if isinstance(prediction := after.raw_output, Prediction):
         spans = list(zip(prediction.places, prediction.alternatives, strict=False))
@@ -32,8 +33,8 @@ def _weights(victim: Victim, outcome: Any) -> tuple[str, dict[Span, float]]:
             for word in whole_words(after.attacked_text).values()
             if word.column == "context"
         }
-    if hasattr(before, "importance"):
-        return before.importance[0], before.importance[1]
+    if search and search.importance:
+        return search.importance.ranking, dict(search.importance.weights)
     if not is_white_box(victim):
         return "", {}
     words = list(whole_words(before.attacked_text).values())

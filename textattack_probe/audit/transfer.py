@@ -1,40 +1,72 @@
 """Replays a run's adversarial texts on another model."""
 
-from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
 
-from textattack_probe.audit.answering import answer, grade
-from textattack_probe.audit.comparing import CLEAN
-from textattack_probe.audit.intervals import Estimate, mean_score
-from textattack_probe.audit.store import Run
-from textattack_probe.errors import ProbeError
-from textattack_probe.labels import match_label, match_labels, real_classes
+from textattack_probe.audit.inference import answer
+from textattack_probe.audit.inputs import name_classes
+from textattack_probe.audit.metrics.comparing import CLEAN
+from textattack_probe.audit.metrics.intervals import Score, ranged_score
+from textattack_probe.audit.metrics.outcomes import tally_results
+from textattack_probe.audit.metrics.states import gap_of
+from textattack_probe.audit.storage.records import Gap, Plan, Result
+from textattack_probe.audit.storage.store import Run
+from textattack_probe.errors import ProbeError, describe_error
+from textattack_probe.labels import abstain_class, match_label, match_labels, real_classes
+from textattack_probe.text.answers import worst_case
 from textattack_probe.victims.base import Victim
-from textattack_probe.victims.classifier import CallableClassifier, Classifier
+from textattack_probe.victims.classifier import Classifier
 
 
-def replay(run: Run, victim: Victim) -> dict[str, Estimate | None]:
-    """The victim's clean score, and for each attack its score by the worse of the clean and the stored text."""
+def transfer_scores(run: Run, victim: Victim) -> dict[str, Score | None]:
+    """The victim's scores on the run's texts, over the same examples and by the same rules as the run's own."""
     classes = _classes(run, victim) if isinstance(victim, Classifier) else None
-    clean: dict[str, float] = {}
-    attacked: dict[str, list[float]] = defaultdict(list)
-    for result in run.results():
-        if result.status == "error":
-            continue
-        truth = classes[result.truth] if classes else result.truth
-        if result.id not in clean:
-            clean[result.id] = grade(answer(victim, result.original), truth)[0]
-        score = clean[result.id]
-        if score and result.perturbed != result.original:
-            score = min(score, grade(answer(victim, result.perturbed), truth)[0])
-        attacked[result.attack].append(score)
-    return {CLEAN: mean_score(list(clean.values()))} | {spec: mean_score(attacked[spec]) for spec in run.plan.attacks}
+    plan = replace(run.plan, labels=victim.labels if isinstance(victim, Classifier) else None)
+
+    def replayed() -> Iterator[Result]:
+        for found in run.results():
+            truth = classes[found.truth] if classes and run.plan.labelled else found.truth
+            result = replay(found, truth, victim, plan)
+            # Where the search was cut short, there may be a text that we do not have.
+            if result.error or not found.worst_score or not (gap := gap_of(found, run.plan)):
+                yield result
+            else:
+                yield replace(result, gap=gap, limit=found.limit, error=found.error)
+
+    cases = tally_results(plan, replayed()).cases
+    scores = {name: ranged_score([case.outcomes[name].range for case in cases]) for name in plan.names}
+    return {CLEAN: ranged_score([case.clean_range for case in cases]), **scores}
+
+
+def replay(found: Result, truth: Any, victim: Victim, plan: Plan) -> Result:
+    """A stored result's texts, as another model answers them."""
+    task = plan.kind
+    blank = Result(found.id, found.attack, "error", found.original, found.perturbed, truth, found.group)
+    blank = replace(blank, threat=found.threat, covered=True)
+    texts = [variant["perturbed"] for variant in found.variants] or [found.perturbed]
+    try:
+        before = answer(victim, found.original, plan)
+        truth = truth if plan.labelled else task.truth_from(before)
+        clean_score, clean_exact = task.grade(before, truth)
+        blank = replace(blank, truth=truth, clean_output=before, clean_score=clean_score, clean_exact=clean_exact)
+        outputs = [before if text == found.original else answer(victim, text, plan) for text in texts]
+    except Exception as error:  # The user's function may raise anything.
+        return replace(blank, error=describe_error(error), gap=Gap.ERROR)
+    after = min(outputs, key=lambda output: task.grade(output, truth))
+    score, exact = task.grade(after, truth)
+    wrong = not score and after != abstain_class(plan.labels)
+    status = ("succeeded" if wrong else "failed") if clean_score else "skipped"
+    if found.variants:
+        score = fmean(worst_case(clean_score, task.grade(output, truth)[0]) for output in outputs)
+    return replace(blank, status=status, output=after, score=score, exact=exact)
 
 
 def _classes(run: Run, victim: Classifier) -> list[int]:
     """The victim's number for each of the run's classes: by name, or by order where either side has no names."""
     ours = real_classes(run.plan.labels or [])
-    if isinstance(victim, CallableClassifier) and victim.labels is None:
-        victim.labels = ours
+    name_classes(victim, ours)
     theirs = real_classes(victim.labels or ours)
     unnamed = all(match_label(name, ["a"] * len(theirs)) == n for n, name in enumerate(theirs))
     if unnamed and len(ours) == len(theirs):

@@ -1,24 +1,19 @@
 """The arguments of the commands that write a model."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from textattack_probe.audit.request import data_options
 from textattack_probe.cli import arguments as shared
-from textattack_probe.errors import ProbeError
-
-
-class Kind(StrEnum):
-    EXPLICIT = "explicit"
-    ABSTAIN = "abstain"
-    AUGMENT = "augment"
+from textattack_probe.validation import check_positive
 
 
 def defend(
     kind: Annotated[
-        Kind, Argument(metavar="KIND", help="Correct typos, learn to abstain, or train on adversarial texts.")
+        str,
+        Argument(metavar="KIND", help="explicit corrects typos, abstain learns to decline, augment trains on attacks."),
     ],
     model: shared.Model,
     data: shared.Train,
@@ -35,7 +30,7 @@ def defend(
         list[str] | None, Option(metavar="NAME", help="abstain, augment: the recipe to train against. Repeatable.")
     ] = None,
     from_run: Annotated[
-        Path | None, Option(metavar="RUN", help="abstain, augment: take the texts from an audit of TRAIN.")
+        Path | None, Option(metavar="RUN", help="abstain, augment: take the texts from a run on TRAIN.")
     ] = None,
     max_abstention: Annotated[float, Option(help="abstain: the share of clean texts that it may decline.")] = 0.05,
     calibrate_on: Annotated[
@@ -54,33 +49,35 @@ def defend(
     sheet: shared.Sheet = None,
     split: shared.Split = None,
 ) -> None:
-    """Write a defended model that audit and load_victim open. The same command resumes a stopped run."""
-    shared.check_positive(epochs=epochs, learning_rate=learning_rate)
-    if not 0 <= max_abstention < 1:
-        raise ProbeError(f"--max-abstention must be a share below 1 (0.05 is 5%), not {max_abstention}.")
-    correcting = {"--context": context, "--siamese": siamese, "--encoder": encoder}
-    attacking = {"--attack": attack, "--from-run": from_run}
-    for name, given in (attacking if kind is Kind.EXPLICIT else correcting).items():
-        if given:
-            raise ProbeError(f"{name} is not an option of {kind}. To stack defenses, defend a defended folder.")
-    if calibrate_on and kind is not Kind.ABSTAIN:
-        raise ProbeError(f"--calibrate-on is not an option of {kind}.")
-    if (siamese and encoder) or (attack and from_run):
-        raise ProbeError(f"Give {'--siamese or --encoder' if siamese else '--attack or --from-run'}, not both.")
-    from textattack_probe.audit.store import locked
+    """Write a defended model that check, audit and load_victim open. The same command resumes a stopped run."""
+    from textattack_probe.api import defend as api
 
-    with locked(out):
-        from textattack_probe.audit.cluster import Cluster
-        from textattack_probe.audit.planning import Request
-        from textattack_probe.cli.defending import Options, run_defend
-
-        reading = shared.reading(text_column, label_column, labels, encoding, sheet, split)
-        budgets = shared.MAX_QUERIES, shared.MAX_SECONDS
-        request = Request(model, data, size, attack or (), seed, language, *budgets, reading)
-        options = Options(
-            kind.value, context, siamese, encoder, from_run, max_abstention, calibrate_on, epochs, learning_rate
-        )
-        run_defend(request, options, out, Cluster(workers, ray_address))
+    api.defend(
+        kind,
+        model,
+        data,
+        out=out,
+        context=context,
+        siamese=siamese,
+        encoder=encoder,
+        n=size,
+        attack=attack,
+        from_run=from_run,
+        max_abstention=max_abstention,
+        calibrate_on=calibrate_on,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        seed=seed,
+        language=language,
+        workers=workers,
+        ray_address=ray_address,
+        text_column=text_column,
+        label_column=label_column,
+        labels=labels,
+        encoding=encoding,
+        sheet=sheet,
+        split=split,
+    )
 
 
 def train(
@@ -89,6 +86,7 @@ def train(
     out: shared.Out,
     epochs: Annotated[float, Option(help="Passes over the training rows.")] = 3,
     learning_rate: Annotated[float, Option(help="At its peak.")] = 3e-5,
+    hold_out: Annotated[float, Option(min=0, max=0.5, help="The share of rows, up to 1,000, to measure it on.")] = 0.1,
     seed: shared.Seed = 0,
     text_column: shared.TextColumn = None,
     label_column: shared.LabelColumn = None,
@@ -98,11 +96,24 @@ def train(
     split: shared.Split = None,
 ) -> None:
     """Fine-tune a classifier on labelled texts. The same command resumes a stopped run."""
-    shared.check_positive(epochs=epochs, learning_rate=learning_rate)
-    from textattack_probe.audit.store import locked
+    check_positive("--epochs", epochs)
+    check_positive("--learning-rate", learning_rate)
+    from textattack_probe.api import train as api
+    from textattack_probe.defenses.training import Schedule
+    from textattack_probe.report.terminal import say, warn
+    from textattack_probe.report.wording import with_interval
 
-    with locked(out):
-        from textattack_probe.cli.training import run_train
-
-        reading = shared.reading(text_column, label_column, labels, encoding, sheet, split)
-        run_train(model, data, reading, out, epochs, learning_rate, seed)
+    options = data_options(text_column, label_column, labels, encoding, sheet, split)
+    trained = api.train(model, data, options, Schedule(out, epochs, learning_rate, seed), hold_out)
+    if held := trained.held_out:
+        after = " The stored model was then trained on all the rows." if held.retrained_on_all else ""
+        say(f"Held-out accuracy: {with_interval(held.accuracy)} on {held.accuracy.count} rows.{after}")
+        if held.learned_nothing:
+            warn(
+                "The model may have learned nothing: that is not clearly better than always giving the commonest label "
+                f"({held.majority:.0%}). Try more rows, more --epochs or another --learning-rate."
+            )
+    if trained.already_there:
+        say(f"{out} already holds this model.")
+    else:
+        say(f"Wrote {out}. Check it on other data than it was trained on: textattack-probe check {out} DATA")

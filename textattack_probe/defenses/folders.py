@@ -5,15 +5,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.defenses.abstain import AbstainDefense
-from textattack_probe.defenses.base import layers_of
-from textattack_probe.defenses.explicit import ExplicitDefense
-from textattack_probe.defenses.siamese import SiameseMatcher
-from textattack_probe.defenses.vocabulary import Vocabulary
+from textattack_probe.defenses.base import Defense, layers_of
+from textattack_probe.defenses.kinds import KINDS
+from textattack_probe.defenses.kinds.base import DefenseKind
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.labels import real_classes
 from textattack_probe.utils.files import read_versioned, replacing
 from textattack_probe.victims.base import Victim
+from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.extractive import ExtractiveReader
 
 FORMAT_VERSION = 1
@@ -34,6 +33,17 @@ def is_defended(name: str) -> bool:
     return (Path(name).expanduser() / MANIFEST).is_file()
 
 
+def kind_of(layer: Defense) -> DefenseKind:
+    for kind in KINDS.values():
+        if type(layer) is kind.wrapper:
+            return kind
+    raise ProbeError(f"A {type(layer).__name__} cannot be stored. Defend the model inside it, and wrap the result.")
+
+
+def _files_of(folder: Path, layer: int) -> Path:
+    return folder / f"encoder-{layer}"
+
+
 def save_network(victim: Any, folder: Path) -> None:
     for part in (victim.model, victim.tokenizer):
         part.save_pretrained(folder)
@@ -47,19 +57,17 @@ def save_defended(victim: Victim, folder: Path, *, function: str | None, retrain
     core, layers = layers_of(victim)
     if retrained:
         save_network(core, folder / NETWORK)
-    for number, layer in enumerate(layers):
-        if isinstance(layer, ExplicitDefense) and layer.corrector.siamese:
-            layer.corrector.siamese.save(folder / f"encoder-{number}")
+    entries = [kind_of(layer).save(layer, _files_of(folder, number)) for number, layer in enumerate(layers)]
     (folder / "model.py").write_text(_MODEL_FILE, encoding="utf-8")
-    labels = getattr(victim, "labels", None)
+    labels = victim.labels if isinstance(victim, Classifier) else None
     manifest = {
         "format_version": FORMAT_VERSION,
         "request": request,
         "function": function,
         "retrained": retrained,
         "labels": labels and real_classes(labels),
-        "no_answer": getattr(core, "no_answer", None),
-        "layers": [layer.settings() for layer in layers],
+        "no_answer": core.no_answer if isinstance(core, ExtractiveReader) else None,
+        "layers": entries,
     }
     with replacing(folder / MANIFEST) as file:
         json.dump(manifest, file)
@@ -85,18 +93,10 @@ def load_defended(folder: Path, load: Callable[..., Victim], labels: Sequence[st
     if isinstance(victim, ExtractiveReader):
         victim.no_answer = bool(manifest["no_answer"])
     try:
-        for number, layer in enumerate(manifest["layers"]):
-            victim = _wrap(victim, layer, folder / f"encoder-{number}")
+        for number, entry in enumerate(manifest["layers"]):
+            victim = KINDS[entry["kind"]].load(victim, entry, _files_of(folder, number))
     except ProbeError:
         raise
     except Exception as error:  # safetensors has an error type of its own.
         raise ProbeError(f"{folder} is damaged: {type(error).__name__}: {first_line(error)}") from error
     return victim
-
-
-def _wrap(victim: Victim, layer: dict[str, Any], encoder: Path) -> Victim:
-    if layer["kind"] == "abstain":
-        return AbstainDefense(victim, layer["threshold"])
-    vocabulary = Vocabulary(layer["language"], layer["counts"], layer["pairs"])
-    siamese = SiameseMatcher.load(encoder, layer["siamese"]["min_similarity"]) if layer["siamese"] else None
-    return ExplicitDefense(victim, vocabulary, context=layer["context"], encoder=siamese)

@@ -44,10 +44,15 @@ def _words(example: Example) -> tuple[str, ...]:
     return tuple(" ".join(text.casefold().split()) for text in example.texts)
 
 
+def is_trainable(victim: Victim) -> bool:
+    core, _ = layers_of(victim)
+    return isinstance(core, ExtractiveReader) or (
+        isinstance(core, TransformerClassifier) and core.abstain_class is None
+    )
+
+
 def check_trainable(victim: Victim, kind: str) -> None:
     core, _ = layers_of(victim)
-    if kind == "abstain" and not isinstance(victim, Classifier):
-        raise ProbeError("abstain defends a classifier. For a question-answering model, use augment.")
     if not isinstance(core, TransformerClassifier | ExtractiveReader):
         raise ProbeError(f"{kind} changes the weights, so it needs a Hugging Face model. For a function, use explicit.")
     if isinstance(core, Classifier) and core.abstain_class is not None:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from textattack_probe.audit.records import ANSWER_PROBABILITY, Result
-from textattack_probe.audit.store import Run
+from textattack_probe.audit.gate import Condition
+from textattack_probe.audit.metrics.states import gap_of, is_certified, state_of, status_of
+from textattack_probe.audit.storage.records import ANSWER_PROBABILITY, Gap, Plan, Result, State
+from textattack_probe.audit.storage.store import Run
 from textattack_probe.labels import abstain_class
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.passages import added_span
@@ -15,8 +17,17 @@ from textattack_probe.text.spans import Span
 from textattack_probe.utils.seeding import derive_seed
 
 MOST_SHOWN = 400
+_TELLING, _MOST_NEWLY_BROKEN = 3, 10
+_EASIEST_LENGTH = 60
 _LONGEST_SHOWN = 4000
 _AROUND_AN_EDIT = 200
+_GAPS = {
+    Gap.ERROR: "an error",
+    Gap.TIME: "out of time",
+    Gap.QUERIES: "out of queries",
+    Gap.UNCONFIRMED: "a wrong answer that the model did not repeat",
+    Gap.UNTRIED: "nothing to try",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +42,9 @@ class Shown:
     """`lines` are a caption with its pieces."""
 
     result: Result
+    status: str  # a result's, or `undecided`
     verdict: str
+    gap: str
     truth: str
     before: str
     after: str
@@ -40,18 +53,47 @@ class Shown:
 
 def shown_examples(run: Run) -> list[Shown]:
     """A random choice of whole examples, so that the page stays small and flatters nobody. Successes come first."""
-    chosen = heapq.nsmallest(MOST_SHOWN, run.results(), key=lambda r: (derive_seed(0, r.id), r.id, r.attack))
-    chosen.sort(key=lambda result: ("succeeded", "error", "failed", "skipped").index(result.status))
-    return [_shown(result, run.plan.labels) for result in chosen]
+    chosen = heapq.nsmallest(MOST_SHOWN, run.results(), key=lambda r: (derive_seed(0, r.id), r.id, r.name))
+    order = ("succeeded", "error", State.UNDECIDED, "failed", "skipped")
+    return sorted((_shown(result, run.plan) for result in chosen), key=lambda shown: order.index(shown.status))
 
 
-def _shown(result: Result, labels: list[str] | None) -> Shown:
+def telling_examples(run: Run) -> list[Shown]:
+    """Successes that are quick to read: the threats take turns, the headline first, each with another example."""
+
+    def effort_to_read(result: Result) -> tuple[float, int, str]:
+        length = sum(map(len, result.original.values()))
+        return -(result.clean_score or 0), abs(length - _EASIEST_LENGTH), result.id
+
+    def best(name: str) -> list[Result]:
+        won = (result for result in run.results() if result.name == name and result.status == "succeeded")
+        return heapq.nsmallest(_TELLING**2, won, key=effort_to_read)
+
+    names = dict.fromkeys([run.plan.headline, *reversed(run.plan.names)])
+    waiting = [iter(best(name)) for name in names]
+    chosen: dict[str, Result] = {}
+    for own in waiting * _TELLING:
+        if result := next((one for one in own if one.id not in chosen), None):
+            chosen[result.id] = result
+    return [_shown(result, run.plan) for result in list(chosen.values())[:_TELLING]]
+
+
+def newly_broken_examples(run: Run, gate: Sequence[Condition]) -> list[Shown]:
+    """Each example once, under the weakest threat that newly breaks it. Those of a failed condition come first."""
+    names: dict[str, str] = {}
+    for condition in sorted(gate, key=lambda one: one.verdict != "failed"):
+        for example in condition.newly_broken:
+            names.setdefault(example, condition.name if condition.name in run.plan.threats else run.plan.headline)
+    wanted = dict(list(names.items())[:_MOST_NEWLY_BROKEN])
+    return [_shown(result, run.plan) for result in run.results() if wanted.get(result.id) == result.name]
+
+
+def _shown(result: Result, plan: Plan) -> Shown:
+    task = plan.kind
+
     def name(output: Any) -> str:
-        if labels and isinstance(output, int):
-            return labels[output] if output < len(labels) else str(output)
-        return "" if output is None else output or "(no answer)"
+        return "" if output is None else task.describe(output, plan.labels)
 
-    truth = name(result.truth) if labels else " / ".join(dict.fromkeys(result.truth["text"])) or "(no answer)"
     changes = find_changes(result.original, result.perturbed)
     on_perturbed = result.heat_kind == ANSWER_PROBABILITY
     lines = []
@@ -60,23 +102,39 @@ def _shown(result: Result, labels: list[str] | None) -> Shown:
         heat = [(Span(column, start, end), weight) for where, start, end, weight in result.heat if where == column]
         own = [change for change in changes if change.old_span.column == column]
         caption = column.capitalize() if len(result.original) > 1 else "Original"
-        if not labels and (added := added_span(old, new)):
+        if task.adds_text and column not in task.typed_columns(result.original) and (added := added_span(old, new)):
             lines.append((caption, _pieces(new, [Span(column, *added)], heat if on_perturbed else [])))
             continue
         lines.append((caption, _pieces(old, [c.old_span for c in own], [] if on_perturbed and own else heat)))
         if own:
             lines.append(("Attacked", _pieces(new, [c.new_span for c in own], heat if on_perturbed else [])))
-    return Shown(result, _verdict(result, labels), truth, name(result.clean_output), name(result.output), lines)
+    undecided = state_of(result, plan) == State.UNDECIDED
+    status = State.UNDECIDED if undecided and not result.error else status_of(result, plan)
+    gap = gap_of(result, plan)
+    truth = task.describe_truth(result.truth, plan.labels) if plan.labelled else ""
+    reason = _GAPS[gap] if gap and undecided else ""
+    return Shown(
+        result,
+        status,
+        _verdict(result, status, plan),
+        reason,
+        truth,
+        name(result.clean_output),
+        name(result.output),
+        lines,
+    )
 
 
-def _verdict(result: Result, labels: list[str] | None) -> str:
-    if result.status in ("skipped", "error"):
-        return "not attacked" if result.status == "skipped" else "error"
-    if result.output == abstain_class(labels):
-        return "made to abstain" if result.status == "succeeded" else "abstained"
-    if result.status == "succeeded":
+def _verdict(result: Result, status: str, plan: Plan) -> str:
+    if status not in ("succeeded", "failed"):
+        return "wrong already" if status == "skipped" and not result.clean_score else status
+    if result.output == abstain_class(plan.labels):
+        return "made to abstain"
+    if status == "succeeded" or not result.worst_score:
         return "fooled"
-    return "certified" if result.certified else "held" if result.worst_score == result.clean_score else "partly fooled"
+    if is_certified(result, plan):
+        return "certified"
+    return "held" if result.worst_score == result.clean_score else "partly fooled"
 
 
 def _pieces(text: str, edits: Sequence[Span], heat: Sequence[tuple[Span, float]]) -> list[Piece]:

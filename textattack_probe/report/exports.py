@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.audit.records import Plan, Result
-from textattack_probe.audit.store import Run
+from textattack_probe.audit.metrics.states import status_of
+from textattack_probe.audit.storage.records import GATE, SUMMARY, Plan, Result
+from textattack_probe.audit.storage.store import Run
 from textattack_probe.datasets.columns import PAIRS, name_key
 from textattack_probe.datasets.examples import Example
 from textattack_probe.errors import ProbeError
@@ -17,24 +18,28 @@ from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv
 
 ENDINGS = {"squad": ".json", "csv": ".csv", "jsonl": ".jsonl"}
+_OF_THE_RUN = ("run.json", "results.jsonl", "fingerprint.json", SUMMARY, GATE)
 
 
 def export(run: Run, kind: str, path: Path, *, successes_only: bool = False) -> int:
     """Write the file, and return how many adversarial texts it holds."""
-    if path.resolve() in {(run.folder / name).resolve() for name in ("run.json", "results.jsonl", "summary.json")}:
+    if path.resolve() in {(run.folder / name).resolve() for name in _OF_THE_RUN}:
         raise ProbeError(f"{path} is part of the run. Export to another file.")
     if kind == "squad" and run.plan.labels:
         raise ProbeError(f"{run.folder} is a classifier's run, and SQuAD is a format for questions. Use csv or jsonl.")
 
     def wanted(result: Result) -> bool:
-        return result.perturbed != result.original and (result.status == "succeeded" or not successes_only)
+        won = status_of(result, run.plan) == "succeeded"
+        return result.perturbed != result.original and (won or not successes_only)
 
     rows = _rows(run.plan, filter(wanted, run.results()))
     if kind == "squad":
         questions: dict[Example, list[str]] = {}
-        for result in run.results():
+        for result in (one for one in run.results() if one.truth is not None):
             example = Example(result.id, tuple(result.original.values()), _gold(result), result.title)
-            questions.setdefault(example, []).extend([result.perturbed["context"]] if wanted(result) else [])
+            # SQuAD's adversarial copies share their question, so a changed question has no place there.
+            copied = wanted(result) and result.perturbed["question"] == result.original["question"]
+            questions.setdefault(example, []).extend([result.perturbed["context"]] if copied else [])
         write_squad(path, questions.items())
         return sum(len(set(contexts)) for contexts in questions.values())
     with replacing(path) as file:
@@ -55,18 +60,22 @@ def _header(plan: Plan) -> list[str]:
     # A pair under the user's own names would need options to be read again.
     known = len(plan.columns) == 1 or not plan.labels or tuple(map(name_key, plan.columns)) in PAIRS
     texts = plan.columns if known else ["text_a", "text_b"]
-    truth = ["label", "label_name"] if plan.labels else ["answers"]
-    return ["id", *texts, *truth, "attack", "status", *(f"original_{name}" for name in texts)]
+    # A model's own answer must not pass for a label when the file is read again.
+    truth = [name if plan.labelled else f"clean_{name}" for name in plan.kind.truth_columns]
+    threat = ["threat"] if plan.threats else []
+    return ["id", *texts, *truth, *threat, "attack", "status", *(f"original_{name}" for name in texts)]
 
 
 def _rows(plan: Plan, results: Iterable[Result]) -> Iterator[list[Any]]:
     copies: Counter[str] = Counter()
     for result in results:
         copies[result.id] += 1
-        truth = (
-            [result.truth, result.group]
-            if plan.labels
-            else [_gold(result).moved(result.perturbed["context"]).as_dict()]
-        )
-        name = f"{result.id}-adv{copies[result.id]}"
-        yield [name, *result.perturbed.values(), *truth, result.attack, result.status, *result.original.values()]
+        truth = plan.kind.truth_cells(result.truth, plan.labels, result.original, result.perturbed)
+        how = [*([result.threat] if plan.threats else []), result.attack, status_of(result, plan)]
+        yield [
+            f"{result.id}-adv{copies[result.id]}",
+            *result.perturbed.values(),
+            *truth,
+            *how,
+            *result.original.values(),
+        ]

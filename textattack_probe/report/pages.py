@@ -1,77 +1,47 @@
-"""Self-contained HTML pages. Everything that a user wrote goes through Jinja's escaping."""
+"""An audit's page, and the page that compares runs."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from textattack_probe.audit.comparing import Comparison, side_by_side
-from textattack_probe.audit.store import Run
-from textattack_probe.audit.summary import Summary
-from textattack_probe.report import wording
+from textattack_probe.audit.metrics.comparing import Comparison, main_row, scores_of, side_by_side
+from textattack_probe.audit.metrics.outcomes import tally
+from textattack_probe.audit.metrics.summary import Summary
+from textattack_probe.audit.storage.store import Run
 from textattack_probe.report.examples import shown_examples
 from textattack_probe.report.plots import budget_plot
-from textattack_probe.utils.files import replacing
-
-_WHAT_IT_DOES = {
-    "probe-char": "typos in the words that matter most",
-    "probe-word": "words swapped for others that fit",
-    "probe-word-pos": "words swapped, keeping the part of speech",
-    "probe-min-edit": "the fewest changed characters",
-    "probe-exhaustive": "every single typo",
-    "add-sent": "a misleading sentence after the passage",
-    "add-one-sent": "one misleading sentence, chosen blind",
-    "add-sent-mod": "a misleading sentence before the passage",
-    "add-sent-diverse": "a misleading sentence anywhere",
-    "add-any": "ten searched words after the passage",
-    "add-any-guided": "jumbled question words and a fake answer",
-    "add-common": "ten searched common words after the passage",
-}
+from textattack_probe.report.rendering import write_rendered
 
 
-def _write(path: Path, template: str, **values: Any) -> None:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        percent=wording.percent,
-        interval=wording.interval,
-        difference=wording.difference,
-        number=wording.number,
-        setting=wording.setting,
-        findings=wording.findings,
-        described=lambda spec: _WHAT_IT_DOES.get(spec.partition("^")[0], ""),
-    )
-    with replacing(path) as file:
-        file.writelines(environment.get_template(template).generate(**values))
-
-
-def write_report(path: Path, run: Run, summary: Summary) -> None:
-    score = wording.score_name(summary.task)
-    words = "Words changed, at most" if run.plan.labels else "Words added, at most"
+def write_report(path: Path, run: Run, summary: Summary, *, blur: bool = False) -> None:
+    score = run.plan.score_name
+    words = "Words added, at most" if run.plan.kind.adds_text else "Words changed, at most"
     plots = [
         budget_plot(summary.by_word_budget, words, score),
         budget_plot(summary.by_query_budget, "Queries to the model, at most", score),
     ]
-    _write(path, "report.html", plan=run.plan, summary=summary, score=score, plots=plots, shown=shown_examples(run))
+    shown = shown_examples(run)
+    write_rendered(
+        path, "report.html", plan=run.plan, summary=summary, score=score, plots=plots, shown=shown, blur=blur
+    )
 
 
-def write_comparison(
-    path: Path, runs: Sequence[Run], summaries: Sequence[Summary], comparisons: Sequence[Comparison]
-) -> None:
+def write_comparison(path: Path, runs: Sequence[Run], comparisons: Sequence[Comparison], notes: Sequence[str]) -> None:
     """`comparisons` has one entry for each run after the first."""
-    _write(
+    by_class = [
+        {
+            name: scores_of(cases, run.plan)[main_row(run.plan)]
+            for name, cases in tally(run).groups(run.plan.labels).items()
+        }
+        for run in runs
+    ]
+    write_rendered(
         path,
         "comparison.html",
         names=[str(run.folder) for run in runs],
-        summaries=summaries,
+        plans=[run.plan for run in runs],
         comparisons=comparisons,
-        rows=side_by_side(summaries),
-        classes=list(dict.fromkeys(name for summary in summaries for name in summary.classes)),
-        score=wording.score_name(summaries[0].task),
+        rows=side_by_side(runs),
+        classes={name: [own.get(name) for own in by_class] for scores in by_class for name in scores},
+        notes=notes,
+        blur=False,
     )

@@ -1,18 +1,16 @@
 """Figures as text, the same on a page and in the terminal."""
 
-from textattack_probe.audit.defended import DefenseFigures
-from textattack_probe.audit.intervals import Estimate
-from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.audit.metrics.defended import DefenseFigures
+from textattack_probe.audit.metrics.intervals import Estimate, Score
 from textattack_probe.utils.counting import counted
 
 NOTHING = "–"
 
 
-def score_name(task: str) -> str:
-    return "Accuracy" if task == CLASSIFICATION else "F1"
-
-
 def percent(estimate: Estimate | None) -> str:
+    """A score with undecided examples is always shown as its range."""
+    if isinstance(estimate, Score) and estimate.undecided:
+        return f"{estimate.value:.1%} to {estimate.upper:.1%}"
     return f"{estimate.value:.1%}" if estimate else NOTHING
 
 

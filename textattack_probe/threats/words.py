@@ -18,7 +18,7 @@ from textattack_probe.threats.protected import between_spaces, keeps_protected
 from textattack_probe.transformations import MaskedWordSwap
 from textattack_probe.victims.base import Victim
 
-_CANDIDATES_A_WORD = 20
+_CANDIDATES_A_WORD = 50
 _EFFORT = 150
 
 

@@ -33,6 +33,8 @@ class Meter:
 class Victim(ModelWrapper):
     """A model under attack. TextAttack requires the attribute `model`."""
 
+    origin: str | None = None  # the name that `load_victim` opened it by
+
     def __init__(self, model: object) -> None:
         self.model = model
         self.meter = Meter()

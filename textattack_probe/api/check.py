@@ -1,0 +1,135 @@
+"""`check`."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from textattack_probe.api.check_run import CheckRun
+from textattack_probe.api.running import attack_all, begin, check_not_all_errors
+from textattack_probe.audit import gate
+from textattack_probe.audit.inputs import Inputs, open_inputs
+from textattack_probe.audit.planning import check_plan
+from textattack_probe.audit.request import CHECK_SECONDS, SAMPLE_SIZE, Cluster, Request, as_list, data_options
+from textattack_probe.audit.sampling import draw_sample, draw_stratified, rows_of_baseline
+from textattack_probe.audit.storage.records import UNDEFENDED, Plan
+from textattack_probe.audit.storage.store import Run, locked
+from textattack_probe.audit.undefended import undefended_plan
+from textattack_probe.datasets.examples import Example
+from textattack_probe.errors import ProbeError
+from textattack_probe.report.check_files import write_check_files
+from textattack_probe.report.terminal import say
+from textattack_probe.tasks import TASKS
+from textattack_probe.victims.base import Victim
+
+
+def check(
+    model: Any,
+    data: Any = None,
+    *,
+    threats: str | Sequence[str] | None = None,
+    n: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    baseline: str | os.PathLike[str] | CheckRun | None = None,
+    fail_under: float | str | Sequence[float | str] | Mapping[str, float] | None = None,
+    stratify: bool = False,
+    unlabelled: bool = False,
+    blur: bool = False,
+    seed: int | None = None,
+    language: str | None = None,
+    max_queries: int | None = None,
+    max_seconds: float = CHECK_SECONDS,
+    workers: int | None = None,
+    ray_address: str | None = None,
+    text_column: str | Sequence[str] | None = None,
+    label_column: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    split: str | None = None,
+) -> CheckRun:
+    """Score a model under standard threats, and write a report. The same call resumes a stopped run.
+
+    The keywords are the command's flags, and docs/check.md has them all.
+
+    Args:
+        model: What `load_victim` takes or returns.
+        data: What `load_dataset` takes or returns, with or without labels. By default a bundled sample.
+        threats: Names such as `typos:1`. By default the task's standard ones.
+        n: The rows to sample, by default 200.
+        out: The run's folder. By default a new temporary one.
+        baseline: An earlier check. Its rows are tested, and a drop beyond noise fails the gate.
+        fail_under: The lowest score that passes: a number for the headline threat, or one for each threat's name.
+
+    Example:
+        run = check(predict, [("A warm, funny film.", 1)], threats=["typos:1"], fail_under=0.5)
+        print(run.verdict, run.summary.threats["typos:1"].value)
+    """
+    thresholds, cluster = gate.parse_thresholds(fail_under), Cluster(workers, ray_address)
+    options = data_options(text_column, label_column, labels, encoding, sheet, split)
+    options["unlabelled"] = True if unlabelled else None
+    size = SAMPLE_SIZE if n is None else n
+    request = Request(model, data, options, size, seed or 0, language or "en", max_queries, max_seconds)
+    base = _open_baseline(baseline, out)
+    if base:
+        _say_what_the_baseline_decides(base.plan, n, seed)
+        request = replace(request, seed=base.plan.seed, language=language or base.plan.language)
+    folder = Path(tempfile.mkdtemp(prefix="textattack-probe-") if out is None else out).expanduser()
+    with locked(folder):
+        inputs = open_inputs(request)
+        sample = _sample(request, inputs, base, stratify)
+        plan = check_plan(request, inputs, sample, as_list(threats) or (base.plan.names if base else []))
+        gate.check_thresholds(thresholds, plan)
+        if base:
+            gate.check_baseline(base, plan)
+        run = _attack(plan, inputs.victim, sample, folder, cluster)
+        conditions = [
+            *gate.threshold_conditions(run, thresholds),
+            *(gate.baseline_conditions(base, run) if base else ()),
+        ]
+        gate.store_gate(run, conditions)
+        finished = CheckRun(run, blur=blur)
+        write_check_files(run, finished.summary, blur=blur)
+    if not conditions:
+        check_not_all_errors(run)
+    return finished
+
+
+def _open_baseline(baseline: Any, out: str | os.PathLike[str] | None) -> Run | None:
+    if baseline is None:
+        return None
+    folder = baseline.folder if isinstance(baseline, CheckRun) else Path(baseline).expanduser()
+    if out is not None and Path(out).expanduser().resolve() == folder.resolve():
+        raise ProbeError(f"{folder} is both the baseline and --out. Choose another --out.")
+    return gate.open_baseline(Run(folder))
+
+
+def _say_what_the_baseline_decides(baseline: Plan, size: int | None, seed: int | None) -> None:
+    if seed not in (None, baseline.seed) or (size and min(size, baseline.rows) != baseline.examples):
+        say(f"The baseline's {baseline.examples} rows and its seed are used, not -n and --seed.", error=True)
+
+
+def _sample(request: Request, inputs: Inputs, baseline: Run | None, stratify: bool) -> list[Example]:
+    dataset = inputs.dataset
+    if baseline:
+        return rows_of_baseline(dataset.examples, baseline, inputs.data_name)
+    if not stratify:
+        return draw_sample(dataset.examples, request.size, request.seed)
+    if not dataset.labelled:
+        raise ProbeError("--stratify needs labelled data.")
+
+    def group_of(example: Example) -> str:
+        return TASKS[dataset.task].group(dataset.columns_of(example), example.truth, dataset.label_names)
+
+    return draw_stratified(dataset.examples, request.size, request.seed, group_of)
+
+
+def _attack(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, cluster: Cluster) -> Run:
+    begin(plan, victim, folder).forget_verdict()
+    undefended = None
+    if plan.defended:
+        say("Checking the model without its defense first, to compare.", error=True)
+        undefended = attack_all(*undefended_plan(plan, victim), sample, folder / UNDEFENDED, cluster)
+    return attack_all(plan, victim, sample, folder, cluster, undefended)

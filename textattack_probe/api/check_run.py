@@ -1,0 +1,38 @@
+"""What `check` returns."""
+
+from pathlib import Path
+
+from textattack_probe.audit.metrics.check_summary import CheckSummary, summarise_check
+from textattack_probe.audit.storage.records import Result
+from textattack_probe.audit.storage.store import Run
+from textattack_probe.report.check_files import notebook_html
+from textattack_probe.report.verdict import headline
+
+
+class CheckRun:
+    """A finished check. It displays in Jupyter.
+
+    Attributes:
+        folder: Where its files are.
+        summary: The contents of `summary.json`, by attribute or by key.
+    """
+
+    def __init__(self, run: Run, *, blur: bool = False) -> None:
+        self._run, self._blur = run, blur
+        self.folder: Path = run.folder
+        self.summary: CheckSummary = summarise_check(run)
+
+    @property
+    def verdict(self) -> str | None:
+        """`passed`, `failed` or `inconclusive`, and None if there was no gate."""
+        return self.summary.verdict
+
+    def results(self) -> list[Result]:
+        """The lines of `results.jsonl`: one for each threat on each example."""
+        return list(self._run.results())
+
+    def __repr__(self) -> str:
+        return f"<Check in {self.folder}: {headline(self._run.plan, self.summary)}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self._run, self.summary, blur=self._blur)

@@ -1,0 +1,145 @@
+"""`defend`."""
+
+import copy
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from textattack_probe.api.training_texts import TrainingTexts
+from textattack_probe.api.undefended_copy import plan_copy
+from textattack_probe.audit.inputs import is_name, open_inputs
+from textattack_probe.audit.request import Cluster, Request, as_list, data_options
+from textattack_probe.audit.sampling import draw_sample
+from textattack_probe.audit.storage.digests import data_digest, file_digest, model_digest
+from textattack_probe.audit.storage.store import Run, locked
+from textattack_probe.audit.storage.workspace import is_finished, working
+from textattack_probe.datasets import load_dataset
+from textattack_probe.datasets.examples import Example
+from textattack_probe.defenses import folders
+from textattack_probe.defenses.kinds import KINDS
+from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options
+from textattack_probe.defenses.retraining import is_held_apart
+from textattack_probe.defenses.training import Schedule
+from textattack_probe.errors import ProbeError
+from textattack_probe.loading import load_victim
+from textattack_probe.report.terminal import say, warn
+from textattack_probe.tasks import TASKS
+from textattack_probe.validation import check_choice, check_positive
+from textattack_probe.victims.base import Victim
+
+_MOST_CALIBRATION_ROWS = 1500
+
+
+def defend(
+    kind: str,
+    model: Any,
+    train: Any,
+    *,
+    out: str | os.PathLike[str],
+    context: bool = False,
+    siamese: bool = False,
+    encoder: str | None = None,
+    n: int = 2000,
+    attack: str | Sequence[str] | None = None,
+    from_run: str | os.PathLike[str] | None = None,
+    max_abstention: float = 0.05,
+    calibrate_on: Any = None,
+    epochs: float | None = None,
+    learning_rate: float | None = None,
+    seed: int = 0,
+    language: str = "en",
+    workers: int | None = None,
+    ray_address: str | None = None,
+    text_column: str | Sequence[str] | None = None,
+    label_column: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    split: str | None = None,
+) -> Victim:
+    """Write a defended model to the folder `out`, and return it. The same call resumes a stopped run.
+
+    The keywords are the command's flags, and docs/defenses.md has them all.
+
+    Args:
+        kind: `explicit`, `abstain` or `augment`.
+        model: What `load_victim` takes or returns. It is left as it is: training changes a copy.
+        train: What `load_dataset` takes or returns.
+
+    Example:
+        defended = defend("explicit", "my-model", "train.csv", context=True, out="defended")
+    """
+    check_choice("defense", kind, KINDS)
+    chosen, attacks, folder = KINDS[kind], as_list(attack), Path(out).expanduser()
+    flags = {"--context": context, "--siamese": siamese, "--encoder": encoder, "--attack": attacks}
+    _check_flags(chosen, flags | {"--from-run": from_run, "--calibrate-on": calibrate_on is not None})
+    check_positive("--epochs", epochs, optional=True)
+    check_positive("--learning-rate", learning_rate, optional=True)
+    if not 0 <= max_abstention < 1:
+        raise ProbeError(f"--max-abstention must be a share below 1 (0.05 is 5%), not {max_abstention}.")
+    options = Options(context, siamese, encoder, max_abstention, calibrate_on, language)
+    columns = data_options(text_column, label_column, labels, encoding, sheet, split)
+    request, cluster = Request(model, train, columns, n, seed, language), Cluster(workers, ray_address)
+    with locked(folder):
+        inputs = open_inputs(request)
+        examples, task = inputs.dataset.examples, TASKS[inputs.dataset.task]
+        run = Run(Path(from_run)) if from_run else None
+        held = _held_apart(examples, request, options) if chosen.calibrates else []
+        settings = {
+            "kind": kind,
+            "context": context,
+            "siamese": siamese,
+            "encoder": encoder,
+            "from_run": run and run.results_path.exists() and file_digest(run.results_path),
+            "max_abstention": max_abstention,
+            "calibrate_on": None if calibrate_on is None else data_digest(held),
+            "epochs": epochs,
+            "learning_rate": learning_rate,
+            "rows": n,
+            "attacks": attacks,
+            "seed": seed,
+            "language": language,
+            "model": model_digest(inputs.victim),
+            "data": data_digest(examples),
+        }
+        if is_finished(folder, folders.MANIFEST, settings):
+            say(f"{folder} already holds this defense.")
+            return load_victim(folder)
+
+        # Whatever can be refused is refused before the folder is claimed.
+        chosen.check(inputs.victim, options)
+        undefended = plan_copy(inputs.victim)
+        texts = TrainingTexts(chosen, request, inputs, attacks, run)
+        with working(folder, settings) as work:
+            undefended.write(inputs.victim, folder)
+            schedule = Schedule(
+                work, epochs or task.training_epochs, learning_rate or task.training_learning_rate, seed
+            )
+            materials = Materials(examples, texts.find(work, cluster), held, schedule, warn)
+            victim = copy.deepcopy(inputs.victim) if chosen.retrains and not is_name(model) else inputs.victim
+            defended = chosen.build(victim, options, materials)
+            retrained = undefended.retrained or chosen.retrains
+            folders.save_defended(defended, folder, function=undefended.function, retrained=retrained, request=settings)
+    if (undefended.function or "").startswith("__main__:"):
+        warn(f"{folder} stores its function as {undefended.function}, so only this script or notebook can open it.")
+    say(f"Wrote {folder}. Judge it on other data than it was trained on: textattack-probe check {folder} DATA")
+    defended.origin = str(folder.resolve())
+    return defended
+
+
+def _check_flags(kind: DefenseKind, given: Mapping[str, object]) -> None:
+    for flag, value in given.items():
+        if value and flag not in kind.flags:
+            raise ProbeError(f"{flag} is not an option of {kind.name}. To stack defenses, defend a defended folder.")
+    for one, other in (("--siamese", "--encoder"), ("--attack", "--from-run")):
+        if given[one] and given[other]:
+            raise ProbeError(f"Give {one} or {other}, not both.")
+
+
+def _held_apart(examples: Sequence[Example], request: Request, options: Options) -> list[Example]:
+    if options.calibrate_on is None:
+        held = [example for example in examples if is_held_apart(example, request.seed)]
+    else:
+        held = load_dataset(options.calibrate_on, **request.data_options).examples
+    return draw_sample(held, _MOST_CALIBRATION_ROWS, request.seed)

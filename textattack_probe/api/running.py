@@ -1,0 +1,64 @@
+"""Does whatever a run's folder still lacks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from textattack_probe.audit import fingerprint
+from textattack_probe.audit.cluster import results_from_ray
+from textattack_probe.audit.jobs import jobs_left
+from textattack_probe.audit.metrics.outcomes import tally
+from textattack_probe.audit.request import Cluster
+from textattack_probe.audit.runner import runner_for
+from textattack_probe.audit.storage.records import Gap, Plan, Result
+from textattack_probe.audit.storage.store import Run, open_run
+from textattack_probe.datasets.examples import Example
+from textattack_probe.errors import RunBroke
+from textattack_probe.report.progress import progress
+from textattack_probe.report.terminal import say
+from textattack_probe.victims.base import Victim
+
+
+def begin(plan: Plan, victim: Victim, folder: Path) -> Run:
+    """Start a run, or take up the one that is there if neither its plan nor its model has changed."""
+    run = open_run(folder, plan)
+    fingerprint.check_unchanged(run, victim)
+    return run
+
+
+def attack_all(
+    plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, cluster: Cluster, undefended: Run | None = None
+) -> Run:
+    runner = runner_for(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
+    run = begin(plan, victim, folder)
+    fingerprint.record_clean_texts(run, victim, [dict(zip(plan.columns, one.texts, strict=True)) for one in sample])
+    jobs, total = jobs_left(run, plan, sample, undefended), len(sample) * len(plan.names)
+    done = total - sum(len(job.names) for job in jobs)
+    if done:
+        say(f"Resuming {folder}: {done} of {total} results are there.", error=True)
+    if jobs and cluster.needs_ray:
+        results = results_from_ray(plan, victim, jobs, cluster)
+    else:
+        results = (result for job in jobs for result in runner.run(job))
+    try:
+        with progress(done, total) as advance, closing(results):
+            store_results(run, results, advance)
+    except KeyboardInterrupt:
+        say(f"Stopped. The finished results are in {folder}; run the same command to go on.", error=True)
+        raise
+    fingerprint.record_damaged_texts(run, victim)
+    return run
+
+
+def store_results(run: Run, results: Iterator[Result], on_result: Callable[[], None]) -> None:
+    with run.appending() as append:
+        for result in results:
+            append(result)
+            on_result()
+
+
+def check_not_all_errors(run: Run) -> None:
+    counted = tally(run)
+    attacked = [one for case in counted.cases for one in case.outcomes.values() if one.was_attacked]
+    if attacked and all(outcome.gap == Gap.ERROR for outcome in attacked):
+        raise RunBroke(f"Every attack ended in an error, most often this one: {counted.errors.most_common(1)[0][0]}")

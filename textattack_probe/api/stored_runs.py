@@ -1,0 +1,71 @@
+"""The commands that read stored runs. `report` needs no model, so it does not wait for PyTorch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from textattack_probe.audit.metrics.check_summary import CheckSummary, summarise_check
+from textattack_probe.audit.metrics.comparing import Comparison, check_one_task, compare
+from textattack_probe.audit.metrics.intervals import Score
+from textattack_probe.audit.metrics.outcomes import tally
+from textattack_probe.audit.metrics.summary import Summary, summarise, unfinished
+from textattack_probe.audit.storage.records import PAGE
+from textattack_probe.audit.storage.store import Run
+from textattack_probe.errors import ProbeError
+from textattack_probe.report.check_files import write_check_page
+from textattack_probe.report.pages import write_comparison, write_report
+
+
+def open_runs(folders: Sequence[Path]) -> list[Run]:
+    runs = [Run(folder) for folder in folders]
+    check_one_task(runs)
+    for run in runs:
+        if not tally(run).cases:
+            raise unfinished(run)
+    return runs
+
+
+def summary_of(run: Run) -> Summary | CheckSummary:
+    return summarise_check(run) if run.plan.threats else summarise(run)
+
+
+def page_path(runs: Sequence[Run], out: Path | None) -> Path:
+    name = PAGE if len(runs) == 1 else "comparison.html"
+    page = out or (runs[0].folder / name if len(runs) == 1 else Path(name))
+    if page.suffix.lower() not in (".html", ".htm"):
+        page /= name
+    if page.parent.is_file():
+        raise ProbeError(f"--out {page.parent} is a file but not a page. Give a name that ends in .html, or a folder.")
+    return page
+
+
+def report(run: Run, page: Path, *, blur: bool) -> Summary | CheckSummary:
+    summary = summary_of(run)
+    if isinstance(summary, CheckSummary):
+        write_check_page(page, run, summary, blur=blur)
+    else:
+        write_report(page, run, summary, blur=blur)
+    return summary
+
+
+def compare_runs(runs: Sequence[Run], page: Path) -> tuple[list[Comparison], list[str]]:
+    """Each later run beside the first, and all their warnings."""
+    comparisons = [compare(runs[0], run) for run in runs[1:]]
+    notes = [
+        f"{run.folder}: {warning}"
+        for run, comparison in zip(runs, [None, *comparisons], strict=True)
+        for warning in [*(comparison.warnings if comparison else []), *summary_of(run).warnings]
+    ]
+    write_comparison(page, runs, comparisons, notes)
+    return comparisons, notes
+
+
+def transfer(
+    runs: Sequence[Run], models: Sequence[str], labels: Sequence[str] | None
+) -> list[list[dict[str, Score | None]]]:
+    """For each model, its scores on each run's texts."""
+    from textattack_probe.audit.transfer import transfer_scores
+    from textattack_probe.loading import load_victim
+
+    # One model in memory at a time.
+    victims = (load_victim(model, task=runs[0].plan.task, labels=labels) for model in models)
+    return [[transfer_scores(run, victim) for run in runs] for victim in victims]

@@ -1,0 +1,56 @@
+"""How a defended folder keeps the model that it was made from."""
+
+import inspect
+import pkgutil
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from textattack_probe.defenses import folders
+from textattack_probe.defenses.base import layers_of
+from textattack_probe.errors import ProbeError
+from textattack_probe.loading import absolute_name, is_function_name, name_of
+from textattack_probe.victims.base import Victim
+from textattack_probe.victims.capabilities import CallsFunction
+from textattack_probe.victims.extractive import ExtractiveReader
+from textattack_probe.victims.transformer import TransformerClassifier
+
+
+@dataclass(frozen=True, slots=True)
+class UndefendedCopy:
+    """A function is kept by its name, and a network as files: from an earlier defense's folder, or else saved anew."""
+
+    function: str | None = None
+    earlier: Path | None = None
+    retrained: bool = False  # whether the earlier defense has changed the weights
+
+    def write(self, victim: Victim, folder: Path) -> None:
+        if self.earlier and not self.function:
+            shutil.copytree(self.earlier / folders.UNDEFENDED, folder / folders.UNDEFENDED, dirs_exist_ok=True)
+        elif not self.function:
+            folders.save_network(layers_of(victim)[0], folder / folders.UNDEFENDED)
+
+
+def plan_copy(victim: Victim) -> UndefendedCopy:
+    """Refuses a model that the folder could not open again."""
+    core, layers = layers_of(victim)
+    for layer in layers:
+        folders.kind_of(layer)
+    for origin in filter(None, (part.origin for part in (core, *layers))):
+        if folders.is_defended(origin):
+            manifest = folders.read_manifest(Path(origin))
+            return UndefendedCopy(manifest["function"], Path(origin), manifest["retrained"])
+    if core.origin and is_function_name(core.origin):
+        return UndefendedCopy(absolute_name(core.origin))
+    if type(core) in (TransformerClassifier, ExtractiveReader):
+        return UndefendedCopy()
+    if isinstance(core, CallsFunction) and inspect.isfunction(core.function):
+        name = f"{core.function.__module__}:{core.function.__qualname__}"
+        with suppress(ValueError, ImportError, AttributeError):
+            if pkgutil.resolve_name(name) is core.function:
+                return UndefendedCopy(name)
+    raise ProbeError(
+        f"A defended folder stores a function by its name, and {name_of(core)} cannot be imported by one. Define it at "
+        "the top of a module, or keep it in memory with textattack_probe.defenses.ExplicitDefense."
+    )

@@ -1,0 +1,1 @@
+"""Figures from stored results. Nothing here needs a model, or imports PyTorch."""

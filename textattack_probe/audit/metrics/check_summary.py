@@ -1,0 +1,144 @@
+"""A check's figures, as they go into `summary.json`. docs/metrics.md defines them."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from statistics import fmean
+
+from textattack_probe.audit.gate import Condition, stored_gate, verdict_of
+from textattack_probe.audit.metrics.comparing import CLEAN, compare, scores_of
+from textattack_probe.audit.metrics.defended import attacked_line, clean_line
+from textattack_probe.audit.metrics.intervals import Estimate, Score, mean_score, ranged_score
+from textattack_probe.audit.metrics.outcomes import Case, Outcome, tally
+from textattack_probe.audit.metrics.summary import unfinished
+from textattack_probe.audit.metrics.warnings import check_warnings
+from textattack_probe.audit.storage.records import CHECK_FORMAT, UNDEFENDED, Plan
+from textattack_probe.audit.storage.store import Run
+from textattack_probe.labels import abstain_class
+from textattack_probe.utils.records import Record
+
+_LISTED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ThreatScore(Score):
+    """The score under one threat. Only a model that can abstain has `abstained` and `wrong`."""
+
+    version: int
+    broken: int
+    held: int
+    right_before: int  # examples that were not wrong already
+    changed: float  # those of them that are known to get a worse answer; under a sampled threat, on average
+    abstained: Estimate | None
+    wrong: Score | None
+    coverage: Estimate | None
+    broken_by: dict[str, int]
+    passes: float | None  # for an example that was attacked
+
+
+@dataclass(frozen=True, slots=True)
+class DefenseEffect(Record):
+    """On the clean texts or under one threat. `change` is the defended score minus the undefended one."""
+
+    undefended: Score | None
+    change: Estimate | None
+
+
+@dataclass(frozen=True, slots=True)
+class CheckSummary(Record):
+    """Scores are from 0 to 1. `score` names them: accuracy, F1, or stability if the data has no labels."""
+
+    task: str
+    model: str
+    data: str
+    examples: int
+    complete: bool
+    verdict: str | None
+    gate: list[Condition]
+    score: str
+    headline: str
+    clean: Score | None
+    clean_abstained: Estimate | None
+    threats: dict[str, ThreatScore]
+    defense: dict[str, DefenseEffect] | None
+    classes: dict[str, dict[str, Score | None]]
+    confusions: list[tuple[str, str, int]]  # true class, answer and examples, under the headline threat
+    breaking_words: list[tuple[str, int]]
+    errors: int
+    error_messages: list[tuple[str, int]]
+    warnings: list[str]
+    attack_seconds: float
+    format_version: int = CHECK_FORMAT
+
+
+def summarise_check(run: Run) -> CheckSummary:
+    counted, plan = tally(run), run.plan
+    if not (cases := counted.cases):
+        raise unfinished(run)
+    gate, clean = stored_gate(run), clean_line(plan, "", cases)
+    rows = [CLEAN] * plan.labelled + plan.names
+    by_class = {name: scores_of(own, plan) for name, own in counted.groups(plan.labels).items()}
+    return CheckSummary(
+        task=plan.task,
+        model=plan.model,
+        data=plan.data,
+        examples=len(cases),
+        complete=len(cases) == plan.examples,
+        verdict=verdict_of(gate),
+        gate=gate,
+        score=plan.score_name,
+        headline=plan.headline,
+        clean=clean.right if plan.labelled else None,
+        clean_abstained=clean.abstained if abstain_class(plan.labels) else None,
+        threats={name: _threat_score(plan, name, [case.outcomes[name] for case in cases]) for name in plan.threats},
+        defense=_defense(run, rows),
+        classes={name: {row: scores[row] for row in rows} for name, scores in by_class.items()},
+        confusions=_confusions(plan, cases),
+        breaking_words=counted.breaking_words.most_common(_LISTED),
+        errors=counted.errors.total(),
+        error_messages=counted.errors.most_common(5),
+        warnings=list(check_warnings(plan, cases)),
+        attack_seconds=math.fsum(outcome.seconds for case in cases for outcome in case.outcomes.values()),
+    )
+
+
+def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatScore:
+    score = ranged_score([outcome.range for outcome in outcomes])
+    assert score
+    decided = [outcome for outcome in outcomes if not outcome.is_undecided]
+    broken = sum(outcome.range[1] == 0 or outcome.status == "succeeded" for outcome in decided)
+    searched = plan.threats[name]["searched"]
+    losses = [1 - outcome.range[1] / outcome.clean for outcome in decided if outcome.clean]
+    attacked = [outcome for outcome in outcomes if outcome.was_attacked]
+    # A mean over copies does not split into right, abstained and wrong examples.
+    splits = abstain_class(plan.labels) and searched
+    line = attacked_line(plan, name, "", outcomes if splits else [])
+    return ThreatScore(
+        **asdict(score),
+        version=plan.threats[name]["version"],
+        broken=broken,
+        held=len(decided) - broken,
+        right_before=len(attacked),
+        changed=sum(loss > 0 for loss in losses) if searched else math.fsum(losses),
+        abstained=line.abstained,
+        wrong=line.wrong,
+        coverage=mean_score([outcome.covered for outcome in attacked]),
+        broken_by=dict(Counter(one.attack for one in outcomes if one.status == "succeeded").most_common()),
+        passes=fmean(outcome.passes for outcome in attacked) if attacked else None,
+    )
+
+
+def _defense(run: Run, rows: Sequence[str]) -> dict[str, DefenseEffect] | None:
+    if not (bare := run.part(UNDEFENDED)) or not (cases := tally(bare).cases):
+        return None
+    scores, changes = scores_of(cases, bare.plan), compare(bare, run).differences
+    return {row: DefenseEffect(scores[row], changes.get(row)) for row in rows}
+
+
+def _confusions(plan: Plan, cases: Sequence[Case]) -> list[tuple[str, str, int]]:
+    fooled = [(case.group, case.outcomes[plan.headline]) for case in cases if plan.labels]
+    pairs = Counter(
+        (group, plan.kind.describe(one.output, plan.labels)) for group, one in fooled if one.status == "succeeded"
+    )
+    return [(truth, answer, count) for (truth, answer), count in pairs.most_common(_LISTED)]

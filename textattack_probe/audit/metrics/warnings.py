@@ -1,0 +1,122 @@
+"""Reasons to distrust a run's figures."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from textattack_probe.audit.metrics.outcomes import Case
+from textattack_probe.audit.storage.records import Gap, Plan
+from textattack_probe.labels import real_classes
+from textattack_probe.utils.counting import counted
+
+_SMALL_SAMPLE = 100
+_LOW_COVERAGE = 0.8
+# The share of the breaks that a later, blinder search may add before the gradients look misleading.
+_BLIND_SHARE = 0.1
+_GAPS = {
+    Gap.ERROR: "ended in an error on {}. Run the same command again to retry",
+    Gap.TIME: "ran out of time on {}. Raise --max-seconds",
+    Gap.QUERIES: "ran out of queries on {}. Raise --max-queries",
+    Gap.UNCONFIRMED: "found a wrong answer on {} that the model did not repeat",
+    Gap.UNTRIED: "had nothing to try on {}",
+}
+
+
+def audit_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
+    yield from _about_any_run(plan, cases)
+    yield from _about_the_majority(plan, cases, fmean(case.range[1] for case in cases))
+    replayable = any(options.get("goal") != "force" for options in plan.attacks.values())
+    if plan.defended and replayable and (waiting := sum(not case.replays for case in cases)):
+        yield f"The undefended model's attacks have not been replayed on {waiting} of {len(cases)} examples."
+    if missed := sum(case.range[1] < min(outcome.range[1] for outcome in case.outcomes.values()) for case in cases):
+        yield (
+            f"Replayed texts did more harm than any adaptive attack on {counted(missed, 'example')}. "
+            "The worst case counts them."
+        )
+    for spec, options in plan.attacks.items():
+        if plan.labels and not options.get("preserve_meaning"):
+            yield f"{spec} ran without the meaning guard, so some of its successes may have changed the true label."
+
+
+def check_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
+    yield from _about_any_run(plan, cases)
+    yield from _about_the_majority(plan, cases, None)
+    answers = {case.clean_outcome().clean_output for case in cases} - {None}
+    if len(answers) == 1 and len(cases) >= 5 and (len({case.group for case in cases}) > 1 or not plan.labelled):
+        yield "The model gives every clean text the same answer. One that ignores its input also holds under attack."
+    if plan.labels_only:
+        yield "The model gives labels without scores, so the searches are partly blind. They find more with scores."
+    for name in plan.threats:
+        winners = Counter(case.outcomes[name].attack for case in cases if case.outcomes[name].status == "succeeded")
+        blind = winners["black-box"]
+        if plan.white_box and blind > max(1, _BLIND_SHARE * winners.total()):
+            yield (
+                f"{name}: a black-box search broke {counted(blind, 'example')} that the gradient search had missed, of "
+                f"{winners.total()} broken. The gradients mislead, so a stronger attack may lower this score."
+            )
+
+
+def _about_any_run(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
+    count = len(cases)
+    if count < plan.examples:
+        yield f"The run is unfinished: {count} of {plan.examples} examples. Run the same command again to go on."
+    if plan.labels and plan.labelled:
+        yield from _about_the_mapping(real_classes(plan.labels), cases)
+    for name in plan.names:
+        yield from _about_gaps(name, cases)
+    if plan.randomised:
+        yield (
+            "The model is randomised: it gave different answers to the same text. A success may be luck, a failure "
+            "may hide a weakness, and the results will not repeat."
+        )
+    if count < _SMALL_SAMPLE:
+        yield (
+            f"Small sample: with {counted(count, 'example')} the intervals are wide. Decide on {_SMALL_SAMPLE} or more."
+        )
+    if truncated := sum(case.truncated for case in cases):
+        yield f"{truncated} of {count} texts were truncated to the model's window. It never saw their ends."
+
+
+def _about_gaps(name: str, cases: Sequence[Case]) -> Iterator[str]:
+    outcomes = [case.outcomes[name] for case in cases]
+    gaps = Counter(outcome.gap for outcome in outcomes if outcome.range[1] or outcome.abstained)
+    for gap, sentence in _GAPS.items():
+        if gaps[gap]:
+            yield f"{name} {sentence.format(f'{gaps[gap]} of {len(cases)} examples, which are undecided')}."
+    attacked = [outcome for outcome in outcomes if outcome.was_attacked and not outcome.gap]
+    if (covered := sum(outcome.covered for outcome in attacked)) < _LOW_COVERAGE * len(attacked):
+        untried = len(attacked) - covered
+        yield f"{name} had nothing to try on {untried} of {len(attacked)} examples. They keep their clean score."
+
+
+def _about_the_mapping(labels: Sequence[str], cases: Sequence[Case]) -> Iterator[str]:
+    accuracy = fmean(case.clean for case in cases)
+    confusion = np.zeros((len(labels), len(labels)))
+    for case in cases:
+        if case.true_class is not None and (predicted := case.clean_outcome().clean_output) in range(len(labels)):
+            confusion[case.true_class, predicted] += 1
+    truths, predictions = linear_sum_assignment(confusion + np.eye(len(labels)) / 1000, maximize=True)
+    remapped = confusion[truths, predictions].sum() / len(cases)
+    # With about one row a class, some order fits any model's mistakes.
+    if remapped >= accuracy + 0.2 and len(cases) >= max(5, 2 * len(labels)):
+        moves = [f"{labels[t]} as {labels[p]}" for t, p in zip(truths, predictions, strict=True) if t != p]
+        yield (
+            f"The labels may be mapped the wrong way: clean accuracy is {accuracy:.0%}, and would be {remapped:.0%} "
+            f"reading {', '.join(moves[:6])}. List the data's labels in the model's class order with --labels."
+        )
+
+
+def _about_the_majority(plan: Plan, cases: Sequence[Case], attacked: float | None) -> Iterator[str]:
+    sizes = Counter(case.group for case in cases)
+    if not (plan.labels and plan.labelled) or len(sizes) == 1:
+        return
+    name, most = min(sizes.items(), key=lambda pair: (-pair[1], pair[0]))
+    accuracy, majority = fmean(case.clean_range[1] for case in cases), most / len(cases)
+    no_better = f"is no better than always answering the majority class, {name} ({majority:.0%})."
+    if accuracy <= majority:
+        yield f"Clean accuracy, {accuracy:.0%}, {no_better}"
+    elif attacked is not None and attacked <= majority:
+        yield f"Under attack, {attacked:.0%} {no_better}"

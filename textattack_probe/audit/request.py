@@ -1,0 +1,75 @@
+"""What a user asks for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.validation import check_count, check_positive
+
+REFERENCE_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+SAMPLE_SIZE = 200
+AUDIT_QUERIES, AUDIT_SECONDS = 2000, 120
+# A threat sets its own effort. This only ends the wait for a model that hangs.
+CHECK_SECONDS = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """`model` and `data` are names or the things themselves. `data_options` holds the keywords of `read_dataset`."""
+
+    model: Any
+    data: Any
+    data_options: Mapping[str, Any]
+    size: int = SAMPLE_SIZE
+    seed: int = 0
+    language: str = "en"
+    max_queries: int | None = AUDIT_QUERIES
+    max_seconds: float = AUDIT_SECONDS
+
+    def __post_init__(self) -> None:
+        check_count("n", self.size)
+        check_count("seed", self.seed, 0)
+        check_count("--max-queries", self.max_queries, 2, optional=True)
+        check_positive("--max-seconds", self.max_seconds)
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    """Where to run. With neither, in this process."""
+
+    workers: int | None = None
+    address: str | None = None
+
+    def __post_init__(self) -> None:
+        check_count("workers", self.workers, optional=True)
+
+    @property
+    def needs_ray(self) -> bool:
+        return bool(self.address) or (self.workers or 1) > 1
+
+
+def as_list(value: str | Sequence[str] | None) -> list[str]:
+    """The values of a flag that can be repeated."""
+    return [value] if isinstance(value, str) else list(value or ())
+
+
+def data_options(
+    text_column: str | Sequence[str] | None = None,
+    label_column: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    split: str | None = None,
+) -> dict[str, Any]:
+    """The flags about the data, as the keywords of `load_dataset`."""
+    columns = {"text_columns": as_list(text_column), "label_column": label_column, "labels": split_labels(labels)}
+    return columns | {"encoding": encoding, "sheet": sheet, "split": split}
+
+
+def split_labels(labels: str | Sequence[str] | None) -> list[str] | None:
+    if isinstance(labels, str):
+        return [label.strip() for label in labels.split(",")]
+    if isinstance(labels, set | frozenset):
+        raise ProbeError("labels must be a list in the model's class order, and a set has no order.")
+    return None if labels is None else [str(label) for label in labels]

@@ -1,0 +1,64 @@
+"""Digests that tell whether a model or its data has changed since a run began."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from textattack_probe.datasets.examples import Example, stored_truth
+from textattack_probe.defenses.base import layers_of
+from textattack_probe.victims.base import Victim
+from textattack_probe.victims.capabilities import CallsFunction, HasConfig, HasTokenizer
+
+
+def digest(parts: Iterable[object]) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        total.update(json.dumps(part, sort_keys=True, default=str).encode())
+    return total.hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def model_digest(victim: Victim) -> str:
+    """Weights, settings and vocabulary, and for a function its name and its source file. Not where they lie."""
+    victim, layers = layers_of(victim)
+    parts: list[object] = [layer.settings() for layer in layers]
+    if isinstance(victim.model, torch.nn.Module):
+        for name, tensor in victim.model.state_dict().items():
+            if isinstance(tensor, torch.Tensor) and not (tensor.is_meta or tensor.is_quantized):
+                data = tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy()
+                parts += [name, hashlib.sha256(data.data).hexdigest()]
+    if isinstance(victim.model, HasConfig) and isinstance(victim.model.config, transformers.PretrainedConfig):
+        config = victim.model.config.to_diff_dict()
+        parts.append({k: v for k, v in config.items() if k not in ("_name_or_path", "transformers_version")})
+    if isinstance(victim, HasTokenizer) and (tokenizer := victim.tokenizer) is not None:
+        parts += [
+            sorted(tokenizer.get_vocab().items()),
+            tokenizer.tokenize("A Naïve Test."),
+            tokenizer.model_max_length,
+        ]
+    if isinstance(victim, CallsFunction) and victim.function is not None:
+        parts += source_of(victim.function)
+    return digest(parts)
+
+
+def data_digest(examples: Iterable[Example]) -> str:
+    return digest((example.id, example.texts, stored_truth(example)) for example in examples)
+
+
+def source_of(function: Any) -> list[str]:
+    """The name of a function, or of an object's class, and the digest of its file."""
+    code = function if inspect.isroutine(function) else type(function)
+    try:
+        return [code.__qualname__, file_digest(Path(inspect.getfile(code)))]
+    except (TypeError, OSError):
+        return [code.__qualname__]

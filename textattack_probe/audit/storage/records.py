@@ -1,0 +1,148 @@
+"""What a run stores. docs/formats.md describes the format; a change to it needs a new version and a migration."""
+
+from dataclasses import asdict, dataclass, field, fields
+from enum import StrEnum
+from typing import Any
+
+from textattack_probe.tasks import TASKS, Task
+from textattack_probe.text.answers import worst_case
+from textattack_probe.utils.records import Record
+
+# An audit needs nothing that format 2 adds, so older releases can still open it.
+AUDIT_FORMAT, CHECK_FORMAT = 1, 2
+# This kind of heat lies on the perturbed text, and the others on the original.
+ANSWER_PROBABILITY = "answer-probability"
+# What the run of a defended model has beside its own results: two runs, and the seconds for a text.
+UNDEFENDED, REPLAYED, LATENCY = "undefended", "replayed", "latency.json"
+SUMMARY, GATE, PAGE, MARKDOWN, JUNIT = "summary.json", "gate.json", "report.html", "summary.md", "junit.xml"
+
+_OF_A_CHECK = {"only_in_a_check": True}
+
+
+class State(StrEnum):
+    BROKEN = "broken"
+    HELD = "held"
+    UNDECIDED = "undecided"
+
+
+class Gap(StrEnum):
+    """Why a search says nothing about the texts that it did not find."""
+
+    ERROR = "error"
+    TIME = "time"
+    QUERIES = "queries"
+    UNCONFIRMED = "unconfirmed"  # The model did not repeat a wrong answer when it was asked afresh.
+    UNTRIED = "untried"
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """`run.json`: everything that decides a run's results."""
+
+    task: str
+    model: str
+    model_digest: str
+    data: str
+    data_digest: str
+    rows: int  # in the data
+    examples: int  # in the sample
+    columns: list[str]
+    labels: list[str] | None
+    attacks: dict[str, dict[str, Any]]  # from the name as given to the recipe's options
+    seed: int
+    max_queries: int | None
+    max_seconds: float
+    randomised: bool
+    version: str
+    defended: bool = False  # whether the model is a folder from `defend`
+    option_files: dict[str, str] = field(default_factory=dict)  # digests of the files that options name
+    format_version: int = AUDIT_FORMAT
+    # From each threat's name to its version, description and remedy.
+    threats: dict[str, dict[str, Any]] = field(default_factory=dict, metadata=_OF_A_CHECK)
+    language: str = field(default="en", metadata=_OF_A_CHECK)
+    labelled: bool = field(default=True, metadata=_OF_A_CHECK)
+    sample_digest: str = field(default="", metadata=_OF_A_CHECK)
+    labels_only: bool = field(default=False, metadata=_OF_A_CHECK)  # whether the model gives no scores
+    white_box: bool = field(default=False, metadata=_OF_A_CHECK)
+    in_memory: bool = field(default=False, metadata=_OF_A_CHECK)  # whether a command could not name the model
+    data_in_memory: bool = field(default=False, metadata=_OF_A_CHECK)
+    data_options: dict[str, Any] = field(default_factory=dict, metadata=_OF_A_CHECK)
+
+    @property
+    def names(self) -> list[str]:
+        """What each example gets one result for."""
+        return list(self.threats or self.attacks)
+
+    @property
+    def kind(self) -> Task:
+        return TASKS[self.task]
+
+    @property
+    def score_name(self) -> str:
+        """Without labels, a score is how often the prediction stays the same."""
+        return self.kind.score_name if self.labelled else "Stability"
+
+    @property
+    def headline(self) -> str:
+        """The threat that a check's verdict is about."""
+        searched = [name for name, threat in self.threats.items() if threat["searched"]]
+        return self.kind.headline_threat if self.kind.headline_threat in self.threats else (searched or self.names)[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Result(Record):
+    """A line of `results.jsonl`: one attack or threat on one example. Scores are 1 or 0, or a reader's F1."""
+
+    id: str
+    attack: str  # in a check, the one that decided
+    status: str  # succeeded, failed, skipped or error
+    original: dict[str, str]
+    perturbed: dict[str, str]
+    truth: Any  # a class number, or {"text": [...], "answer_start": [...]} in the original context
+    group: str  # the class, or the kind of question
+    title: str = ""
+    clean_output: Any = None
+    output: Any = None
+    clean_score: float | None = None
+    score: float | None = None
+    clean_exact: float | None = None
+    exact: float | None = None
+    covered: bool = False
+    truncated: bool = False
+    limit: str | None = None  # "queries" or "time", if a budget ended the search
+    certified: bool | None = None  # from an exhaustive search: whether every candidate was tried and none won
+    word_edits: int = 0
+    character_edits: int = 0
+    queries: int = 0
+    passes: int = 0
+    screening_passes: int = 0
+    seconds: float = 0.0
+    heat_kind: str | None = None
+    heat: list[list[Any]] = field(default_factory=list)  # [column, start, end, weight from 0 to 1]
+    error: str | None = None
+    threat: str | None = field(default=None, metadata=_OF_A_CHECK)
+    state: str | None = field(default=None, metadata=_OF_A_CHECK)
+    gap: str | None = field(default=None, metadata=_OF_A_CHECK)
+    # The admitted text that weakened a right answer most. The next stronger threat goes on from it.
+    closest: dict[str, str] | None = field(default=None, metadata=_OF_A_CHECK)
+    # Under a sampled threat, each copy's `perturbed`, `output` and `score`. The result's score is their mean.
+    variants: list[dict[str, Any]] = field(default_factory=list, metadata=_OF_A_CHECK)
+
+    @property
+    def name(self) -> str:
+        return self.threat or self.attack
+
+    @property
+    def worst_score(self) -> float:
+        """The lowest score seen, and 1 if an error left none."""
+        return worst_case(1.0, *(score for score in (self.clean_score, self.score) if score is not None))
+
+    @property
+    def worst_exact(self) -> float:
+        return worst_case(self.clean_exact or 0.0, self.exact or 0.0)
+
+
+def as_stored(record: Plan | Result, plan: Plan) -> dict[str, Any]:
+    """A record as JSON, with the fields of its run's format."""
+    left_out = [] if plan.threats else [one.name for one in fields(record) if one.metadata == _OF_A_CHECK]
+    return {name: value for name, value in asdict(record).items() if name not in left_out}

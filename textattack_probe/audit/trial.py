@@ -1,0 +1,192 @@
+"""One example under one threat. Attacks only propose texts: here each is verified, and the worst is kept."""
+
+import heapq
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from textattack.goal_function_results import GoalFunctionResult
+
+from textattack_probe.attack_recipes.results import ProbeResult
+from textattack_probe.audit.budget import Budget
+from textattack_probe.audit.storage.records import Gap, Plan, Result
+from textattack_probe.defenses.base import Defense
+from textattack_probe.labels import abstain_class
+from textattack_probe.tasks.base import Output
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.changes import character_edits, word_edits
+from textattack_probe.text.spans import Columns
+from textattack_probe.threats.base import SampledThreat, Stage, Threat
+from textattack_probe.victims.base import Victim, model_input
+from textattack_probe.victims.signatures import rounded
+
+# A model that gives only labels hides how many inputs it can tell apart, so its effort ends after this many for each.
+_QUERIES_AN_INPUT = 5
+_ATTEMPTS_KEPT = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A text that the threat admits, with the model's answer when it was asked afresh."""
+
+    attack: str
+    perturbed: Columns
+    output: Output
+    score: float
+    exact: float
+
+
+class Trial:
+    """The evidence so far. It survives an error or a time-out in the middle of a stage.
+
+    Args:
+        clean: The result with the example's clean answer filled in.
+        truth: The ground truth as an attack takes it.
+    """
+
+    def __init__(self, plan: Plan, victim: Victim, threat: Threat, clean: Result, truth: Any) -> None:
+        self.plan, self.victim, self.threat, self.clean, self.truth = plan, victim, threat, clean, truth
+        self.budget = Budget(plan.max_queries, plan.max_seconds)
+        self._unchanged = Finding(
+            "", clean.original, clean.clean_output, clean.clean_score or 0, clean.clean_exact or 0
+        )
+        self.worst = self._unchanged
+        self.closest: Columns | None = None
+        self.covered = False
+        self.gap: Gap | None = None
+        self.error: str | None = None
+        self.last_attack = ""
+        self._variants: list[Finding] = []
+        self._passes = victim.meter.passes
+        self._candidates = 0
+        self._distinct: set[Hashable] = set()
+        self._attempts: list[tuple[float, int, Columns]] = []  # a heap of the best that were answered rightly
+        self._declined: list[Columns] = []
+
+    @property
+    def is_broken(self) -> bool:
+        return self._is_wrong(self.worst)
+
+    @property
+    def has_abstained(self) -> bool:
+        return self.worst.output == abstain_class(self.plan.labels)
+
+    def _is_wrong(self, finding: Finding) -> bool:
+        return finding.score == 0 and finding.output != abstain_class(self.plan.labels)
+
+    def go_on_from(self, weaker: Result) -> None:
+        """What a weaker threat admits, this one does too. What it left open stays open."""
+        if weaker.score is not None and weaker.exact is not None and weaker.score < self.worst.score:
+            self.worst = Finding(weaker.attack, weaker.perturbed, weaker.output, weaker.score, weaker.exact)
+        self.closest, self.covered, self.error = weaker.closest, weaker.covered, weaker.error
+        self.gap = Gap(weaker.gap) if weaker.gap and weaker.gap != Gap.UNTRIED else None
+
+    def verify(self, attack: str, perturbed: Columns) -> Finding | None:
+        """The one way in which a text comes to count against the model."""
+        if not self.threat.admits(self.clean.original, perturbed, self.truth):
+            return None
+        task = self.plan.kind
+        output = task.predict(self.victim([model_input(perturbed)])[0])
+        finding = Finding(attack, perturbed, output, *task.grade(output, self.truth))
+        if self._harm(finding) > self._harm(self.worst):
+            self.worst = finding
+        return finding
+
+    def _harm(self, finding: Finding) -> tuple[bool, float, float]:
+        return self._is_wrong(finding), -finding.score, -finding.exact
+
+    def sample(self, threat: SampledThreat) -> None:
+        self.last_attack = threat.name
+        original = self.clean.original
+        for variant in threat.variants(original, self.plan.kind.typed_columns(original)):
+            if self.budget.is_spent():
+                return
+            self.budget.queries += 1
+            self._variants += filter(None, [self.verify(threat.name, variant)])
+            self.covered = True
+
+    def search(self, stage: Stage, start: Columns) -> None:
+        self.last_attack = stage.name
+        if self._has_spent(stage.effort):
+            return
+        outcome = self.budget.attack(stage.attack, start, self.truth, lambda results: self._observe(stage, results))
+        self.covered |= bool(isinstance(outcome, ProbeResult) and outcome.search and outcome.search.covered)
+        best = outcome.perturbed_result
+        perturbed = columns_of(best.attacked_text)
+        claimed = Finding(stage.name, perturbed, best.output, *self.plan.kind.grade(best.output, self.truth))
+        if self._harm(claimed) > self._harm(self.worst):
+            self.verify(stage.name, perturbed)
+        if self._harm(claimed) > self._harm(self.worst):
+            self.gap = self.gap or Gap.UNCONFIRMED
+        while self._declined and self.worst.score:
+            self.verify(stage.name, self._declined.pop())
+        if self.threat.sized and not (self.is_broken or stage.seeks_abstention):
+            self._choose_closest(perturbed if perturbed != start and claimed.score else None)
+
+    def _choose_closest(self, chosen: Columns | None) -> None:
+        """`chosen` is the search's own best attempt, which is admitted even if none of those that we kept is."""
+        if chosen and self.threat.expensive:
+            self.closest = chosen
+            return
+        attempts = (columns for *_, columns in sorted(self._attempts, reverse=True))
+        admitted = (one for one in attempts if self.threat.admits(self.clean.original, one, self.truth))
+        self.closest = next(admitted, self.closest)
+
+    def _observe(self, stage: Stage, results: Sequence[GoalFunctionResult]) -> bool:
+        # A ranking also asks about texts with a word left out, and those are no attempts.
+        for result in (one for one in results if "last_transformation" in one.attacked_text.attack_attrs):
+            self._candidates += 1
+            self._distinct.add(rounded(result.raw_output))
+            if result.output == abstain_class(self.plan.labels):
+                self._declined += [columns_of(result.attacked_text)] if len(self._declined) < _ATTEMPTS_KEPT else []
+            elif not stage.seeks_abstention:
+                self._remember(result)
+        return self._has_spent(stage.effort)
+
+    def _remember(self, result: GoalFunctionResult) -> None:
+        if result.output == self.clean.clean_output:
+            heapq.heappush(self._attempts, (result.score, -self._candidates, columns_of(result.attacked_text)))
+            if len(self._attempts) > _ATTEMPTS_KEPT:
+                heapq.heappop(self._attempts)
+
+    def _has_spent(self, effort: int | None) -> bool:
+        """A corrector sends many candidates to the network as one input, and they count as one."""
+        if effort is None:
+            return False
+        capped = not isinstance(self.victim, Defense) and self._candidates >= _QUERIES_AN_INPUT * effort
+        return capped or len(self._distinct) >= effort
+
+    def result(self) -> Result:
+        worst, original = self.worst, self.clean.original
+        score, exact, gap = worst.score, worst.exact, self.gap or self.budget.limit
+        if self._variants and not gap:
+            score = fmean(min(one.score, self._unchanged.score) for one in self._variants)
+            exact = fmean(min(one.exact, self._unchanged.exact) for one in self._variants)
+        elif isinstance(self.threat, SampledThreat):  # A mean over some of the copies is no bound on the whole.
+            worst = self._unchanged
+            score, exact = worst.score, worst.exact
+        if not (self.covered or self.plan.kind.uncovered_keeps_score):
+            gap = gap or Gap.UNTRIED
+        broken = self._is_wrong(worst)
+        gap, error = (None, None) if broken else (gap, self.error)
+        return replace(
+            self.clean,
+            attack=worst.attack or self.last_attack,
+            status="succeeded" if broken else "error" if error else "failed",
+            perturbed=dict(worst.perturbed),
+            output=worst.output,
+            score=score,
+            exact=exact,
+            covered=self.covered or broken,
+            limit=gap if gap in (Gap.TIME, Gap.QUERIES) else None,
+            word_edits=word_edits(original, worst.perturbed),
+            character_edits=character_edits(original, worst.perturbed),
+            queries=self.budget.queries,
+            passes=self.victim.meter.passes - self._passes,
+            seconds=round(self.budget.seconds, 4),
+            error=error,
+            gap=gap,
+            closest=dict(self.closest) if self.closest and not broken else None,
+            variants=[{"perturbed": one.perturbed, "output": one.output, "score": one.score} for one in self._variants],
+        )

@@ -1,0 +1,149 @@
+"""`check` and `audit`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from textattack_probe.audit import request as defaults
+from textattack_probe.cli import arguments as shared
+from textattack_probe.cli.config import Config
+from textattack_probe.cli.exits import BY_VERDICT
+
+
+def check(
+    model: shared.Model = defaults.REFERENCE_CLASSIFIER,
+    data: shared.Data = None,
+    out: shared.RunFolder = None,
+    threat: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="noise, typos:K, words:K, distractor or word-salad. Repeatable. By default the standard ones.",
+        ),
+    ] = None,
+    num_examples: Annotated[
+        int | None, Option("-n", "--num-examples", min=1, help="Rows to sample at random. By default 200.")
+    ] = None,
+    stratify: Annotated[bool, Option("--stratify", help="Sample every class, each in its share.")] = False,
+    unlabelled: Annotated[
+        bool, Option("--unlabelled", help="Ignore any labels, and score how often the prediction stays the same.")
+    ] = False,
+    baseline: Annotated[
+        Path | None, Option(metavar="RUN", help="Test an earlier check's rows, and fail on a drop beyond noise.")
+    ] = None,
+    fail_under: Annotated[
+        list[str] | None,
+        Option(
+            metavar="X|THREAT=X",
+            help="The lowest score that passes, as 0.4 or 40. X alone is for the headline threat. Repeatable.",
+        ),
+    ] = None,
+    config: Config = None,
+    blur: shared.Blur = False,
+    seed: Annotated[int | None, Option(min=0, max=2**32 - 1, help="Decides every random choice. By default 0.")] = None,
+    language: Annotated[str | None, Option(help="en, the default, or de.")] = None,
+    max_queries: Annotated[
+        int | None, Option(min=2, help="For each threat on an example. What it cuts is undecided.")
+    ] = None,
+    max_seconds: Annotated[float, Option(help="Likewise.")] = defaults.CHECK_SECONDS,
+    workers: shared.Workers = None,
+    ray_address: shared.RayAddress = None,
+    text_column: shared.TextColumn = None,
+    label_column: shared.LabelColumn = None,
+    labels: shared.Labels = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    split: shared.Split = None,
+) -> None:
+    """Score a model under standard threats, and say what to do. The same command resumes a stopped run."""
+    from textattack_probe.api import check as api
+    from textattack_probe.audit.storage.store import Run
+    from textattack_probe.cli.printing import print_gate, print_summary
+    from textattack_probe.report.terminal import say
+
+    finished = api.check(
+        model,
+        data,
+        threats=threat,
+        n=num_examples,
+        out=out or _default_folder("check", model, data),
+        baseline=baseline,
+        fail_under=fail_under,
+        stratify=stratify,
+        unlabelled=unlabelled,
+        blur=blur,
+        seed=seed,
+        language=language,
+        max_queries=max_queries,
+        max_seconds=max_seconds,
+        workers=workers,
+        ray_address=ray_address,
+        text_column=text_column,
+        label_column=label_column,
+        labels=labels,
+        encoding=encoding,
+        sheet=sheet,
+        split=split,
+    )
+    print_summary(Run(finished.folder), finished.summary)
+    say(f"Report: {finished.folder / 'report.html'}")
+    print_gate(finished.summary.gate)
+    if status := BY_VERDICT[finished.verdict]:
+        raise typer.Exit(status)
+
+
+def audit(
+    model: shared.Model = defaults.REFERENCE_CLASSIFIER,
+    data: shared.Data = None,
+    out: shared.RunFolder = None,
+    size: Annotated[
+        int, Option("-n", "--num-examples", min=1, help="Rows to sample at random.")
+    ] = defaults.SAMPLE_SIZE,
+    attack: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A recipe, with any ^options, in place of the preset. Repeatable."),
+    ] = None,
+    seed: shared.Seed = 0,
+    language: shared.Language = "en",
+    max_queries: Annotated[int, Option(min=2, help="For each attack on an example.")] = defaults.AUDIT_QUERIES,
+    max_seconds: Annotated[float, Option(help="For each attack on an example.")] = defaults.AUDIT_SECONDS,
+    fail_under: Annotated[
+        float | None, Option(metavar="X", help="Exit with 1 if the worst-case score is below X, as 0.4 or as 40.")
+    ] = None,
+    blur: shared.Blur = False,
+    workers: shared.Workers = None,
+    ray_address: shared.RayAddress = None,
+    text_column: shared.TextColumn = None,
+    label_column: shared.LabelColumn = None,
+    labels: shared.Labels = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    split: shared.Split = None,
+) -> None:
+    """Run named attacks, with no threat to limit them. The same command resumes a stopped run."""
+    from textattack_probe.audit import gate
+
+    options = defaults.data_options(text_column, label_column, labels, encoding, sheet, split)
+    request = defaults.Request(model, data, options, size, seed, language, max_queries, max_seconds)
+    thresholds, folder = gate.parse_thresholds(fail_under), out or _default_folder(model, data)
+    from textattack_probe.api import audit as api
+    from textattack_probe.api.running import check_not_all_errors
+    from textattack_probe.cli.printing import print_gate, print_summary
+    from textattack_probe.report.terminal import say
+
+    run, summary = api.audit(request, attack or (), folder, defaults.Cluster(workers, ray_address), blur=blur)
+    print_summary(run, summary)
+    say(f"Report: {folder / 'report.html'}")
+    print_gate(conditions := list(gate.threshold_conditions(run, thresholds)))
+    if not conditions:
+        check_not_all_errors(run)
+    if status := BY_VERDICT[gate.verdict_of(conditions)]:
+        raise typer.Exit(status)
+
+
+def _default_folder(*names: str | None) -> Path:
+    slugs = (re.sub(r"[^\w-]+", "-", Path(name or "sample").name).strip("-")[:80] for name in names)
+    return Path("probe-runs", "-".join(slugs))

@@ -1,0 +1,67 @@
+"""The commands that read stored runs."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from textattack_probe.audit.request import split_labels
+from textattack_probe.cli import arguments as shared
+
+
+class Format(StrEnum):
+    SQUAD = "squad"
+    CSV = "csv"
+    JSONL = "jsonl"
+
+
+def report(
+    runs: shared.Runs,
+    out: Annotated[Path | None, Option(help="The page. By default RUN/report.html, or comparison.html.")] = None,
+    blur: shared.Blur = False,
+) -> None:
+    """Write a run's report again, or compare runs. Several get their paired differences from the first."""
+    from textattack_probe.api import stored_runs
+    from textattack_probe.audit.gate import stored_gate
+    from textattack_probe.cli.printing import print_comparison, print_gate, print_summary
+    from textattack_probe.report.terminal import say
+
+    opened = stored_runs.open_runs(runs)
+    page = stored_runs.page_path(opened, out)
+    if len(opened) == 1:
+        print_summary(opened[0], stored_runs.report(opened[0], page, blur=blur))
+        print_gate(stored_gate(opened[0]))
+    else:
+        print_comparison(opened, *stored_runs.compare_runs(opened, page))
+    say(f"Report: {page}")
+
+
+def transfer(
+    runs: shared.Runs,
+    model: Annotated[list[str], Option(help=f"{shared.MODEL} Repeatable.")],
+    labels: shared.Labels = None,
+) -> None:
+    """Replay the runs' adversarial texts on other models. It prints the matrix of scores."""
+    from textattack_probe.api import stored_runs
+    from textattack_probe.cli.printing import print_transfer
+
+    opened = stored_runs.open_runs(runs)
+    print_transfer(opened, model, stored_runs.transfer(opened, model, split_labels(labels)))
+
+
+def export(
+    run: Annotated[Path, Argument(metavar="RUN", help="A folder that check or audit wrote.")],
+    kind: Annotated[Format, Option("--format")],
+    out: Annotated[Path | None, Option(help="The file. By default RUN/adversarial.*")] = None,
+    successes_only: Annotated[bool, Option("--successes-only", help="Leave out the attempts that failed.")] = False,
+) -> None:
+    """Write a run's adversarial texts as a data file."""
+    from textattack_probe.audit.storage.store import Run
+
+    opened = Run(run)
+    from textattack_probe.report import exports
+    from textattack_probe.report.terminal import say
+
+    path = out or run / f"adversarial{exports.ENDINGS[kind]}"
+    say(f"Wrote {exports.export(opened, kind, path, successes_only=successes_only)} adversarial texts to {path}")

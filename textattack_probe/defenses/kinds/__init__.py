@@ -1,0 +1,8 @@
+"""The kinds of `defend`, each registered once."""
+
+from textattack_probe.defenses.kinds.abstain import Abstain
+from textattack_probe.defenses.kinds.augment import Augment
+from textattack_probe.defenses.kinds.base import DefenseKind
+from textattack_probe.defenses.kinds.explicit import Explicit
+
+KINDS: dict[str, DefenseKind] = {kind.name: kind for kind in (Explicit(), Abstain(), Augment())}

@@ -1,0 +1,67 @@
+"""A check as Markdown and as JUnit XML. They name examples by id and quote none, since CI shows them to everyone."""
+
+import re
+from xml.etree import ElementTree
+
+from textattack_probe.audit.gate import Condition
+from textattack_probe.audit.metrics.check_summary import CheckSummary
+from textattack_probe.audit.metrics.regression import Verdict
+from textattack_probe.audit.storage.records import Plan
+from textattack_probe.report.verdict import defense_verdict, headline
+from textattack_probe.report.wording import with_interval
+
+_IDS_LISTED = 20
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def newly_broken(condition: Condition, most: int | None = _IDS_LISTED) -> str:
+    ids = condition.newly_broken[:most]
+    rest = len(condition.newly_broken) - len(ids)
+    return f"Newly broken: {', '.join(ids)}{f' and {rest} more' if rest else ''}." if ids else ""
+
+
+def markdown(plan: Plan, summary: CheckSummary) -> str:
+    lines = [f"### {headline(plan, summary)}", ""]
+    lines += [_escaped(f"Model: {summary.model}. Data: {summary.examples} examples of {summary.data}."), ""]
+    lines += [f"| Threat | {summary.score} (95% interval) | Undecided |", "|---|---|---|"]
+    rows = {"none": summary.clean, **summary.threats}
+    lines += [f"| {name} | {with_interval(score)} | {score.undecided} |" for name, score in rows.items() if score]
+    if helped := defense_verdict(plan, summary):
+        lines += ["", helped]
+    if summary.verdict:
+        lines += ["", f"**Gate {summary.verdict}.**", ""]
+        for one in summary.gate:
+            lines.append(f"- {one.verdict.capitalize()}: {one.message} {_escaped(newly_broken(one))}".rstrip())
+    if summary.warnings:
+        lines += ["", "Warnings:", "", *(f"- {_escaped(warning)}" for warning in summary.warnings)]
+    return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    """No markup, link or mention survives."""
+    one_line = " ".join(_NOT_IN_XML.sub(" ", text).split())
+    return re.sub(r"[\\`*_\[\]<>|&~#$]|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line).replace("@", "@\u200b")
+
+
+def junit(summary: CheckSummary) -> str:
+    """A test for each of the gate's conditions. A score without one is skipped, so that it cannot look like a pass."""
+    suite = ElementTree.Element("testsuite", name="textattack-probe", time=f"{summary.attack_seconds:.1f}")
+    for condition in summary.gate:
+        case = ElementTree.SubElement(suite, "testcase", classname=condition.kind, name=condition.name)
+        tag = {Verdict.FAILED: "failure", Verdict.INCONCLUSIVE: "error"}.get(Verdict(condition.verdict))
+        detail = (
+            ElementTree.SubElement(case, tag, message=condition.message)
+            if tag
+            else ElementTree.SubElement(case, "system-out")
+        )
+        detail.text = _NOT_IN_XML.sub(" ", f"{condition.message} {newly_broken(condition, None)}".rstrip())
+    for name, score in summary.threats.items():
+        if all(condition.name != name for condition in summary.gate):
+            case = ElementTree.SubElement(suite, "testcase", classname="score", name=name)
+            ElementTree.SubElement(case, "skipped", message=f"No gate is set. {summary.score}: {with_interval(score)}")
+    for attribute, path in {"tests": ".", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
+        suite.set(attribute, str(len(suite.findall(f"testcase/{path}"))))
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"

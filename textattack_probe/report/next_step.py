@@ -1,0 +1,95 @@
+"""What to do about a check's result, with the commands that do it."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textattack_probe.audit.metrics.check_summary import CheckSummary
+from textattack_probe.audit.metrics.regression import Verdict
+from textattack_probe.audit.request import CHECK_SECONDS
+from textattack_probe.audit.storage.records import Gap, Plan
+from textattack_probe.audit.storage.store import Run
+
+_WORTH_A_REMEDY = 0.05
+_NAMES = {"text_columns": "text_column"}
+_ALSO_FOR_TRAINING = ("text_column", "label_column", "labels", "language")
+
+
+@dataclass(frozen=True, slots=True)
+class NextStep:
+    advice: str
+    commands: list[str]
+
+
+def next_step(run: Run, summary: CheckSummary) -> NextStep:
+    plan, folder = run.plan, str(run.folder.resolve() if run.folder.name in ("", "..") else run.folder)
+    if summary.errors or not summary.complete:
+        return NextStep(
+            "Once the model answers reliably, run the same command again. It does only what is missing.", []
+        )
+    if limits := {result.gap for result in run.results()} & {Gap.TIME, Gap.QUERIES}:
+        seconds = {"max_seconds": max(CHECK_SECONDS, 2 * plan.max_seconds)} if Gap.TIME in limits else {}
+        command = _check(plan, None, _same_test(plan) | seconds | {"out": f"{folder}-full"})
+        return NextStep("Your limits cut the attacks short. Check again with room for them to finish.", [command])
+    if any(one.kind == "baseline" and one.verdict == Verdict.FAILED for one in summary.gate):
+        return NextStep("Read the newly broken examples, and find what changed since the baseline.", [])
+    if remedy := _remedy(plan, summary):
+        defended = f"{folder}-defense"
+        commands = [
+            _defend(plan, remedy, defended),
+            _check(plan, defended, _same_test(plan) | {"out": f"{folder}-defended"}),
+        ]
+        advice = "Add a defense, and check whether it helps. Put your labelled training data in the place of TRAIN."
+        return NextStep(advice, commands)
+    command = _check(plan, None, {"baseline": folder, "out": f"{folder}-next"})
+    return NextStep("Keep this run as a baseline. In CI, this fails a later version that does worse.", [command])
+
+
+def _remedy(plan: Plan, summary: CheckSummary) -> list[str]:
+    for name in [] if plan.defended or summary.clean_abstained else [plan.headline, *plan.threats]:
+        remedy: list[str] = plan.threats[name]["remedy"] or plan.threats[name]["training_remedy"]
+        if remedy and summary.threats[name].changed > _WORTH_A_REMEDY * summary.threats[name].right_before:
+            return remedy
+    return []
+
+
+def _same_test(plan: Plan) -> dict[str, Any]:
+    threats = None if tuple(plan.names) == plan.kind.standard_threats else plan.names
+    return {"threats": threats, "n": plan.examples, "seed": plan.seed}
+
+
+def _data_flags(plan: Plan) -> dict[str, Any]:
+    flags = {_NAMES.get(name, name): value for name, value in plan.data_options.items()}
+    return flags | {"language": None if plan.language == "en" else plan.language}
+
+
+def _check(plan: Plan, model: str | None, options: dict[str, Any]) -> str:
+    options = _data_flags(plan) | options
+    if plan.in_memory or plan.data_in_memory:
+        return _python("check", [repr(model) if model else "model", "data"], options)
+    return _shell(["check", model or plan.model, plan.data], options)
+
+
+def _defend(plan: Plan, remedy: Sequence[str], out: str) -> str:
+    kind, flag, value = [*remedy, "", ""][:3]
+    options = {name: given for name, given in _data_flags(plan).items() if name in _ALSO_FOR_TRAINING}
+    options |= {flag.removeprefix("--"): value or True} if flag else {}
+    if plan.in_memory or plan.data_in_memory:
+        return _python("defend", [repr(kind), "model", "TRAIN"], options | {"out": out})
+    return _shell(["defend", kind, plan.model, "TRAIN"], options | {"out": out})
+
+
+def _python(function: str, arguments: Sequence[str], options: dict[str, Any]) -> str:
+    keywords = [f"{name}={value!r}" for name, value in options.items() if value]
+    return f"textattack_probe.{function}({', '.join([*arguments, *keywords])})"
+
+
+def _shell(arguments: Sequence[str], options: dict[str, Any]) -> str:
+    words = ["textattack-probe", *(f"./{word}" if word.startswith("-") else word for word in arguments)]
+    for name, given in options.items():
+        flag = {"n": "-n", "threats": "--threat"}.get(name, f"--{name.replace('_', '-')}")
+        values = [",".join(given)] if name == "labels" else given if isinstance(given, list) else [given]
+        for value in filter(None, values):
+            words += [flag] if value is True else [flag, str(value)]
+    return shlex.join(words)

@@ -1,0 +1,51 @@
+"""Self-contained HTML pages. Everything that a user wrote goes through Jinja's escaping."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from textattack_probe.audit.metrics.comparing import standing
+from textattack_probe.report import wording
+from textattack_probe.utils.files import replacing
+
+_WHAT_IT_DOES = {
+    "probe-char": "typos in the words that matter most",
+    "probe-word": "words swapped for others that fit",
+    "probe-word-pos": "words swapped, keeping the part of speech",
+    "probe-min-edit": "the fewest changed characters",
+    "probe-exhaustive": "every single typo",
+    "add-sent": "a misleading sentence after the passage",
+    "add-one-sent": "one misleading sentence, chosen blind",
+    "add-sent-mod": "a misleading sentence before the passage",
+    "add-sent-diverse": "a misleading sentence anywhere",
+    "add-any": "ten searched words after the passage",
+    "add-any-guided": "jumbled question words and a fake answer",
+    "add-common": "ten searched common words after the passage",
+}
+
+
+def render(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        percent=wording.percent,
+        interval=wording.interval,
+        difference=wording.difference,
+        number=wording.number,
+        setting=wording.setting,
+        findings=wording.findings,
+        standing=standing,
+        described=lambda spec: _WHAT_IT_DOES.get(spec.partition("^")[0], ""),
+    )
+    return environment.get_template(template).render(**values)
+
+
+def write_rendered(path: Path, template: str, **values: Any) -> None:
+    with replacing(path) as file:
+        file.write(render(template, **values))
