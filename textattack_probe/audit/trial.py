@@ -2,7 +2,9 @@
 
 import heapq
 from collections.abc import Hashable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +14,7 @@ from textattack_probe.attack_recipes.results import ProbeResult
 from textattack_probe.audit.budget import Budget
 from textattack_probe.audit.storage.records import Gap, Plan, Result
 from textattack_probe.defenses.base import Defense
+from textattack_probe.defenses.memory import Outputs, remembering
 from textattack_probe.labels import abstain_class
 from textattack_probe.tasks.base import Output
 from textattack_probe.text.attacked import columns_of
@@ -60,9 +63,11 @@ class Trial:
         self._variants: list[Finding] = []
         self._passes = victim.meter.passes
         self._candidates = 0
+        self._network_outputs: Outputs = {}
         self._distinct: set[Hashable] = set()
         self._attempts: list[tuple[float, int, Columns]] = []  # a heap of the best that were answered rightly
         self._declined: list[Columns] = []
+        self._stumbled_on: list[Columns] = []  # wrong answers that a search for an abstention met
 
     @property
     def is_broken(self) -> bool:
@@ -110,7 +115,8 @@ class Trial:
         self.last_attack = stage.name
         if self._has_spent(stage.effort):
             return
-        outcome = self.budget.attack(stage.attack, start, self.truth, lambda results: self._observe(stage, results))
+        with nullcontext() if self.plan.randomised else remembering(self.victim, self._network_outputs):
+            outcome = self.budget.attack(stage.attack, start, self.truth, partial(self._observe, stage))
         self.covered |= bool(isinstance(outcome, ProbeResult) and outcome.search and outcome.search.covered)
         best = outcome.perturbed_result
         perturbed = columns_of(best.attacked_text)
@@ -119,6 +125,8 @@ class Trial:
             self.verify(stage.name, perturbed)
         if self._harm(claimed) > self._harm(self.worst):
             self.gap = self.gap or Gap.UNCONFIRMED
+        while self._stumbled_on and not self.is_broken:
+            self.verify(stage.name, self._stumbled_on.pop())
         while self._declined and self.worst.score:
             self.verify(stage.name, self._declined.pop())
         if self.threat.sized and not (self.is_broken or stage.seeks_abstention):
@@ -142,6 +150,8 @@ class Trial:
                 self._declined += [columns_of(result.attacked_text)] if len(self._declined) < _ATTEMPTS_KEPT else []
             elif not stage.seeks_abstention:
                 self._remember(result)
+            elif result.output != self.clean.clean_output:
+                self._stumbled_on.append(columns_of(result.attacked_text))
         return self._has_spent(stage.effort)
 
     def _remember(self, result: GoalFunctionResult) -> None:

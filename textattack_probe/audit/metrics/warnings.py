@@ -51,10 +51,10 @@ def check_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
         yield "The model gives labels without scores, so the searches are partly blind. They find more with scores."
     for name in plan.threats:
         winners = Counter(case.outcomes[name].attack for case in cases if case.outcomes[name].status == "succeeded")
-        blind = winners["black-box"]
+        blind = winners["black-box"] + winners["force"]
         if plan.white_box and blind > max(1, _BLIND_SHARE * winners.total()):
             yield (
-                f"{name}: a black-box search broke {counted(blind, 'example')} that the gradient search had missed, of "
+                f"{name}: a black-box or random search broke {counted(blind, 'example')} that the gradient search had missed, of "
                 f"{winners.total()} broken. The gradients mislead, so a stronger attack may lower this score."
             )
 
