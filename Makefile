@@ -3,17 +3,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint setup browser
+.PHONY: demo test test-fast lint setup browser
 
 demo: $(READY)
 	rm -rf runs/demo
-	$(BIN)/textattack-probe audit -n 6 --out runs/demo/classifier
-	$(BIN)/textattack-probe audit distilbert/distilbert-base-cased-distilled-squad -n 10 --out runs/demo/reader
+	$(BIN)/textattack-probe check -n 10 --out runs/demo/classifier
+	$(BIN)/textattack-probe check distilbert/distilbert-base-cased-distilled-squad -n 10 --out runs/demo/reader
 	@echo "Open $(CURDIR)/runs/demo/classifier/report.html"
 	@echo "Open $(CURDIR)/runs/demo/reader/report.html"
 
 test: lint browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# It needs no network and no downloaded model, and the empty cache holds it to that.
+test-fast: $(READY)
+	HF_HUB_OFFLINE=1 HF_HOME=.venv/no-models OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"
 
 lint: $(READY)
 	$(BIN)/ruff check .

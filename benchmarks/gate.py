@@ -46,12 +46,12 @@ def training_file(name: str, data: Path, out: Path) -> Path:
     return path
 
 
-def banking(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+def banking(data: Path, out: Path, rows: int, workers: int) -> Iterator[list[object]]:
     for name, epochs in EPOCHS.items():
         # A typo copy of a held-out row would be trained on, so the test file does the measuring.
         options = ["--epochs", epochs, "--learning-rate", 1e-3, "--hold-out", 0]
         command("train", TINY_BERT, training_file(name, data, out), "--out", out / name, *options)
-    common = [data / "banking77/test.csv", "--max-seconds", NO_TIME_LIMIT]
+    common = [data / "banking77/test.csv", "--max-seconds", NO_TIME_LIMIT, "--workers", workers]
     baseline = out / f"baseline-{rows}"
     command("check", out / "augmented", *common, "-n", rows, "--stratify", "--out", baseline)
     for name in EPOCHS:
@@ -89,6 +89,8 @@ def simulation() -> Iterator[list[object]]:
 if __name__ == "__main__":
     args = parse_arguments(__doc__, ["banking", "simulation"], "gate")
     if "banking" in args.tables:
-        print_table(["Model", "Exit status", "Condition", "Message"], banking(args.data, args.out, args.rows))
+        print_table(
+            ["Model", "Exit status", "Condition", "Message"], banking(args.data, args.out, args.rows, args.workers)
+        )
     if "simulation" in args.tables:
         print_table(["Rows", "Likeness", "Fails with no drop", "10 points", "20 points"], simulation())

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from dataclasses import dataclass
 
@@ -10,6 +11,9 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from textattack_probe import load_dataset
 from textattack_probe.cli import main
+
+# By default Ray's workers give way to every other process, and starve beside a second test process.
+os.environ.setdefault("RAY_worker_niceness", "0")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -137,11 +141,40 @@ def reviews(tmp_path):
 
 
 @pytest.fixture
+def audit(cli, reviews, tmp_path):
+    """`audit` of a toy by its name, with `probe-char` unless an attack is named."""
+
+    def run(model, *options, out="run", data=reviews):
+        model = f"tests.toys:{model}" if model.isidentifier() else model
+        attack = [] if "--attack" in options else ["--attack", "probe-char"]
+        return cli("audit", model, data, "--out", tmp_path / out, *attack, *options)
+
+    return run
+
+
+@pytest.fixture
+def check(cli, reviews, tmp_path):
+    """`check` of a toy by its name, under `typos:1` unless a threat or a baseline is named."""
+
+    def run(model, *options, out="run", data=reviews):
+        model = f"tests.toys:{model}" if str(model).isidentifier() else model
+        threat = [] if {"--threat", "--baseline"} & set(options) else ["--threat", "typos:1"]
+        return cli("check", model, data, "--out", tmp_path / out, *threat, *options)
+
+    return run
+
+
+@pytest.fixture
+def summary(tmp_path):
+    return lambda out="run": json.loads((tmp_path / out / "summary.json").read_text())
+
+
+@pytest.fixture
 def stored():
     """A run's results in a fixed order, without their timings."""
 
     def read(folder):
         rows = [json.loads(line) | {"seconds": 0} for line in (folder / "results.jsonl").read_text().splitlines()]
-        return sorted(rows, key=lambda row: (row["id"], row["attack"]))
+        return sorted(rows, key=lambda row: (row["id"], row.get("threat"), row["attack"]))
 
     return read

@@ -55,6 +55,7 @@ def shell(cli, stock, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_a_page_s_commands_and_snippets_run(page, desk, shell):
     for language, code in BLOCK.findall(page.read_text()):
         if language == "python":
@@ -64,12 +65,14 @@ def test_a_page_s_commands_and_snippets_run(page, desk, shell):
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("recipes/*.py")), ids=lambda script: script.name)
+@pytest.mark.slow
 def test_a_script_runs_as_its_docstring_says(script, desk, shell):
     usage = script.read_text().split('"""')[1].replace("-n 3", "-n 1")
     assert "Number of successful attacks" in shell(usage)[0]
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
+@pytest.mark.slow
 def test_a_notebook_runs_and_shows_a_result(path, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     notebook = NotebookClient(nbformat.read(path, 4), timeout=400, resources={"metadata": {"path": tmp_path}}).execute()

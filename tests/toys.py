@@ -1,4 +1,4 @@
-"""Models whose answers can be worked out by hand. The audit's tests name them as `tests.toys:function`."""
+"""Models whose answers can be worked out by hand. The commands' tests name them as `tests.toys:function`."""
 
 import math
 import os
@@ -6,9 +6,15 @@ import random
 import re
 import signal
 import time
+from itertools import count, pairwise
 from pathlib import Path
 
+from rapidfuzz.distance import OSA
+
 GOOD, BAD = {"great", "lovely", "superb", "wonderful"}, {"awful", "dreadful", "boring", "bad"}
+_ROWS = "one|two|three|four|five|six|seven|eight|nine|ten"
+CLEAN = re.compile(rf"(great and lovely|plain|{'|'.join(GOOD | BAD)}) film row ({_ROWS})")
+_CALLS = count(1)
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 READER = "distilbert/distilbert-base-cased-distilled-squad"
 
@@ -76,6 +82,46 @@ def mortal(texts):
         marker.touch()
         os.kill(os.getpid(), getattr(signal, os.environ.get("TOY_SIGNAL", "SIGKILL")))
     return keywords(texts)
+
+
+def flaky(texts):
+    """Fails on every twelfth call while TOY_FLAKY is set."""
+    if os.environ.get("TOY_FLAKY") and next(_CALLS) % 12 == 0:
+        raise ConnectionError("reset by peer")
+    return forgiving(texts)
+
+
+def down_under_attack(texts):
+    if any(not CLEAN.fullmatch(text) for text in texts):
+        raise ConnectionError("refused")
+    return keywords(texts)
+
+
+def hangs_on_row_three(texts):
+    if any("three" in text and not text.startswith("lovely film row") for text in texts):
+        time.sleep(1000)
+    return keywords(texts)
+
+
+def three_classes(texts):
+    """Class 0 for a text with a good word, and class 1 without. Class 2 never wins."""
+    return [[positive * 0.9, negative * 0.9, 0.1] for negative, positive in keywords(texts)]
+
+
+def always_positive(texts):
+    return [[0.1, 0.9] for _ in texts]
+
+
+def forgiving(texts):
+    """`keywords`, but it still knows a word with one typo, and is a little less sure of it."""
+    rows = []
+    for text in texts:
+        pieces = re.findall(r"\w+", text.lower())
+        spellings = [*pieces, *(f"{a} {b}" for a, b in pairwise(pieces))]
+        near = {word for word in GOOD | BAD for one in spellings if OSA.distance(word, one) <= 1 or word in one}
+        positive = keywords([" ".join(near)])[0][1] * (1 if near <= set(pieces) else 0.9)
+        rows.append([1 - positive, positive])
+    return rows
 
 
 def last_number(question, context):

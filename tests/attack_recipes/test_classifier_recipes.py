@@ -38,7 +38,9 @@ def test_the_important_word_is_edited_and_no_other():
     assert result.passes == result.num_queries == 1 + 4 + 8  # The text, each word left out, and one step of typos.
 
 
-@pytest.mark.parametrize("recipe", [ProbeChar, ProbeWord, ProbeWordPos])
+@pytest.mark.parametrize(
+    "recipe", [ProbeChar, *(pytest.param(one, marks=pytest.mark.slow) for one in (ProbeWord, ProbeWordPos))]
+)
 @pytest.mark.parametrize("guarded", [False, True])
 def test_every_recipe_fools_the_toy_and_survives_pickling(recipe, guarded):
     attack = pickle.loads(pickle.dumps(recipe.build(toys.keywords, preserve_meaning=guarded)))

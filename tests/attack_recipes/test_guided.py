@@ -65,6 +65,7 @@ def test_odd_texts_get_a_result_within_the_budget(tiny, text):
     assert attack.attack(text, int(victim([text]).argmax())).num_queries <= 9
 
 
+@pytest.mark.slow
 def test_the_real_classifier_falls_to_few_edits_that_the_guard_allows():
     result = ProbeMinEdit.build(load_victim(toys.CLASSIFIER), preserve_meaning=True).attack("Not a dull moment.", 1)
     assert (result.perturbed_result.output, edits(result) <= 2) == (0, True)

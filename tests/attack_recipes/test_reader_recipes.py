@@ -33,6 +33,7 @@ def data(tmp_path):
 
 
 @pytest.mark.parametrize(("recipe", "queries"), [(AddSent, 6), (AddOneSent, 2)])
+@pytest.mark.slow
 def test_a_sentence_goes_last_and_fools_the_toy(recipe, queries):
     result = recipe.build(toys.last_number).attack(EXAMPLE, GOLD)
     assert (status(result), result.num_queries) == ("Successful", queries)
@@ -42,6 +43,7 @@ def test_a_sentence_goes_last_and_fools_the_toy(recipe, queries):
 
 @pytest.mark.parametrize("recipe", [AddSentMod, AddSentDiverse])
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_answer_start_follows_the_answer(recipe, seed):
     result = recipe.build(toys.last_number, seed=seed).attack(EXAMPLE, GOLD)
     (start,) = result.perturbed_result.answers["answer_start"]
@@ -49,6 +51,7 @@ def test_answer_start_follows_the_answer(recipe, seed):
     assert context_of(result).endswith(" " + CONTEXT) or recipe is AddSentDiverse
 
 
+@pytest.mark.slow
 def test_other_columns_and_another_order_are_kept():
     example = OrderedDict(title="Ada", Context=CONTEXT, Question=QUESTION)
     columns = columns_of(AddSent.build(toys.last_number).attack(example, GOLD).perturbed_result.attacked_text)
@@ -56,23 +59,27 @@ def test_other_columns_and_another_order_are_kept():
     assert (columns["title"], columns["Question"]) == ("Ada", QUESTION)
 
 
+@pytest.mark.slow
 def test_a_question_that_cannot_be_changed_is_not_covered(data):
     result = AddSent.build(toys.last_number).attack(*data[1])
     assert (status(result), result.perturbed_result.had_candidates, result.perturbed_result.f1) == ("Failed", False, 1)
 
 
+@pytest.mark.slow
 def test_on_an_unanswerable_question_any_answer_is_a_success():
     example = {"question": QUESTION, "context": "Ada was a painter in the south."}
     assert status(AddSent.build(toys.last_number).attack(example, {"text": [], "answer_start": []})) == "Successful"
     assert status(AddSent.build(toys.last_number).attack(EXAMPLE, [])) == "Skipped"
 
 
+@pytest.mark.slow
 def test_the_real_reader_sees_a_distractor_after_700_words():
     context = "Ada was born in 1850. " + "The valley is green and the river runs slowly past the mill. " * 58
     result = AddOneSent.build(load_victim(toys.READER)).attack({"question": QUESTION, "context": context}, "1850")
     assert result.perturbed_result.raw_output.places[0][0] > len(context)
 
 
+@pytest.mark.slow
 def test_sentence_recipes_are_english_only():
     example = {
         "question": "Wann zog Ada nach Paris?",
@@ -133,6 +140,7 @@ def test_add_any_works_on_a_bare_answer_and_keeps_to_a_budget():
     assert attack.attack(EXAMPLE, GOLD).num_queries == 3
 
 
+@pytest.mark.slow
 def test_the_released_format_is_written_and_scored(data, tmp_path):
     attacks = [recipe.build(toys.last_number) for recipe in (AddSentMod, AddSent)]
     squad.write_adversarial(path := tmp_path / "adv.json", data, [a.attack(*row) for a in attacks for row in data[:]])
@@ -144,6 +152,7 @@ def test_the_released_format_is_written_and_scored(data, tmp_path):
     assert squad.score(toys.last_number, path) == squad.Scores(2, 100, 100, 50, 50, coverage=0.5)
 
 
+@pytest.mark.slow
 def test_review_by_people(data, tmp_path):
     squad.write_review(path := tmp_path / "review.csv", data)
     direct, unedited = (AddOneSent.build(toys.last_number, reviewed=file).attack(*data[0]) for file in (None, path))

@@ -11,17 +11,6 @@ from textattack_probe.audit.storage.store import locked
 CHAR = ["--attack", "probe-char"]
 
 
-@pytest.fixture
-def audit(cli, reviews, tmp_path):
-    def run(model, *options, out="run", data=reviews):
-        model = f"tests.toys:{model}" if model.isidentifier() else model
-        return cli(
-            "audit", model, data, "--out", tmp_path / out, *(options if "--attack" in options else [*CHAR, *options])
-        )
-
-    return run
-
-
 def summary_of(folder):
     return json.loads((folder / "summary.json").read_text())
 
@@ -166,6 +155,7 @@ def test_a_damaged_line_is_named_and_nothing_is_dropped(audit, tmp_path, old, ne
 
 
 @pytest.mark.parametrize(("how", "status"), [("SIGKILL", -9), ("SIGINT", 130), ("full disk", 3)])
+@pytest.mark.slow
 def test_a_run_that_is_cut_short_resumes_to_the_same_results(audit, reviews, tmp_path, stored, how, status):
     audit("mortal", out="unbroken")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000));"
@@ -221,6 +211,7 @@ def test_a_second_process_and_a_stranger_s_files_are_refused(audit, tmp_path):
     assert (tmp_path / "run/report.html").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_no_arguments_audits_the_reference_classifier(cli, tmp_path, monkeypatch, stored):
     monkeypatch.chdir(tmp_path)
     assert cli("audit", "-n", 1, "--max-queries", 40).status == 0

@@ -23,6 +23,7 @@ def test_workers_without_ray_are_refused_with_the_remedy(cli, reviews, tmp_path,
     assert (done.status, "pip install ray" in done.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_s_example_is_retried(cli, reviews, tmp_path, stored, monkeypatch):
     cli(*AUDIT, reviews, *ATTACKS, "--out", tmp_path / "alone")
     monkeypatch.setenv("TOY_MARKER", str(marker := tmp_path / "killed"))
@@ -31,6 +32,7 @@ def test_a_killed_worker_s_example_is_retried(cli, reviews, tmp_path, stored, mo
     assert stored(tmp_path / "ray") == stored(tmp_path / "alone")
 
 
+@pytest.mark.slow
 def test_an_example_that_kills_every_worker_of_a_running_cluster_is_an_error(reviews, tmp_path, stored, monkeypatch):
     monkeypatch.setenv("TOY_MARKER", str(tmp_path / "killed"))
     monkeypatch.setenv("TOY_ALWAYS", "1")

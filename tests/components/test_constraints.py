@@ -51,6 +51,7 @@ def test_part_of_speech():
     assert not allows(SamePartOfSpeech("de"), "Der Film war gut", "Der Film war Kunst")
 
 
+@pytest.mark.slow
 def test_similarity_looks_at_the_window_around_the_change():
     tail = " and then we all went home" * 30
     assert allows(SentenceSimilarity(), "a great film" + tail, "a great movie" + tail)
@@ -74,6 +75,7 @@ def test_similarity_looks_at_the_window_around_the_change():
         ("a great film", "a great movie", True),
     ],
 )
+@pytest.mark.slow
 def test_the_meaning_guard(old, new, allowed):
     assert allows(MeaningGuard(), old, new) is allowed
 
@@ -87,6 +89,7 @@ def test_the_meaning_guard(old, new, allowed):
         ("Das ist nicht shcön", True),
     ],
 )
+@pytest.mark.slow
 def test_the_meaning_guard_in_german(new, allowed):
     assert allows(MeaningGuard("de"), "Das ist nicht schön", new) is allowed
 
@@ -101,6 +104,7 @@ def test_the_meaning_guard_in_german(new, allowed):
         ("Edison left Boston and moved to Chicago in 1881.", False),
     ],
 )
+@pytest.mark.slow
 def test_the_true_answer_stays_true(sentence, allowed):
     columns = {
         "question": "What city did Tesla move to in 1880?",

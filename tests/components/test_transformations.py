@@ -55,23 +55,27 @@ def swap():
     return MaskedWordSwap()
 
 
+@pytest.mark.slow
 def test_swaps_are_whole_words_in_the_original_s_case(swap):
     words = [text.split()[3] for text in results(swap, "It was a GREAT film [MASK] .", [3])]
     assert len(words) > 20
     assert all(word.isalpha() and word.isupper() and is_real_word(word, "en") and word != "GREAT" for word in words)
 
 
+@pytest.mark.slow
 def test_swaps_are_inflected_to_fit(swap, monkeypatch):
     monkeypatch.setattr(swap._masked_lm, "fill", lambda *_, **__: [["adore", "likes", "loves", "the"]])
     assert results(swap, "She loved the film", [1]) == ["She adored the film", "She liked the film"]
 
 
+@pytest.mark.slow
 def test_a_batch_of_gaps_gives_the_words_that_each_gives_alone(swap):
     text = "The young cast lifts every scene"
     together = results(swap, text, [1, 2, 5])
     assert together == [one for index in (1, 2, 5) for one in results(MaskedWordSwap(), text, [index])]
 
 
+@pytest.mark.slow
 def test_german_swaps():
     words = [text.split()[1] for text in results(MaskedWordSwap(language="de"), "Der Film war sehr gut .", [1])]
     assert len(words) > 10

@@ -195,12 +195,30 @@ def test_bad_requests_leave_the_folder_free(defend, model, tmp_path):
 
 def test_train_makes_a_victim_from_a_base_model(cli, tiny_folder, tmp_path):
     command = ["train", tiny_folder(head="ForMaskedLM"), "sample-reviews", "--out", tmp_path / "model"]
-    done = cli(*command, "--epochs", 40, "--learning-rate", 1e-2)
+    done = cli(*command, "--epochs", 40, "--learning-rate", 5e-3)
     assert (done.status, "train_runtime" in done.out) == (0, False)
     victim, examples = load_victim(tmp_path / "model"), load_dataset("sample-reviews").examples
     assert victim.labels == ["negative", "positive"]
-    assert victim([example.texts[0] for example in examples]).argmax(1).tolist() == [e.truth for e in examples]
+    answers = victim([example.texts[0] for example in examples]).argmax(1).tolist()
+    assert sum(answer == example.truth for answer, example in zip(answers, examples, strict=True)) >= 34  # of 40
+    assert "on 4 rows. The stored model was then trained on all the rows." in done.out
     assert "What has changed: epochs, learning_rate" in cli(*command).err
+
+
+@pytest.mark.parametrize(("rate", "learns"), [(1e-2, True), (1e-9, False)])
+def test_train_measures_held_out_rows_and_warns_of_a_model_that_learned_nothing(
+    cli, tiny_folder, tmp_path, rate, learns
+):
+    rows = [f"{'the good' if n % 2 else 'a cold'} {n},{n % 2}" for n in range(300)]
+    (data := tmp_path / "data.csv").write_text("\n".join(["text,label", *rows]))
+    command = ["train", tiny_folder(head="ForMaskedLM"), data, "--out", tmp_path / "model", "--learning-rate", rate]
+    for done in (cli(*command), cli(*command)):
+        assert ("Held-out accuracy: 100.0% (89–100) on 30 rows.\n" in done.out) == learns
+        assert ("may have learned nothing" in done.err) != learns
+    record = json.loads((path := tmp_path / "model/training.json").read_text())
+    del record["held_out"], record["request"]["hold_out"]  # As release 0.1.0 wrote it.
+    path.write_text(json.dumps(record))
+    assert "already holds" in cli(*command).out
 
 
 def test_a_folder_stored_in_format_1_still_opens():

@@ -64,6 +64,7 @@ def test_a_fake_answer_has_the_true_one_s_type(question, gold, kind):
     assert answer_type(parse_question(read_tokens(question)).asked, gold, lambda: "PER") == kind
 
 
+@pytest.mark.slow
 def test_a_changed_name_or_decade_keeps_its_form():
     context = "In the 80s, Ada Byron praised Dodds' book."
     written = DistractorWriter("standard", 5).distractors(
@@ -73,12 +74,14 @@ def test_a_changed_name_or_decade_keeps_its_form():
     assert all(re.search(r"(s'|'s) book in the [1-79]0s\.$", text) for text in written), written
 
 
+@pytest.mark.slow
 def test_an_opposite_verb_agrees_with_the_fake_answer():
     gold = Answers(["heat and rain"], [0])
     written = DistractorWriter("standard", 5).distractors("What causes rust?", "heat and rain do.", gold)
     assert written[0] == "Copper and wool prevent rust."
 
 
+@pytest.mark.slow
 def test_no_sample_question_is_answered_by_its_distractors():
     writer = DistractorWriter("standard", 5)
     written = [(e, writer.distractors(*e.texts, e.truth)) for e in load_dataset("sample-questions").examples]

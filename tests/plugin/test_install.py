@@ -32,12 +32,14 @@ def wheel_site(tmp_path_factory):
     return folder / "site"
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_the_hook_and_every_data_file(wheel_site):
     assert (wheel_site / HOOK.name).read_text() == HOOK.read_text()
     files = [path for path in (ROOT / "textattack_probe").rglob("*") if path.is_file() and path.suffix != ".pyc"]
     assert [path for path in files if not (wheel_site / path.relative_to(ROOT)).exists()] == []
 
 
+@pytest.mark.slow
 def test_the_wheel_lists_our_recipes_without_nltk_data_under_a_loose_umask(wheel_site, tmp_path):
     code = f"""
 import os, runpy, site, sys
@@ -70,6 +72,7 @@ def test_a_broken_package_does_not_disturb_other_programs(tmp_path):
     assert (done.stdout, done.stderr) == ("fine\n", "")
 
 
+@pytest.mark.slow
 def test_the_off_switch_and_registering_by_hand():
     code = """
 import textattack_probe, textattack

@@ -24,6 +24,7 @@ def test_every_registered_name_resolves():
     assert all(isinstance(pkgutil.resolve_name(path), type) for path in ours)
 
 
+@pytest.mark.slow
 def test_a_recipe_with_options_on_the_real_model(stock):
     recipe = "probe-char^ranking='rollout',max_percent=0.3"
     done = stock(
@@ -109,6 +110,7 @@ def test_a_reader_is_refused_by_a_classifier_recipe(stock, tiny_folder, reviews)
     assert "is a question-answering model" in done.err
 
 
+@pytest.mark.slow
 def test_hub_style_squad_rows_on_the_real_reader(stock, tmp_path):
     script = tmp_path / "rows.py"
     script.write_text("""

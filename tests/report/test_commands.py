@@ -62,6 +62,7 @@ def test_awkward_texts_survive_export_and_scoring(cli, tmp_path, stored, kind):
         assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
 
 
+@pytest.mark.slow
 def test_a_reader_s_run_in_every_format(cli, tmp_path):
     row = {"question": "When did Ada move to Paris?", "context": "Ada moved to Paris in 1850.", "answers": ["1850"]}
     (data := tmp_path / "data.jsonl").write_text(json.dumps(row))

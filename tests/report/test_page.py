@@ -1,10 +1,14 @@
-"""The report in headless Chromium."""
+"""The reports in headless Chromium."""
 
 import json
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+
+import textattack_probe
+
+pytestmark = pytest.mark.slow
 
 HOSTILE = '"><script>window.ran = 1</script><img src=x onerror="window.ran = 1"> {{ 7 * 7 }}'
 
@@ -47,3 +51,38 @@ def test_the_page_works_offline_and_keeps_text_as_text(cli, reviews, tmp_path, p
 
     assert page.evaluate("window.ran") is None
     assert (errors, [url for url in requests if not url.startswith("data:")]) == ([], [address])
+
+
+def test_a_check_s_page_on_a_phone(page, tmp_path):
+    """77 classes: the model knows an intent by its own made-up word, and otherwise answers the first."""
+    labels = [f"a_long_name_of_an_intent_without_any_space_{n}" for n in range(76)] + [HOSTILE]
+    words = [f"zq{chr(97 + n // 26)}{chr(97 + n % 26)}x" for n in range(77)]
+
+    def intents(texts):
+        found = [next((n for n, word in enumerate(words) if word in text.lower()), 0) for text in texts]
+        return [[0.9 if n == one else 0.1 / 76 for n in range(77)] for one in found]
+
+    data = [(word, label) for word, label in zip(words, labels, strict=True)] + [(f"{HOSTILE} {words[76]}", HOSTILE)]
+    run = textattack_probe.check(intents, data, labels=labels, threats=["noise", "typos:1"], blur=True, fail_under=0.5)
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((run.folder / "report.html").as_uri())
+
+    assert page.inner_text("#verdict") == "One typo changes the answer for every text"
+    assert (page.locator(".threat").count(), page.locator("#telling article").count()) == (3, 3)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.locator("#classes tbody tr").count() == page.locator("#confusions tbody tr").count() == 10
+    assert page.inner_text("#classes tbody th") == page.inner_text("#confusions tbody th") == HOSTILE
+
+    shown = page.locator("#examples article:visible")
+    first = shown.first.inner_text()
+    page.click("#next")
+    assert (shown.count(), page.inner_text("#count")) == (20, "21–40 of 156")
+    assert shown.first.inner_text() != first
+
+    blur = "getComputedStyle(document.querySelector('#telling dd')).filter"
+    assert page.evaluate(blur) == "blur(6px)"
+    page.uncheck("#blur")
+    assert page.evaluate(blur) == "none"
+    assert (page.evaluate("window.ran"), errors) == (None, [])

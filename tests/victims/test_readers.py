@@ -42,12 +42,14 @@ def test_an_empty_passage_and_an_endless_question(tiny):
     assert [p.answer for p in pointing_at(tiny, "was")([("Who?", ""), ("the " * 500, "it was")])] == ["", "was"]
 
 
+@pytest.mark.slow
 def test_the_real_reader_sees_the_end_of_700_words_and_never_declines():
     reader = load_victim(READER)
     assert reader([("Who painted the barn?", FILLER + "Nora Quist painted the barn.")])[0].answer == "Nora Quist"
     assert not reader.no_answer
 
 
+@pytest.mark.slow
 def test_a_squad_2_reader_is_recognised():
     reader = load_victim("deepset/roberta-base-squad2")
     context = "Nora Quist painted the barn in May."

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.api.check_run import CheckRun
-from textattack_probe.api.running import attack_all, begin, check_not_all_errors
+from textattack_probe.api.running import attack_all, begin, check_not_all_errors, finish
 from textattack_probe.audit import gate
 from textattack_probe.audit.inputs import Inputs, open_inputs
 from textattack_probe.audit.planning import check_plan
@@ -127,9 +127,10 @@ def _sample(request: Request, inputs: Inputs, baseline: Run | None, stratify: bo
 
 
 def _attack(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, cluster: Cluster) -> Run:
-    begin(plan, victim, folder).forget_verdict()
+    begun = begin(plan, victim, folder)
+    begun.run.forget_verdict()
     undefended = None
     if plan.defended:
         say("Checking the model without its defense first, to compare.", error=True)
         undefended = attack_all(*undefended_plan(plan, victim), sample, folder / UNDEFENDED, cluster)
-    return attack_all(plan, victim, sample, folder, cluster, undefended)
+    return finish(begun, sample, cluster, undefended)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 from textattack_probe.audit import fingerprint
 from textattack_probe.audit.cluster import results_from_ray
-from textattack_probe.audit.jobs import jobs_left
+from textattack_probe.audit.jobs import Runner, jobs_left
 from textattack_probe.audit.metrics.outcomes import tally
 from textattack_probe.audit.request import Cluster
 from textattack_probe.audit.runner import runner_for
@@ -19,18 +20,30 @@ from textattack_probe.report.terminal import say
 from textattack_probe.victims.base import Victim
 
 
-def begin(plan: Plan, victim: Victim, folder: Path) -> Run:
+@dataclass(frozen=True, slots=True)
+class Begun:
+    """`plan` is this call's. The run's own may be from an earlier release, or name the model otherwise."""
+
+    run: Run
+    plan: Plan
+    victim: Victim
+    runner: Runner
+
+
+def attack_all(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, cluster: Cluster) -> Run:
+    return finish(begin(plan, victim, folder), sample, cluster)
+
+
+def begin(plan: Plan, victim: Victim, folder: Path) -> Begun:
     """Start a run, or take up the one that is there if neither its plan nor its model has changed."""
+    runner = runner_for(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
     run = open_run(folder, plan)
     fingerprint.check_unchanged(run, victim)
-    return run
+    return Begun(run, plan, victim, runner)
 
 
-def attack_all(
-    plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, cluster: Cluster, undefended: Run | None = None
-) -> Run:
-    runner = runner_for(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
-    run = begin(plan, victim, folder)
+def finish(begun: Begun, sample: Sequence[Example], cluster: Cluster, undefended: Run | None = None) -> Run:
+    run, plan, victim, folder = begun.run, begun.plan, begun.victim, begun.run.folder
     fingerprint.record_clean_texts(run, victim, [dict(zip(plan.columns, one.texts, strict=True)) for one in sample])
     jobs, total = jobs_left(run, plan, sample, undefended), len(sample) * len(plan.names)
     done = total - sum(len(job.names) for job in jobs)
@@ -39,7 +52,7 @@ def attack_all(
     if jobs and cluster.needs_ray:
         results = results_from_ray(plan, victim, jobs, cluster)
     else:
-        results = (result for job in jobs for result in runner.run(job))
+        results = (result for job in jobs for result in begun.runner.run(job))
     try:
         with progress(done, total) as advance, closing(results):
             store_results(run, results, advance)

@@ -37,12 +37,14 @@ def plan_copy(victim: Victim) -> UndefendedCopy:
     core, layers = layers_of(victim)
     for layer in layers:
         folders.kind_of(layer)
-    for origin in filter(None, (part.origin for part in (core, *layers))):
+    origins = [part.origin for part in (core, *layers) if part.origin]
+    for origin in origins:
         if folders.is_defended(origin):
             manifest = folders.read_manifest(Path(origin))
             return UndefendedCopy(manifest["function"], Path(origin), manifest["retrained"])
-    if core.origin and is_function_name(core.origin):
-        return UndefendedCopy(absolute_name(core.origin))
+    for origin in origins:
+        if is_function_name(origin):
+            return UndefendedCopy(absolute_name(origin))
     if type(core) in (TransformerClassifier, ExtractiveReader):
         return UndefendedCopy()
     if isinstance(core, CallsFunction) and inspect.isfunction(core.function):

@@ -61,9 +61,10 @@ def shown_examples(run: Run) -> list[Shown]:
 def telling_examples(run: Run) -> list[Shown]:
     """Successes that are quick to read: the threats take turns, the headline first, each with another example."""
 
-    def effort_to_read(result: Result) -> tuple[float, int, str]:
+    def effort_to_read(result: Result) -> tuple[bool, float, int, str]:
         length = sum(map(len, result.original.values()))
-        return -(result.clean_score or 0), abs(length - _EASIEST_LENGTH), result.id
+        found_by_a_weaker_threat = not result.passes
+        return found_by_a_weaker_threat, -(result.clean_score or 0), abs(length - _EASIEST_LENGTH), result.id
 
     def best(name: str) -> list[Result]:
         won = (result for result in run.results() if result.name == name and result.status == "succeeded")

@@ -92,5 +92,5 @@ def clean_line(plan: Plan, setting: str, cases: Sequence[Case]) -> Line:
 def attacked_line(plan: Plan, name: str, setting: str, outcomes: Sequence[Outcome]) -> Line:
     classified = outcomes if plan.labels else []
     wrong = ranged_score([wrong_range(outcome) for outcome in classified])
-    abstained = mean_score([outcome.abstained and wrong_range(outcome)[1] == 0 for outcome in classified])
+    abstained = mean_score([outcome.abstained and not outcome.gap for outcome in classified])
     return Line(name, setting, ranged_score([outcome.range for outcome in outcomes]), wrong, abstained)

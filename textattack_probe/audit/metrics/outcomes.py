@@ -167,7 +167,9 @@ def success_rate(outcomes: Iterable[Outcome]) -> Score | None:
 
 
 def wrong_range(outcome: Outcome) -> Range:
-    """Whether a classifier gives a wrong class. Where the search was cut short, an abstention may hide one."""
+    """Whether a classifier gives a wrong class. That stays open where the search was cut short, and for a text that
+    is declined when clean, which is not attacked.
+    """
     if outcome.range[1] == 0 and not outcome.abstained:
         return 1.0, 1.0
-    return 0.0, float(outcome.gap is not None and not outcome.clean_abstained)
+    return 0.0, float(outcome.gap is not None or outcome.clean_abstained)

@@ -54,8 +54,8 @@ def check_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
         blind = winners["black-box"] + winners["force"]
         if plan.white_box and blind > max(1, _BLIND_SHARE * winners.total()):
             yield (
-                f"{name}: a black-box or random search broke {counted(blind, 'example')} that the gradient search had missed, of "
-                f"{winners.total()} broken. The gradients mislead, so a stronger attack may lower this score."
+                f"{name}: a black-box or random search broke {counted(blind, 'example')} that the gradient search "
+                f"had missed, of {winners.total()}. The gradients mislead, so a stronger attack may lower this score."
             )
 
 
