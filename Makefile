@@ -31,7 +31,7 @@ $(READY): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --upgrade pip
 	$(BIN)/pip install --quiet --constraint constraints.txt torch
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,ray]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,ray,peft,skops]"
 	touch $@
 
 # The report's tests need a Chromium: the one on PATH, or else Debian's, or else Playwright's own.

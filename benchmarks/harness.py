@@ -17,7 +17,8 @@ from textattack_probe.audit.storage.digests import digest, file_digest
 from textattack_probe.audit.storage.records import Result
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.cli.app import app
-from textattack_probe.datasets.examples import Example, ProbeDataset
+from textattack_probe.datasets.examples import ProbeDataset
+from textattack_probe.datasets.rows import Example
 from textattack_probe.report.wording import with_interval
 from textattack_probe.utils.files import replacing
 

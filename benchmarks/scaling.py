@@ -1,6 +1,6 @@
-"""How an audit grows with its rows, and an attack with its text.
+"""How an audit grows with its rows and its file, and an attack with its text.
 
-python benchmarks/scaling.py DATA [rows] [length]
+python benchmarks/scaling.py DATA [rows] [file] [length]
 """
 
 import csv
@@ -26,23 +26,36 @@ def tiny_victim(texts: list[str]) -> list[float]:
     return [zlib.crc32(text.encode()) / 2**32 for text in texts]
 
 
+def numbered_copies(data: Path, path: Path, rows: int) -> Path:
+    examples = islice(cycle(load_dataset(data / "sst2/train.csv").examples), rows)
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(("text", "label"))
+        writer.writerows((f"{example.texts[0]} {number}", example.truth) for number, example in enumerate(examples))
+    return path
+
+
+def audit_costs(path: Path, run: Path, size: int) -> list[str]:
+    """The seconds of processor time and the peak MiB of a whole command."""
+    shutil.rmtree(run, ignore_errors=True)
+    options = ["-n", str(size), "--attack", "probe-char^ranking='random'", "--out", run]
+    command = [sys.executable, "-m", "textattack_probe.cli", "audit", f"{__file__}:tiny_victim", path, *options]
+    usage = os.wait4(subprocess.Popen(command, stdout=sys.stderr).pid, 0)[2]
+    return [f"{usage.ru_utime + usage.ru_stime:.0f}", f"{usage.ru_maxrss / 1024:.0f}"]
+
+
 def by_rows(data: Path, out: Path) -> Iterator[list[object]]:
-    examples = islice(cycle(load_dataset(data / "sst2/train.csv").examples), 10_000)
-    with (path := out / "rows.csv").open("w", newline="") as file:
-        csv.writer(file).writerows(
-            [("text", "label"), *((f"{e.texts[0]} {n}", e.truth) for n, e in enumerate(examples))]
-        )
+    path = numbered_copies(data, out / "rows.csv", 10_000)
     for size in (1000, 10_000):
-        shutil.rmtree(run := out / str(size), ignore_errors=True)
-        options = ["-n", str(size), "--attack", "probe-char^ranking='random'", "--out", run]
-        command = [sys.executable, "-m", "textattack_probe.cli", "audit", f"{__file__}:tiny_victim", path, *options]
-        started = time.perf_counter()
-        usage = os.wait4(subprocess.Popen(command, stdout=sys.stderr).pid, 0)[2]
-        seconds, attacking = (
-            time.perf_counter() - started,
-            json.loads((run / "summary.json").read_text())["attack_seconds"],
-        )
-        yield [size, f"{seconds:.0f}", f"{attacking:.1f}", f"{usage.ru_maxrss / 1024:.0f}"]
+        costs = audit_costs(path, run := out / str(size), size)
+        yield [size, *costs, f"{json.loads((run / 'summary.json').read_text())['attack_seconds']:.1f}"]
+
+
+def by_file(data: Path, out: Path) -> Iterator[list[object]]:
+    """20 rows of a small file, and of one of 200 MB."""
+    for rows in (1000, 1_790_000):
+        path = numbered_copies(data, out / f"file-{rows}.csv", rows)
+        yield [rows, f"{path.stat().st_size / 1e6:.1f}", *audit_costs(path, out / f"file-{rows}", 20)]
 
 
 def by_length(data: Path) -> Iterator[list[object]]:
@@ -61,8 +74,10 @@ def by_length(data: Path) -> Iterator[list[object]]:
 
 
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, ["rows", "length"], "scaling")
+    args = parse_arguments(__doc__, ["rows", "file", "length"], "scaling")
     if "rows" in args.tables:
-        print_table(["Rows", "Seconds", "Of those, attacking", "Peak MiB"], by_rows(args.data, args.out))
+        print_table(["Rows", "CPU seconds", "Peak MiB", "Seconds attacking"], by_rows(args.data, args.out))
+    if "file" in args.tables:
+        print_table(["Rows in the file", "MB", "CPU seconds", "Peak MiB"], by_file(args.data, args.out))
     if "length" in args.tables:
         print_table(["Words", "Milliseconds outside the network, a query"], by_length(args.data))

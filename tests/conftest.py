@@ -89,6 +89,13 @@ def tiny_folder(tmp_path_factory):
     return save
 
 
+@pytest.fixture
+def notices(monkeypatch):
+    """The warnings that go to TextAttack's log."""
+    monkeypatch.setattr("textattack.shared.logger.warning", (said := []).append)
+    return said
+
+
 @dataclass
 class Finished:
     status: int

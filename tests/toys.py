@@ -124,6 +124,12 @@ def forgiving(texts):
     return rows
 
 
+def sigmoids(texts):
+    """The labels rude, insult and threat. `awful` makes a text rude and an insult, and `bad` only just rude."""
+    scores = {"awful": [0.9, 0.8, 0.1], "bad": [0.4, 0.02, 0.01], "dreadful": [0.3, 0.1, 0.6]}
+    return [next((row for word, row in scores.items() if word in text.split()), [0.03, 0.02, 0.01]) for text in texts]
+
+
 def last_number(question, context):
     """A reader that always answers with the passage's last number."""
     return (re.findall(r"\d+", context) or [""])[-1]

@@ -1,13 +1,14 @@
 """Matches the labels in a data file to a model's classes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 from textattack_probe.errors import ProbeError
 
 ABSTAIN = "ABSTAIN"
 
+_YES = ("1", "true", "yes")
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:[.,]0*)?")
 _EXPONENT = re.compile(r"[+-]?\d(?:\.\d*)?[eE][+-]0\d")
 
@@ -16,22 +17,130 @@ class NamedLabel(int):
     """A class number that remembers what the data called it, so that it can be matched to a model's classes."""
 
     name: str
-    names: Sequence[str]
-    numbered: bool
+    names: Sequence[str]  # all the data's classes
+    numbered: bool  # whether the number is the data's, and not our sorting
+    column: str
+    places: Mapping[str, str]  # where each class first occurs
 
-    def __new__(cls, number: int, name: str = "", names: Sequence[str] = (), numbered: bool = True) -> Self:
-        """`names` are all the data's classes. `numbered` says that the number is the data's and not our sorting."""
+    def __new__(
+        cls,
+        number: int,
+        name: str = "",
+        names: Sequence[str] = (),
+        numbered: bool = True,
+        column: str = "",
+        places: Mapping[str, str] | None = None,
+    ) -> Self:
         label = super().__new__(cls, number)
-        label.name, label.names, label.numbered = name, names, numbered
+        label.name, label.names, label.numbered, label.column, label.places = (
+            name,
+            names,
+            numbered,
+            column,
+            places or {},
+        )
         return label
+
+    @property
+    def is_yes(self) -> bool | None:
+        """None unless its column holds only yes and no."""
+        return self.name in _YES if is_yes_or_no(self.names) else None
 
     def class_in(self, classes: Sequence[str]) -> int:
         """Names decide where they can. The data's own numbers serve for a model that calls its classes otherwise."""
         classes = real_classes(classes)
+        if self.is_yes is not None and len(classes) == 2 and (meant := _class_named(self.column, classes)) is not None:
+            return meant if self.is_yes else 1 - meant
         matches = [match_label(name, classes) for name in self.names]
         if self.numbered and set(matches) == {None} and len(self.names) == len(classes) and not is_number(self.name):
             return int(self)
-        return match_labels(self.names, classes)[self.names.index(self.name)]
+        return match_labels(self.names, classes, self.places)[self.names.index(self.name)]
+
+    def as_set(self) -> "LabelSet":
+        """As a multi-label model's truth: whether its column's label is there, or the labels that its name lists."""
+        place = self.places.get(self.name, "")
+        if self.is_yes is not None:
+            return LabelSet.of([0] * self.is_yes, [self.column], by_column=True, place=place)
+        names = sorted({part for name in self.names for part in split_list(name)})
+        return LabelSet.of(map(names.index, split_list(self.name)), names, place=place)
+
+
+class LabelSet(int):
+    """An example's labels, one bit each, since TextAttack takes only a number or a text as the ground truth."""
+
+    names: Sequence[str] = ()  # the data's, by bit; none if the bits are the model's classes already
+    by_column = False  # whether the data is silent about the labels that it does not name
+    place = ""
+
+    @classmethod
+    def of(cls, members: Iterable[int], names: Sequence[str] = (), *, by_column: bool = False, place: str = "") -> Self:
+        labels = cls(sum(1 << member for member in set(members)))
+        labels.names, labels.by_column, labels.place = names, by_column, place
+        return labels
+
+    @property
+    def members(self) -> list[int]:
+        return [bit for bit in range(self.bit_length()) if self >> bit & 1]
+
+    def matches_in(self, classes: Sequence[str]) -> list[int | None]:
+        """Each of the data's labels as one of a model's classes: by name, or in order if the model has no names."""
+        if self.by_column and are_unnamed(classes) and len(classes) == len(self.names):
+            return list(range(len(classes)))
+        if self.by_column:  # The columns of a file without a header are numbered, which says nothing about classes.
+            return [
+                None if name.isdigit() and name not in classes else match_label(name, classes) for name in self.names
+            ]
+        return [match_label(name, classes) for name in self.names or map(str, range(len(classes)))]
+
+    def set_in(self, classes: Sequence[str]) -> "LabelSet":
+        matches = self.matches_in(classes)
+        if self.by_column and (missing := [name for number, name in enumerate(classes) if number not in matches]):
+            raise ProbeError(
+                f"The data has the label columns {_listing(self.names)}, and none for the model's {_listing(missing)}. "
+                "Name the columns with --label-column, test one label with --detect, or give --unlabelled."
+            )
+        if self.names and not self.by_column:
+            own = [self.names[member] for member in self.members]
+            return LabelSet.of(match_labels(own, classes, dict.fromkeys(own, self.place)))
+        return LabelSet.of(number for member in self.members if (number := matches[member]) is not None)
+
+    def class_in(self, classes: Sequence[str]) -> int:
+        """As the truth of a model that gives one class."""
+        if len(members := self.set_in(real_classes(classes)).members) != 1:
+            raise ProbeError(
+                f"The example in {self.place} has {len(members)} labels, and the model gives one class. If its labels "
+                "are independent, give --multi-label. To test one class, give --detect."
+            )
+        return members[0]
+
+
+def labels_in(scores: Sequence[float]) -> list[int]:
+    """A multi-label model's answer."""
+    return [number for number, score in enumerate(scores) if score >= 0.5]
+
+
+def describe_labels(members: Iterable[int], names: Sequence[str] | None) -> str:
+    return ", ".join(names[member] if names else str(member) for member in members) or "(no label)"
+
+
+def split_list(text: str) -> list[str]:
+    """The labels in `spam; fraud`."""
+    parts = (part.strip() for part in re.split(r"[,;|]", text))
+    return [part for part in parts if part and part.lower() != "none"]
+
+
+def is_yes_or_no(keys: Sequence[str]) -> bool:
+    return bool(keys) and set(keys) <= {*_YES, "0", "false", "no"}
+
+
+def are_unnamed(classes: Sequence[str]) -> bool:
+    """Whether they are called by their numbers, as `LABEL_0` is."""
+    return all(match_label(name, ["a"] * len(classes)) == number for number, name in enumerate(classes))
+
+
+def _class_named(name: str, classes: Sequence[str]) -> int | None:
+    keys = list(map(label_key, classes))
+    return keys.index(label_key(name)) if label_key(name) in keys and not name.isdigit() else None
 
 
 def abstain_class(labels: Sequence[str] | None) -> int | None:
@@ -78,15 +187,18 @@ def _abbreviates(short: str, long: str) -> bool:
     return len(short) == 3 and long.isalpha() and long.startswith(short) and short not in ("non", "not")
 
 
-def match_labels(labels: Sequence[object], classes: Sequence[str]) -> list[int]:
-    """The class of every label, or an error that lists both sets."""
+def match_labels(
+    labels: Sequence[object], classes: Sequence[str], places: Mapping[str, str] | None = None
+) -> list[int]:
+    """The class of every label, or an error that lists both sets. `places` say where each label first occurs."""
     found = {label: match_label(label, classes) for label in dict.fromkeys(map(str, labels))}
     matched = {label: index for label, index in found.items() if index is not None}
-    if len(matched) < len(found):
+    if strays := [label for label in found if label not in matched]:
+        where = f", first in {places[strays[0]]}" if places and places.get(strays[0]) else ""
         raise ProbeError(
             f"The data's labels ({_listing(sorted(found))}) do not all match the model's ({_listing(classes)}): "
-            f"no class for {_listing([label for label in found if label not in matched])}. "
-            "List the data's labels in the model's class order, with labels=[...] or --labels."
+            f"no class for {_listing(strays)}{where}. "
+            "Mend such rows, or list the data's labels in the model's class order, with labels=[...] or --labels."
         )
     return [matched[str(label)] for label in labels]
 

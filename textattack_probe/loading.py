@@ -1,148 +1,141 @@
-"""From a name to a victim."""
+"""From a name or an object to a victim."""
 
-import importlib
-import importlib.util
 import inspect
 import os
-import re
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import transformers
-from textattack.models.wrappers import HuggingFaceModelWrapper
-
+from textattack_probe.defenses import folders
 from textattack_probe.defenses.base import layers_of
-from textattack_probe.defenses.folders import UNFINISHED, is_defended, load_defended
-from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.models.pretrained import load_complete, loading
+from textattack_probe.defenses.decision import decided, without_decision
+from textattack_probe.errors import ProbeError
+from textattack_probe.models import runtime
+from textattack_probe.models.adapters import is_adapter, load_adapter
+from textattack_probe.models.checkpoints import load_complete, load_config
+from textattack_probe.models.functions import import_named, is_function_name
 from textattack_probe.task_names import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.utils.notices import notice
 from textattack_probe.validation import check_choice
-from textattack_probe.victims.adapt import as_classifier, as_reader, load_reader
+from textattack_probe.victims.adapt import answers_questions, as_classifier, as_reader, is_network, is_pair, load_reader
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction
-from textattack_probe.victims.classifier import CallableClassifier
-from textattack_probe.victims.extractive import ExtractiveReader
-from textattack_probe.victims.transformer import TransformerClassifier
-
-_FUNCTION = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
+from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.estimators import FILE_ENDINGS, load_estimator
+from textattack_probe.victims.heads import about_its_class
 
 
 def load_victim(
-    name_or_folder: str | os.PathLike[str] | Callable[..., Any] | tuple[Any, Any],
+    name_or_folder: Any,
     *,
     task: str | None = None,
     labels: Sequence[str] | None = None,
+    multi_label: bool | None = None,
+    threshold: Any = None,
+    no_answer: bool | None = None,
+    trust_code: bool = False,
+    device: str | None = None,
 ) -> Victim:
-    """A model to attack, on the GPU if there is one.
+    """A model to attack. docs/models.md has the kinds.
 
     Args:
-        name_or_folder: A hub name, a folder (also one from `defend`), `module:function`, `file.py:function`, the
-            function itself, or a Hugging Face model and its tokenizer as a pair.
+        name_or_folder: A hub name, a folder (also an adapter's, or one from `defend`), a skops or joblib file, or
+            `module:name` or `file.py:name`. Or the thing itself: a function, an object with `predict_proba`, a
+            Transformers pipeline, or a Hugging Face model and its tokenizer as a pair.
         task: `classification` or `question-answering`. A checkpoint tells its own, and a function is taken for a
             classifier.
         labels: A classifier's class names, in order, if it does not know them.
+        multi_label: Whether each label has a sigmoid of its own, if the model does not tell.
+        threshold: The probability from which a label is given: a number, or one for each label's name. The scores
+            are rescaled so that it lies at 0.5.
+        no_answer: Whether a reader may answer "no answer". By default that is guessed.
+        trust_code: Run code that comes with the model.
+        device: Such as `cpu`, `cuda:1` or `mps`. By default the best that there is.
+
+    Example:
+        victim = load_victim("my-filter", threshold={"toxicity": 0.3})
     """
     if task is not None:
         check_choice("task", task, (CLASSIFICATION, QUESTION_ANSWERING))
-    if not isinstance(name_or_folder, str | os.PathLike):
-        return _wrap(_from_memory(name_or_folder, labels), task, labels)
-    name = os.fspath(name_or_folder)
-    if is_function_name(name):
-        model = import_function(name)
-    elif is_defended(name):
-        model = load_defended(Path(name).expanduser(), load_victim, labels)
-    else:
-        model = _load_checkpoint(os.path.expanduser(name), labels)  # noqa: PTH111 (keeps a hub name)
-    victim = _wrap(model, task, labels)
-    victim.origin = str(Path(name).expanduser().resolve()) if is_defended(name) else name
-    return victim
+    with runtime.using(trust_code, device):
+        if not isinstance(name_or_folder, str | os.PathLike):
+            return decided(_wrap(name_or_folder, task, labels, multi_label, no_answer), threshold)
+        name = os.fspath(name_or_folder)
+        if folders.is_defended(name):
+            name = str(Path(name).expanduser().resolve())
+            model = folders.load_defended(Path(name), load_victim, labels, multi_label)
+        else:
+            model = _open(name)
+        victim = _wrap(model, task, labels, multi_label, no_answer)
+    victim.origin = name
+    if is_pair(model) and not is_function_name(name):
+        victim.notices = about_its_class(model[0])
+        for text in victim.notices:
+            notice(text)
+    return decided(victim, threshold)
 
 
-def _from_memory(model: Any, labels: Sequence[str] | None) -> Any:
-    if isinstance(model, transformers.PreTrainedModel):
-        raise ProbeError(f"A {type(model).__name__} cannot read text by itself. Give the pair (model, tokenizer).")
-    if not (isinstance(model, tuple) and len(model) == 2 and isinstance(model[0], transformers.PreTrainedModel)):
+def _wrap(
+    model: Any, task: str | None, labels: Sequence[str] | None, multi_label: bool | None, no_answer: bool | None
+) -> Victim:
+    if task == QUESTION_ANSWERING or (task is None and answers_questions(model)):
+        if multi_label is not None:
+            raise ProbeError("--multi-label and --single-label are for classifiers, and this model answers questions.")
+        return as_reader(model, no_answer)
+    if no_answer is not None:
+        raise ProbeError("--no-answer and --must-answer are for question-answering models, and this is a classifier.")
+    if task is None and isinstance(model, Victim) and not isinstance(model, Classifier):
         return model
-    if "ForQuestionAnswering" in type(model[0]).__name__:
-        return ExtractiveReader(*model)
-    return TransformerClassifier(*model, labels=labels)
+    return as_classifier(model, labels, multi_label)
+
+
+def _open(name: str) -> Any:
+    if is_function_name(name):
+        return import_named(name)
+    if is_estimator_file(name):
+        return load_estimator(Path(name).expanduser())
+    name = os.path.expanduser(name)  # noqa: PTH111 (keeps a hub name)
+    _check_is_checkpoint(name)
+    if is_adapter(name):
+        return load_adapter(name)
+    if any("ForQuestionAnswering" in architecture for architecture in load_config(name).architectures or ()):
+        return load_reader(name)
+    return load_complete("AutoModelForSequenceClassification", name, "sequence classifier")
+
+
+def is_estimator_file(name: str) -> bool:
+    return name.lower().endswith(FILE_ENDINGS) and not Path(name).expanduser().is_dir()
+
+
+def _check_is_checkpoint(name: str) -> None:
+    folder = Path(name)
+    if folder.is_file():
+        raise ProbeError(
+            f"{name} is a file, and a model is a hub name, a folder, file.py:function or a file that ends in "
+            f"{', '.join(FILE_ENDINGS)}. In a command, the model comes before the data."
+        )
+    if name.startswith((".", "/")) and not folder.is_dir():
+        raise ProbeError(f"There is no model folder {name}.")
+    if (folder / folders.UNFINISHED).is_dir() and not (folder / "config.json").exists():
+        raise ProbeError(f"The training in {name} is unfinished. Run its command again to go on.")
+    if (folder / "modules.json").exists() and not any("Classification" in one for one in _saved_as(name)):
+        raise ProbeError(
+            f"{name} is a sentence-transformers model, such as SetFit's body, and its classifier head is elsewhere. "
+            "Load it with its own library, and give the object with predict_proba, or file.py:name."
+        )
+
+
+def _saved_as(name: str) -> list[str]:
+    return (load_config(name).architectures or []) if Path(name, "config.json").exists() else []
 
 
 def name_of(victim: Victim) -> str:
     """What to call a model that was not given by name."""
-    core, layers = layers_of(victim)
+    core, layers = layers_of(victim := without_decision(victim))
     if victim.origin or layers:
         return victim.origin or f"{type(victim).__name__} around {name_of(core)}"
-    if isinstance(core.model, transformers.PreTrainedModel):
-        return str(core.model.name_or_path or type(core.model).__name__)
+    model: Any = core.model
+    if is_network(model):
+        return str(model.name_or_path or type(model).__name__)
     called = core.function if isinstance(core, CallsFunction) else core
     return str(called.__name__ if inspect.isroutine(called) else type(called).__name__)
-
-
-def _load_checkpoint(name: str, labels: Sequence[str] | None) -> Victim:
-    if Path(name).is_file():
-        raise ProbeError(
-            f"{name} is a file, and a model is a hub name, a folder or file.py:function. In a command, the model comes "
-            "before the data."
-        )
-    if name.startswith((".", "/")) and not Path(name).is_dir():
-        raise ProbeError(f"There is no model folder {name}.")
-    if (Path(name) / UNFINISHED).is_dir() and not (Path(name) / "config.json").exists():
-        raise ProbeError(f"The training in {name} is unfinished. Run its command again to go on.")
-    with loading(name):
-        architectures = transformers.AutoConfig.from_pretrained(name).architectures or []
-    if any("ForQuestionAnswering" in architecture for architecture in architectures):
-        return load_reader(name)
-    model, tokenizer = load_complete("AutoModelForSequenceClassification", name, "sequence classifier")
-    return TransformerClassifier(model, tokenizer, labels=labels)
-
-
-def _wrap(model: Any, task: str | None, labels: Sequence[str] | None) -> Victim:
-    if task is None and isinstance(model, Victim):
-        return model
-    if task == QUESTION_ANSWERING:
-        return as_reader(model)
-    if labels is None or isinstance(model, Victim):
-        return as_classifier(model)
-    if type(model) is HuggingFaceModelWrapper:
-        return TransformerClassifier(model.model, model.tokenizer, labels=labels)
-    return CallableClassifier(model, labels=labels)
-
-
-def is_function_name(name: str) -> bool:
-    return bool(_FUNCTION.fullmatch(name)) and not Path(name).is_dir()
-
-
-def absolute_name(function: str) -> str:
-    """A name that finds the same function from any folder, if it names a file."""
-    where, _, attribute = function.rpartition(":")
-    return f"{Path(where).expanduser().resolve()}:{attribute}" if where.endswith(".py") else function
-
-
-def import_function(name: str) -> Any:
-    """What `module:function` or `file.py:function` names. Modules in the current folder are found too."""
-    where, _, attribute = name.rpartition(":")
-    file = Path(where).expanduser() if where.endswith(".py") else None
-    if file and not file.is_file():
-        raise ProbeError(f"There is no file {where}.")
-    if (folder := str((file.parent if file else Path()).resolve())) not in sys.path:
-        sys.path.append(folder)
-    try:
-        found = _run_file(file) if file else importlib.import_module(where)
-        for part in attribute.split("."):
-            found = getattr(found, part)
-    except Exception as error:  # The user's module may raise anything.
-        raise ProbeError(f"Cannot import {name}: {type(error).__name__}: {first_line(error)}") from error
-    if not callable(found):
-        raise ProbeError(f"{name} is a {type(found).__name__}, not a function.")
-    return found
-
-
-def _run_file(file: Path) -> Any:
-    spec = importlib.util.spec_from_file_location(f"textattack_probe_model_{file.stem}", file)
-    assert spec and spec.loader
-    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any
 
-from textattack_probe.datasets.examples import Example, ProbeDataset
+from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.datasets.load import load_dataset
+from textattack_probe.datasets.rows import Example
 from textattack_probe.distractors.review import write_candidates
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.errors import ProbeError

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from textattack_probe.errors import ProbeError
@@ -71,6 +71,28 @@ def check_positive(name: str, value: object, *, optional: bool = False) -> None:
         raise ProbeError(f"{name} must be a number above 0, not {value!r}.")
 
 
-def check_flag(name: str, value: object) -> None:
-    if not isinstance(value, bool):
+def as_list(value: str | Sequence[str] | None) -> list[str]:
+    """The values of a flag that can be repeated."""
+    return [value] if isinstance(value, str) else list(value or ())
+
+
+def by_name(given: Any) -> dict[str | None, Any]:
+    """From a value, `NAME=VALUE`, a mapping, or a list of those. A value without a name is under None."""
+    if given is None:
+        return {}
+    if isinstance(given, Mapping):
+        return {str(name): value for name, value in given.items()}
+    if isinstance(given, list | tuple):
+        pairs = [pair for one in given for pair in by_name(one).items()]
+        if sum(name is None for name, _ in pairs) > 1:
+            raise ProbeError(f"Of several values, all but one need a name, as in NAME=0.3. These do not: {given}.")
+        return dict(pairs)
+    if isinstance(given, str) and "=" in given:
+        name, _, value = given.rpartition("=")
+        return {name.strip(): value}
+    return {None: given}
+
+
+def check_flag(name: str, value: object, *, optional: bool = False) -> None:
+    if not isinstance(value, bool) and not (optional and value is None):
         raise ProbeError(f"{name} must be True or False, not {value!r}.")

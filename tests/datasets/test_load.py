@@ -17,15 +17,6 @@ def rows_of(source, **options):
     return [(*texts.values(), label) for texts, label in load_dataset(source, **options)[:]]
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="data.csv"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return write
-
-
 SAVED = {
     "plain": CSV,
     "semicolons": FRAME.to_csv(index=False, sep=";"),
@@ -117,7 +108,7 @@ def test_a_pair_comes_in_the_model_s_order(file):
     [
         ("", "holds no examples"),
         ("text,label\n", "holds no examples"),
-        ("good film,1\nbad film,0\n", "not a header"),
+        ("so so film,neutral\ngood film,pos\nbad film,neg\nfine film,pos\n", "line 1: cannot tell.*--no-header"),
         ("title,summary,label\nA b,C d,1\n", "choices are: 'title', 'summary'.*--text-column"),
         ("text,class,target\nA b,1,0\n", "choices are: 'class', 'target'.*--label-column"),
         ("text,label\ngood,1\nbad,\n", "line 3: the label in 'label' is empty"),
@@ -192,11 +183,10 @@ def test_the_bundled_samples():
 
 
 @pytest.mark.parametrize("part", ["split", "sheet"])
-def test_choosing_a_part_of_a_source_that_has_none_is_warned_of(file, tmp_path, monkeypatch, part):
-    monkeypatch.setattr("textattack.shared.logger.warning", (said := []).append)
+def test_choosing_a_part_of_a_source_that_has_none_is_warned_of(file, tmp_path, notices, part):
     datasets.Dataset.from_pandas(FRAME).save_to_disk(tmp_path / "saved")
     for source in (file(CSV), tmp_path / "saved"):
         assert rows_of(source) == ROWS
-        assert not said
+        assert not notices
         assert rows_of(source, **{part: "test"}) == ROWS
-        assert said.pop() == f"{source} has no {part}s, so the {part} 'test' is ignored and leaves no row out."
+        assert notices.pop() == f"{source} has no {part}s, so the {part} 'test' is ignored and leaves no row out."

@@ -2,7 +2,7 @@ import pandas
 import pytest
 
 from textattack_probe import ProbeError, load_dataset
-from textattack_probe.datasets.load import read_dataset
+from textattack_probe.datasets.load import read_rows
 
 TEXTS = ["fine; really, fine", 'he said "no', "a third; one"]
 
@@ -19,15 +19,15 @@ TEXTS = ["fine; really, fine", 'he said "no', "a third; one"]
 )
 def test_texts_without_labels(tmp_path, name, content):
     (path := tmp_path / name).write_bytes(content.encode())
-    dataset = read_dataset(path, unlabelled=None)
+    dataset = read_rows(path, unlabelled=None)
     assert ([example.texts[0] for example in dataset.examples], dataset.labelled) == (TEXTS, False)
 
 
 def test_a_label_column_under_an_unknown_name_is_not_silently_dropped():
     frame = pandas.DataFrame({"text": ["a fine film", "a dull film"], "gold_mood": [1, 0], "stars": [5, 1]})
     with pytest.raises(ProbeError, match="--label-column"):
-        read_dataset(frame, unlabelled=None)
-    assert not read_dataset(frame, unlabelled=True).labelled
+        read_rows(frame, unlabelled=None)
+    assert not read_rows(frame, unlabelled=True).labelled
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from tests import toys
 from textattack_probe import ProbeError, load_victim
 from textattack_probe.attack_recipes import ProbeChar
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses import AbstainDefense
 from textattack_probe.defenses.retraining import is_held_apart
 from textattack_probe.goal_functions import Abstention

@@ -1,4 +1,5 @@
 import csv
+import errno
 import json
 import shutil
 from pathlib import Path
@@ -96,3 +97,25 @@ def test_runs_stored_in_format_1_still_open(cli, tmp_path, name, worst):
     run = shutil.copytree(Path(__file__).with_name("format-1") / name, tmp_path / name)
     assert line_with(cli("report", run).out, "worst case").startswith(f"worst case {worst}")
     assert cli("export", run, "--format", "jsonl").status == 0
+
+
+def test_a_run_that_cannot_be_written_to_suggests_out(cli, audit, tmp_path, monkeypatch):
+    def read_only(path, mode="r", *others, _open=Path.open, **options):
+        if mode == "w":
+            raise OSError(errno.EROFS, "Read-only file system", str(path))
+        return _open(path, mode, *others, **options)
+
+    audit("keywords", "-n", 1)
+    monkeypatch.setattr(Path, "open", read_only)
+    done = cli("report", tmp_path / "run")
+    assert (done.status, "report.html: Read-only file system. Name another place with --out" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("command", [["audit", "--attack", "add-any^num_words=1"], ["check", "--threat", "noise"]])
+def test_whether_a_reader_may_give_no_answer_is_set_stored_and_shown(cli, tiny_folder, tmp_path, command):
+    command = [*command, tiny_folder(head="ForQuestionAnswering"), "sample-questions", "-n", 1, "--max-queries", 3]
+    assert "That was guessed" in cli(*command, "--out", tmp_path / "guessed").out
+    assert "The reader may give no answer.\n" in cli(*command, "--out", (run := tmp_path / "run"), "--no-answer").out
+    assert json.loads((run / "run.json").read_text())["no_answer"] is True
+    assert "The reader may give no answer." in (run / "report.html").read_text()
+    assert "whether the reader may give no answer" in cli(*command, "--out", run, "--must-answer").err

@@ -6,7 +6,7 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 
 from textattack_probe import ProbeError, load_victim
 from textattack_probe.attack_recipes import ProbeChar
-from textattack_probe.victims import CallableClassifier, TransformerClassifier, network
+from textattack_probe.victims import CallableClassifier, TransformerClassifier
 
 TEXTS = ["A warm, funny film.", "The plot drags and the jokes land with a thud.", "", "A warm, funny film"]
 
@@ -52,7 +52,7 @@ def test_a_model_in_training_mode_runs_without_dropout_and_stays_as_found(tiny):
 
 
 def test_a_model_goes_to_the_accelerator_unless_it_has_a_device_map(tiny, monkeypatch):
-    monkeypatch.setattr(network, "device", "meta")
+    monkeypatch.setenv("TA_DEVICE", "meta")
     mapped, tokenizer = tiny()
     mapped.hf_device_map = {"": "cpu"}
     assert TransformerClassifier(mapped, tokenizer).model.device.type == "cpu"
@@ -97,7 +97,7 @@ def test_a_model_that_is_not_there(name, message):
 
 
 def test_a_regression_model_is_refused(tiny):
-    with pytest.raises(ProbeError, match="regression or multi-label"):
+    with pytest.raises(ProbeError, match="regression model"):
         TransformerClassifier(*tiny(labels=("score",)))
 
 
@@ -110,6 +110,7 @@ def test_a_regression_model_is_refused(tiny):
         (0.8, 0.8),
         (np.int64(1), 1),
         ("POSITIVE", 1),
+        (" Positive.\n", 1),
         ({"pos": 0.8, "neg": 0.2}, 0.8),
         ({"label": "negative", "score": 0.8}, 0.2),
         ([{"label": "positive", "score": 0.8}, {"label": "negative", "score": 0.2}], 0.8),
@@ -127,6 +128,9 @@ def test_a_function_s_answers_become_probabilities(answer, expected):
         ([[float("nan"), 1]], "not all numbers"),
         (["yes"], "labels="),
         ([None], "not class scores"),
+        ([{}], "a class or a score is missing"),
+        ([{"score": None}], "a class or a score is missing"),
+        ([[{"label": 0}]], "not class scores"),
     ],
 )
 def test_a_function_s_bad_answers(answers, message):

@@ -13,7 +13,7 @@ from textattack_probe.audit.sampling import draw_sample
 from textattack_probe.audit.storage.records import PAGE, REPLAYED, SUMMARY, UNDEFENDED, Plan
 from textattack_probe.audit.storage.store import Run, locked, open_run
 from textattack_probe.audit.undefended import replays_left, store_latency, undefended_plan
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.report.pages import write_report
 from textattack_probe.report.terminal import say
 from textattack_probe.victims.base import Victim

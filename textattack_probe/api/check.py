@@ -8,21 +8,29 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.api.check_run import CheckRun
-from textattack_probe.api.running import attack_all, begin, check_not_all_errors, finish
+from textattack_probe.api.running import answer_others, attack_all, begin, check_not_all_errors, finish
 from textattack_probe.audit import gate
 from textattack_probe.audit.inputs import Inputs, open_inputs
 from textattack_probe.audit.planning import check_plan
-from textattack_probe.audit.request import CHECK_SECONDS, SAMPLE_SIZE, Cluster, Request, as_list, data_options
-from textattack_probe.audit.sampling import draw_sample, draw_stratified, rows_of_baseline
+from textattack_probe.audit.request import CHECK_SECONDS, SAMPLE_SIZE, Cluster, Request, data_options
+from textattack_probe.audit.sampling import draw_by_group, draw_sample, draw_stratified, rows_of_baseline
 from textattack_probe.audit.storage.records import UNDEFENDED, Plan
 from textattack_probe.audit.storage.store import Run, locked
 from textattack_probe.audit.undefended import undefended_plan
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
+from textattack_probe.defenses.decision import Decision
 from textattack_probe.errors import ProbeError
+from textattack_probe.models import runtime
 from textattack_probe.report.check_files import write_check_files
 from textattack_probe.report.terminal import say
+from textattack_probe.task_names import DETECTION
 from textattack_probe.tasks import TASKS
+from textattack_probe.tasks.detection import FLAGGED, OTHER
+from textattack_probe.validation import as_list
 from textattack_probe.victims.base import Victim
+
+# Each costs one pass, and a false-alarm rate of 1% needs many.
+_LEAST_OTHERS = 1000
 
 
 def check(
@@ -34,6 +42,12 @@ def check(
     out: str | os.PathLike[str] | None = None,
     baseline: str | os.PathLike[str] | CheckRun | None = None,
     fail_under: float | str | Sequence[float | str] | Mapping[str, float] | None = None,
+    detect: str | int | None = None,
+    threshold: float | str | Sequence[float | str] | Mapping[str, float] | None = None,
+    multi_label: bool | None = None,
+    no_answer: bool | None = None,
+    trust_code: bool = False,
+    device: str | None = None,
     stratify: bool = False,
     unlabelled: bool = False,
     blur: bool = False,
@@ -44,8 +58,10 @@ def check(
     workers: int | None = None,
     ray_address: str | None = None,
     text_column: str | Sequence[str] | None = None,
-    label_column: str | None = None,
+    label_column: str | Sequence[str] | None = None,
     labels: str | Sequence[str] | None = None,
+    label_threshold: float | None = None,
+    header: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     split: str | None = None,
@@ -62,29 +78,38 @@ def check(
         out: The run's folder. By default a new temporary one.
         baseline: An earlier check. Its rows are tested, and a drop beyond noise fails the gate.
         fail_under: The lowest score that passes: a number for the headline threat, or one for each threat's name.
+        detect: The class that the model is there to flag. The score is then its recall, beside the false alarms.
+        threshold: The probability from which the deployed model gives a label: a number, or one for each label.
 
     Example:
         run = check(predict, [("A warm, funny film.", 1)], threats=["typos:1"], fail_under=0.5)
         print(run.verdict, run.summary.threats["typos:1"].value)
     """
     thresholds, cluster = gate.parse_thresholds(fail_under), Cluster(workers, ray_address)
-    options = data_options(text_column, label_column, labels, encoding, sheet, split)
+    options = data_options(
+        text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
+    )
     options["unlabelled"] = True if unlabelled else None
     size = SAMPLE_SIZE if n is None else n
     request = Request(model, data, options, size, seed or 0, language or "en", max_queries, max_seconds)
+    request = replace(request, threshold=threshold, detect=detect, no_answer=no_answer)
     base = _open_baseline(baseline, out)
     if base:
         _say_what_the_baseline_decides(base.plan, n, seed)
-        request = replace(request, seed=base.plan.seed, language=language or base.plan.language)
+        request = _decided_as(base.plan, replace(request, seed=base.plan.seed, language=language or base.plan.language))
     folder = Path(tempfile.mkdtemp(prefix="textattack-probe-") if out is None else out).expanduser()
-    with locked(folder):
+    with locked(folder), runtime.using(trust_code, device):
         inputs = open_inputs(request)
-        sample = _sample(request, inputs, base, stratify)
+        detects = inputs.dataset.task == DETECTION
+        sample, others = (
+            _detector_samples(request, inputs, base) if detects else (_sample(request, inputs, base, stratify), [])
+        )
         plan = check_plan(request, inputs, sample, as_list(threats) or (base.plan.names if base else []))
+        plan = replace(plan, other_examples=len(others))
         gate.check_thresholds(thresholds, plan)
         if base:
             gate.check_baseline(base, plan)
-        run = _attack(plan, inputs.victim, sample, folder, cluster)
+        run = _attack(plan, inputs.victim, sample, others, folder, cluster)
         conditions = [
             *gate.threshold_conditions(run, thresholds),
             *(gate.baseline_conditions(base, run) if base else ()),
@@ -111,6 +136,33 @@ def _say_what_the_baseline_decides(baseline: Plan, size: int | None, seed: int |
         say(f"The baseline's {baseline.examples} rows and its seed are used, not -n and --seed.", error=True)
 
 
+def _decided_as(baseline: Plan, request: Request) -> Request:
+    """A forgotten threshold would compare the baseline with another model than the deployed one."""
+    if request.threshold is None and baseline.thresholds and not isinstance(request.model, Decision):
+        say("The baseline's threshold is used. Give --threshold for another.", error=True)
+        request = replace(request, threshold=baseline.thresholds)
+    return request if request.detect is not None else replace(request, detect=baseline.detect)
+
+
+def _detector_samples(request: Request, inputs: Inputs, baseline: Run | None) -> tuple[list[Example], list[Example]]:
+    """The rows of the detected class, and those of the others."""
+    examples = inputs.dataset.examples
+    if baseline and not baseline.plan.detect:
+        raise ProbeError(f"The baseline {baseline.folder} was checked without --detect. Check its model again with it.")
+    if baseline:
+
+        def rows_of(run: Run | None, truth: int) -> list[Example]:
+            own = (example for example in examples if example.truth == truth)
+            return rows_of_baseline(own, run, inputs.data_name) if run else []
+
+        return rows_of(baseline, FLAGGED), rows_of(baseline.others(), OTHER)
+    sizes = {str(FLAGGED): request.size, str(OTHER): max(request.size, _LEAST_OTHERS)}
+    drawn = draw_by_group(examples, sizes, request.seed, lambda example: str(example.truth))
+    if not drawn[str(FLAGGED)]:
+        raise ProbeError(f"{inputs.data_name} has no row of the class {request.detect}, so there is nothing to detect.")
+    return drawn[str(FLAGGED)], drawn[str(OTHER)]
+
+
 def _sample(request: Request, inputs: Inputs, baseline: Run | None, stratify: bool) -> list[Example]:
     dataset = inputs.dataset
     if baseline:
@@ -126,11 +178,16 @@ def _sample(request: Request, inputs: Inputs, baseline: Run | None, stratify: bo
     return draw_stratified(dataset.examples, request.size, request.seed, group_of)
 
 
-def _attack(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, cluster: Cluster) -> Run:
+def _attack(
+    plan: Plan, victim: Victim, sample: Sequence[Example], others: Sequence[Example], folder: Path, cluster: Cluster
+) -> Run:
     begun = begin(plan, victim, folder)
     begun.run.forget_verdict()
+    answer_others(begun.run, plan, victim, others)
     undefended = None
     if plan.defended:
         say("Checking the model without its defense first, to compare.", error=True)
-        undefended = attack_all(*undefended_plan(plan, victim), sample, folder / UNDEFENDED, cluster)
+        bare_plan, bare = undefended_plan(plan, victim)
+        undefended = attack_all(bare_plan, bare, sample, folder / UNDEFENDED, cluster)
+        answer_others(undefended, bare_plan, bare, others)
     return finish(begun, sample, cluster, undefended)

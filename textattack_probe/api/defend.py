@@ -9,13 +9,13 @@ from typing import Any
 from textattack_probe.api.training_texts import TrainingTexts
 from textattack_probe.api.undefended_copy import plan_copy
 from textattack_probe.audit.inputs import is_name, open_inputs
-from textattack_probe.audit.request import Cluster, Request, as_list, data_options
+from textattack_probe.audit.request import Cluster, Request, data_options
 from textattack_probe.audit.sampling import draw_sample
 from textattack_probe.audit.storage.digests import data_digest, file_digest, model_digest
 from textattack_probe.audit.storage.store import Run, locked
 from textattack_probe.audit.storage.workspace import is_finished, working
 from textattack_probe.datasets import load_dataset
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses import folders
 from textattack_probe.defenses.kinds import KINDS
 from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options
@@ -23,9 +23,11 @@ from textattack_probe.defenses.retraining import is_held_apart
 from textattack_probe.defenses.training import Schedule
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import load_victim
+from textattack_probe.models import runtime
 from textattack_probe.report.terminal import say, warn
+from textattack_probe.task_names import MULTI_LABEL
 from textattack_probe.tasks import TASKS
-from textattack_probe.validation import check_choice, check_positive
+from textattack_probe.validation import as_list, check_choice, check_positive
 from textattack_probe.victims.base import Victim
 
 _MOST_CALIBRATION_ROWS = 1500
@@ -49,11 +51,17 @@ def defend(
     learning_rate: float | None = None,
     seed: int = 0,
     language: str = "en",
+    multi_label: bool | None = None,
+    no_answer: bool | None = None,
+    trust_code: bool = False,
+    device: str | None = None,
     workers: int | None = None,
     ray_address: str | None = None,
     text_column: str | Sequence[str] | None = None,
-    label_column: str | None = None,
+    label_column: str | Sequence[str] | None = None,
     labels: str | Sequence[str] | None = None,
+    label_threshold: float | None = None,
+    header: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     split: str | None = None,
@@ -79,11 +87,16 @@ def defend(
     if not 0 <= max_abstention < 1:
         raise ProbeError(f"--max-abstention must be a share below 1 (0.05 is 5%), not {max_abstention}.")
     options = Options(context, siamese, encoder, max_abstention, calibrate_on, language)
-    columns = data_options(text_column, label_column, labels, encoding, sheet, split)
-    request, cluster = Request(model, train, columns, n, seed, language), Cluster(workers, ray_address)
-    with locked(folder):
+    columns = data_options(
+        text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
+    )
+    request, cluster = (
+        Request(model, train, columns, n, seed, language, no_answer=no_answer),
+        Cluster(workers, ray_address),
+    )
+    with locked(folder), runtime.using(trust_code, device):
         inputs = open_inputs(request)
-        examples, task = inputs.dataset.examples, TASKS[inputs.dataset.task]
+        examples, task = list(inputs.dataset.examples), TASKS[inputs.dataset.task]
         run = Run(Path(from_run)) if from_run else None
         held = _held_apart(examples, request, options) if chosen.calibrates else []
         settings = {
@@ -103,6 +116,9 @@ def defend(
             "model": model_digest(inputs.victim),
             "data": data_digest(examples),
         }
+        settings |= {
+            name: value for name, value in (("multi_label", multi_label), ("no_answer", no_answer)) if value is not None
+        }
         if is_finished(folder, folders.MANIFEST, settings):
             say(f"{folder} already holds this defense.")
             return load_victim(folder)
@@ -120,7 +136,14 @@ def defend(
             victim = copy.deepcopy(inputs.victim) if chosen.retrains and not is_name(model) else inputs.victim
             defended = chosen.build(victim, options, materials)
             retrained = undefended.retrained or chosen.retrains
-            folders.save_defended(defended, folder, function=undefended.function, retrained=retrained, request=settings)
+            folders.save_defended(
+                defended,
+                folder,
+                function=undefended.function,
+                retrained=retrained,
+                multi_label=task.name == MULTI_LABEL or multi_label,
+                request=settings,
+            )
     if (undefended.function or "").startswith("__main__:"):
         warn(f"{folder} stores its function as {undefended.function}, so only this script or notebook can open it.")
     say(f"Wrote {folder}. Judge it on other data than it was trained on: textattack-probe check {folder} DATA")

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from textattack_probe.audit import fingerprint
 from textattack_probe.audit.cluster import results_from_ray
-from textattack_probe.audit.jobs import Runner, jobs_left
+from textattack_probe.audit.jobs import Runner, blank_result, jobs_left
 from textattack_probe.audit.metrics.outcomes import tally
 from textattack_probe.audit.request import Cluster
 from textattack_probe.audit.runner import runner_for
-from textattack_probe.audit.storage.records import Gap, Plan, Result
+from textattack_probe.audit.storage.digests import digest
+from textattack_probe.audit.storage.records import OTHERS, Gap, Plan, Result
 from textattack_probe.audit.storage.store import Run, open_run
-from textattack_probe.datasets.examples import Example
+from textattack_probe.audit.transfer import replay
+from textattack_probe.datasets.rows import Example
 from textattack_probe.errors import RunBroke
 from textattack_probe.report.progress import progress
 from textattack_probe.report.terminal import say
 from textattack_probe.victims.base import Victim
+
+_NO_ATTACK = "none"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +65,19 @@ def finish(begun: Begun, sample: Sequence[Example], cluster: Cluster, undefended
         raise
     fingerprint.record_damaged_texts(run, victim)
     return run
+
+
+def answer_others(run: Run, plan: Plan, victim: Victim, others: Sequence[Example]) -> None:
+    """Ask a detector about the rows of other classes, for its false alarms."""
+    if not others:
+        return
+    plain = replace(plan, threats={}, attacks={_NO_ATTACK: {}}, defended=False, other_examples=0)
+    plain = replace(plain, examples=len(others), sample_digest=digest(sorted(example.id for example in others)))
+    part = open_run(run.folder / OTHERS, plain)
+    part.discard(lambda result: bool(result.error))
+    done = {result.id for result in part.results()}
+    blanks = (blank_result(plain, example, _NO_ATTACK) for example in others if example.id not in done)
+    store_results(part, (replay(blank, blank.truth, victim, plain) for blank in blanks), lambda: None)
 
 
 def store_results(run: Run, results: Iterator[Result], on_result: Callable[[], None]) -> None:

@@ -1,7 +1,8 @@
 """The commands that read stored runs. `report` needs no model, so it does not wait for PyTorch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from textattack_probe.audit.metrics.check_summary import CheckSummary, summarise_check
 from textattack_probe.audit.metrics.comparing import Comparison, check_one_task, compare
@@ -60,12 +61,20 @@ def compare_runs(runs: Sequence[Run], page: Path) -> tuple[list[Comparison], lis
 
 
 def transfer(
-    runs: Sequence[Run], models: Sequence[str], labels: Sequence[str] | None
+    runs: Sequence[Run], models: Sequence[str], threshold: Any, options: Mapping[str, Any]
 ) -> list[list[dict[str, Score | None]]]:
-    """For each model, its scores on each run's texts."""
+    """For each model, its scores on each run's texts. `options` are keywords of `load_victim`."""
     from textattack_probe.audit.transfer import transfer_scores
     from textattack_probe.loading import load_victim
+    from textattack_probe.models.functions import is_function_name
+
+    plan = runs[0].plan
+
+    def load(model: str) -> Any:
+        # A checkpoint tells its own kind of scores.
+        inherited: dict[str, Any] = {"multi_label": plan.multi_label} if is_function_name(model) else {}
+        given = {name: value for name, value in options.items() if value is not None}
+        return load_victim(model, task=plan.kind.model_task, **inherited | given)
 
     # One model in memory at a time.
-    victims = (load_victim(model, task=runs[0].plan.task, labels=labels) for model in models)
-    return [[transfer_scores(run, victim) for run in runs] for victim in victims]
+    return [[transfer_scores(run, victim, threshold) for run in runs] for victim in map(load, models)]

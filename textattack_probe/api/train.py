@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,15 +14,16 @@ from textattack_probe.audit.sampling import draw_sample
 from textattack_probe.audit.storage.digests import data_digest
 from textattack_probe.audit.storage.store import locked
 from textattack_probe.audit.storage.workspace import is_finished, working
-from textattack_probe.datasets import load_dataset
-from textattack_probe.datasets.examples import Example, ProbeDataset
+from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.defenses.folders import FORMAT_VERSION, UNFINISHED
-from textattack_probe.defenses.training import Schedule, fine_tune
+from textattack_probe.defenses.training import Schedule, fine_tune, target_for
 from textattack_probe.errors import ProbeError
-from textattack_probe.models.pretrained import loading
-from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.labels import LabelSet
+from textattack_probe.models.checkpoints import load_config, load_tokenizer, load_weights
+from textattack_probe.task_names import CLASSIFICATION, MULTI_LABEL
+from textattack_probe.tasks import TASKS
 from textattack_probe.utils.files import read_versioned, replacing
-from textattack_probe.victims.network import window_of
+from textattack_probe.victims.network import accepted, window_of
 from textattack_probe.victims.transformer import TransformerClassifier
 
 _RECORD = "training.json"
@@ -50,12 +51,12 @@ class Trained:
     already_there: bool
 
 
-def train(name: str, data: str, data_options: Mapping[str, Any], schedule: Schedule, hold_out: float) -> Trained:
+def train(name: str, dataset: Rows, schedule: Schedule, hold_out: float, multi_label: bool | None) -> Trained:
     """Fine-tune a classifier into the folder `schedule.work`."""
     with locked(folder := schedule.work):
-        dataset = load_dataset(data, **data_options)
-        labels = _classes(dataset, data)
-        settings: dict[str, Any] = {"model": name, "data": data_digest(dataset.examples), "labels": labels}
+        examples, labels = _examples_and_classes(dataset, multi_label)
+        sets = isinstance(examples[0].truth, LabelSet)
+        settings: dict[str, Any] = {"model": name, "data": data_digest(examples), "labels": labels}
         settings |= {"epochs": schedule.epochs, "learning_rate": schedule.learning_rate, "seed": schedule.seed}
         if is_finished(folder, _RECORD, settings, {"hold_out": hold_out}):
             stored = read_versioned(folder / _RECORD, FORMAT_VERSION).get("held_out")
@@ -64,14 +65,14 @@ def train(name: str, data: str, data_options: Mapping[str, Any], schedule: Sched
             hold_out = 0
         else:
             settings["hold_out"] = hold_out
-        model, tokenizer = _with_new_head(name, labels, schedule.seed)
+        model, tokenizer = _with_new_head(name, labels, schedule.seed, multi_label=sets)
         with working(folder, settings) as work:
-            training, held = _split(dataset.examples, hold_out, schedule.seed)
+            training, held = _split(examples, hold_out, schedule.seed)
             _fit(model, tokenizer, training, replace(schedule, work=work))
             held_out = _measure(model, tokenizer, training, held)
             if held_out and held_out.retrained_on_all:
-                model, tokenizer = _with_new_head(name, labels, schedule.seed)
-                _fit(model, tokenizer, dataset.examples, replace(schedule, work=work / "all rows"))
+                model, tokenizer = _with_new_head(name, labels, schedule.seed, multi_label=sets)
+                _fit(model, tokenizer, examples, replace(schedule, work=work / "all rows"))
             _save(model, tokenizer, work, folder)
             with replacing(folder / _RECORD) as file:
                 record = {"request": settings, "held_out": held_out and asdict(held_out)}
@@ -96,14 +97,17 @@ def _split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[E
 
 def _fit(model: Any, tokenizer: Any, examples: Sequence[Example], schedule: Schedule) -> None:
     cut = {"truncation": True, "max_length": window_of(model, tokenizer)}
-    fine_tune(model, [{**tokenizer(*one.texts, **cut), "labels": int(one.truth)} for one in examples], schedule)
+    targets = (target_for(one.truth, model.config.num_labels) for one in examples)
+    inputs = (accepted(model, tokenizer(*one.texts, **cut)) for one in examples)
+    fine_tune(model, [{**row, "labels": target} for row, target in zip(inputs, targets, strict=True)], schedule)
 
 
 def _measure(model: Any, tokenizer: Any, training: Sequence[Example], held: Sequence[Example]) -> HeldOut | None:
     if not held:
         return None
-    answers = TransformerClassifier(model, tokenizer)([example.texts for example in held]).argmax(1).tolist()
-    accuracy = mean_score([answer == example.truth for answer, example in zip(answers, held, strict=True)])
+    victim = TransformerClassifier(model, tokenizer)
+    task, rows = TASKS[MULTI_LABEL if victim.multi_label else CLASSIFICATION], victim([one.texts for one in held])
+    accuracy = mean_score([task.grade(task.predict(row), one.truth)[0] for row, one in zip(rows, held, strict=True)])
     assert accuracy
     majority = max(Counter(example.truth for example in held).values()) / len(held)
     return HeldOut(accuracy, majority, len(training) + len(held) < _ENOUGH_ROWS)
@@ -117,26 +121,31 @@ def _save(model: Any, tokenizer: Any, work: Path, folder: Path) -> None:
         path.replace(folder / path.name)
 
 
-def _classes(dataset: ProbeDataset, data: str) -> list[str]:
+def _examples_and_classes(dataset: Rows, multi_label: bool | None) -> tuple[list[Example], list[str]]:
     if dataset.task != CLASSIFICATION:
-        raise ProbeError(f"{data} holds questions, and train makes classifiers. For a reader, use defend augment.")
-    used = sorted({int(example.truth) for example in dataset.examples})
-    if len(used) < 2:
-        raise ProbeError(f"{data} has only one label, and a classifier needs two or more.")
-    if not dataset.label_names and used != list(range(len(used))):
-        raise ProbeError(f"{data} does not number its labels from 0 without gaps. List them with --labels.")
-    names: list[str] = dataset.label_names or list(map(str, used))
-    return names
-
-
-def _with_new_head(name: str, labels: list[str], seed: int) -> tuple[Any, Any]:
-    transformers.set_seed(seed)
-    with loading(name):
-        model = transformers.AutoModelForSequenceClassification.from_pretrained(
-            name,
-            id2label=dict(enumerate(labels)),
-            label2id={label: number for number, label in enumerate(labels)},
-            problem_type="single_label_classification",
-            ignore_mismatched_sizes=True,
+        raise ProbeError(
+            f"{dataset.name} holds questions, and train makes classifiers. For a reader, use defend augment."
         )
-        return model, transformers.AutoTokenizer.from_pretrained(name)
+    examples, names, first = list(dataset.examples), dataset.label_names, dataset.truths[0]
+    if len(dataset.truths) < 2:
+        raise ProbeError(f"{dataset.name} has only one label, and a classifier needs two or more.")
+    if isinstance(first, LabelSet):
+        names = list(first.names)
+        if len(names) == 1:  # One label is there or not, which makes two classes.
+            return [replace(one, truth=int(one.truth)) for one in examples], [f"not {names[0]}", names[0]]
+        if multi_label is False:
+            return [replace(one, truth=one.truth.class_in(names)) for one in examples], names
+        return examples, names
+    used = sorted(map(int, dataset.truths))
+    if not names and used != list(range(len(used))):
+        raise ProbeError(f"{dataset.name} does not number its labels from 0 without gaps. List them with --labels.")
+    return examples, names or list(map(str, used))
+
+
+def _with_new_head(name: str, labels: list[str], seed: int, *, multi_label: bool) -> tuple[Any, Any]:
+    transformers.set_seed(seed)
+    config = load_config(name)
+    config.id2label, config.label2id = dict(enumerate(labels)), {label: number for number, label in enumerate(labels)}
+    config.problem_type = "multi_label_classification" if multi_label else "single_label_classification"
+    model, _ = load_weights("AutoModelForSequenceClassification", name, config, ignore_mismatched_sizes=True)
+    return model, load_tokenizer(name)

@@ -1,7 +1,7 @@
 """The adversarial texts that a defense is trained on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from textattack_probe.audit.request import Cluster, Request
 from textattack_probe.audit.runner import AttackRunner
 from textattack_probe.audit.sampling import draw_sample
 from textattack_probe.audit.storage.store import Run
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.kinds.base import DefenseKind
 from textattack_probe.defenses.retraining import Attacked
 from textattack_probe.errors import ProbeError
@@ -45,7 +45,7 @@ class TrainingTexts:
             say(f"{len(rows)} rows gave {copies} adversarial copies. Training.", error=True)
         return rows
 
-    def _attacked(self, run: Run, examples: Sequence[Example]) -> list[Attacked]:
+    def _attacked(self, run: Run, examples: Iterable[Example]) -> list[Attacked]:
         """The run's rows that are training rows, in an order that does not depend on how the run went."""
         copies: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)
         for result in run.results():

@@ -10,7 +10,9 @@ from pathlib import Path
 from textattack_probe.defenses import folders
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.errors import ProbeError
-from textattack_probe.loading import absolute_name, is_function_name, name_of
+from textattack_probe.loading import is_estimator_file, name_of
+from textattack_probe.models.adapters import is_adapted
+from textattack_probe.models.functions import absolute_name, is_function_name
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction
 from textattack_probe.victims.extractive import ExtractiveReader
@@ -45,6 +47,10 @@ def plan_copy(victim: Victim) -> UndefendedCopy:
     for origin in origins:
         if is_function_name(origin):
             return UndefendedCopy(absolute_name(origin))
+        if is_estimator_file(origin):
+            return UndefendedCopy(str(Path(origin).expanduser().resolve()))
+    if is_adapted(core.model):
+        raise ProbeError("A defended folder cannot store a PEFT model. Give the model that merge_and_unload returns.")
     if type(core) in (TransformerClassifier, ExtractiveReader):
         return UndefendedCopy()
     if isinstance(core, CallsFunction) and inspect.isfunction(core.function):
@@ -54,5 +60,6 @@ def plan_copy(victim: Victim) -> UndefendedCopy:
                 return UndefendedCopy(name)
     raise ProbeError(
         f"A defended folder stores a function by its name, and {name_of(core)} cannot be imported by one. Define it at "
-        "the top of a module, or keep it in memory with textattack_probe.defenses.ExplicitDefense."
+        "the top of a module, save an estimator with skops and give its file, or keep it in memory with "
+        "textattack_probe.defenses.ExplicitDefense."
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from textattack_probe.goal_functions.lower_f1 import AnswerResult
+from textattack_probe.labels import describe_labels
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.spans import Span
@@ -22,6 +23,8 @@ def answer_of(side: Any) -> str:
     if isinstance(side, AnswerResult):
         return str(side.answer_with_f1)
     names = side.attacked_text.attack_attrs.get("label_names")
+    if isinstance(side.output, list):
+        return describe_labels(side.output, names)
     return str(names[side.output] if names and isinstance(side.output, int) else side.output)
 
 

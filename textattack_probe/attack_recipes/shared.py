@@ -6,7 +6,8 @@ from typing import Any
 from textattack.constraints.pre_transformation import RepeatModification
 
 from textattack_probe.constraints import ContentWordsOnly, EditBudget, MeaningGuard, ProtectedColumns
-from textattack_probe.goal_functions import Abstention, Misclassification
+from textattack_probe.errors import ProbeError
+from textattack_probe.goal_functions import Abstention, LabelChange, Misclassification
 from textattack_probe.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
 
@@ -16,6 +17,10 @@ def classifier_goal(
 ) -> Misclassification:
     """A wrong answer. From a model that can abstain, one that evades it, unless `goal` is `force`."""
     victim = as_classifier(model_wrapper)
+    if victim.multi_label:
+        if goal or screen:
+            raise ProbeError("goal= and screen=True are not for a multi-label model.")
+        return LabelChange(victim, target_class=target_class)
     if goal is None and victim.abstain_class is None:
         return Misclassification(victim, target_class=target_class, screen=screen)
     return Abstention(victim, "evade" if goal is None else goal, target_class=target_class, screen=screen)

@@ -8,8 +8,8 @@ from typing import Any
 import textattack
 from textattack.goal_functions import UntargetedClassification
 
+from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.goal_functions import Abstention
 from textattack_probe.plugin import register
 from textattack_probe.tasks import Task
 from textattack_probe.validation import check_choice, check_names, parse_options
@@ -54,8 +54,11 @@ def build_attack(spec: str, options: dict[str, Any], victim: Victim, task: Task)
             f"--attack {spec} has the goal {type(goal).__name__}, which does not seek a wrong answer in {task.name}. "
             f"Use a recipe such as {task.audit_preset[0]}."
         )
-    if type(goal) is UntargetedClassification and isinstance(victim, Classifier) and victim.abstain_class is not None:
-        # That goal would stop at the first abstention and call it a success.
+    unusual = isinstance(victim, Classifier) and (victim.multi_label or victim.abstain_class is not None)
+    if type(goal) is UntargetedClassification and unusual:
+        # That goal would call an abstention a success, and take independent scores for logits.
         constraints = attack.pre_transformation_constraints + attack.constraints
-        return textattack.Attack(Abstention(victim), constraints, attack.transformation, attack.search_method)
+        return textattack.Attack(
+            classifier_goal(victim, None, None), constraints, attack.transformation, attack.search_method
+        )
     return attack

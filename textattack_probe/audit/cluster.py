@@ -3,9 +3,10 @@
 import math
 import os
 import pickle
+import pkgutil
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from unittest import mock
 
 import torch
 
-from textattack_probe.audit.inputs import name_classes
+from textattack_probe.audit.inputs import open_as_planned
 from textattack_probe.audit.jobs import Job, blank_result
 from textattack_probe.audit.metrics.states import with_state
 from textattack_probe.audit.request import Cluster
@@ -21,10 +22,10 @@ from textattack_probe.audit.runner import runner_for
 from textattack_probe.audit.storage.digests import model_digest
 from textattack_probe.audit.storage.records import Gap, Plan, Result
 from textattack_probe.errors import ProbeError, RunBroke, first_line
-from textattack_probe.loading import load_victim
+from textattack_probe.models import runtime
 from textattack_probe.victims.base import Victim
-from textattack_probe.victims.classifier import Classifier
 
+_API_SERVER = "ray._private.node.Node.start_api_server"
 _TRIES = 3
 _START_SECONDS = 900
 
@@ -32,16 +33,16 @@ _START_SECONDS = 900
 class Worker:
     """An actor. Loading is a method and not the constructor, so that its errors reach the driver as they are."""
 
-    def load(self, plan: Plan, pickled: bytes | None, folder: str, threads: int) -> None:
+    def load(self, plan: Plan, pickled: bytes | None, folder: str, threads: int, given: runtime.Runtime) -> None:
+        self.lifetime = ExitStack()
+        self.lifetime.enter_context(runtime.using(given.trust_code, given.device))
         if Path(folder).is_dir():
             os.chdir(folder)
         torch.set_num_threads(threads)
         if pickled:
             victim = pickle.loads(pickled)
         else:
-            victim = load_victim(plan.model, task=plan.task, labels=plan.labels)
-            if isinstance(victim, Classifier) and plan.labels:
-                name_classes(victim, plan.labels)
+            victim = open_as_planned(plan.model, plan, plan.classes)
             if model_digest(victim) != plan.model_digest:
                 raise ProbeError(
                     f"A worker found another model under the name {plan.model}. Every node needs the same."
@@ -69,9 +70,10 @@ def connected(address: str | None) -> Iterator[Any]:
         raise ProbeError("--workers and --ray-address need Ray. Run `pip install ray`, or leave them out.") from error
     local = {"include_dashboard": False, "object_store_memory": 100 * 2**20, "_node_ip_address": "127.0.0.1"}
     try:
-        # Even with no dashboard and no usage reports, this server asks the clouds' metadata addresses where it runs.
-        with mock.patch("ray._private.node.Node.start_api_server", create=True):
+        with nullcontext() if address else _without_api_server(ray):
             ray.init(address or "local", logging_level="ERROR", log_to_driver=False, **({} if address else local))
+    except ProbeError:
+        raise
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise ProbeError(f"Cannot start or reach Ray at {address or 'this machine'}: {first_line(error)}") from error
     try:
@@ -80,12 +82,26 @@ def connected(address: str | None) -> Iterator[Any]:
         ray.shutdown()
 
 
+def _without_api_server(ray: Any) -> AbstractContextManager[Any]:
+    """Even with no dashboard and no usage reports, that server asks the clouds' metadata addresses where it runs."""
+    try:
+        pkgutil.resolve_name(_API_SERVER)
+    except (ImportError, AttributeError) as error:
+        raise ProbeError(
+            f"Ray {ray.__version__} has moved the private call by which we keep it off the network. Install an earlier "
+            "Ray, or start a cluster yourself and give --ray-address."
+        ) from error
+    return mock.patch(_API_SERVER)
+
+
 def results_from_ray(
     plan: Plan, victim: Victim, jobs: Sequence[Job], cluster: Cluster
 ) -> Generator[Result, None, None]:
     """Results as they finish. Without `workers`, there is one for each GPU, or else for each CPU."""
+    if ":" in (device := runtime.current().device or ""):
+        raise ProbeError(f"Ray shares out the cards itself, so it cannot use {device}. Set CUDA_VISIBLE_DEVICES.")
     with connected(cluster.address) as ray:
-        resources = ray.cluster_resources()
+        resources = ray.cluster_resources() | ({"GPU": 0} if device == "cpu" else {})
         count = min(len(jobs), cluster.workers or int(resources.get("GPU") or resources.get("CPU") or 1))
         shipped = _shipped(ray, victim) if plan.in_memory else None
         yield from _Pool(ray, plan, shipped, count, resources).run(jobs)
@@ -112,7 +128,10 @@ class _Pool:
 
     def _start_worker(self) -> None:
         worker = self.actor.remote()
-        self.busy[worker.load.remote(self.plan, self.victim, str(Path.cwd()), self.threads)] = (worker, None)
+        self.busy[worker.load.remote(self.plan, self.victim, str(Path.cwd()), self.threads, runtime.current())] = (
+            worker,
+            None,
+        )
 
     def run(self, jobs: Sequence[Job]) -> Iterator[Result]:
         waiting = deque(jobs)

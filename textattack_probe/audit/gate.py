@@ -5,16 +5,27 @@ from dataclasses import asdict, dataclass, field
 from numbers import Real
 from typing import Any
 
-from textattack_probe.audit.metrics.comparing import CLEAN, comparable, main_row, paired, ranges_of, scores_of
-from textattack_probe.audit.metrics.intervals import Score, ranged_score
+from textattack_probe.audit.metrics.comparing import (
+    CLEAN,
+    comparable,
+    detect_alike,
+    main_row,
+    paired,
+    paired_others,
+    ranges_of,
+    scores_of_run,
+)
+from textattack_probe.audit.metrics.false_alarms import SPECIFICITY, unflagged_range
+from textattack_probe.audit.metrics.intervals import Range, Score, ranged_score
 from textattack_probe.audit.metrics.outcomes import Case, tally
 from textattack_probe.audit.metrics.regression import Verdict, judge_drop
-from textattack_probe.audit.storage.records import CHECK_FORMAT, GATE, Gap, Plan
+from textattack_probe.audit.storage.records import CHECK_FORMAT, GATE, OTHERS, Gap, Plan
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.utils.counting import counted
 from textattack_probe.utils.files import read_versioned
 from textattack_probe.utils.records import Record
+from textattack_probe.validation import by_name
 
 # From a row's name to its lowest score. None stands for the headline.
 Thresholds = dict[str | None, float]
@@ -44,16 +55,7 @@ def verdict_of(conditions: Sequence[Condition]) -> Verdict | None:
 
 def parse_thresholds(given: Any) -> Thresholds:
     """From a number, `THREAT=X`, a mapping, or a list of those."""
-    if given is None:
-        return {}
-    if isinstance(given, Mapping):
-        return {str(name): _share(value) for name, value in given.items()}
-    if isinstance(given, list | tuple):
-        return {name: share for one in given for name, share in parse_thresholds(one).items()}
-    if isinstance(given, str) and "=" in given:
-        name, _, value = given.rpartition("=")
-        return {name.strip(): _share(value)}
-    return {None: _share(given)}
+    return {name: _share(value) for name, value in by_name(given).items()}
 
 
 def _share(value: Any) -> float:
@@ -67,9 +69,10 @@ def _share(value: Any) -> float:
 
 
 def check_thresholds(thresholds: Thresholds, plan: Plan) -> None:
+    scored = [CLEAN, *plan.names, *[SPECIFICITY] * bool(plan.other_examples)]
     for name in thresholds:
-        if name not in (None, CLEAN, *plan.names):
-            known = ", ".join([CLEAN, *plan.names])
+        if name not in (None, *scored):
+            known = ", ".join(scored)
             raise ProbeError(f"--fail-under names {name!r}, which this check does not score. Choose from: {known}.")
         if name == CLEAN and not plan.labelled:
             raise ProbeError("--fail-under clean=X needs labelled data.")
@@ -77,7 +80,7 @@ def check_thresholds(thresholds: Thresholds, plan: Plan) -> None:
 
 def threshold_conditions(run: Run, thresholds: Thresholds) -> Iterator[Condition]:
     cases = tally(run).cases
-    scores = scores_of(cases, run.plan)
+    scores = scores_of_run(run)
     for given, least in thresholds.items():
         name = given or main_row(run.plan)
         score = scores[name]
@@ -101,13 +104,15 @@ def _is_mostly_untried(cases: Sequence[Case], name: str) -> bool:
     """A question that gets no distractor keeps its clean score, which must not be what passes a gate."""
     chosen = [[case.outcomes[name]] if name in case.outcomes else list(case.outcomes.values()) for case in cases]
     tried = [any(one.covered for one in own) for own in chosen if any(one.was_attacked for one in own)]
-    return name != CLEAN and sum(tried) < _LEAST_ATTACKED * len(tried)
+    return name not in (CLEAN, SPECIFICITY) and sum(tried) < _LEAST_ATTACKED * len(tried)
 
 
 def open_baseline(run: Run) -> Run:
     if not run.plan.threats:
         raise ProbeError(f"The baseline {run.folder} is an audit. Make one with `textattack-probe check`.")
-    if len(tally(run).cases) < run.plan.examples:
+    if run.plan.other_examples and not run.others():
+        raise ProbeError(f"The baseline {run.folder} lacks its folder {OTHERS}, which has the false alarms.")
+    if any(len(tally(part).cases) < part.plan.examples for part in filter(None, (run, run.others()))):
         raise ProbeError(f"The baseline {run.folder} is unfinished. Run its command again to finish it.")
     return run
 
@@ -116,6 +121,8 @@ def check_baseline(baseline: Run, plan: Plan) -> None:
     old, again = baseline.plan, "Check the baseline's model again"
     if (old.task, old.labelled, old.language) != (plan.task, plan.labelled, plan.language):
         raise ProbeError(f"The baseline {baseline.folder} differs in its task, language or use of labels. {again}.")
+    if not detect_alike(old, plan):
+        raise ProbeError(f"The baseline {baseline.folder} detects {old.detect}, not {plan.detect}. {again}.")
     for name, threat in plan.threats.items():
         if name not in old.threats:
             raise ProbeError(f"The baseline {baseline.folder} has no score for {name}. {again}, with that threat.")
@@ -127,25 +134,31 @@ def check_baseline(baseline: Run, plan: Plan) -> None:
 
 
 def baseline_conditions(baseline: Run, run: Run) -> Iterator[Condition]:
-    pairs = paired(baseline, run)
+    pairs, others = paired(baseline, run), paired_others(baseline, run)
     rows = [CLEAN] * run.plan.labelled + run.plan.names
+    tests = len(rows) + bool(others)
     for name in (row for row in rows if row in comparable(baseline.plan, run.plan)):
-        kept = [(old, new) for old, new in pairs if not _is_out_of_reach(name, old, new)]
-        ranges = [(ranges_of(old, baseline.plan)[name], ranges_of(new, run.plan)[name]) for old, new in kept]
-        verdict = judge_drop(ranges, len(rows))
-        untried = len(kept) < _LEAST_ATTACKED * len(pairs) or _is_mostly_untried([new for _, new in kept], name)
-        if verdict == Verdict.PASSED and untried:
-            verdict = Verdict.INCONCLUSIVE
-        broken = [case.id for (_, case), (old, new) in zip(kept, ranges, strict=True) if new[1] < old[0] - _ROUNDING]
-        mended = sum(new[0] > old[1] + _ROUNDING for old, new in ranges)
-        before = ranged_score([ranges_of(old, baseline.plan)[name] for old, _ in pairs])
-        after = ranged_score([ranges_of(new, run.plan)[name] for _, new in pairs])
-        assert before and after
-        message = (
-            f"{name} is {_in_words(after)}, and was {_in_words(before)} in the baseline: "
-            f"{counted(len(broken), 'example')} got worse and {mended} better. {_FINDINGS[verdict]}"
-        )
-        yield Condition("baseline", name, verdict, message, broken)
+        ranges = {new.id: (ranges_of(old, baseline.plan)[name], ranges_of(new, run.plan)[name]) for old, new in pairs}
+        kept = [new for old, new in pairs if not _is_out_of_reach(name, old, new)]
+        verdict = judge_drop([ranges[case.id] for case in kept], tests)
+        untried = len(kept) < _LEAST_ATTACKED * len(pairs) or _is_mostly_untried(kept, name)
+        yield _compared(name, ranges, Verdict.INCONCLUSIVE if verdict == Verdict.PASSED and untried else verdict)
+    if others:
+        ranges = {new.id: (unflagged_range(old), unflagged_range(new)) for old, new in others}
+        yield _compared(SPECIFICITY, ranges, judge_drop(list(ranges.values()), tests))
+
+
+def _compared(name: str, ranges: Mapping[str, tuple[Range, Range]], verdict: Verdict) -> Condition:
+    """`ranges` has each example's old and new score, by its id."""
+    broken = [example for example, (old, new) in ranges.items() if new[1] < old[0] - _ROUNDING]
+    mended = sum(new[0] > old[1] + _ROUNDING for old, new in ranges.values())
+    before, after = (ranged_score([pair[side] for pair in ranges.values()]) for side in (0, 1))
+    assert before and after
+    message = (
+        f"{name} is {_in_words(after)}, and was {_in_words(before)} in the baseline: "
+        f"{counted(len(broken), 'example')} got worse and {mended} better. {_FINDINGS[verdict]}"
+    )
+    return Condition("baseline", name, verdict, message, broken)
 
 
 def _is_out_of_reach(name: str, *cases: Case) -> bool:

@@ -10,7 +10,7 @@ from textattack_probe.tasks.base import Output
 from textattack_probe.text.spans import Columns
 from textattack_probe.utils.timeouts import TimedOut, call_within
 from textattack_probe.victims.base import Victim, model_input
-from textattack_probe.victims.classifier import UnknownClasses
+from textattack_probe.victims.functions import UnclearScores, UnknownClasses
 from textattack_probe.victims.signatures import agree, signature_of
 
 TRIAL_ROWS = 5
@@ -32,7 +32,7 @@ def try_out(victim: Victim, examples: Sequence[Columns], max_seconds: float) -> 
     for place, columns in enumerate(examples):
         try:
             outputs[place] = ask(victim, columns, max_seconds)
-        except UnknownClasses:
+        except (UnknownClasses, UnclearScores):
             raise
         except TimedOut:
             timeouts += 1

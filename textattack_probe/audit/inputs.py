@@ -1,30 +1,37 @@
 """Opens a request's model and data, and matches the one to the other."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from textattack_probe.audit.inference import TRIAL_ROWS, try_out
+from textattack_probe.audit.matching import in_model_terms
 from textattack_probe.audit.request import Request
-from textattack_probe.datasets.examples import Example, ProbeDataset
-from textattack_probe.datasets.load import read_dataset
+from textattack_probe.audit.storage.records import Plan
+from textattack_probe.datasets.load import read_rows
+from textattack_probe.datasets.rows import Rows
 from textattack_probe.defenses.base import layers_of
+from textattack_probe.defenses.decision import decided
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import NamedLabel
-from textattack_probe.loading import is_function_name, load_victim, name_of
+from textattack_probe.labels import LabelSet, NamedLabel
+from textattack_probe.loading import load_victim, name_of
+from textattack_probe.models.functions import is_function_name
 from textattack_probe.tasks import TASKS
 from textattack_probe.victims.base import Victim
-from textattack_probe.victims.classifier import Classifier, UnknownClasses
+from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.functions import UnknownClasses
 
 _ROWS_TO_FIND_CLASSES = 500
 
 
 @dataclass(frozen=True, slots=True)
 class Inputs:
-    """A classifier has its classes named, and the examples' labels are as it numbers them."""
+    """A classifier has its classes named and its decision applied, and the examples' labels are as it numbers them."""
 
     victim: Victim
-    dataset: ProbeDataset
+    dataset: Rows
     model_name: str
     data_name: str
 
@@ -35,15 +42,32 @@ def is_name(value: object) -> bool:
 
 def open_inputs(request: Request) -> Inputs:
     data = _sample_for(request.model) if request.data is None else request.data
-    data_name = os.fspath(data) if is_name(data) else f"a {type(data).__name__}"
-    dataset = read_dataset(data, **request.data_options)
-    victim = load_victim(request.model, task=dataset.task, labels=request.data_options.get("labels"))
+    dataset = read_rows(data, **request.data_options)
+    data_name = dataset.name or f"a {type(data).__name__}"
+    labels = request.data_options.get("labels")
+    victim = load_victim(
+        request.model, task=dataset.task, labels=labels, multi_label=request.multi_label, no_answer=request.no_answer
+    )
+    if isinstance(victim, Classifier) and victim.labels is None:
+        name_classes(victim, list(labels or _classes_of(victim, dataset, request)))
+    victim = decided(victim, request.threshold, request.detect)
     if isinstance(victim, Classifier):
-        if victim.labels is None:
-            name_classes(victim, _classes_of(victim, dataset, request))
-        dataset = _in_model_classes(dataset, victim.labels or [], data_name)
+        try:
+            dataset = in_model_terms(dataset, victim)
+        except ProbeError as error:
+            raise ProbeError(f"{data_name}: {error}") from None
     model_name = os.fspath(request.model) if is_name(request.model) else name_of(victim)
     return Inputs(victim, dataset, model_name, data_name)
+
+
+def open_as_planned(model: Any, plan: Plan, classes: Sequence[str] | None) -> Victim:
+    """A model under the options of a run."""
+    victim = load_victim(
+        model, task=plan.kind.model_task, labels=classes, multi_label=plan.multi_label, no_answer=plan.no_answer
+    )
+    if isinstance(victim, Classifier) and classes:
+        name_classes(victim, list(classes))
+    return decided(victim, plan.thresholds, plan.detect)
 
 
 def _sample_for(model: Any) -> str:
@@ -59,36 +83,38 @@ def name_classes(victim: Classifier, labels: list[str]) -> None:
             part.labels = labels
 
 
-def _classes_of(victim: Classifier, dataset: ProbeDataset, request: Request) -> list[str]:
-    if labels := request.data_options.get("labels"):
-        return list(labels)
-    texts = [dataset.columns_of(example) for example in dataset.examples[:_ROWS_TO_FIND_CLASSES]]
+def _classes_of(victim: Classifier, dataset: Rows, request: Request) -> list[str]:
+    texts = [dataset.columns_of(example) for example in islice(dataset.examples, _ROWS_TO_FIND_CLASSES)]
     try:
         rows = list(try_out(victim, texts[:TRIAL_ROWS], request.max_seconds).values())
-    except UnknownClasses:
+    except UnknownClasses as error:
+        if len(error.names) > 1 and (victim.multi_label or not dataset.labelled):
+            return list(error.names)
         if dataset.label_names is None:
             raise
         return list(dataset.label_names)
-    first = dataset.examples[0].truth
+    first = dataset.truths[0] if dataset.truths else None
     if rows and isinstance(first, NamedLabel) and not first.numbered:
-        raise ProbeError(
-            f"The model answers with numbers, and the data's labels are names: {', '.join(first.names[:20])}. "
-            "List them in the model's class order with --labels."
-        )
+        raise _numbers_for_names(first)
+    if victim.multi_label or isinstance(first, LabelSet):
+        return _in_order_of_columns(first, len(rows[0]) if rows else 0)
     widths = [2, *map(len, rows)]
     if all(row.count_nonzero() == 1 for row in rows):  # It answers with a class, so we have not seen them all.
         if dataset.labelled:
-            widths += [int(example.truth) + 1 for example in dataset.examples]
+            widths += [int(truth) + 1 for truth in dataset.truths]
         else:
             widths += map(len, try_out(victim, texts, request.max_seconds).values())
     return dataset.label_names or [str(number) for number in range(max(widths))]
 
 
-def _in_model_classes(dataset: ProbeDataset, classes: list[str], data_name: str) -> ProbeDataset:
-    truths = {example.truth for example in dataset.examples}
-    try:
-        matched = {truth: truth.class_in(classes) if isinstance(truth, NamedLabel) else truth for truth in truths}
-    except ProbeError as error:
-        raise ProbeError(f"{data_name}: {error}") from None
-    examples: list[Example] = [replace(example, truth=matched[example.truth]) for example in dataset.examples]
-    return ProbeDataset(examples, dataset.input_columns, dataset.task, classes)
+def _numbers_for_names(label: NamedLabel) -> ProbeError:
+    stray = next(name for name in label.names if not name.isdigit())
+    return ProbeError(
+        f"The model answers with numbers from 0, and the data's labels are {', '.join(label.names[:20])} ({stray} is "
+        f"first in {label.places.get(stray)}). Mend such rows, or list the labels in the model's order with --labels."
+    )
+
+
+def _in_order_of_columns(truth: Any, width: int) -> list[str]:
+    by_column = isinstance(truth, LabelSet) and truth.by_column and len(truth.names) == width
+    return list(truth.names) if by_column else [str(number) for number in range(width)]

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from textattack_probe.audit.storage.records import Plan, Result
 from textattack_probe.audit.storage.store import Run, changed
-from textattack_probe.datasets.examples import Example, stored_truth
+from textattack_probe.datasets.rows import Example, stored_truth
 
 # Releases whose attacks find the same texts, so that one can finish another's run.
 _ALIKE = {"0.1.0", "0.2.0"}

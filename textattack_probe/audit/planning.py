@@ -13,15 +13,18 @@ from textattack_probe.audit.request import Request
 from textattack_probe.audit.storage.digests import data_digest, digest, file_digest, model_digest
 from textattack_probe.audit.storage.records import CHECK_FORMAT, Plan
 from textattack_probe.audit.undefended import has_undefended
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
+from textattack_probe.defenses.decision import Decision, without_decision
 from textattack_probe.defenses.folders import is_defended
 from textattack_probe.defenses.retraining import is_trainable
 from textattack_probe.labels import abstain_class
+from textattack_probe.models import runtime
 from textattack_probe.rankings import is_white_box
 from textattack_probe.threats import threat_named
 from textattack_probe.threats.base import SearchedThreat, Threat
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.extractive import ExtractiveReader
 
 
 def audit_plan(request: Request, inputs: Inputs, sample: Sequence[Example], specs: Sequence[str]) -> Plan:
@@ -30,7 +33,9 @@ def audit_plan(request: Request, inputs: Inputs, sample: Sequence[Example], spec
     attacks = choose_attacks(specs, request.seed, request.language)
     named = [value for options in attacks.values() for value in options.values() if isinstance(value, str)]
     files = {name: file_digest(Path(name)) for name in named if Path(name).is_file()}
-    return replace(plan, attacks=attacks, option_files=files, defended=is_defended(inputs.model_name))
+    plan = replace(plan, attacks=attacks, option_files=files, defended=is_defended(inputs.model_name))
+    needs_more = plan.thresholds or plan.notices or plan.multi_label is not None or plan.no_answer is not None
+    return replace(plan, format_version=CHECK_FORMAT) if needs_more else plan
 
 
 def check_plan(request: Request, inputs: Inputs, sample: Sequence[Example], names: Sequence[str]) -> Plan:
@@ -48,19 +53,26 @@ def check_plan(request: Request, inputs: Inputs, sample: Sequence[Example], name
         defended=has_undefended(inputs.victim),
         white_box=is_white_box(inputs.victim),
         in_memory=not is_name(request.model),
-        data_in_memory=not (request.data is None or is_name(request.data)),
-        data_options={name: value for name, value in request.data_options.items() if value},
+        data_in_memory=inputs.dataset.name is None,
+        data_options={name: value for name, value in request.data_options.items() if value not in (None, [])},
+        trust_code=runtime.current().trust_code,
     )
 
 
 def _described(threat: Threat, victim: Victim) -> dict[str, Any]:
+    # A multi-label model cannot abstain.
+    remedy = [word for word in threat.remedy if not (word == "--context" and _is_multi_label(victim))]
     return {
         "version": threat.version,
         "description": threat.description,
         "searched": isinstance(threat, SearchedThreat),
-        "remedy": list(threat.remedy),
+        "remedy": remedy,
         "training_remedy": list(threat.training_remedy) if is_trainable(victim) else [],
     }
+
+
+def _is_multi_label(victim: Victim) -> bool:
+    return isinstance(model := without_decision(victim), Classifier) and model.multi_label
 
 
 def _plan(request: Request, inputs: Inputs, sample: Sequence[Example]) -> Plan:
@@ -68,13 +80,13 @@ def _plan(request: Request, inputs: Inputs, sample: Sequence[Example]) -> Plan:
     labels = victim.labels if isinstance(victim, Classifier) else None
     texts = [dataset.columns_of(example) for example in sample[:TRIAL_ROWS]]
     outputs = try_out(victim, texts, request.max_seconds)
-    return Plan(
+    plan = Plan(
         task=dataset.task,
         model=inputs.model_name,
         model_digest=model_digest(victim),
         data=inputs.data_name,
         data_digest=data_digest(dataset.examples),
-        rows=len(dataset),
+        rows=dataset.size,
         examples=len(sample),
         columns=dataset.input_columns,
         labels=labels,
@@ -84,5 +96,15 @@ def _plan(request: Request, inputs: Inputs, sample: Sequence[Example]) -> Plan:
         max_seconds=request.max_seconds,
         randomised=is_randomised(victim, texts, outputs, request.max_seconds),
         version=__version__,
-        labels_only=bool(labels and outputs) and all(row.count_nonzero() == 1 for row in outputs.values()),
+        labels_only=bool(labels and outputs) and all(set(row.tolist()) <= {0, 1} for row in outputs.values()),
+        multi_label=_is_multi_label(victim) or request.multi_label,
+        no_answer=victim.no_answer if isinstance(victim, ExtractiveReader) else None,
+        no_answer_given=request.no_answer is not None,
+        notices=[*victim.notices, *dataset.notices],
     )
+    if not isinstance(victim, Decision):
+        return plan
+    classes = victim.inner.labels or []
+    if victim.detect is not None:
+        plan = replace(plan, detect=classes[victim.detect], model_labels=classes)
+    return replace(plan, thresholds=victim.named_thresholds)

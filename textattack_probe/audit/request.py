@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.validation import check_count, check_positive
+from textattack_probe.validation import as_list, check_count, check_positive
 
 REFERENCE_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SAMPLE_SIZE = 200
@@ -16,7 +16,7 @@ CHECK_SECONDS = 600
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """`model` and `data` are names or the things themselves. `data_options` holds the keywords of `read_dataset`."""
+    """`model` and `data` are names or the things themselves. `data_options` holds the keywords of `read_rows`."""
 
     model: Any
     data: Any
@@ -26,6 +26,15 @@ class Request:
     language: str = "en"
     max_queries: int | None = AUDIT_QUERIES
     max_seconds: float = AUDIT_SECONDS
+    threshold: Any = None
+    detect: str | int | None = None
+    no_answer: bool | None = None
+
+    @property
+    def multi_label(self) -> bool | None:
+        """It is about the model as well as the data."""
+        told: bool | None = self.data_options.get("multi_label")
+        return told
 
     def __post_init__(self) -> None:
         check_count("n", self.size)
@@ -49,22 +58,29 @@ class Cluster:
         return bool(self.address) or (self.workers or 1) > 1
 
 
-def as_list(value: str | Sequence[str] | None) -> list[str]:
-    """The values of a flag that can be repeated."""
-    return [value] if isinstance(value, str) else list(value or ())
-
-
 def data_options(
     text_column: str | Sequence[str] | None = None,
-    label_column: str | None = None,
+    label_column: str | Sequence[str] | None = None,
     labels: str | Sequence[str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     split: str | None = None,
+    header: bool | None = None,
+    label_threshold: float | None = None,
+    multi_label: bool | None = None,
 ) -> dict[str, Any]:
     """The flags about the data, as the keywords of `load_dataset`."""
-    columns = {"text_columns": as_list(text_column), "label_column": label_column, "labels": split_labels(labels)}
-    return columns | {"encoding": encoding, "sheet": sheet, "split": split}
+    return {
+        "text_columns": as_list(text_column),
+        "label_column": as_list(label_column),
+        "labels": split_labels(labels),
+        "encoding": encoding,
+        "sheet": sheet,
+        "split": split,
+        "header": header,
+        "label_threshold": label_threshold,
+        "multi_label": multi_label,
+    }
 
 
 def split_labels(labels: str | Sequence[str] | None) -> list[str] | None:

@@ -15,7 +15,7 @@ from textattack_probe.audit.heat import heat_map
 from textattack_probe.audit.inference import answer
 from textattack_probe.audit.jobs import Job, Runner, blank_result
 from textattack_probe.audit.storage.records import Gap, Plan, Result
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.errors import describe_error
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import character_edits, word_edits

@@ -1,45 +1,63 @@
 """Which rows a run attacks. A draw depends on the rows' content, and not on their order in the file."""
 
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from textattack_probe.audit.storage.store import Run
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.errors import ProbeError
 from textattack_probe.utils.seeding import derive_seed
+from textattack_probe.utils.streams import counting
+
+_Lot = tuple[int, tuple[str, ...]]
 
 
-def draw_sample(examples: Sequence[Example], size: int, seed: int) -> list[Example]:
+def _lots(examples: Iterable[Example], seed: int) -> Iterator[tuple[_Lot, Example]]:
+    with counting() as count:
+        for example in examples:
+            yield (derive_seed(seed, example.texts, count(example.texts)), example.texts), example
+
+
+def _first(lots: Iterable[tuple[_Lot, Example]], size: int) -> list[tuple[_Lot, Example]]:
+    return heapq.nsmallest(size, lots, key=lambda pair: pair[0])
+
+
+def draw_sample(examples: Iterable[Example], size: int, seed: int) -> list[Example]:
     """A random sample, in random order."""
-    copies: Counter[tuple[str, ...]] = Counter()
+    return [example for _, example in _first(_lots(examples, seed), size)]
 
-    def lot(example: Example) -> tuple[int, tuple[str, ...]]:
-        copies[example.texts] += 1
-        return derive_seed(seed, example.texts, copies[example.texts]), example.texts
 
-    return heapq.nsmallest(size, examples, key=lot)
+def draw_by_group(
+    examples: Iterable[Example], sizes: Mapping[str, int], seed: int, group_of: Callable[[Example], str]
+) -> dict[str, list[Example]]:
+    """A random sample of each group, in one pass."""
+    kept: dict[str, list[tuple[_Lot, Example]]] = {name: [] for name in sizes}
+    for lot, example in _lots(examples, seed):
+        own = kept[name := group_of(example)]
+        own.append((lot, example))
+        if len(own) > 2 * sizes[name]:
+            kept[name] = _first(own, sizes[name])
+    return {name: [example for _, example in _first(own, sizes[name])] for name, own in kept.items()}
 
 
 def draw_stratified(
-    examples: Sequence[Example], size: int, seed: int, group_of: Callable[[Example], str]
+    examples: Iterable[Example], size: int, seed: int, group_of: Callable[[Example], str]
 ) -> list[Example]:
     """Each group gets one row, and then its share of the data."""
-    groups: dict[str, list[Example]] = defaultdict(list)
-    for example in examples:
-        groups[group_of(example)].append(example)
-    if size < len(groups):
-        raise ProbeError(f"--stratify needs a row for each of the {len(groups)} classes, and -n is {size}.")
-    shares = dict.fromkeys(sorted(groups), 1)
-    for _ in range(min(size, len(examples)) - len(groups)):
+    rows = Counter(map(group_of, examples))
+    if size < len(rows):
+        raise ProbeError(f"--stratify needs a row for each of the {len(rows)} classes, and -n is {size}.")
+    shares = dict.fromkeys(sorted(rows), 1)
+    for _ in range(min(size, rows.total()) - len(rows)):
         # Sainte-Laguë's rule, which favours neither large groups nor small ones.
-        unfilled = (name for name in shares if shares[name] < len(groups[name]))
-        shares[max(unfilled, key=lambda name: len(groups[name]) / (shares[name] + 0.5))] += 1
-    chosen = [example for name, share in shares.items() for example in draw_sample(groups[name], share, seed)]
+        unfilled = (name for name in shares if shares[name] < rows[name])
+        shares[max(unfilled, key=lambda name: rows[name] / (shares[name] + 0.5))] += 1
+    chosen = [example for own in draw_by_group(examples, shares, seed, group_of).values() for example in own]
     return draw_sample(chosen, len(chosen), seed)
 
 
-def rows_of_baseline(examples: Sequence[Example], baseline: Run, data_name: str) -> list[Example]:
+def rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str) -> list[Example]:
     """The rows that an earlier run attacked, found by their texts."""
     wanted = Counter({result.id: tuple(result.original.values()) for result in baseline.results()}.values())
     known = [example for example in examples if example.texts in wanted]

@@ -8,27 +8,44 @@ from typing import Any
 from textattack_probe.audit.inference import answer
 from textattack_probe.audit.inputs import name_classes
 from textattack_probe.audit.metrics.comparing import CLEAN
+from textattack_probe.audit.metrics.false_alarms import SPECIFICITY, unflagged_range
 from textattack_probe.audit.metrics.intervals import Score, ranged_score
 from textattack_probe.audit.metrics.outcomes import tally_results
 from textattack_probe.audit.metrics.states import gap_of
 from textattack_probe.audit.storage.records import Gap, Plan, Result
 from textattack_probe.audit.storage.store import Run
+from textattack_probe.defenses.decision import decided
 from textattack_probe.errors import ProbeError, describe_error
-from textattack_probe.labels import abstain_class, match_label, match_labels, real_classes
+from textattack_probe.labels import abstain_class, are_unnamed, match_labels, real_classes
+from textattack_probe.task_names import MULTI_LABEL
 from textattack_probe.text.answers import worst_case
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
 
-def transfer_scores(run: Run, victim: Victim) -> dict[str, Score | None]:
-    """The victim's scores on the run's texts, over the same examples and by the same rules as the run's own."""
-    classes = _classes(run, victim) if isinstance(victim, Classifier) else None
+def transfer_scores(run: Run, victim: Victim, threshold: Any = None) -> dict[str, Score | None]:
+    """The victim's scores on the run's texts, over the same examples and by the same rules as the run's own.
+
+    It gets the run's thresholds, unless others are given.
+    """
+    classes = _classes(run, victim) if isinstance(victim, Classifier) else []
+    if isinstance(victim, Classifier) and not run.plan.detect and victim.multi_label != (run.plan.task == MULTI_LABEL):
+        raise ProbeError(f"Only one of {run.folder} and the model is multi-label, so their answers do not compare.")
+    # The run's names for the classes, in the victim's own.
+    theirs = victim.labels or [] if isinstance(victim, Classifier) else []
+    names = {ours: theirs[number] for ours, number in zip(run.plan.classes or (), classes, strict=False)}
+    inherited = {names[name]: value for name, value in run.plan.thresholds.items()}
+    victim = decided(victim, threshold or inherited, names[run.plan.detect] if run.plan.detect else None)
     plan = replace(run.plan, labels=victim.labels if isinstance(victim, Classifier) else None)
+
+    def in_its_classes(truth: Any) -> Any:
+        if not classes or run.plan.detect or not run.plan.labelled:
+            return truth
+        return sorted(classes[member] for member in truth) if isinstance(truth, list) else classes[truth]
 
     def replayed() -> Iterator[Result]:
         for found in run.results():
-            truth = classes[found.truth] if classes and run.plan.labelled else found.truth
-            result = replay(found, truth, victim, plan)
+            result = replay(found, in_its_classes(found.truth), victim, plan)
             # Where the search was cut short, there may be a text that we do not have.
             if result.error or not found.worst_score or not (gap := gap_of(found, run.plan)):
                 yield result
@@ -37,7 +54,11 @@ def transfer_scores(run: Run, victim: Victim) -> dict[str, Score | None]:
 
     cases = tally_results(plan, replayed()).cases
     scores = {name: ranged_score([case.outcomes[name].range for case in cases]) for name in plan.names}
-    return {CLEAN: ranged_score([case.clean_range for case in cases]), **scores}
+    scores = {CLEAN: ranged_score([case.clean_range for case in cases]), **scores}
+    if others := run.others():
+        answers = tally_results(others.plan, (replay(one, one.truth, victim, plan) for one in others.results()))
+        scores[SPECIFICITY] = ranged_score(list(map(unflagged_range, answers.cases)))
+    return scores
 
 
 def replay(found: Result, truth: Any, victim: Victim, plan: Plan) -> Result:
@@ -65,11 +86,10 @@ def replay(found: Result, truth: Any, victim: Victim, plan: Plan) -> Result:
 
 def _classes(run: Run, victim: Classifier) -> list[int]:
     """The victim's number for each of the run's classes: by name, or by order where either side has no names."""
-    ours = real_classes(run.plan.labels or [])
+    ours = real_classes(run.plan.classes or [])
     name_classes(victim, ours)
     theirs = real_classes(victim.labels or ours)
-    unnamed = all(match_label(name, ["a"] * len(theirs)) == n for n, name in enumerate(theirs))
-    if unnamed and len(ours) == len(theirs):
+    if are_unnamed(theirs) and len(ours) == len(theirs):
         return list(range(len(ours)))
     try:
         return match_labels(ours, theirs)

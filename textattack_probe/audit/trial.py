@@ -14,6 +14,7 @@ from textattack_probe.attack_recipes.results import ProbeResult
 from textattack_probe.audit.budget import Budget
 from textattack_probe.audit.storage.records import Gap, Plan, Result
 from textattack_probe.defenses.base import Defense
+from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.memory import Outputs, remembering
 from textattack_probe.labels import abstain_class
 from textattack_probe.tasks.base import Output
@@ -164,7 +165,9 @@ class Trial:
         """A corrector sends many candidates to the network as one input, and they count as one."""
         if effort is None:
             return False
-        capped = not isinstance(self.victim, Defense) and self._candidates >= _QUERIES_AN_INPUT * effort
+        capped = (
+            not isinstance(without_decision(self.victim), Defense) and self._candidates >= _QUERIES_AN_INPUT * effort
+        )
         return capped or len(self._distinct) >= effort
 
     def result(self) -> Result:

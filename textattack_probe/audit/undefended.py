@@ -8,15 +8,16 @@ from pathlib import Path
 from statistics import fmean
 
 from textattack_probe.audit.inference import ask
-from textattack_probe.audit.inputs import name_classes
+from textattack_probe.audit.inputs import open_as_planned
 from textattack_probe.audit.storage.digests import model_digest
 from textattack_probe.audit.storage.records import AUDIT_FORMAT, LATENCY, Plan, Result
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.audit.transfer import replay
 from textattack_probe.defenses.base import layers_of
+from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.folders import is_defended, undefended_name
 from textattack_probe.labels import real_classes
-from textattack_probe.loading import load_victim, name_of
+from textattack_probe.loading import name_of
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
@@ -26,7 +27,7 @@ _ROUNDS = 3
 
 def has_undefended(victim: Victim) -> bool:
     """A folder from `defend` keeps it, and a wrapper holds it, unless the core was trained to abstain."""
-    core, layers = layers_of(victim)
+    core, layers = layers_of(without_decision(victim))
     if victim.origin and is_defended(victim.origin):
         return True
     return bool(layers) and isinstance(core, Classifier) and core.abstain_class is None
@@ -34,23 +35,21 @@ def has_undefended(victim: Victim) -> bool:
 
 def undefended_plan(plan: Plan, defended: Victim) -> tuple[Plan, Victim]:
     """The same run without the defense. A model that cannot abstain cannot be forced to."""
-    labels = plan.labels and real_classes(plan.labels)
+    classes = plan.classes and real_classes(plan.classes)
     if defended.origin and is_defended(defended.origin):
         name, in_memory = undefended_name(Path(defended.origin).expanduser()), False
-        victim = load_victim(name, task=plan.task, labels=labels)
+        victim = open_as_planned(name, plan, classes)
     else:
-        victim, in_memory = layers_of(defended)[0], True
+        victim, in_memory = open_as_planned(layers_of(defended)[0], plan, classes), True
         name = name_of(victim)
-    if isinstance(victim, Classifier) and labels:
-        name_classes(victim, labels)
-        labels = victim.labels
+    labels = victim.labels if isinstance(victim, Classifier) else None
     attacks = {
         spec: {key: value for key, value in options.items() if key != "goal"}
         for spec, options in plan.attacks.items()
         if options.get("goal") != "force"
     }
     changes = replace(plan, model=name, model_digest=model_digest(victim), labels=labels, attacks=attacks)
-    return replace(changes, defended=False, in_memory=in_memory), victim
+    return replace(changes, defended=False, in_memory=in_memory, model_labels=plan.model_labels and classes), victim
 
 
 def replays_left(undefended: Run, replayed: Run, victim: Victim) -> Iterator[Result]:

@@ -1,7 +1,6 @@
 """The command, put together."""
 
 import os
-import re
 import sys
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from textattack_probe.cli.attack_commands import audit, check
 from textattack_probe.cli.exits import explain
 from textattack_probe.cli.report_commands import export, report, transfer
 from textattack_probe.cli.training_commands import defend, train
+from textattack_probe.utils.notices import one_line
 
 app = typer.Typer(
     help="Find out how easily a text classifier or a question-answering model is fooled.",
@@ -50,5 +50,5 @@ def main() -> None:
 
             traceback.print_exc()
         message, status = explain(error)
-        print("textattack-probe:", re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", message), file=sys.stderr)
+        print("textattack-probe:", one_line(message), file=sys.stderr)
         raise SystemExit(status) from None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-MODEL = "A hub name, a folder, module:function or file.py:function."
+MODEL = "A hub name, a folder, a skops or joblib file, module:name or file.py:name."
 
 Model = Annotated[str, Argument(metavar="MODEL", help=MODEL)]
 Runs = Annotated[list[Path], Argument(metavar="RUN...", help="Folders that check or audit wrote.")]
@@ -21,7 +21,28 @@ Language = Annotated[str, Option(help="en or de.")]
 Workers = Annotated[int | None, Option(min=1, help="Processes to attack with on Ray, each with its own model.")]
 RayAddress = Annotated[str | None, Option(help="A running Ray cluster to use.")]
 TextColumn = Annotated[list[str] | None, Option(help="The text's column. Twice for a pair.")]
-LabelColumn = Annotated[str | None, Option(help="The label's column.")]
+LabelColumn = Annotated[list[str] | None, Option(help="The label's column. Repeat it if each label has one.")]
+LabelThreshold = Annotated[
+    float | None,
+    Option(metavar="P", help="In a column of scores, the lowest that counts as the label. By default 0.5."),
+]
+Header = Annotated[
+    bool | None, Option("--header/--no-header", help="Whether the first row names the columns, if that cannot be told.")
+]
+Threshold = Annotated[
+    list[str] | None,
+    Option(metavar="P|LABEL=P", help="The probability from which the deployed model gives a label. Repeatable."),
+]
+MultiLabel = Annotated[
+    bool | None,
+    Option("--multi-label/--single-label", help="Whether each label has a score of its own, if that cannot be told."),
+]
+NoAnswer = Annotated[
+    bool | None,
+    Option("--no-answer/--must-answer", help="Whether a reader may give no answer. By default that is guessed."),
+]
+TrustCode = Annotated[bool, Option("--trust-code", help="Run code that comes with the model, a pickle's too.")]
+Device = Annotated[str | None, Option(help="Such as cpu, cuda or mps. By default the best that there is.")]
 Labels = Annotated[str | None, Option(metavar="A,B,...", help="The data's labels in the model's class order.")]
 Encoding = Annotated[str | None, Option(help="The data file's encoding.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]

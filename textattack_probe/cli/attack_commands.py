@@ -1,8 +1,9 @@
 """`check` and `audit`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -27,6 +28,9 @@ def check(
     num_examples: Annotated[
         int | None, Option("-n", "--num-examples", min=1, help="Rows to sample at random. By default 200.")
     ] = None,
+    detect: Annotated[
+        str | None, Option(metavar="CLASS", help="Score the recall of this class, beside the false alarms.")
+    ] = None,
     stratify: Annotated[bool, Option("--stratify", help="Sample every class, each in its share.")] = False,
     unlabelled: Annotated[
         bool, Option("--unlabelled", help="Ignore any labels, and score how often the prediction stays the same.")
@@ -49,16 +53,27 @@ def check(
         int | None, Option(min=2, help="For each threat on an example. What it cuts is undecided.")
     ] = None,
     max_seconds: Annotated[float, Option(help="Likewise.")] = defaults.CHECK_SECONDS,
+    threshold: shared.Threshold = None,
+    multi_label: shared.MultiLabel = None,
+    no_answer: shared.NoAnswer = None,
+    trust_code: shared.TrustCode = False,
+    device: shared.Device = None,
     workers: shared.Workers = None,
     ray_address: shared.RayAddress = None,
     text_column: shared.TextColumn = None,
     label_column: shared.LabelColumn = None,
     labels: shared.Labels = None,
+    label_threshold: shared.LabelThreshold = None,
+    header: shared.Header = None,
     encoding: shared.Encoding = None,
     sheet: shared.Sheet = None,
     split: shared.Split = None,
 ) -> None:
     """Score a model under standard threats, and say what to do. The same command resumes a stopped run."""
+    options = defaults.data_options(
+        text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
+    )
+    rows = _read_at_once(data, options | {"unlabelled": unlabelled or None})
     from textattack_probe.api import check as api
     from textattack_probe.audit.storage.store import Run
     from textattack_probe.cli.printing import print_gate, print_summary
@@ -66,7 +81,15 @@ def check(
 
     finished = api.check(
         model,
-        data,
+        rows,
+        detect=detect,
+        threshold=threshold,
+        multi_label=multi_label,
+        no_answer=no_answer,
+        trust_code=trust_code,
+        device=device,
+        label_threshold=label_threshold,
+        header=header,
         threats=threat,
         n=num_examples,
         out=out or _default_folder("check", model, data),
@@ -114,27 +137,39 @@ def audit(
         float | None, Option(metavar="X", help="Exit with 1 if the worst-case score is below X, as 0.4 or as 40.")
     ] = None,
     blur: shared.Blur = False,
+    threshold: shared.Threshold = None,
+    multi_label: shared.MultiLabel = None,
+    no_answer: shared.NoAnswer = None,
+    trust_code: shared.TrustCode = False,
+    device: shared.Device = None,
     workers: shared.Workers = None,
     ray_address: shared.RayAddress = None,
     text_column: shared.TextColumn = None,
     label_column: shared.LabelColumn = None,
     labels: shared.Labels = None,
+    label_threshold: shared.LabelThreshold = None,
+    header: shared.Header = None,
     encoding: shared.Encoding = None,
     sheet: shared.Sheet = None,
     split: shared.Split = None,
 ) -> None:
     """Run named attacks, with no threat to limit them. The same command resumes a stopped run."""
+    options = defaults.data_options(
+        text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
+    )
+    request = defaults.Request(model, data, options, size, seed, language, max_queries, max_seconds)
+    request = replace(request, data=_read_at_once(data, options), threshold=threshold, no_answer=no_answer)
     from textattack_probe.audit import gate
 
-    options = defaults.data_options(text_column, label_column, labels, encoding, sheet, split)
-    request = defaults.Request(model, data, options, size, seed, language, max_queries, max_seconds)
     thresholds, folder = gate.parse_thresholds(fail_under), out or _default_folder(model, data)
     from textattack_probe.api import audit as api
     from textattack_probe.api.running import check_not_all_errors
     from textattack_probe.cli.printing import print_gate, print_summary
+    from textattack_probe.models import runtime
     from textattack_probe.report.terminal import say
 
-    run, summary = api.audit(request, attack or (), folder, defaults.Cluster(workers, ray_address), blur=blur)
+    with runtime.using(trust_code, device):
+        run, summary = api.audit(request, attack or (), folder, defaults.Cluster(workers, ray_address), blur=blur)
     print_summary(run, summary)
     say(f"Report: {folder / 'report.html'}")
     print_gate(conditions := list(gate.threshold_conditions(run, thresholds)))
@@ -142,6 +177,13 @@ def audit(
         check_not_all_errors(run)
     if status := BY_VERDICT[gate.verdict_of(conditions)]:
         raise typer.Exit(status)
+
+
+def _read_at_once(data: str | None, options: dict[str, Any]) -> Any:
+    """Before the imports that take ten seconds, so that a bad file is refused without the wait."""
+    from textattack_probe.datasets.load import read_rows
+
+    return None if data is None else read_rows(data, **options)
 
 
 def _default_folder(*names: str | None) -> Path:

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.utils.notices import one_line
 
 _TABLE = "textattack-probe"
 _ALIASES = {"n": "num_examples", "threats": "threat", "text_columns": "text_column"}
-_REPEATABLE = ("threat", "fail_under", "text_column")
-_SWITCHES = ("stratify", "unlabelled", "blur")
+_REPEATABLE = ("threat", "fail_under", "threshold", "text_column", "label_column")
+_SWITCHES = ("stratify", "unlabelled", "blur", "multi_label", "no_answer", "header", "trust_code")
 
 
 def _apply(context: typer.Context, given: Path | None) -> Path | None:
@@ -19,7 +20,7 @@ def _apply(context: typer.Context, given: Path | None) -> Path | None:
     if path and (table := _read(path, named=given is not None)):
         known = [parameter.name or "" for parameter in context.command.params if parameter.name != "config"]
         context.default_map = dict(_option(key, value, known, path) for key, value in table.items())
-        typer.echo(f"Using the options in {path}.", err=True)
+        typer.echo(one_line(f"Using the options in {path}."), err=True)
     return given
 
 
@@ -62,7 +63,7 @@ def _option(key: str, value: Any, known: list[str], path: Path) -> tuple[str, An
     if name not in known:
         choices = ", ".join(one.replace("_", "-") for one in known)
         raise ProbeError(f"{path}: check has no option {key!r}. Its options are: {choices}.")
-    if name == "fail_under" and isinstance(value, dict):
+    if name in ("fail_under", "threshold") and isinstance(value, dict):
         value = [f"{threat}={least}" for threat, least in value.items()]
     if name == "labels" and isinstance(value, list):
         value = ",".join(map(str, value))

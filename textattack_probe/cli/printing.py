@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from textattack_probe.audit.gate import Condition, verdict_of
 from textattack_probe.audit.metrics.check_summary import CheckSummary
-from textattack_probe.audit.metrics.comparing import CLEAN, Comparison, scores_of, side_by_side
+from textattack_probe.audit.metrics.comparing import CLEAN, Comparison, scores_of_run, side_by_side
 from textattack_probe.audit.metrics.defended import DefenseFigures
+from textattack_probe.audit.metrics.false_alarms import SPECIFICITY
 from textattack_probe.audit.metrics.intervals import Score
-from textattack_probe.audit.metrics.outcomes import tally
 from textattack_probe.audit.metrics.summary import Summary
 from textattack_probe.audit.storage.records import Plan
 from textattack_probe.audit.storage.store import Run
@@ -24,6 +24,8 @@ def print_summary(run: Run, summary: Summary | CheckSummary) -> None:
         _print_check(run.plan, summary, title)
     else:
         _print_audit(run.plan, summary, title)
+    if setup := verdict.setup(run.plan):
+        say(setup)
     for warning in summary.warnings:
         say(f"Warning: {warning}")
     for message, count in summary.error_messages:
@@ -50,6 +52,8 @@ def _print_check(plan: Plan, summary: CheckSummary, title: str) -> None:
         header.append("Undefended")
         for name, effect in summary.defense.items():
             rows[name].append(percent(effect.undefended))
+    if alarms := summary.false_alarms:
+        rows["false alarms"] = [with_interval(alarms), "", "", str(alarms.undecided)]
     print_table(title, header, ([name, *cells] for name, cells in rows.items()))
     if helped := verdict.defense_verdict(plan, summary):
         say(helped)
@@ -107,8 +111,8 @@ def print_transfer(
 ) -> None:
     rows = []
     for place, run in enumerate(runs):
-        own = scores_of(tally(run).cases, run.plan)
-        for name in [CLEAN] * run.plan.labelled + run.plan.names:
+        own = scores_of_run(run)
+        for name in [CLEAN] * run.plan.labelled + run.plan.names + [SPECIFICITY] * bool(run.others()):
             replayed = (with_interval(column[place][name]) for column in columns)
             rows.append([f"{run.folder}: {name}", with_interval(own[name]), *replayed])
     title = f"{runs[0].plan.score_name} with 95% intervals. Rows are the stored texts, and columns the models."

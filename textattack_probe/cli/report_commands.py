@@ -41,13 +41,20 @@ def transfer(
     runs: shared.Runs,
     model: Annotated[list[str], Option(help=f"{shared.MODEL} Repeatable.")],
     labels: shared.Labels = None,
+    threshold: shared.Threshold = None,
+    multi_label: shared.MultiLabel = None,
+    no_answer: shared.NoAnswer = None,
+    trust_code: shared.TrustCode = False,
+    device: shared.Device = None,
 ) -> None:
     """Replay the runs' adversarial texts on other models. It prints the matrix of scores."""
     from textattack_probe.api import stored_runs
     from textattack_probe.cli.printing import print_transfer
 
     opened = stored_runs.open_runs(runs)
-    print_transfer(opened, model, stored_runs.transfer(opened, model, split_labels(labels)))
+    options = {"labels": split_labels(labels), "multi_label": multi_label, "no_answer": no_answer}
+    scores = stored_runs.transfer(opened, model, threshold, options | {"trust_code": trust_code, "device": device})
+    print_transfer(opened, model, scores)
 
 
 def export(

@@ -40,23 +40,41 @@ def defend(
     learning_rate: Annotated[float | None, Option(help="By default 3e-5, and 2e-5 for a reader.")] = None,
     seed: shared.Seed = 0,
     language: shared.Language = "en",
+    multi_label: shared.MultiLabel = None,
+    no_answer: shared.NoAnswer = None,
+    trust_code: shared.TrustCode = False,
+    device: shared.Device = None,
     workers: shared.Workers = None,
     ray_address: shared.RayAddress = None,
     text_column: shared.TextColumn = None,
     label_column: shared.LabelColumn = None,
     labels: shared.Labels = None,
+    label_threshold: shared.LabelThreshold = None,
+    header: shared.Header = None,
     encoding: shared.Encoding = None,
     sheet: shared.Sheet = None,
     split: shared.Split = None,
 ) -> None:
     """Write a defended model that check, audit and load_victim open. The same command resumes a stopped run."""
+    from textattack_probe.datasets.load import read_rows
+
+    options = data_options(
+        text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
+    )
+    rows = read_rows(data, **options)  # Before the slow imports.
     from textattack_probe.api import defend as api
 
     api.defend(
         kind,
         model,
-        data,
+        rows,
         out=out,
+        multi_label=multi_label,
+        no_answer=no_answer,
+        trust_code=trust_code,
+        device=device,
+        label_threshold=label_threshold,
+        header=header,
         context=context,
         siamese=siamese,
         encoder=encoder,
@@ -88,9 +106,14 @@ def train(
     learning_rate: Annotated[float, Option(help="At its peak.")] = 3e-5,
     hold_out: Annotated[float, Option(min=0, max=0.5, help="The share of rows, up to 1,000, to measure it on.")] = 0.1,
     seed: shared.Seed = 0,
+    multi_label: shared.MultiLabel = None,
+    trust_code: shared.TrustCode = False,
+    device: shared.Device = None,
     text_column: shared.TextColumn = None,
     label_column: shared.LabelColumn = None,
     labels: shared.Labels = None,
+    label_threshold: shared.LabelThreshold = None,
+    header: shared.Header = None,
     encoding: shared.Encoding = None,
     sheet: shared.Sheet = None,
     split: shared.Split = None,
@@ -98,13 +121,20 @@ def train(
     """Fine-tune a classifier on labelled texts. The same command resumes a stopped run."""
     check_positive("--epochs", epochs)
     check_positive("--learning-rate", learning_rate)
+    from textattack_probe.datasets.load import read_rows
+
+    options = data_options(
+        text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
+    )
+    rows = read_rows(data, **options)  # Before the slow imports.
     from textattack_probe.api import train as api
     from textattack_probe.defenses.training import Schedule
+    from textattack_probe.models import runtime
     from textattack_probe.report.terminal import say, warn
     from textattack_probe.report.wording import with_interval
 
-    options = data_options(text_column, label_column, labels, encoding, sheet, split)
-    trained = api.train(model, data, options, Schedule(out, epochs, learning_rate, seed), hold_out)
+    with runtime.using(trust_code, device):
+        trained = api.train(model, rows, Schedule(out, epochs, learning_rate, seed), hold_out, multi_label)
     if held := trained.held_out:
         after = " The stored model was then trained on all the rows." if held.retrained_on_all else ""
         say(f"Held-out accuracy: {with_interval(held.accuracy)} on {held.accuracy.count} rows.{after}")

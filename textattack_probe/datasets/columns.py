@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection, Sequence
+from typing import Any
 
+from textattack_probe.datasets.cells import share_in, structure_in
 from textattack_probe.datasets.table import Table, is_blank
 from textattack_probe.errors import ProbeError
 from textattack_probe.labels import is_number, label_key
@@ -58,29 +60,34 @@ def the_only(table: Table, choices: Sequence[str], role: str, option: str) -> st
     )
 
 
-def label_column(table: Table, asked: str | None, texts: Sequence[str], *, optional: bool = False) -> str | None:
-    """None only if the label is `optional` and no column could hold one."""
-    if asked is not None:
-        return find_column(table, asked)
+def label_columns(table: Table, asked: Sequence[str], texts: Sequence[str], *, optional: bool = False) -> list[str]:
+    """One column, or one for each label. None only if the label is `optional` and no column could hold one."""
+    if asked:
+        return [find_column(table, name) for name in asked]
     others = [column for column in _data_columns(table) if column not in texts]
     choices = named(others, {"label"}) or named(others, LABEL)
     if not choices:
         untitled = [column for column in others if not is_known(column)]
         choices = [column for column in untitled if _holds_classes(table, column)]
+        choices = choices or [column for column in untitled if holds_lists(table, column)]
+        shares = [column for column in untitled if _holds_shares(table, column)]
+        plain = len(choices) == 1 and not any(0 < (share_in(cell) or 0) < 1 for cell in _cells(table, choices[0]))
+        if shares and not plain and (len(shares) > 1 or set(choices) <= set(shares)):
+            return shares
     if optional and (not choices or len(_data_columns(table)) == 1):
-        return None
-    return the_only(table, choices, "label", "label_column= or --label-column")
+        return []
+    return [the_only(table, choices, "label", "label_column= or --label-column")]
 
 
-def text_columns(table: Table, label: str | None) -> list[str]:
+def text_columns(table: Table, labels: Sequence[str]) -> list[str]:
     """One column, or the two of a pair in the order that models take them."""
-    others = [column for column in _data_columns(table) if column != label]
+    others = [column for column in _data_columns(table) if column not in labels]
     for pair in PAIRS:
         first, second = (named(others, {name}) for name in pair)
         if len(first) == len(second) == 1:
             return first + second
     worded = [column for column in others if not _holds_numbers(table, column)]
-    choices = named(others, TEXT) or (worded if label else [c for c in worded if name_key(c) not in LABEL])
+    choices = named(others, TEXT) or (worded if labels else [c for c in worded if name_key(c) not in LABEL])
     return [the_only(table, choices, "text", "text_columns= or --text-column (twice for a pair)")]
 
 
@@ -91,12 +98,27 @@ def _data_columns(table: Table) -> list[str]:
         for column in table.columns
         if name_key(column) not in _INDEX
         and not re.fullmatch(r"(unnamed|indexlevel)\d+", name_key(column))
-        and (is_known(column) or any(not is_blank(record.cells.get(column)) for record in table.records))
+        and (is_known(column) or column in table.filled_columns)
     ]
 
 
+def _cells(table: Table, column: str) -> list[Any]:
+    return [record.cells.get(column) for record in table.head]
+
+
 def _values(table: Table, column: str) -> list[str]:
-    return [label_key(record.cells.get(column)) for record in table.records[:1000]]
+    return list(map(label_key, _cells(table, column)))
+
+
+def _holds_shares(table: Table, column: str) -> bool:
+    cells = [cell for cell in _cells(table, column) if not is_blank(cell)]
+    return bool(cells) and all(share_in(cell) is not None for cell in cells)
+
+
+def holds_lists(table: Table, column: str) -> bool:
+    cells = [cell for cell in _cells(table, column) if not is_blank(cell)]
+    lists = (structure_in(cell) if isinstance(cell, str) else cell for cell in cells)
+    return bool(cells) and all(isinstance(one, list) and not any(isinstance(v, dict) for v in one) for one in lists)
 
 
 def _holds_numbers(table: Table, column: str) -> bool:

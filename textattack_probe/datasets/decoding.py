@@ -1,56 +1,73 @@
-"""Bytes to text."""
+"""Bytes to lines of text."""
 
 import codecs
-import re
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from textattack.shared import logger
+import charset_normalizer
 
+from textattack_probe.datasets.files import BLOCK, DataFile
 from textattack_probe.errors import ProbeError
+from textattack_probe.utils.notices import notice
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# The library's default of 0.2 declines ordinary files with many numbers.
+_MOST_MESS = 0.3
 _REMEDY = "Save it as UTF-8, or name its encoding with encoding= or --encoding."
-_UTF8_CHARACTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
-# What Western text read as Windows-1252 does not have: three accented letters in a row, or a symbol inside a word.
-_NOT_WESTERN = re.compile(r"[^\x00-\x7f\W]{3}|[a-z][ƒ†‡ˆ‰˜¡-¬¯-³¶¸-¿ŠŒŽŸÀ-Þ][a-z]|[\u02c6-\u02dc]")
 
 
-def decode(data: bytes, source: str, encoding: str | None) -> str:
-    """UTF-8, UTF-16, UTF-32 and Windows-1252 are recognised. Any other encoding has to be named: guesses misread."""
-    chosen = encoding or next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
+@dataclass(frozen=True, slots=True)
+class TextFile:
+    file: DataFile
+    encoding: str
+
+    def lines(self) -> Iterator[str]:
+        """Each with its own line end."""
+        number = 0
+        with io.TextIOWrapper(self.file.open(), self.encoding, newline="") as lines:
+            try:
+                for number, line in enumerate(lines, start=1):
+                    if "\0" in line:
+                        raise ProbeError(f"{self.file.name} is not a text file: it holds zero bytes. {_REMEDY}")
+                    yield (line.lstrip("\ufeff") if number == 1 else line).removesuffix("\x1a")
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):
+                    number += error.object.count(b"\n", 0, error.start)
+                where = f"{self.file.name}, line {number + 1}"
+                raise ProbeError(f"{where}: the text is not valid {self.encoding}. {_REMEDY}") from error
+
+    def start(self, characters: int) -> str:
+        """At most so many."""
+        lines = []
+        for line in self.lines():
+            lines.append(line[:characters])
+            if (characters := characters - len(line)) <= 0:
+                break
+        return "".join(lines)
+
+
+def as_text(file: DataFile, encoding: str | None) -> TextFile:
+    """Unicode and Windows-1252 are recognised. Any other encoding has to be named: guesses misread."""
+    if not encoding and (sample := _first_block_that_is_not_utf8(file)):
+        match = charset_normalizer.from_bytes(sample, cp_isolation=_OTHER_ENCODINGS, threshold=_MOST_MESS).best()
+        if (encoding := match.encoding if match else None) == "cp1252":
+            notice(f"{file.name} is not UTF-8 and was read as Windows-1252. If that is wrong: {_REMEDY}")
     try:
-        text = data.decode(chosen)
+        "".encode(encoding or "utf-8")
     except LookupError as error:
         raise ProbeError(f"Unknown encoding {encoding!r}. Examples: utf-8, cp1251, shift_jis.") from error
-    except UnicodeError as error:
-        text = _western(data) if chosen == "utf-8" and not encoding else ""
-        if not text:
-            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise ProbeError(f"{source}, line {line}: the text is not valid {chosen}. {_REMEDY}") from error
-        logger.warning(f"{source} is not UTF-8 and was read as Windows-1252. If that is wrong: {_REMEDY}")
-    if "\0" in text:
-        raise ProbeError(f"{source} is not a text file: it holds zero bytes. {_REMEDY}")
-    return text.lstrip("\ufeff").removesuffix("\x1a")
+    return TextFile(file, encoding or "utf-8")
 
 
-def _unmarked(data: bytes) -> str:
-    start = data[:2000]
-    if start[1::2].count(0) > len(start) / 8:
-        return "utf-16-le"
-    return "utf-16-be" if start[0::2].count(0) > len(start) / 8 else "utf-8"
-
-
-def _western(data: bytes) -> str:
-    """The text as Windows-1252, or nothing if it looks like another code page or like damaged UTF-8."""
-    try:
-        text = data.decode("cp1252")
-    except UnicodeDecodeError:
-        return ""
-    foreign = sum(not character.isascii() for character in text)
-    suspect = len(_UTF8_CHARACTER.findall(data)) + len(_NOT_WESTERN.findall(text))
-    return "" if suspect > foreign / 50 else text
+def _first_block_that_is_not_utf8(file: DataFile) -> bytes | None:
+    """The library is not shown valid UTF-8, since it can prefer Windows-1252 for text as untidy as text messages."""
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    with file.open() as content:
+        while block := content.read(BLOCK):
+            while not block[-2:].isascii() and len(block) < 2 * BLOCK and (more := content.read(4)):
+                block += more  # So that it ends with a whole character.
+            text = decoder.decode(block, final=len(block) < BLOCK)
+            if "\0" in text or text.count("\ufffd") > block.count("\ufffd".encode()):
+                return block
+    return None

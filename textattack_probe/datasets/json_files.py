@@ -3,22 +3,46 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
 from textattack_probe.datasets.columns import is_known
-from textattack_probe.datasets.table import MAX_JSON_DEPTH, Record, Table, table_of
+from textattack_probe.datasets.decoding import TextFile
+from textattack_probe.datasets.table import MAX_BYTES_KEPT, MAX_JSON_DEPTH, Record, Table, table_of
 from textattack_probe.errors import ProbeError
+from textattack_probe.utils.streams import Stream
 
 _ALL_BUT_BRACKETS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|[^"\[\]{}]++', re.DOTALL)
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
-def read_json(text: str, source: str) -> Table:
-    values = list(_values(text, source))
+def read_json(text: TextFile) -> Table:
+    source = text.file.name
+    if text.file.size > MAX_BYTES_KEPT:
+        with suppress(ProbeError):  # Its values may span lines. Whatever else is wrong comes up again below.
+            if (table := table_of(source, Stream(lambda: _json_lines(text)))).size > 1:
+                return table
+    values = list(_values("".join(text.lines()), source))
     if len(values) == 1 and (rows := _rows_of(values[0][1], source)) is not None:
         return table_of(source, rows)
     return table_of(source, (_record(source, f"line {line}", value) for line, value in values))
+
+
+def _json_lines(text: TextFile) -> Iterator[Record]:
+    for number, line in enumerate(text.lines(), start=1):
+        for _, value in _values(line, text.file.name):
+            yield _record(text.file.name, f"line {number}", value)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f"the key {max(keys, key=keys.count)!r} occurs twice in one object")
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
 
 
 def _values(text: str, source: str) -> Iterator[tuple[int, Any]]:
@@ -26,20 +50,12 @@ def _values(text: str, source: str) -> Iterator[tuple[int, Any]]:
     brackets = _ALL_BUT_BRACKETS.sub("", text)
     if any(depth > MAX_JSON_DEPTH for depth in accumulate(1 if bracket in "[{" else -1 for bracket in brackets)):
         raise ProbeError(f"{source} is nested more than {MAX_JSON_DEPTH} levels deep, which is the limit.")
-
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(fields := dict(pairs)) < len(pairs):
-            keys = [key for key, _ in pairs]
-            raise ValueError(f"the key {max(keys, key=keys.count)!r} occurs twice in one object")
-        return fields
-
-    decoder = json.JSONDecoder(object_pairs_hook=without_repeats, strict=False)
     position = counted = 0
     line = 1
     while (space := _SPACE.match(text, position)) and (position := space.end()) < len(text):
         line, counted = line + text.count("\n", counted, position), position
         try:
-            value, position = decoder.raw_decode(text, position)
+            value, position = _DECODER.raw_decode(text, position)
         except ValueError as error:
             where, reason = getattr(error, "lineno", line), getattr(error, "msg", error)
             raise ProbeError(f"{source}, line {where}: this is not valid JSON ({reason}).") from error

@@ -15,7 +15,7 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, vars(sys.modules[module])[name])
 
 
-def read_rows(data: Any) -> Table:
+def read_memory(data: Any) -> Table:
     source = f"the {type(data).__name__}"
     if is_instance(data, "pandas", "DataFrame"):
         if data.columns.has_duplicates:
@@ -36,14 +36,21 @@ def _records(source: str, rows: Iterable[Any]) -> Iterable[Record]:
         yield Record(f"row {number}", cells)
 
 
+def _plain(cell: Any) -> Any:
+    """An array or a set of labels as a list."""
+    if is_instance(cell, "numpy", "ndarray"):
+        return cell.tolist()
+    return sorted(cell) if isinstance(cell, set | frozenset) else list(cell) if isinstance(cell, tuple) else cell
+
+
 def _cells(row: Any) -> dict[str, Any] | None:
     if row is None or isinstance(row, str | float):  # A missing text in a Series is NaN.
         return {"text": row}
     if isinstance(row, Mapping):
-        return {str(name): cell for name, cell in row.items()}
+        return {str(name): _plain(cell) for name, cell in row.items()}
     if not isinstance(row, Iterable) or len(parts := list(row)) not in (2, 3):
         return None
-    *texts, label = parts
+    *texts, label = map(_plain, parts)
     if len(texts) == 1 and isinstance(texts[0], Mapping):
         return {**texts[0], "label": label}
     if len(texts) == 1 and isinstance(texts[0], list | tuple):

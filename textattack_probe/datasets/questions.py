@@ -1,11 +1,10 @@
 """A table as question-answering examples."""
 
-import ast
-import json
-from typing import Any
+from itertools import starmap
 
+from textattack_probe.datasets.cells import structure_in
 from textattack_probe.datasets.columns import ANSWERS, LABEL, named, the_only
-from textattack_probe.datasets.examples import Example, ProbeDataset, row_ids
+from textattack_probe.datasets.rows import Example, Rows, checked, with_ids
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.labels import label_key
@@ -22,15 +21,16 @@ def holds_questions(table: Table) -> bool:
     return bool(asks and (named(table.columns, ANSWERS) or not named(table.columns, LABEL)))
 
 
-def question_dataset(table: Table, unlabelled: bool | None) -> ProbeDataset:
+def question_rows(table: Table, unlabelled: bool | None) -> Rows:
     question = the_only(table, named(table.columns, QUESTION_NAMES), "question", _RENAME)
     context = the_only(table, named(table.columns, CONTEXT_NAMES), "passage", _RENAME)
     choices = named(table.columns, {"answers"}) or named(table.columns, ANSWERS)
     unanswered = not choices if unlabelled is None else unlabelled
     answers = None if unanswered else the_only(table, choices, "answers", _RENAME)
     start, impossible, title = (named(table.columns, {name}) for name in ("answerstart", "isimpossible", "title"))
-    examples = []
-    for row_id, record in zip(row_ids(table), table.records, strict=True):
+    records = with_ids(table)
+
+    def example(row_id: str, record: Record) -> Example:
         texts = (text_of(table, record, question), text_of(table, record, context))
         try:
             if not all(map(str.strip, texts)) or (answers and answers not in record.cells):
@@ -40,8 +40,10 @@ def question_dataset(table: Table, unlabelled: bool | None) -> ProbeDataset:
                 gold = _answers(record, answers, start, texts[1], row_id)
         except ProbeError as error:
             raise ProbeError(f"{table.source}, {record.place}: {error}") from None
-        examples.append(Example(row_id, texts, gold, str(record.cells.get(title[0]) or "") if title else ""))
-    return ProbeDataset(examples, ["question", "context"], QUESTION_ANSWERING)
+        return Example(row_id, texts, gold, str(record.cells.get(title[0]) or "") if title else "")
+
+    examples = checked(table, lambda: starmap(example, records))
+    return Rows(examples, table.size, ["question", "context"], QUESTION_ANSWERING, labelled=bool(answers))
 
 
 def _answers(record: Record, column: str, start_columns: list[str], context: str, row_id: str) -> Answers:
@@ -51,7 +53,7 @@ def _answers(record: Record, column: str, start_columns: list[str], context: str
     if isinstance(value, int | float):
         value = str(value)
     if isinstance(value, str) and value not in context:
-        value = _structure(value.strip())
+        value = structure_in(value.strip())
     if start_columns and isinstance(value, str) and (start := label_key(record.cells.get(start_columns[0]))).isdigit():
         value = {"text": value, "answer_start": start}
     try:
@@ -59,14 +61,3 @@ def _answers(record: Record, column: str, start_columns: list[str], context: str
     except ProbeError as error:
         raise ProbeError(f"Question {row_id}: {error}") from None
     return answers.located(context, row_id)
-
-
-def _structure(cell: str) -> Any:
-    """A list or a dict that was written into a CSV cell, as JSON or as Python prints it."""
-    if cell.startswith(("[", "{")):
-        for parse in (json.loads, ast.literal_eval):
-            try:
-                return parse(cell)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-    return cell

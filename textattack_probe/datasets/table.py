@@ -1,15 +1,19 @@
 """What every reader returns, and the limits that they share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.utils.streams import Stream
 
 MAX_TEXT = 100_000
 MAX_COLUMNS = 1_000
 MAX_JSON_DEPTH = 64
 MAX_FILE_BYTES = 2**30
+# A larger file is read again for each pass over its rows.
+MAX_BYTES_KEPT = 2**22
+_HEAD = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,18 +30,36 @@ class Table:
 
     source: str
     columns: list[str]
-    records: list[Record]
+    filled_columns: set[str]
+    records: Iterable[Record]  # a list, or a `Stream`
+    size: int
+    head: list[Record]  # the first records, to guess from
     class_names: Mapping[str, list[str]] = field(default_factory=dict)  # for columns of numbers that have names
 
 
 def table_of(source: str, records: Iterable[Record], class_names: Mapping[str, list[str]] | None = None) -> Table:
-    """The table of the records that are not empty."""
-    filled = [record for record in records if not all(map(is_blank, record.cells.values()))]
-    if not filled:
+    """The table of the records that are not empty. It keeps them in memory, unless they are a `Stream`."""
+
+    def with_content() -> Iterator[Record]:
+        return (record for record in records if not all(map(is_blank, record.cells.values())))
+
+    kept: Iterable[Record] = Stream(with_content) if isinstance(records, Stream) else list(with_content())
+    filled: dict[str, bool] = {}
+    head, size = [], 0
+    for size, record in enumerate(kept, start=1):
+        if size <= _HEAD:
+            head.append(record)
+        for name, cell in record.cells.items():
+            if not filled.get(name):
+                filled[name] = not is_blank(cell)
+        check_width(source, len(filled))
+    if not size:
         raise ProbeError(f"{source} holds no examples.")
-    columns = list(dict.fromkeys(name for record in filled for name in record.cells))
-    check_width(source, len(columns))
-    return Table(source, columns, filled, class_names or {})
+    return Table(source, list(filled), set(filter(filled.get, filled)), kept, size, head, class_names or {})
+
+
+def too_large(source: str) -> ProbeError:
+    return ProbeError(f"{source} holds more than {MAX_FILE_BYTES // 2**20:,} MiB, which is the limit. Take a sample.")
 
 
 def check_width(source: str, columns: int) -> None:
@@ -51,7 +73,10 @@ def is_blank(value: object) -> bool:
 
 def text_of(table: Table, record: Record, column: str) -> str:
     """A cell as text. `N/A` stays `N/A`, and an empty cell is the empty text."""
-    value, where = record.cells.get(column), f"{table.source}, {record.place}"
+    value = record.cells.get(column)
+    if isinstance(value, str) and len(value) <= MAX_TEXT and value.isascii():
+        return value
+    where = f"{table.source}, {record.place}"
     if column not in record.cells:
         raise ProbeError(f"{where}: there is no {column!r}. Every row needs one.")
     if isinstance(value, list | dict | bytes):

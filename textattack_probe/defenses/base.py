@@ -19,10 +19,14 @@ class Defense(Classifier):
         self.inner = as_classifier(model_wrapper)
         super().__init__(self.inner.model, self.inner.labels)
         self.meter, self.white_box = self.inner.meter, self.inner.white_box
+        self.multi_label, self.notices = self.inner.multi_label, self.inner.notices
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:
         """All that decides this layer's answers, as JSON."""
+
+    def class_named(self, name: object) -> int | None:
+        return self.inner.class_named(name) if self.inner.labels else super().class_named(name)
 
     def unseen(self, columns: Mapping[str, str]) -> list[Span]:
         return self.inner.unseen(columns)

@@ -56,6 +56,8 @@ class ExplicitDefense(Defense):
             raise ProbeError("texts must be a list of training texts, not one text.")
         if context and self.labels is None:
             raise ProbeError("To abstain, the model needs named classes. Wrap it with load_victim(f, labels=[...]).")
+        if context and self.multi_label:
+            raise ProbeError("context=True abstains, which a multi-label model cannot. Use the plain corrector.")
         self._adds_class = context and self.abstain_class is None
         if self._adds_class:
             self.labels = [*(self.labels or ()), ABSTAIN]

@@ -10,12 +10,17 @@ from textattack_probe.defenses.kinds import KINDS
 from textattack_probe.defenses.kinds.base import DefenseKind
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.labels import real_classes
+from textattack_probe.models import runtime
+from textattack_probe.models.functions import files_run_by, is_function_name
 from textattack_probe.utils.files import read_versioned, replacing
+from textattack_probe.utils.notices import notice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.extractive import ExtractiveReader
 
 FORMAT_VERSION = 1
+# Only a folder that has to say whether its model is multi-label has this one, so that an older release refuses it.
+NEWEST_FORMAT = 2
 MANIFEST = "defense.json"
 UNDEFENDED, NETWORK, UNFINISHED = "undefended", "network", "unfinished"
 
@@ -49,7 +54,9 @@ def save_network(victim: Any, folder: Path) -> None:
         part.save_pretrained(folder)
 
 
-def save_defended(victim: Victim, folder: Path, *, function: str | None, retrained: bool, request: object) -> None:
+def save_defended(
+    victim: Victim, folder: Path, *, function: str | None, retrained: bool, multi_label: bool | None, request: object
+) -> None:
     """Write all but the undefended model, which is in the folder already unless it is a `function`.
 
     The manifest comes last: until it is there, the folder does not load.
@@ -69,12 +76,14 @@ def save_defended(victim: Victim, folder: Path, *, function: str | None, retrain
         "no_answer": core.no_answer if isinstance(core, ExtractiveReader) else None,
         "layers": entries,
     }
+    if multi_label is not None:
+        manifest |= {"format_version": NEWEST_FORMAT, "multi_label": multi_label}
     with replacing(folder / MANIFEST) as file:
         json.dump(manifest, file)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    manifest = read_versioned(folder / MANIFEST, FORMAT_VERSION)
+    manifest = read_versioned(folder / MANIFEST, NEWEST_FORMAT)
     if missing := {"request", "function", "retrained", "labels", "no_answer", "layers"} - manifest.keys():
         raise ProbeError(f"{folder / MANIFEST} is damaged: it lacks {', '.join(sorted(missing))}.")
     return manifest
@@ -82,16 +91,32 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def undefended_name(folder: Path) -> str:
     """What `load_victim` opens the model without its defenses by."""
-    return str(read_manifest(folder)["function"] or (folder / UNDEFENDED).resolve())
+    if not (name := read_manifest(folder)["function"]):
+        return str((folder / UNDEFENDED).resolve())
+    if is_function_name(name := str(name)):
+        if any(_is_inside(file, folder) for file in files_run_by(name)):
+            runtime.require_trust(f"{folder / MANIFEST} names code inside that folder ({name})")
+        notice(f"{folder} is a defense around the function {name}, whose module is run to open it.")
+    return name
 
 
-def load_defended(folder: Path, load: Callable[..., Victim], labels: Sequence[str] | None) -> Victim:
+def _is_inside(file: Path, folder: Path) -> bool:
+    """A link in the folder is inside it, and so is a file that a link from elsewhere leads to."""
+    return any(path.resolve().is_relative_to(folder.resolve()) for path in (file, *file.absolute().parents))
+
+
+def load_defended(
+    folder: Path, load: Callable[..., Victim], labels: Sequence[str] | None, multi_label: bool | None
+) -> Victim:
     """`load` is `load_victim`, which lies in a higher layer."""
     manifest = read_manifest(folder)
     name = (folder / NETWORK).resolve() if manifest["retrained"] else undefended_name(folder)
-    victim = load(name, labels=real_classes(labels) if labels else manifest["labels"])
-    if isinstance(victim, ExtractiveReader):
-        victim.no_answer = bool(manifest["no_answer"])
+    victim = load(
+        name,
+        labels=real_classes(labels) if labels else manifest["labels"],
+        multi_label=manifest.get("multi_label") if multi_label is None else multi_label,
+        no_answer=manifest["no_answer"],
+    )
     try:
         for number, entry in enumerate(manifest["layers"]):
             victim = KINDS[entry["kind"]].load(victim, entry, _files_of(folder, number))

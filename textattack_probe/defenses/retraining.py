@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.abstain import AbstainDefense
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.explicit import ExplicitDefense
-from textattack_probe.defenses.training import Features, Schedule, fine_tune
+from textattack_probe.defenses.training import Features, Schedule, Target, fine_tune, target_for, training_device
 from textattack_probe.errors import ProbeError
 from textattack_probe.labels import ABSTAIN
 from textattack_probe.text.answers import Answers
@@ -52,6 +52,7 @@ def is_trainable(victim: Victim) -> bool:
 
 
 def check_trainable(victim: Victim, kind: str) -> None:
+    training_device()
     core, _ = layers_of(victim)
     if not isinstance(core, TransformerClassifier | ExtractiveReader):
         raise ProbeError(f"{kind} changes the weights, so it needs a Hugging Face model. For a function, use explicit.")
@@ -75,7 +76,10 @@ def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Vic
         for weights, old in zip(model.parameters(), before, strict=True):
             weights.data.lerp_(old.to(weights.device), _READER_KEPT)
     else:
-        fine_tune(model, [_labelled(victim, texts, int(truth)) for texts, truth in pairs], schedule)
+        if core.multi_label:
+            model.config.problem_type = "multi_label_classification"
+        width = model.config.num_labels
+        fine_tune(model, [_labelled(victim, texts, target_for(truth, width)) for texts, truth in pairs], schedule)
     return victim
 
 
@@ -118,7 +122,7 @@ def _as_read(victim: Victim, texts: tuple[str, ...]) -> ModelInput:
     return texts[0] if len(texts) == 1 else texts
 
 
-def _labelled(victim: Victim, texts: tuple[str, ...], label: int) -> Features:
+def _labelled(victim: Victim, texts: tuple[str, ...], label: Target) -> Features:
     core: Any = layers_of(victim)[0]
     return {**core.encode(_as_read(victim, texts)), "labels": label}
 

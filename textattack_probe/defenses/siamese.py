@@ -9,8 +9,8 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from textattack_probe.defenses.vocabulary import Vocabulary
+from textattack_probe.models.helpers import load_encoder
 from textattack_probe.models.kernels import FastLinear
-from textattack_probe.models.semantics import load_encoder
 from textattack_probe.validation import check_share
 
 

@@ -1,5 +1,6 @@
 """Trains a small character encoder to put a word's typos beside it."""
 
+import math
 import random
 from collections import Counter
 from pathlib import Path
@@ -12,6 +13,7 @@ from textattack_probe.defenses.siamese import real_words, spaced
 from textattack_probe.defenses.training import run_trainer, trainer_options
 from textattack_probe.defenses.vocabulary import Vocabulary
 from textattack_probe.language.profiles import get_language
+from textattack_probe.models import runtime
 from textattack_probe.transformations import Typos
 
 STEPS = 1200
@@ -27,11 +29,13 @@ def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = ST
 
     words = [word for word in real_words(vocabulary) if 3 < len(word) < _LONGEST - 2]
     encoder = _untrained(words, work / "untrained", seed)
-    options = trainer_options(work / "checkpoints", seed) | {"learning_rate": 2e-3, "num_train_epochs": 1}
+    pairs = _pairs(words, vocabulary.language, seed, steps * _BATCH)
+    options = trainer_options(work / "checkpoints", seed, math.ceil(len(pairs) / _BATCH))
+    options |= {"learning_rate": 2e-3, "num_train_epochs": 1}
     trainer = SentenceTransformerTrainer(
         model=encoder,
         args=SentenceTransformerTrainingArguments(per_device_train_batch_size=_BATCH, **options),
-        train_dataset=_pairs(words, vocabulary.language, seed, steps * _BATCH),
+        train_dataset=pairs,
         loss=MultipleNegativesRankingLoss(encoder, scale=10.0),
     )
     run_trainer(trainer)
@@ -61,7 +65,7 @@ def _untrained(words: list[str], folder: Path, seed: int) -> Any:
     transformers.set_seed(seed)
     for part in (tokenizer, transformers.BertModel(config)):
         part.save_pretrained(folder)
-    return SentenceTransformer(str(folder))
+    return SentenceTransformer(str(folder), device=str(runtime.device()))
 
 
 def _pairs(words: list[str], language: str, seed: int, count: int) -> Any:

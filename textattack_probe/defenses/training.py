@@ -1,6 +1,7 @@
 """Runs `transformers.Trainer`: seeded, with checkpoints by the clock, and going on from the last whole one."""
 
 import json
+import math
 import random
 import time
 from collections.abc import Sequence
@@ -11,13 +12,19 @@ from typing import Any
 import torch
 import transformers
 
+from textattack_probe.errors import ProbeError
+from textattack_probe.labels import LabelSet
+from textattack_probe.models import runtime
 from textattack_probe.models.kernels import FastLinear, has_bfloat16
 from textattack_probe.victims.network import as_batch
 
-# The inputs as lists of tokens, and the targets as single numbers.
+# The inputs as lists of tokens, and the targets.
 Features = dict[str, Any]
+# A class or a place, or for each label whether it is there.
+Target = int | tuple[float, ...]
 
 _SECONDS_A_CHECKPOINT = 60.0
+_WARM_UP = 0.06
 _BATCH = 16
 _BATCHES_A_POOL = 20
 
@@ -54,11 +61,25 @@ class _Trainer(transformers.Trainer):
             return super().compute_loss(*args, **options)
 
 
-def trainer_options(folder: Path, seed: int) -> dict[str, Any]:
+def target_for(truth: int, width: int) -> Target:
+    if isinstance(truth, LabelSet):
+        return tuple(float(label in truth.members) for label in range(width))
+    return int(truth)
+
+
+def training_device() -> torch.device:
+    device = runtime.device()
+    if device.index or device.type not in ("cpu", "cuda", "mps"):
+        raise ProbeError(f"Training uses the first card, and not {device}. Choose one with CUDA_VISIBLE_DEVICES.")
+    return device
+
+
+def trainer_options(folder: Path, seed: int, steps: int) -> dict[str, Any]:
     return {
+        "use_cpu": training_device().type == "cpu",
         "output_dir": str(folder),
         "seed": seed,
-        "warmup_ratio": 0.06,
+        "warmup_steps": math.ceil(_WARM_UP * steps),
         "save_strategy": "no",
         "save_total_limit": 2,
         "logging_strategy": "no",
@@ -95,15 +116,15 @@ def fine_tune(model: Any, rows: Sequence[Features], schedule: Schedule) -> None:
         targets = {name: torch.tensor([row[name] for row in own]) for name in own[0] if name not in inputs[0]}
         return as_batch(inputs, pad or 0, torch.device("cpu")) | targets
 
+    batches = _batches(rows, 1 if pad is None else _BATCH, schedule.seed)
     arguments = transformers.TrainingArguments(
         per_device_train_batch_size=1,  # Each item is a whole batch.
         num_train_epochs=schedule.epochs,
         learning_rate=schedule.learning_rate,
         weight_decay=0.01,
         remove_unused_columns=False,
-        **trainer_options(schedule.work / "checkpoints", schedule.seed),
+        **trainer_options(schedule.work / "checkpoints", schedule.seed, math.ceil(schedule.epochs * len(batches))),
     )
-    batches = _batches(rows, 1 if pad is None else _BATCH, schedule.seed)
     model.float().requires_grad_(True)
     run_trainer(_Trainer(model=model, args=arguments, train_dataset=batches, data_collator=collate))
     model.eval()

@@ -1,6 +1,8 @@
 """The sentence rules are English grammar, and would write nonsense in any other language."""
 
-from langdetect import detector_factory
+from functools import cache
+
+from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
 from langdetect.lang_detect_exception import LangDetectException
 
 from textattack_probe.errors import ProbeError
@@ -26,10 +28,16 @@ def require_english(question: str, context: str) -> None:
             )
 
 
+@cache
+def _detectors() -> DetectorFactory:
+    factory = DetectorFactory()
+    factory.load_profile(PROFILES_DIRECTORY)
+    factory.set_seed(0)
+    return factory
+
+
 def _detect(text: str) -> str:
-    detector_factory.init_factory()
-    detector = detector_factory._factory.create()
-    detector.seed = 0
+    detector = _detectors().create()
     detector.append(text)
     try:
         return str(detector.detect())

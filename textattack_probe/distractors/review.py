@@ -7,15 +7,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from textattack.shared import logger
-
 from textattack_probe.datasets.columns import find_column
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.datasets.sources import SourceOptions, read_table
 from textattack_probe.datasets.table import text_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
 from textattack_probe.utils.files import replacing
+from textattack_probe.utils.notices import notice
 from textattack_probe.utils.spreadsheet import write_csv
 
 _READ_BACK = ("key", "sentence", "corrected", "verdict")
@@ -67,5 +66,5 @@ class ReviewedDistractors:
 
     def distractors(self, question: str, context: str, gold: Answers) -> list[str]:
         if (key := _key(question, context)) not in self._sentences:
-            logger.warning(f"{self.path} has no row for the question {question[:60]!r}, so it is not attacked.")
+            notice(f"{self.path} has no row for the question {question[:60]!r}, so it is not attacked.")
         return self._sentences.get(key, [])

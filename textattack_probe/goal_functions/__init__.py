@@ -1,7 +1,8 @@
 """What counts as fooling a model."""
 
 from textattack_probe.goal_functions.abstention import Abstention
+from textattack_probe.goal_functions.label_change import LabelChange
 from textattack_probe.goal_functions.lower_f1 import LowerF1
 from textattack_probe.goal_functions.misclassification import Misclassification
 
-__all__ = ["Abstention", "LowerF1", "Misclassification"]
+__all__ = ["Abstention", "LabelChange", "LowerF1", "Misclassification"]

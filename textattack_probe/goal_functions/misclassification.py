@@ -12,7 +12,7 @@ from textattack.shared import AttackedText, logger
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions.base import VictimGoal
-from textattack_probe.labels import NamedLabel, match_label, real_classes
+from textattack_probe.labels import LabelSet, NamedLabel, match_label, real_classes
 from textattack_probe.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.screening import screening_copy
@@ -33,6 +33,8 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         screen: Score candidates on a bfloat16 copy, and ask the model itself about any that may be a success.
     """
 
+    _for_multi_label = False
+
     def __init__(
         self,
         model_wrapper: Any,
@@ -43,6 +45,9 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
     ) -> None:
         check_flag("screen", screen)
         super().__init__(as_classifier(model_wrapper), query_budget=query_budget)
+        if self.model.multi_label != self._for_multi_label:
+            kind, goal = ("a", "label-change") if self.model.multi_label else ("no", "misclassification")
+            raise ProbeError(f"This is {kind} multi-label model, so its goal is {goal}, and not {type(self).__name__}.")
         self._rough = screening_copy(self.model) if screen else None
         self.target_class = None if target_class is None else self._class_of(target_class, "target_class")
         self._warned_of_order = False
@@ -50,7 +55,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
 
     def _class_of(self, label: object, role: str) -> int:
         classes = self.model.labels and real_classes(self.model.labels)
-        if isinstance(label, NamedLabel) and classes:
+        if isinstance(label, NamedLabel | LabelSet) and classes:
             return label.class_in(classes)
         if isinstance(label, Integral):
             index = int(label) if 0 <= int(label) < (len(classes) if classes else math.inf) else None
@@ -62,6 +67,9 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
         return index
 
     def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
+        return super().init_attack_example(attacked_text, self._truth_for(attacked_text, ground_truth_output))
+
+    def _truth_for(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
         label = self._class_of(ground_truth_output, "The label")
         names = attacked_text.attack_attrs.get("label_names")
         if names and self.model.labels and not isinstance(ground_truth_output, NamedLabel):
@@ -71,8 +79,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
             isinstance(ground_truth_output, NamedLabel) or len(names or ()) != len(self.model.labels)
         ):
             attacked_text.attack_attrs["label_names"] = self.model.labels
-        result, search_over = super().init_attack_example(attacked_text, label)
-        return result, search_over
+        return label
 
     def _check_order(self, names: list[str]) -> None:
         matches = [match_label(name, self.model.labels) for name in names]

@@ -1,7 +1,9 @@
 """Part-of-speech tags."""
 
+import inspect
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Protocol
 
 import regex
@@ -43,7 +45,8 @@ class HantaTagger:
 
 @cache
 def _load(model: str) -> HanoverTagger:
-    return HanoverTagger(model)
+    # Given a bare name, HanTa would unpickle a file of that name in the working folder.
+    return HanoverTagger(str(Path(inspect.getfile(HanoverTagger)).with_name(model)))
 
 
 @lru_cache(maxsize=4096)

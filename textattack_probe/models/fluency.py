@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
+from textattack_probe.models.helpers import load_helper
 from textattack_probe.models.kernels import FastLinear
-from textattack_probe.models.pretrained import load_helper
 
 _BATCH = 16
 _LONGEST = 128

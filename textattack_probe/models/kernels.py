@@ -1,17 +1,34 @@
 """Quicker ways to the same answers from a network."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
 
+from textattack_probe.utils.notices import notice
+
 # Below this many weights, the detour costs more than it saves.
 _LARGE = 256 * 256
-_HAS_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")  # type: ignore[no-untyped-call]
 
-_PAYS = _HAS_ONEDNN and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+@cache
+def _onednn_pays() -> bool:
+    """The quick call is private to PyTorch, so it must first give a known answer."""
+    if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() != "AVX512":  # type: ignore[no-untyped-call]
+        return False
+    inputs, weight = torch.arange(6.0, device="cpu").reshape(2, 3), torch.arange(-6.0, 6.0, device="cpu").reshape(4, 3)
+    with suppress(AttributeError, RuntimeError, TypeError):
+        if torch.equal(_onednn_linear(inputs, weight, weight[:, 0].clone()), inputs @ weight.T + weight[:, 0]):
+            return True
+    notice(f"PyTorch {torch.__version__} has changed its oneDNN call, so models run on its slower default.")
+    return False
+
+
+def _onednn_linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> Any:
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
 
 
 class FastLinear(TorchFunctionMode):
@@ -30,13 +47,12 @@ class FastLinear(TorchFunctionMode):
         inputs, weight, bias = args
         if torch.is_grad_enabled():  # The quicker call below has no backward pass.
             return func(inputs.contiguous().to_mkldnn(), weight, bias).to_dense()
-        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+        return _onednn_linear(inputs, weight, bias)
 
 
 def _suits(inputs: torch.Tensor, weight: torch.Tensor) -> bool:
     return bool(
-        _PAYS
-        and torch.backends.mkldnn.enabled
+        torch.backends.mkldnn.enabled
         and type(weight) is torch.nn.Parameter
         and weight.is_cpu
         and inputs.dtype is weight.dtype is torch.float32
@@ -44,6 +60,7 @@ def _suits(inputs: torch.Tensor, weight: torch.Tensor) -> bool:
         and inputs.dim() > 1
         and inputs.numel()
         and not torch.is_autocast_enabled("cpu")
+        and _onednn_pays()
     )
 
 
@@ -51,6 +68,9 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware computes in bfloat16. Elsewhere PyTorch emulates it, slowly."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    if not hasattr(torch.cpu, "_is_avx512_bf16_supported"):
+        notice(f"PyTorch {torch.__version__} does not say whether the processor has bfloat16, so it is not used.")
+        return False
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from textattack_probe.language.morphology import is_real_word
+from textattack_probe.models.helpers import encode, load_helper
 from textattack_probe.models.kernels import FastLinear
-from textattack_probe.models.pretrained import encode, load_helper
 
 _BATCH = 16
 

@@ -1,17 +1,14 @@
-"""Loading and running Hugging Face models, for victims and helpers alike."""
+"""Transformers' warnings and errors, as a user should see them."""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import transformers
-from textattack.shared.utils import device
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.models.kernels import trim_relative_positions
 from textattack_probe.utils.timeouts import uninterrupted
 
 
@@ -44,32 +41,9 @@ def loading(name: str) -> Iterator[None]:
         ) from error
 
 
-def load_complete(auto_class: str, name: str, kind: str) -> tuple[Any, Any]:
-    """A model and its tokenizer. A checkpoint that would leave some weights random is refused."""
-    with loading(name):
-        model, report = getattr(transformers, auto_class).from_pretrained(name, output_loading_info=True)
-        if report["missing_keys"]:
-            raise untrained_head(model, kind)
-        return model.eval(), transformers.AutoTokenizer.from_pretrained(name)
-
-
 def untrained_head(model: Any, kind: str) -> ProbeError:
     saved_as = f" (it was saved as {model.config.architectures[0]})" if model.config.architectures else ""
     return ProbeError(
         f"{model.name_or_path!r} is not a trained {kind}{saved_as}: its head is untrained, so its answers would be "
         f"random. Give a checkpoint that was fine-tuned as a {kind}."
     )
-
-
-@cache
-def load_helper(auto_class: str, name: str, kind: str) -> tuple[Any, Any]:
-    """A helper model, loaded once a process. Components keep only its name, so they stay cheap to pickle."""
-    model, tokenizer = load_complete(auto_class, name, kind)
-    trim_relative_positions(model)
-    return model.float().to(device), tokenizer
-
-
-def encode(model: Any, tokenizer: Any, *texts: list[str]) -> Any:
-    """Texts, or pairs of texts, as a padded batch on a helper's device."""
-    limit = min(tokenizer.model_max_length, 512)
-    return tokenizer(*texts, padding=True, truncation=True, max_length=limit, return_tensors="pt").to(model.device)

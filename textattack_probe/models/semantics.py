@@ -2,26 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import torch
-from textattack.shared.utils import device
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.labels import match_label
+from textattack_probe.models.helpers import encode, load_encoder, load_helper
 from textattack_probe.models.kernels import FastLinear
-from textattack_probe.models.pretrained import encode, load_helper, loading
 
 _BATCH = 64
-
-
-@cache
-def load_encoder(name: str) -> Any:
-    from sentence_transformers import SentenceTransformer  # Seconds to import, and typo attacks never need it.
-
-    with loading(name):
-        return SentenceTransformer(name, device=str(device))
 
 
 class SentenceEncoder:

@@ -8,15 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.plugin.stock_labels import classes_of, match_dataset, matching_labels
+from textattack_probe.utils.notices import one_line
 from textattack_probe.validation import check_names, parse_options
+
+_CLASSES = "_textattack_probe_classes"
 
 
 def extend_command(our_names: Mapping[str, str]) -> None:
     """Report bad input plainly, read data files and defended folders, and let our results correct the summary table."""
     from textattack import DatasetArgs, ModelArgs
     from textattack.commands.attack_command import AttackCommand
+    from textattack.goal_functions import ClassificationGoalFunction
     from textattack.loggers import AttackLogManager
 
+    ClassificationGoalFunction.init_attack_example = matching_labels(ClassificationGoalFunction.init_attack_example)
     AttackCommand.run = _with_plain_errors(AttackCommand.run, our_names)
     DatasetArgs._create_dataset_from_args = _with_data_files(DatasetArgs._create_dataset_from_args)
     ModelArgs._create_model_from_args = _with_model_folders(ModelArgs._create_model_from_args)
@@ -34,7 +40,7 @@ def _with_plain_errors(run: Callable[..., None], our_names: Mapping[str, str]) -
             cause = error if isinstance(error, ProbeError) else error.__context__
             if not isinstance(cause, ProbeError):
                 raise
-            print(f"textattack-probe: {cause}", file=sys.stderr)
+            print(one_line(f"textattack-probe: {cause}"), file=sys.stderr)
             raise SystemExit(2) from None
 
     return wrapper
@@ -59,6 +65,8 @@ def _with_data_files(create: Callable[[Any], Any]) -> Any:
         path, options = parse_options(source)
         check_names("--dataset-from-file", load_dataset, options)
         dataset = load_dataset(path, **options)
+        if _CLASSES in vars(args):
+            match_dataset(dataset, vars(args).pop(_CLASSES))
         if args.filter_by_labels:
             dataset.filter_by_labels_(args.filter_by_labels)
         return dataset
@@ -68,9 +76,17 @@ def _with_data_files(create: Callable[[Any], Any]) -> Any:
 
 def _with_model_folders(create: Callable[[Any], Any]) -> Any:
     def wrapper(args: Any) -> Any:
-        if args.model_from_file and Path(args.model_from_file).is_dir():
-            return pkgutil.resolve_name("textattack_probe:load_victim")(args.model_from_file)
-        return create(args)
+        source = str(args.model_from_file or "")
+        if source and Path(source.partition("^")[0]).is_dir():
+            load_victim = pkgutil.resolve_name("textattack_probe:load_victim")
+            folder, options = parse_options(source)
+            check_names("--model-from-file", load_victim, options)
+            model = load_victim(folder, **options)
+        else:
+            model = create(args)
+        # `textattack eval` makes the model and then the data, and compares their class numbers with no goal between.
+        vars(args)[_CLASSES] = classes_of(model)
+        return model
 
     return staticmethod(wrapper)
 

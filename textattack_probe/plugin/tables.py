@@ -45,7 +45,12 @@ CONSTRAINTS = {
     "answer-preserved": "AnswerPreserved",
     "no-restatement": "NoRestatement",
 }
-GOAL_FUNCTIONS = {"misclassification": "Misclassification", "abstention": "Abstention", "lower-f1": "LowerF1"}
+GOAL_FUNCTIONS = {
+    "misclassification": "Misclassification",
+    "abstention": "Abstention",
+    "label-change": "LabelChange",
+    "lower-f1": "LowerF1",
+}
 
 _TABLES = {
     "ATTACK_RECIPE_NAMES": ("attack_recipes", RECIPES),

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeGuard
 
 import torch
@@ -65,7 +66,7 @@ def word_importance(
     victim: Classifier,
     columns: Mapping[str, str],
     words: Sequence[Span],
-    label: int,
+    label: int | list[int],
     target: int | None = None,
 ) -> list[float]:
     """One score for each of `words`, which are in reading order."""
@@ -73,8 +74,13 @@ def word_importance(
     return by_word(columns, words, tokens, scores)
 
 
-def margin_of(label: int, target: int | None) -> Objective:
-    """What an attack has to bring below zero: the label's lead over the other classes, or theirs over the target."""
+def margin_of(label: int | list[int], target: int | None) -> Objective:
+    """What an attack has to bring below zero: the label's lead over the other classes, or theirs over the target.
+
+    For a list of labels it is the distance to the threshold: the target's, or else that of the label nearest to it.
+    """
+    if isinstance(label, list):
+        return partial(_distance_to_change, label, target)
 
     def margin(logits: torch.Tensor) -> torch.Tensor:
         anchor = label if target is None else target
@@ -83,6 +89,11 @@ def margin_of(label: int, target: int | None) -> Objective:
         return lead if target is None else -lead
 
     return margin
+
+
+def _distance_to_change(labels: list[int], target: int | None, logits: torch.Tensor) -> torch.Tensor:
+    distances = logits * logits.new_tensor([1 if number in labels else -1 for number in range(logits.shape[1])])
+    return distances.amin(1) if target is None else distances[:, target]
 
 
 def by_word(

@@ -7,7 +7,7 @@ from textattack_probe.audit.gate import Condition
 from textattack_probe.audit.metrics.check_summary import CheckSummary
 from textattack_probe.audit.metrics.regression import Verdict
 from textattack_probe.audit.storage.records import Plan
-from textattack_probe.report.verdict import defense_verdict, headline
+from textattack_probe.report.verdict import defense_verdict, headline, setup
 from textattack_probe.report.wording import with_interval
 
 _IDS_LISTED = 20
@@ -26,6 +26,10 @@ def markdown(plan: Plan, summary: CheckSummary) -> str:
     lines += [f"| Threat | {summary.score} (95% interval) | Undecided |", "|---|---|---|"]
     rows = {"none": summary.clean, **summary.threats}
     lines += [f"| {name} | {with_interval(score)} | {score.undecided} |" for name, score in rows.items() if score]
+    if alarms := summary.false_alarms:
+        lines += ["", f"False alarms: {with_interval(alarms)} of {alarms.count} other rows."]
+    if how := setup(plan):
+        lines += ["", _escaped(how)]
     if helped := defense_verdict(plan, summary):
         lines += ["", helped]
     if summary.verdict:

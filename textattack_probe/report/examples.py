@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from textattack_probe.audit.gate import Condition
+from textattack_probe.audit.metrics.false_alarms import SPECIFICITY
 from textattack_probe.audit.metrics.states import gap_of, is_certified, state_of, status_of
 from textattack_probe.audit.storage.records import ANSWER_PROBABILITY, Gap, Plan, Result, State
 from textattack_probe.audit.storage.store import Run
@@ -83,7 +84,7 @@ def newly_broken_examples(run: Run, gate: Sequence[Condition]) -> list[Shown]:
     """Each example once, under the weakest threat that newly breaks it. Those of a failed condition come first."""
     names: dict[str, str] = {}
     for condition in sorted(gate, key=lambda one: one.verdict != "failed"):
-        for example in condition.newly_broken:
+        for example in condition.newly_broken if condition.name != SPECIFICITY else ():
             names.setdefault(example, condition.name if condition.name in run.plan.threats else run.plan.headline)
     wanted = dict(list(names.items())[:_MOST_NEWLY_BROKEN])
     return [_shown(result, run.plan) for result in run.results() if wanted.get(result.id) == result.name]

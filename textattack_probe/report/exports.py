@@ -10,7 +10,7 @@ from textattack_probe.audit.metrics.states import status_of
 from textattack_probe.audit.storage.records import GATE, SUMMARY, Plan, Result
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.datasets.columns import PAIRS, name_key
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.errors import ProbeError
 from textattack_probe.squad import write_squad
 from textattack_probe.text.answers import Answers
@@ -47,7 +47,9 @@ def export(run: Run, kind: str, path: Path, *, successes_only: bool = False) -> 
             file.writelines(json.dumps(dict(zip(_header(run.plan), row, strict=True))) + "\n" for row in rows)
         else:
             write_csv(
-                file, _header(run.plan), ([json.dumps(c) if isinstance(c, dict) else c for c in row] for row in rows)
+                file,
+                _header(run.plan),
+                ([json.dumps(c) if isinstance(c, dict | list) else c for c in row] for row in rows),
             )
     return sum(map(wanted, run.results()))
 

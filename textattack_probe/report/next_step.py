@@ -13,7 +13,17 @@ from textattack_probe.audit.storage.store import Run
 
 _WORTH_A_REMEDY = 0.05
 _NAMES = {"text_columns": "text_column"}
-_ALSO_FOR_TRAINING = ("text_column", "label_column", "labels", "language")
+_ALSO_FOR_TRAINING = (
+    "text_column",
+    "label_column",
+    "labels",
+    "label_threshold",
+    "language",
+    "multi_label",
+    "no_answer",
+    "trust_code",
+)
+_OPPOSITES = {"header": "--no-header", "multi_label": "--single-label", "no_answer": "--must-answer"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +69,19 @@ def _same_test(plan: Plan) -> dict[str, Any]:
     return {"threats": threats, "n": plan.examples, "seed": plan.seed}
 
 
-def _data_flags(plan: Plan) -> dict[str, Any]:
+def _input_flags(plan: Plan) -> dict[str, Any]:
     flags = {_NAMES.get(name, name): value for name, value in plan.data_options.items()}
-    return flags | {"language": None if plan.language == "en" else plan.language}
+    return flags | {
+        "language": None if plan.language == "en" else plan.language,
+        "detect": plan.detect,
+        "threshold": [f"{name}={value}" for name, value in plan.thresholds.items()],
+        "no_answer": plan.no_answer if plan.no_answer_given else None,
+        "trust_code": plan.trust_code or None,
+    }
 
 
 def _check(plan: Plan, model: str | None, options: dict[str, Any]) -> str:
-    options = _data_flags(plan) | options
+    options = _input_flags(plan) | options
     if plan.in_memory or plan.data_in_memory:
         return _python("check", [repr(model) if model else "model", "data"], options)
     return _shell(["check", model or plan.model, plan.data], options)
@@ -73,7 +89,7 @@ def _check(plan: Plan, model: str | None, options: dict[str, Any]) -> str:
 
 def _defend(plan: Plan, remedy: Sequence[str], out: str) -> str:
     kind, flag, value = [*remedy, "", ""][:3]
-    options = {name: given for name, given in _data_flags(plan).items() if name in _ALSO_FOR_TRAINING}
+    options = {name: given for name, given in _input_flags(plan).items() if name in _ALSO_FOR_TRAINING}
     options |= {flag.removeprefix("--"): value or True} if flag else {}
     if plan.in_memory or plan.data_in_memory:
         return _python("defend", [repr(kind), "model", "TRAIN"], options | {"out": out})
@@ -81,7 +97,7 @@ def _defend(plan: Plan, remedy: Sequence[str], out: str) -> str:
 
 
 def _python(function: str, arguments: Sequence[str], options: dict[str, Any]) -> str:
-    keywords = [f"{name}={value!r}" for name, value in options.items() if value]
+    keywords = [f"{name}={value!r}" for name, value in options.items() if value or value is False]
     return f"textattack_probe.{function}({', '.join([*arguments, *keywords])})"
 
 
@@ -90,6 +106,7 @@ def _shell(arguments: Sequence[str], options: dict[str, Any]) -> str:
     for name, given in options.items():
         flag = {"n": "-n", "threats": "--threat"}.get(name, f"--{name.replace('_', '-')}")
         values = [",".join(given)] if name == "labels" else given if isinstance(given, list) else [given]
+        words += [_OPPOSITES[name]] if given is False else []
         for value in filter(None, values):
             words += [flag] if value is True else [flag, str(value)]
     return shlex.join(words)

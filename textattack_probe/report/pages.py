@@ -28,10 +28,7 @@ def write_report(path: Path, run: Run, summary: Summary, *, blur: bool = False) 
 def write_comparison(path: Path, runs: Sequence[Run], comparisons: Sequence[Comparison], notes: Sequence[str]) -> None:
     """`comparisons` has one entry for each run after the first."""
     by_class = [
-        {
-            name: scores_of(cases, run.plan)[main_row(run.plan)]
-            for name, cases in tally(run).groups(run.plan.labels).items()
-        }
+        {name: scores_of(cases, run.plan)[main_row(run.plan)] for name, cases in tally(run).groups(run.plan).items()}
         for run in runs
     ]
     write_rendered(

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from textattack_probe.audit.metrics.comparing import standing
-from textattack_probe.report import wording
+from textattack_probe.report import verdict, wording
 from textattack_probe.utils.files import replacing
 
 _WHAT_IT_DOES = {
@@ -41,6 +41,7 @@ def render(template: str, **values: Any) -> str:
         setting=wording.setting,
         findings=wording.findings,
         standing=standing,
+        setup=verdict.setup,
         described=lambda spec: _WHAT_IT_DOES.get(spec.partition("^")[0], ""),
     )
     return environment.get_template(template).render(**values)

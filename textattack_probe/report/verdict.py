@@ -14,15 +14,21 @@ def headline(plan: Plan, summary: CheckSummary) -> str:
     score, noun = summary.threats[plan.headline], plan.kind.example_noun
     subject = plan.threats[plan.headline]["description"]
     if not score.right_before:
+        if plan.detect:
+            return f"The detector misses every {noun}, even without an attack"
         return f"The model gets every {noun} wrong, even without an attack"
     if 2 * score.undecided >= score.right_before or (score.undecided and not score.changed):
         return f"No verdict: {score.undecided} of {counted(score.count, noun)} could not be tested in full"
     if not score.changed and score.coverage and score.coverage.value < 0.5:
         return f"No verdict: most {noun}s could not be attacked"
+    ending = "s" if plan.headline.partition(":")[2] in ("", "1") else ""
+    if plan.detect and not score.changed:
+        return f"{subject} got none of {counted(score.right_before, noun)} past the detector"
+    if plan.detect:
+        return f"{subject} get{ending} {_how_many(score, noun)} past the detector"
     if not score.changed:
         return f"{subject} did not change the answer for any of {counted(score.right_before, noun)}"
-    verb = "change" if plan.headline.partition(":")[2] not in ("", "1") else "changes"
-    return f"{subject} {verb} the answer for {_how_many(score, noun)}"
+    return f"{subject} change{ending} the answer for {_how_many(score, noun)}"
 
 
 def _how_many(score: ThreatScore, noun: str) -> str:
@@ -52,7 +58,29 @@ def explanation(plan: Plan, summary: CheckSummary) -> str:
         sentences.append(
             f"Under attack it declines {percent(score.abstained)}, and answers {percent(score.wrong)} wrongly."
         )
+    if alarms := summary.false_alarms:
+        sentences.append(f"It flags {percent(alarms)} of {counted(alarms.count, f'other {noun}')} by mistake.")
     return " ".join(sentences)
+
+
+def setup(plan: Plan) -> str:
+    """How the model's scores were turned into answers, where there is a choice."""
+    if plan.no_answer is not None:
+        how = (
+            ""
+            if plan.no_answer_given
+            else f" That was guessed: {'--must-answer' if plan.no_answer else '--no-answer'} changes it."
+        )
+        return f"The reader {'may give no answer' if plan.no_answer else 'must give an answer'}.{how}"
+    limits = [f"{name} from {value:g}" for name, value in plan.thresholds.items()]
+    if plan.detect:
+        least = plan.thresholds.get(plan.detect, 0.5 if plan.multi_label else None)
+        return f"A text is flagged if {plan.detect} " + (
+            f"scores {least:g} or more." if least else "is the model's answer."
+        )
+    if plan.multi_label and len(limits) < len(plan.labels or ()):
+        limits.append(f"{'every other' if limits else 'every'} label from 0.5")
+    return f"The model gives {', '.join(limits)}." if limits else ""
 
 
 def defense_verdict(plan: Plan, summary: CheckSummary) -> str | None:
@@ -69,4 +97,6 @@ def defense_verdict(plan: Plan, summary: CheckSummary) -> str | None:
     )
     if clean := summary.defense.get(CLEAN):
         sentence += f" On clean text it is {percent(summary.clean)} with it and {percent(clean.undefended)} without."
+    if summary.false_alarms:
+        sentence += f" False alarms are {percent(summary.false_alarms)} and {percent(summary.undefended_false_alarms)}."
     return sentence

@@ -54,10 +54,11 @@ class RankedSearch(ProbeSearch):
             return
         if not self._may_fall_back:
             raise ProbeError(
-                f"The ranking {self.ranking!r} is white-box: it needs a Hugging Face classifier with a fast tokenizer, "
-                "and this victim is a black box. Use ranking='leave-one-out' or 'random'."
+                f"The ranking {self.ranking!r} is white-box: it needs a Hugging Face classifier that has a fast "
+                "tokenizer and shows its attention, and this victim is a black box. "
+                "Use ranking='leave-one-out' or 'random'."
             )
-        logger.info("The victim is a black box, so words are ranked by leave-one-out.")
+        logger.info("The victim is a black box, or hides its attention, so words are ranked by leave-one-out.")
         self.ranking = "leave-one-out"
 
     def rank(self, initial_result: GoalFunctionResult) -> list[int]:
@@ -79,7 +80,7 @@ class RankedSearch(ProbeSearch):
             target = target_of(self.goal_function)
             every = list(whole_words(text).values())
             weights = word_importance(
-                self.ranking, self.victim, columns, every, int(self.goal_function.ground_truth_output), target
+                self.ranking, self.victim, columns, every, self.goal_function.ground_truth_output, target
             )
             by_word = dict(zip(every, weights, strict=True))
             self._keep(text, by_word)

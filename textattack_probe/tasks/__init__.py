@@ -2,8 +2,12 @@
 
 from textattack_probe.tasks.base import Task
 from textattack_probe.tasks.classification import Classification
+from textattack_probe.tasks.detection import Detection
+from textattack_probe.tasks.multi_label import MultiLabel
 from textattack_probe.tasks.question_answering import QuestionAnswering
 
-TASKS: dict[str, Task] = {task.name: task for task in (Classification(), QuestionAnswering())}
+TASKS: dict[str, Task] = {
+    task.name: task for task in (Classification(), QuestionAnswering(), Detection(), MultiLabel())
+}
 
 __all__ = ["TASKS", "Task"]

@@ -7,14 +7,15 @@ from typing import Any
 from textattack_probe.text.spans import Columns
 
 Labels = Sequence[str] | None
-# A class number, or a reader's answer.
-Output = int | str
+# A class number, a reader's answer, or the numbers of a set of labels.
+Output = int | str | list[int]
 
 
 class Task(ABC):
     """How to read, grade, group and describe a model's answers. A truth is in the form that a result stores."""
 
     name: str
+    model_task: str  # as `load_victim` takes it
     sample_data: str
     audit_preset: tuple[str, ...]
     standard_threats: tuple[str, ...]
@@ -34,6 +35,7 @@ class Task(ABC):
     score_name: str
     example_noun: str
     group_noun: str
+    groups_are_classes: bool
     breaking_words_title: str
     truth_columns: tuple[str, ...]
 

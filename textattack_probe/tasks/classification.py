@@ -9,10 +9,10 @@ from textattack_probe.text.spans import Columns
 
 
 class Classification(Task):
-    name = CLASSIFICATION
+    name = model_task = CLASSIFICATION
     sample_data = "sample-reviews"
     audit_preset = ("probe-char", "probe-word", "probe-min-edit")
-    standard_threats = ("noise", "typos:1", "typos:2", "words:2")
+    standard_threats: tuple[str, ...] = ("noise", "typos:1", "typos:2", "words:2")
     headline_threat = "typos:1"
     training_attack = "probe-char"
     training_epochs = 2
@@ -25,8 +25,9 @@ class Classification(Task):
     score_name = "Accuracy"
     example_noun = "text"
     group_noun = "class"
+    groups_are_classes = True
     breaking_words_title = "Words that break the model most often"
-    truth_columns = ("label", "label_name")
+    truth_columns: tuple[str, ...] = ("label", "label_name")
 
     def is_victim(self, victim: Any) -> bool:
         from textattack_probe.victims.classifier import Classifier
@@ -55,7 +56,7 @@ class Classification(Task):
         return list(columns)
 
     def describe(self, output: Output, labels: Labels) -> str:
-        return labels[int(output)] if labels and int(output) < len(labels) else str(output)
+        return labels[output] if labels and isinstance(output, int) and output < len(labels) else str(output)
 
     def describe_truth(self, truth: Any, labels: Labels) -> str:
         return self.describe(truth, labels)

@@ -12,7 +12,7 @@ _NO_ANSWER = "(no answer)"
 
 
 class QuestionAnswering(Task):
-    name = QUESTION_ANSWERING
+    name = model_task = QUESTION_ANSWERING
     sample_data = "sample-questions"
     audit_preset = ("add-sent", "add-sent-mod", "add-any-guided")
     standard_threats = ("noise", "distractor")
@@ -28,6 +28,7 @@ class QuestionAnswering(Task):
     score_name = "F1"
     example_noun = "question"
     group_noun = "kind of question"
+    groups_are_classes = False
     breaking_words_title = "Wrong answers that the model fell for most often"
     truth_columns = ("answers",)
 

@@ -8,7 +8,7 @@ from typing import Any
 import regex
 
 from textattack_probe.language.profiles import plain
-from textattack_probe.task_names import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.task_names import CLASSIFIERS, QUESTION_ANSWERING
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import SampledThreat
 from textattack_probe.threats.protected import holds_address
@@ -30,7 +30,7 @@ class Noise(SampledThreat):
     """Everyday changes, one kind at a time: a plausible slip, letter case, dropped punctuation and spacing."""
 
     family, version = "noise", 1
-    tasks = (CLASSIFICATION, QUESTION_ANSWERING)
+    tasks = (*CLASSIFIERS, QUESTION_ANSWERING)
 
     @property
     def description(self) -> str:

@@ -9,7 +9,7 @@ from textattack_probe.rankings import is_white_box
 from textattack_probe.search_methods import MinEditSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
-from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.task_names import CLASSIFIERS
 from textattack_probe.text.spans import Columns, Edit, Span
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.threats.typo_rules import count_typos
@@ -30,7 +30,7 @@ class Typos(SearchedThreat):
     """
 
     family, version, sized = "typos", 1, True
-    tasks = (CLASSIFICATION,)
+    tasks = CLASSIFIERS
     remedy = ("explicit", "--context")
 
     @property

@@ -10,7 +10,7 @@ from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.constraints import ContentWordsOnly, MeaningGuard, SamePartOfSpeech
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.search_methods import ExhaustiveSearch
-from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.task_names import CLASSIFIERS
 from textattack_probe.text.changes import WORD, Change, find_changes
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
@@ -26,7 +26,7 @@ class Words(SearchedThreat):
     """K words swapped for others of the same part of speech that the meaning guard takes to mean the same."""
 
     family, version, sized, expensive = "words", 1, True, True
-    tasks = (CLASSIFICATION,)
+    tasks = CLASSIFIERS
     training_remedy = ("augment", "--attack", "probe-word")
 
     @property

@@ -1,5 +1,6 @@
 """Writing a file so that it is whole or not there, and reading one that has a format version."""
 
+import errno
 import json
 import os
 from collections.abc import Iterator
@@ -16,10 +17,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     target = Path(path)
     if target.is_dir():
         raise ProbeError(f"{target} is a folder. Give the name of a file to write.")
-    target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
-        with partial.open("w", encoding="utf-8", newline="") as file:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        opened = partial.open("w", encoding="utf-8", newline="")
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        raise ProbeError(f"Cannot write {target}: {error.strerror}. Name another place with --out.") from error
+    try:
+        with opened as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -1,7 +1,7 @@
 """Models under attack, as TextAttack `ModelWrapper`s."""
 
-from textattack_probe.victims.classifier import CallableClassifier
 from textattack_probe.victims.extractive import ExtractiveReader
+from textattack_probe.victims.functions import CallableClassifier
 from textattack_probe.victims.reader import CallableReader, ReaderEnsemble
 from textattack_probe.victims.transformer import TransformerClassifier
 

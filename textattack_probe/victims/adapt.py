@@ -1,63 +1,112 @@
-"""Turns whatever a recipe was given into one of our victims."""
+"""Turns whatever a recipe or `load_victim` was given into one of our victims."""
 
+import copy
+from collections.abc import Sequence
 from typing import Any
 
 import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.models.pretrained import load_complete
-from textattack_probe.victims.classifier import CallableClassifier, Classifier
+from textattack_probe.models.adapters import network_of
+from textattack_probe.models.checkpoints import load_complete
+from textattack_probe.victims.capabilities import HasConfig
+from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.estimators import EstimatorClassifier, is_estimator
 from textattack_probe.victims.extractive import ExtractiveReader
+from textattack_probe.victims.functions import CallableClassifier
 from textattack_probe.victims.heads import check_classifier_head, is_misloaded_reader
+from textattack_probe.victims.pipelines import from_pipeline, is_pipeline
 from textattack_probe.victims.reader import CallableReader, Reader
 from textattack_probe.victims.transformer import TransformerClassifier
 
 
-def as_classifier(wrapper: Any) -> Classifier:
-    """A plain `HuggingFaceModelWrapper` becomes our faster victim, sharing its weights.
+def is_network(model: Any) -> bool:
+    return isinstance(network_of(model), transformers.PreTrainedModel)
+
+
+def is_pair(model: Any) -> bool:
+    """Whether it is a Hugging Face model with its tokenizer."""
+    return isinstance(model, tuple) and len(model) == 2 and is_network(model[0])
+
+
+def answers_questions(model: Any) -> bool:
+    """Whether it is known to be a reader."""
+    network = model[0] if is_pair(model) else model.model if is_pipeline(model) else None
+    return isinstance(model, Reader) or "ForQuestionAnswering" in type(network_of(network)).__name__
+
+
+def as_classifier(wrapper: Any, labels: Sequence[str] | None = None, multi_label: bool | None = None) -> Classifier:
+    """A plain `HuggingFaceModelWrapper` or pipeline becomes our faster victim, sharing its weights.
 
     Anything else, a subclass included, is called as it is, since it may preprocess.
     """
     if isinstance(wrapper, Classifier):
-        return wrapper
-    _check_callable(wrapper)
-    if isinstance(wrapper, Reader):
+        return wrapper if multi_label is None else _told(wrapper, multi_label)
+    if answers_questions(wrapper):
         raise ProbeError(
             "This is a question-answering model, and this attack needs a classifier. "
             "Use a question-answering recipe such as add-sent."
         )
-    if isinstance(wrapper, HuggingFaceModelWrapper) and isinstance(wrapper.model, transformers.PreTrainedModel):
+    if is_pair(wrapper):
+        return TransformerClassifier(*wrapper, labels=labels, multi_label=multi_label)
+    if is_pipeline(wrapper):
+        return from_pipeline(wrapper, labels, multi_label)
+    if is_estimator(wrapper):
+        return EstimatorClassifier(wrapper, labels=labels, multi_label=multi_label)
+    _check_callable(wrapper)
+    if isinstance(wrapper, HuggingFaceModelWrapper) and is_network(wrapper.model):
         if type(wrapper) is HuggingFaceModelWrapper:
-            return TransformerClassifier(wrapper.model, wrapper.tokenizer)
+            return TransformerClassifier(wrapper.model, wrapper.tokenizer, labels=labels, multi_label=multi_label)
         if type(wrapper.model).__name__.endswith("ForSequenceClassification"):
             check_classifier_head(wrapper.model)
-    return CallableClassifier(wrapper)
+    return CallableClassifier(wrapper, labels=labels, multi_label=multi_label)
 
 
-def as_reader(wrapper: Any) -> Reader:
+def _told(victim: Classifier, multi_label: bool) -> Classifier:
+    """The same model, now that its kind of scores is given."""
+    if type(victim) is CallableClassifier and not victim.multi_label:
+        told = CallableClassifier(victim.function, labels=victim.labels, multi_label=multi_label)
+        told.origin = victim.origin
+        return told
+    # One sigmoid output makes a model of two classes.
+    one_output = isinstance(victim.model, HasConfig) and getattr(victim.model.config, "num_labels", None) == 1
+    if victim.multi_label != multi_label and not one_output:
+        raise ProbeError(f"This victim was made with multi_label={victim.multi_label}. Set that where it is loaded.")
+    return victim
+
+
+def as_reader(wrapper: Any, no_answer: bool | None = None) -> Reader:
     """The same for question answering."""
-    if isinstance(wrapper, Reader):
+    if is_pair(wrapper):
+        return ExtractiveReader(*wrapper, no_answer=no_answer)
+    if isinstance(wrapper, ExtractiveReader) and no_answer not in (None, wrapper.no_answer):
+        wrapper = copy.copy(wrapper)
+        wrapper.no_answer = no_answer
+    if isinstance(wrapper, ExtractiveReader):
         return wrapper
-    _check_callable(wrapper)
     if isinstance(wrapper, Classifier):
         raise ProbeError(
             "This is a classifier, and this attack needs a question-answering model. Use a recipe such as probe-char."
         )
-    if type(wrapper) is not HuggingFaceModelWrapper:
-        return CallableReader(wrapper)
-    if is_misloaded_reader(wrapper.model):
-        return load_reader(wrapper.model.name_or_path)
-    return ExtractiveReader(wrapper.model, wrapper.tokenizer)
+    _check_callable(wrapper)
+    if type(wrapper) is HuggingFaceModelWrapper:
+        pair = wrapper.model, wrapper.tokenizer
+        return as_reader(load_reader(pair[0].name_or_path) if is_misloaded_reader(pair[0]) else pair, no_answer)
+    if no_answer is not None:
+        raise ProbeError('Only a Hugging Face reader can be told whether to give "no answer". This one decides itself.')
+    return wrapper if isinstance(wrapper, Reader) else CallableReader(wrapper)
 
 
-def load_reader(name: str) -> ExtractiveReader:
-    return ExtractiveReader(*load_complete("AutoModelForQuestionAnswering", name, "question-answering model"))
+def load_reader(name: str) -> tuple[Any, Any]:
+    return load_complete("AutoModelForQuestionAnswering", name, "question-answering model")
 
 
 def _check_callable(wrapper: Any) -> None:
-    if not callable(wrapper) or isinstance(wrapper, transformers.PreTrainedModel):
+    if is_network(wrapper):
+        raise ProbeError(f"A {type(wrapper).__name__} cannot read text by itself. Give the pair (model, tokenizer).")
+    if not callable(wrapper):
         raise ProbeError(
-            f"Expected a model wrapper or a function on texts, not {type(wrapper).__name__}. "
-            "textattack_probe.load_victim makes a wrapper from a hub name or a folder."
+            f"Expected a model wrapper, a function on texts or an object with predict_proba, not "
+            f"{type(wrapper).__name__}. textattack_probe.load_victim makes a wrapper from a hub name or a folder."
         )

@@ -1,7 +1,7 @@
 """What every victim has: a count of what it was asked, and a window of text that it can see."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -34,6 +34,7 @@ class Victim(ModelWrapper):
     """A model under attack. TextAttack requires the attribute `model`."""
 
     origin: str | None = None  # the name that `load_victim` opened it by
+    notices: Sequence[str] = ()  # reasons why it may differ from the model that its owner runs
 
     def __init__(self, model: object) -> None:
         self.model = model

@@ -9,10 +9,10 @@ import torch
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
-from textattack_probe.validation import check_count
+from textattack_probe.validation import check_count, check_flag
 from textattack_probe.victims.base import Meter
 from textattack_probe.victims.heads import check_reader_head
-from textattack_probe.victims.network import Encoded, place, run_batches, window_of
+from textattack_probe.victims.network import Encoded, accepted, place, run_batches, window_of
 from textattack_probe.victims.reader import Prediction, Reader
 
 _SPANS_KEPT = 20
@@ -32,6 +32,7 @@ class _Window:
     row: Encoded
     first: int  # the place of the passage's first token
     offsets: list[tuple[int, int]]  # of the passage's tokens
+    null: int  # the place that stands for "no answer"
 
 
 class ExtractiveReader(Reader):
@@ -60,6 +61,7 @@ class ExtractiveReader(Reader):
         check_reader_head(model)
         if not tokenizer.is_fast:
             raise ProbeError("A reader needs a fast tokenizer, for its offsets. Load it with use_fast=True.")
+        check_flag("no_answer", no_answer, optional=True)
         check_count("window", window, 16)
         check_count("overlap", overlap, 0)
         check_count("max_answer_tokens", max_answer_tokens)
@@ -85,15 +87,15 @@ class ExtractiveReader(Reader):
         ]
 
     def features(self, question: str, context: str, gold: Answers) -> list[dict[str, Any]]:
-        """Each window as a training row. One without the whole answer points at its first token, as is usual."""
+        """Each window as a training row. One without the whole answer points at "no answer", as is usual."""
         rows = []
         for window in self._windows(question, context):
-            start = end = 0
+            start = end = window.null
             if gold.texts and window.offsets:
                 first, last = gold.starts[0], gold.starts[0] + len(gold.texts[0].rstrip())
                 inside = [at for at, (a, b) in enumerate(window.offsets, window.first) if a < last and b > first]
                 whole = not context[first : window.offsets[0][0]].strip() and last <= window.offsets[-1][1]
-                start, end = (inside[0], inside[-1]) if inside and whole else (0, 0)
+                start, end = (inside[0], inside[-1]) if inside and whole else (start, end)
             rows.append({**window.row, "start_positions": start, "end_positions": end})
         return rows
 
@@ -102,10 +104,11 @@ class ExtractiveReader(Reader):
         offsets = self.tokenizer(question, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
         if len(offsets) > (longest := min(_LONGEST_QUESTION, self.window // 3)):
             question = question[: offsets[longest - 1][1]]
+        # As Transformers trains and runs them, a model whose tokenizer pads on the left reads the passage first.
+        side = int(self.tokenizer.padding_side == "right")
         encoded = self.tokenizer(
-            [question],
-            [context],
-            truncation="only_second",
+            *(([question], [context]) if side else ([context], [question])),
+            truncation="only_second" if side else "only_first",
             max_length=self.window,
             stride=self.overlap,
             return_overflowing_tokens=True,
@@ -113,9 +116,12 @@ class ExtractiveReader(Reader):
         )
         windows = []
         for index, all_offsets in enumerate(encoded["offset_mapping"]):
-            passage = [at for at, side in enumerate(encoded.sequence_ids(index)) if side == 1]
+            passage = [at for at, own in enumerate(encoded.sequence_ids(index)) if own == side]
             row = {name: encoded[name][index] for name in self.tokenizer.model_input_names if name in encoded}
-            windows.append(_Window(row, passage[0] if passage else 0, [all_offsets[at] for at in passage]))
+            special = (at for at, own in enumerate(encoded.sequence_ids(index)) if own is None)
+            null = next((at for at in special if row["input_ids"][at] == self.tokenizer.cls_token_id), 0)
+            offsets = [all_offsets[at] for at in passage]
+            windows.append(_Window(accepted(self.model, row), passage[0] if passage else 0, offsets, null))
         return windows
 
     def _predict(self, context: str, windows: list[tuple[_Window, Any, int]]) -> Prediction:
@@ -124,7 +130,7 @@ class ExtractiveReader(Reader):
         start_scores: list[tuple[int, float]] = []
         for window, logits, place_in_batch in windows:
             starts, ends = (logits[name][place_in_batch].float() for name in ("start_logits", "end_logits"))
-            declines.append(float(starts[0] + ends[0]))
+            declines.append(float(starts[window.null] + ends[window.null]))
             sums = self._span_scores(window, starts, ends)
             for span, score in _best_spans(window, sums):
                 scores[span] = max(score, scores.get(span, score))

@@ -3,9 +3,11 @@
 from typing import Any
 
 import torch
+import transformers
 from textattack.shared import logger
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.models.adapters import network_of
 from textattack_probe.models.pretrained import untrained_head
 
 
@@ -20,8 +22,20 @@ def is_misloaded_reader(model: Any) -> bool:
     return as_classifier and saved_as(model, "ForQuestionAnswering") and _looks_fresh(model)
 
 
+def about_its_class(model: Any) -> list[str]:
+    """A checkpoint does not hold the code of the class that saved it."""
+    own = [name for name in model.config.architectures or () if not hasattr(transformers, name)]
+    if not own or type(network_of(model)).__name__ in own:
+        return []
+    return [
+        f"The model was saved as {own[0]}, and runs here as {type(model).__name__}. If its own class computes anything "
+        "else, these figures are about another model: give the pair (model, tokenizer) or a function."
+    ]
+
+
 def check_classifier_head(model: Any) -> None:
     """Refuse a model that is no classifier, or whose head did not come with its checkpoint."""
+    model = network_of(model)
     name = model.name_or_path or type(model).__name__
     if type(model).__name__.endswith("ForQuestionAnswering") or is_misloaded_reader(model):
         raise ProbeError(
@@ -38,6 +52,7 @@ def check_classifier_head(model: Any) -> None:
 
 def check_reader_head(model: Any) -> None:
     """Refuse a model that predicts no spans, or whose head did not come with its checkpoint."""
+    model = network_of(model)
     if type(model).__module__.startswith("transformers.") and "ForQuestionAnswering" not in type(model).__name__:
         kind = (model.config.architectures or [type(model).__name__])[0]
         raise ProbeError(
@@ -65,7 +80,8 @@ def head_of(model: Any) -> Any:
 def _looks_fresh(model: Any) -> bool:
     """Transformers starts a head with zero biases and normal weights of a known spread. Training moves the biases."""
     head, config = head_of(model), model.config
-    if head is None or head.weight.is_meta:
+    # PEFT keeps an untrained head beside the trained one.
+    if head is None or head.weight.is_meta or getattr(model, "peft_config", None):
         return False
     if head.bias is not None:
         return not head.bias.any()

@@ -1,38 +1,74 @@
 """Runs a Hugging Face network cheaply, and leaves it as it was found."""
 
+import inspect
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
-from textattack.shared.utils import device
 
+from textattack_probe.models import runtime
+from textattack_probe.models.adapters import network_of
 from textattack_probe.models.kernels import FastLinear
+from textattack_probe.utils.notices import notice
 from textattack_probe.victims.base import Meter
 
 Encoded = Mapping[str, Sequence[int]]
 _Key = tuple[tuple[int, ...], ...]
+_Logits = dict[str, torch.Tensor]
 
 _TOKENS_A_BATCH = {"cpu": 1024}
 _TOKENS_A_GPU_BATCH = 16384
 _MOST_PADDING = 0.15
 _USUAL_WINDOW = 512
+# How many batches of each kind are compared with the plain forward pass: of one text, of several, and with padding.
+_BATCHES_COMPARED = 3
+_FLOAT32_TOLERANCE = 1e-4
 
-# The models that have run out of memory, with the tokens a batch that they get from then on.
-_smaller_budgets: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
+
+@dataclass(slots=True)
+class _Learned:
+    """What running a model has shown."""
+
+    tokens_a_batch: int | None = None  # set once it has run out of memory
+    plain_only: bool = False
+    compared: Counter[tuple[bool, bool]] = field(default_factory=Counter)
+
+
+_learned: WeakKeyDictionary[Any, _Learned] = WeakKeyDictionary()
 
 
 def place(model: Any) -> None:
-    """Move a model from the CPU to the GPU if there is one. A model with a device map is never moved."""
-    if not getattr(model, "hf_device_map", None) and model.device.type == "cpu" and torch.device(device).type != "cpu":
-        model.to(device)
+    """Move a model to the chosen device, or else from the CPU to the best. One with a device map is never moved."""
+    target = runtime.device()
+    may_move = model.device.type == "cpu" and not (target.type == "mps" and model.dtype is torch.float64)
+    if not getattr(model, "hf_device_map", None) and model.device != target and (runtime.current().device or may_move):
+        model.to(target)
+
+
+def accepted(model: Any, row: Encoded) -> dict[str, Sequence[int]]:
+    """A tokenizer that several families share also gives inputs that some of them do not take."""
+    model_class: Any = type(network_of(model))
+    names = _input_names(model_class)
+    return {name: values for name, values in row.items() if names is None or name in names}
+
+
+@cache
+def _input_names(model_class: Any) -> set[str] | None:
+    """None for a class of the user's that passes on whatever it gets."""
+    parameters = inspect.signature(model_class.forward).parameters
+    passes_on = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
+    return None if passes_on and not model_class.__module__.startswith("transformers.") else set(parameters)
 
 
 def window_of(model: Any, tokenizer: Any) -> int:
     """The most tokens that the model reads at once."""
     positions = getattr(model.config, "max_position_embeddings", None) or -1
-    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    table = getattr(getattr(network_of(model).base_model, "embeddings", None), "position_embeddings", None)
     if getattr(table, "padding_idx", None) is not None:
         positions -= getattr(table, "padding_idx", 0) + 1  # RoBERTa's positions start after its padding index.
     # A tokenizer with no limit reports 1e30.
@@ -59,34 +95,72 @@ def run_batches(model: Any, tokenizer: Any, meter: Meter, rows: Sequence[Encoded
     """For each row, the network's output for its batch and its place there. Equal rows are evaluated once."""
     keys = list(map(row_key, rows))
     distinct = dict(zip(keys, rows, strict=True))
+    learned = _learned.setdefault(model, _Learned())
     # Padding is safe only on the right, and only if a model that classifies its last token knows the padding's id.
-    pad = model.config.pad_token_id if "attention_mask" in tokenizer.model_input_names else None
-    budget = _TOKENS_A_BATCH.get(model.device.type, _TOKENS_A_GPU_BATCH)
-    padding = _MOST_PADDING if pad is not None and tokenizer.padding_side == "right" else 0
+    pad = model.config.get_text_config().pad_token_id
+    pads = tokenizer.padding_side == "right" and all("attention_mask" in row for row in rows)
+    padding = _MOST_PADDING if pads else 0
+    budget = learned.tokens_a_batch or _TOKENS_A_BATCH.get(model.device.type, _TOKENS_A_GPU_BATCH)
     outputs = {}
-    waiting = _group_by_length(list(distinct), _smaller_budgets.get(model, budget), padding)
-    with without_dropout(model), _first_token_only(model), torch.no_grad():
+    # Without that id, such a model refuses any batch.
+    waiting = _group_by_length(list(distinct), 0 if pad is None else budget, padding)
+    with without_dropout(model), torch.no_grad():
         while waiting:
-            group = waiting.pop()
-            try:
-                logits = _forward(model, meter, as_batch([distinct[key] for key in group], pad or 0, model.device))
-            except (RuntimeError, MemoryError) as error:
-                if len(group) == 1 or not (isinstance(error, MemoryError) or "memory" in str(error).lower()):
-                    raise
-                _smaller_budgets[model] = budget = len(group[-1][0]) * (len(group) // 2)
-                waiting += _group_by_length(group, budget, padding)
+            if len(group := waiting.pop()) > 1 and learned.plain_only:
+                waiting += [[key] for key in group]
                 continue
+            try:
+                logits = _forward(model, meter, [distinct[key] for key in group], pad or 0, learned)
+            except Exception as error:
+                if len(group) == 1:
+                    raise
+                # Some models refuse a batch whose texts they would each answer, as BART does if one holds `</s>`.
+                smaller = 0
+                if isinstance(error, MemoryError) or "memory" in str(error).lower():
+                    learned.tokens_a_batch = smaller = len(group[-1][0]) * (len(group) // 2)
+                waiting += _group_by_length(group, smaller, padding)
+                continue
+            if logits is None:
+                waiting.append(group)
+                continue
+            meter.passes += len(group)
             outputs.update({key: (logits, place) for place, key in enumerate(group)})
     return [outputs[key] for key in keys]
 
 
-def _forward(model: Any, meter: Meter, batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    with meter.running(0), FastLinear():
-        output = model(**batch, return_dict=True)
-        # Reading the logits back waits for a GPU, so its time is counted.
-        logits = {name: value.cpu() for name, value in output.items() if name.endswith("logits")}
-    meter.passes += len(batch["input_ids"])
+def _forward(model: Any, meter: Meter, rows: Sequence[Encoded], pad: int, learned: _Learned) -> _Logits | None:
+    """None if the quick way turns out to give other logits than the plain one. `rows` start with the shortest."""
+    with meter.running(0):
+        if learned.plain_only:
+            return _logits(model, rows, pad)
+        with _first_token_only(model), FastLinear():
+            logits = _logits(model, rows, pad)
+    kind = len(rows) > 1, len(rows[0]["input_ids"]) < len(rows[-1]["input_ids"])
+    if learned.compared[kind] < _BATCHES_COMPARED:
+        # These passes are not counted, or an example's cost would depend on its place in the run.
+        if not _starts_with(logits, _logits(model, rows[:1], pad)):
+            notice(f"{type(model).__name__} gives other scores on our fast path, so it runs plainly, a text at a time.")
+            learned.plain_only = True
+            return None
+        learned.compared[kind] += 1
     return logits
+
+
+def _logits(model: Any, rows: Sequence[Encoded], pad: int) -> _Logits:
+    output = model(**as_batch(rows, pad, model.device), return_dict=True)
+    # Reading the logits back waits for a GPU, so its time is counted.
+    return {name: value.cpu() for name, value in output.items() if name in ("logits", "start_logits", "end_logits")}
+
+
+def _starts_with(batch: _Logits, plain: _Logits) -> bool:
+    """Whether a batch's first row has the logits that it has alone, up to rounding."""
+    for name, expected in plain.items():
+        found = batch[name][:1, : expected.shape[1]]
+        share = max(_FLOAT32_TOLERANCE, 4 * torch.finfo(expected.dtype).eps)
+        tolerance = share * max(0.1, float(expected.nan_to_num(0, 0, 0).abs().max()))
+        if not torch.allclose(found.float(), expected.float(), rtol=0, atol=tolerance, equal_nan=True):
+            return False
+    return True
 
 
 def _first_token_only(model: Any) -> AbstractContextManager[Any]:

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import transformers
 from textattack.models.wrappers import ModelWrapper
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.victims.base import Meter, Victim
+from textattack_probe.victims.pipelines import is_pipeline
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +75,7 @@ class CallableReader(Reader):
         if isinstance(self.function, ModelWrapper):
             return self.function(pairs)
         parameters = inspect.signature(self.function).parameters
-        if isinstance(self.function, transformers.Pipeline) or {"question", "context"} <= parameters.keys():
+        if is_pipeline(self.function) or {"question", "context"} <= parameters.keys():
             return [self.function(question=question, context=context) for question, context in pairs]
         if sum(parameter.default is parameter.empty for parameter in parameters.values()) == 1:
             return self.function(pairs)

@@ -2,19 +2,32 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import torch
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import ABSTAIN, abstain_class
+from textattack_probe.labels import ABSTAIN, abstain_class, label_key
 from textattack_probe.models.kernels import FastLinear
 from textattack_probe.models.pretrained import quiet_transformers
 from textattack_probe.text.spans import Span
-from textattack_probe.victims.base import ModelInput, model_input
+from textattack_probe.validation import check_flag
+from textattack_probe.victims.base import Meter, ModelInput, model_input
 from textattack_probe.victims.classifier import Classifier, Objective, Trace, class_names
 from textattack_probe.victims.heads import check_classifier_head
-from textattack_probe.victims.network import Encoded, as_batch, place, row_key, run_batches, window_of, without_dropout
+from textattack_probe.victims.network import (
+    Encoded,
+    accepted,
+    as_batch,
+    place,
+    row_key,
+    run_batches,
+    window_of,
+    without_dropout,
+)
+
+_TRIAL_TEXT = "The film was good and the cast was not."
 
 
 class TransformerClassifier(Classifier):
@@ -26,17 +39,20 @@ class TransformerClassifier(Classifier):
         model: A model with a sequence-classification head.
         tokenizer: Its tokenizer. White-box rankings need a fast one, for its offsets.
         labels: The class names, in order, if not those in the model's config.
+        multi_label: Whether each label has a sigmoid of its own. By default the config's `problem_type` tells.
     """
 
-    def __init__(self, model: Any, tokenizer: Any, *, labels: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, model: Any, tokenizer: Any, *, labels: Sequence[str] | None = None, multi_label: bool | None = None
+    ) -> None:
         check_classifier_head(model)
+        check_flag("multi_label", multi_label, optional=True)
         config = model.config
-        if (config.num_labels == 1) != (config.problem_type == "multi_label_classification") or (
-            config.problem_type == "regression"
-        ):
+        sigmoid = config.problem_type == "multi_label_classification" if multi_label is None else multi_label
+        if (config.num_labels == 1 and not sigmoid) or (config.problem_type == "regression" and multi_label is None):
             raise ProbeError(
-                f"{model.name_or_path!r} is a regression or multi-label model, and this attack needs one class for "
-                "each text. Wrap it in a function that returns the scores of the classes you care about."
+                f"{model.name_or_path!r} is a regression model, and this attack needs a classifier. If its outputs go "
+                "through a sigmoid, give multi_label=True or --multi-label. Or wrap it in a function."
             )
         if labels is not None and abstain_class(class_names(config)) == len(labels):
             labels = [*labels, ABSTAIN]
@@ -44,16 +60,33 @@ class TransformerClassifier(Classifier):
         if len(self.labels or ()) != max(config.num_labels, 2):
             raise ProbeError(f"{len(self.labels or ())} labels were given for a model of {config.num_labels} classes.")
         self.model: Any = model
-        self.tokenizer, self.white_box = tokenizer, tokenizer.is_fast
+        self.tokenizer, self.multi_label = tokenizer, sigmoid and config.num_labels > 1
         self.window = window_of(model, tokenizer)
         place(model)
+
+    @cached_property
+    def white_box(self) -> bool:  # type: ignore[override]
+        """Families differ in whether they show attention over the tokens, and gradients through it, so it is tried."""
+        meter, self.meter = self.meter, Meter()
+        try:
+            trace = self.trace({"text": _TRIAL_TEXT}, lambda logits: logits[:, -1])
+        except Exception:  # Each family fails in its own way.
+            return False
+        finally:
+            self.meter = meter
+        return bool(trace.embedding_gradient.isfinite().all() and trace.attention_times_gradient.isfinite().all())
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         outputs = run_batches(self.model, self.tokenizer, self.meter, [self.encode(text) for text in text_input_list])
         logits = _two_or_more(torch.stack([output["logits"][place] for output, place in outputs])).double()
         if not logits.isfinite().all():
             raise ProbeError("The model's scores are not all numbers. If it runs in half precision, try float32.")
-        return logits.softmax(-1)
+        return logits.sigmoid() if self.multi_label else logits.softmax(-1)
+
+    def class_named(self, name: object) -> int | None:
+        """A model with one output has a name only for class 1."""
+        names = list(self.model.config.id2label.values())
+        return 1 if len(names) == 1 and label_key(name) == label_key(names[0]) else super().class_named(name)
 
     def _encode(self, text: ModelInput, **options: bool) -> Any:
         texts = (text,) if isinstance(text, str) else tuple(text)
@@ -66,7 +99,7 @@ class TransformerClassifier(Classifier):
         return encoded
 
     def encode(self, text: ModelInput) -> Encoded:
-        return {name: rows[0] for name, rows in self._encode(text).items()}
+        return accepted(self.model, {name: rows[0] for name, rows in self._encode(text).items()})
 
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         return [row_key(self.encode(text)) for text in inputs]

@@ -9,6 +9,7 @@ from statistics import fmean
 from textattack_probe.audit.gate import Condition, stored_gate, verdict_of
 from textattack_probe.audit.metrics.comparing import CLEAN, compare, scores_of
 from textattack_probe.audit.metrics.defended import attacked_line, clean_line
+from textattack_probe.audit.metrics.false_alarms import false_alarm_rate
 from textattack_probe.audit.metrics.intervals import Estimate, Score, mean_score, ranged_score
 from textattack_probe.audit.metrics.outcomes import Case, Outcome, tally
 from textattack_probe.audit.metrics.summary import unfinished
@@ -47,7 +48,7 @@ class DefenseEffect(Record):
 
 @dataclass(frozen=True, slots=True)
 class CheckSummary(Record):
-    """Scores are from 0 to 1. `score` names them: accuracy, F1, or stability if the data has no labels."""
+    """Scores are from 0 to 1. `score` names them: such as accuracy, or stability if the data has no labels."""
 
     task: str
     model: str
@@ -60,6 +61,9 @@ class CheckSummary(Record):
     headline: str
     clean: Score | None
     clean_abstained: Estimate | None
+    detect: str | None
+    false_alarms: Score | None  # the share of the other rows that a detector flags
+    undefended_false_alarms: Score | None
     threats: dict[str, ThreatScore]
     defense: dict[str, DefenseEffect] | None
     classes: dict[str, dict[str, Score | None]]
@@ -76,9 +80,10 @@ def summarise_check(run: Run) -> CheckSummary:
     counted, plan = tally(run), run.plan
     if not (cases := counted.cases):
         raise unfinished(run)
+    false_alarms, bare = false_alarm_rate(run), run.part(UNDEFENDED)
     gate, clean = stored_gate(run), clean_line(plan, "", cases)
     rows = [CLEAN] * plan.labelled + plan.names
-    by_class = {name: scores_of(own, plan) for name, own in counted.groups(plan.labels).items()}
+    by_class = {name: scores_of(own, plan) for name, own in counted.groups(plan).items()}
     return CheckSummary(
         task=plan.task,
         model=plan.model,
@@ -91,6 +96,9 @@ def summarise_check(run: Run) -> CheckSummary:
         headline=plan.headline,
         clean=clean.right if plan.labelled else None,
         clean_abstained=clean.abstained if abstain_class(plan.labels) else None,
+        detect=plan.detect,
+        false_alarms=false_alarms,
+        undefended_false_alarms=false_alarm_rate(bare) if bare else None,
         threats={name: _threat_score(plan, name, [case.outcomes[name] for case in cases]) for name in plan.threats},
         defense=_defense(run, rows),
         classes={name: {row: scores[row] for row in rows} for name, scores in by_class.items()},
@@ -98,7 +106,7 @@ def summarise_check(run: Run) -> CheckSummary:
         breaking_words=counted.breaking_words.most_common(_LISTED),
         errors=counted.errors.total(),
         error_messages=counted.errors.most_common(5),
-        warnings=list(check_warnings(plan, cases)),
+        warnings=list(check_warnings(plan, cases, false_alarms)),
         attack_seconds=math.fsum(outcome.seconds for case in cases for outcome in case.outcomes.values()),
     )
 

@@ -1,14 +1,17 @@
 """Paired differences between runs."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from textattack_probe.audit.metrics.false_alarms import SPECIFICITY, specificity, unflagged_range
 from textattack_probe.audit.metrics.intervals import Estimate, Range, Score, ranged_difference, ranged_score
 from textattack_probe.audit.metrics.outcomes import Case, tally
 from textattack_probe.audit.storage.records import Plan
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.errors import ProbeError
+from textattack_probe.labels import label_key
 from textattack_probe.utils.counting import counted
 
 CLEAN, WORST_CASE, OVERALL = "clean", "worst case", "overall"
@@ -27,10 +30,18 @@ class Comparison:
 
 def check_one_task(runs: Sequence[Run]) -> None:
     for run in runs:
+        if run.plan.task == runs[0].plan.task and not detect_alike(runs[0].plan, run.plan):
+            raise ProbeError(f"{runs[0].folder} detects {runs[0].plan.detect} and {run.folder} {run.plan.detect}.")
         if run.plan.task != runs[0].plan.task:
             raise ProbeError(
                 f"{runs[0].folder} is {runs[0].plan.task} and {run.folder} is {run.plan.task}. Give runs of one task."
             )
+
+
+def detect_alike(first: Plan, second: Plan) -> bool:
+    """A class that has only a number may be any."""
+    names = [label_key(plan.detect) for plan in (first, second)]
+    return names[0] == names[1] or any(re.fullmatch(r"(label )?\d+", name) for name in names)
 
 
 def ranges_of(case: Case, plan: Plan) -> dict[str, Range]:
@@ -58,6 +69,11 @@ def scores_of(cases: Sequence[Case], plan: Plan) -> dict[str, Score | None]:
 def paired(base: Run, other: Run) -> list[tuple[Case, Case]]:
     first, second = _by_content(base), _by_content(other)
     return [(case, second[key]) for key, case in first.items() if key in second]
+
+
+def paired_others(base: Run, other: Run) -> list[tuple[Case, Case]]:
+    first, second = base.others(), other.others()
+    return paired(first, second) if first and second else []
 
 
 def _by_content(run: Run) -> dict[tuple[int, int], Case]:
@@ -100,16 +116,27 @@ def compare(base: Run, other: Run) -> Comparison:
         worse = "It" if clean.value < 0 else "The first run"
         warnings.append(f"{worse} is ahead under attack but behind on clean text. The overall score weighs both.")
     overall = differences.get(OVERALL)
-    return Comparison(len(pairs), differences, standing(overall) if overall else None, warnings)
+    rank = standing(overall) if overall else None
+    if spared := ranged_difference([(unflagged_range(a), unflagged_range(b)) for a, b in paired_others(base, other)]):
+        differences[SPECIFICITY] = spared
+        if {rank, standing(spared)} == {"better", "worse"}:
+            rank = NOT_SETTLED
+            warnings.append("The run with the higher recall also raises more false alarms, so neither is ranked first.")
+    return Comparison(len(pairs), differences, rank, warnings)
 
 
 def standing(difference: Estimate) -> str:
     return "better" if difference.low > 0 else "worse" if difference.high < 0 else NOT_SETTLED
 
 
+def scores_of_run(run: Run) -> dict[str, Score | None]:
+    scores = scores_of(tally(run).cases, run.plan)
+    return scores | {SPECIFICITY: specificity(run)} if run.others() else scores
+
+
 def side_by_side(runs: Sequence[Run]) -> dict[str, list[Score | None]]:
     """Each run's scores, under the names that `Comparison.differences` uses."""
-    scores = [scores_of(tally(run).cases, run.plan) for run in runs]
+    scores = list(map(scores_of_run, runs))
     rows = sorted(
         dict.fromkeys(name for own in scores for name in own), key=lambda row: (row == OVERALL, row == WORST_CASE)
     )

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -94,12 +94,14 @@ class Tally:
     breaking_words: Counter[str]
     errors: Counter[str]
 
-    def groups(self, labels: Sequence[str] | None) -> dict[str, list[Case]]:
+    def groups(self, plan: Plan) -> dict[str, list[Case]]:
         """In the order of the classes, or else the largest first."""
         groups: dict[str, list[Case]] = defaultdict(list)
         for case in self.cases:
             groups[case.group].append(case)
-        order = labels or sorted(groups, key=lambda name: -len(groups[name]))
+        order = (plan.labels if plan.kind.groups_are_classes else None) or sorted(
+            groups, key=lambda name: -len(groups[name])
+        )
         return {name: groups[name] for name in order if name and name in groups}
 
 

@@ -70,7 +70,7 @@ class Summary:
 
 def summarise(run: Run) -> Summary:
     counted, plan = tally(run), run.plan
-    cases, groups = counted.cases, counted.groups(plan.labels)
+    cases, groups = counted.cases, counted.groups(plan)
     clean, worst = ranged_score([case.clean_range for case in cases]), ranged_score([case.range for case in cases])
     if not clean or not worst:
         raise unfinished(run)

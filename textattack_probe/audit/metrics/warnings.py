@@ -7,13 +7,16 @@ from statistics import fmean
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from textattack_probe.audit.metrics.intervals import Score
 from textattack_probe.audit.metrics.outcomes import Case
 from textattack_probe.audit.storage.records import Gap, Plan
 from textattack_probe.labels import real_classes
+from textattack_probe.task_names import CLASSIFICATION
 from textattack_probe.utils.counting import counted
 
 _SMALL_SAMPLE = 100
 _LOW_COVERAGE = 0.8
+_MANY_FALSE_ALARMS = 0.2
 # The share of the breaks that a later, blinder search may add before the gradients look misleading.
 _BLIND_SHARE = 0.1
 _GAPS = {
@@ -41,14 +44,18 @@ def audit_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
             yield f"{spec} ran without the meaning guard, so some of its successes may have changed the true label."
 
 
-def check_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
+def check_warnings(plan: Plan, cases: Sequence[Case], false_alarms: Score | None) -> Iterator[str]:
     yield from _about_any_run(plan, cases)
     yield from _about_the_majority(plan, cases, None)
-    answers = {case.clean_outcome().clean_output for case in cases} - {None}
+    if plan.detect:
+        yield from _about_false_alarms(false_alarms)
+    answers = {repr(answer) for case in cases if (answer := case.clean_outcome().clean_output) is not None}
     if len(answers) == 1 and len(cases) >= 5 and (len({case.group for case in cases}) > 1 or not plan.labelled):
         yield "The model gives every clean text the same answer. One that ignores its input also holds under attack."
     if plan.labels_only:
         yield "The model gives labels without scores, so the searches are partly blind. They find more with scores."
+    if plan.labels_only and plan.thresholds:
+        yield "The threshold has no effect on a model that gives no scores."
     for name in plan.threats:
         winners = Counter(case.outcomes[name].attack for case in cases if case.outcomes[name].status == "succeeded")
         blind = winners["black-box"] + winners["force"]
@@ -59,11 +66,22 @@ def check_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
             )
 
 
+def _about_false_alarms(rate: Score | None) -> Iterator[str]:
+    trivial = "A detector that flags everything has full recall under any attack."
+    if not rate:
+        yield f"The data has no rows of another class, so the false-alarm rate is unknown. {trivial}"
+    elif rate.undecided:
+        yield f"{rate.undecided} of the {rate.count} other rows have no answer. Run the same command again to retry."
+    if rate and rate.value >= _MANY_FALSE_ALARMS:
+        yield f"It flags {rate.value:.0%} of the other rows. {trivial}"
+
+
 def _about_any_run(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
+    yield from plan.notices
     count = len(cases)
     if count < plan.examples:
         yield f"The run is unfinished: {count} of {plan.examples} examples. Run the same command again to go on."
-    if plan.labels and plan.labelled:
+    if plan.labels and plan.labelled and plan.task == CLASSIFICATION:
         yield from _about_the_mapping(real_classes(plan.labels), cases)
     for name in plan.names:
         yield from _about_gaps(name, cases)

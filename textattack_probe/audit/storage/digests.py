@@ -10,7 +10,7 @@ from typing import Any
 import torch
 import transformers
 
-from textattack_probe.datasets.examples import Example, stored_truth
+from textattack_probe.datasets.rows import Example, stored_truth
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction, HasConfig, HasTokenizer

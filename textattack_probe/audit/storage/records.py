@@ -8,15 +8,17 @@ from textattack_probe.tasks import TASKS, Task
 from textattack_probe.text.answers import worst_case
 from textattack_probe.utils.records import Record
 
-# An audit needs nothing that format 2 adds, so older releases can still open it.
+# An audit that needs nothing of format 2 has format 1, so that older releases can still open it.
 AUDIT_FORMAT, CHECK_FORMAT = 1, 2
 # This kind of heat lies on the perturbed text, and the others on the original.
 ANSWER_PROBABILITY = "answer-probability"
 # What the run of a defended model has beside its own results: two runs, and the seconds for a text.
 UNDEFENDED, REPLAYED, LATENCY = "undefended", "replayed", "latency.json"
+# A detector's run has another inside it, of its answers to the rows of other classes.
+OTHERS = "others"
 SUMMARY, GATE, PAGE, MARKDOWN, JUNIT = "summary.json", "gate.json", "report.html", "summary.md", "junit.xml"
 
-_OF_A_CHECK = {"only_in_a_check": True}
+_OF_FORMAT_2 = {"format": 2}
 
 
 class State(StrEnum):
@@ -58,15 +60,29 @@ class Plan:
     option_files: dict[str, str] = field(default_factory=dict)  # digests of the files that options name
     format_version: int = AUDIT_FORMAT
     # From each threat's name to its version, description and remedy.
-    threats: dict[str, dict[str, Any]] = field(default_factory=dict, metadata=_OF_A_CHECK)
-    language: str = field(default="en", metadata=_OF_A_CHECK)
-    labelled: bool = field(default=True, metadata=_OF_A_CHECK)
-    sample_digest: str = field(default="", metadata=_OF_A_CHECK)
-    labels_only: bool = field(default=False, metadata=_OF_A_CHECK)  # whether the model gives no scores
-    white_box: bool = field(default=False, metadata=_OF_A_CHECK)
-    in_memory: bool = field(default=False, metadata=_OF_A_CHECK)  # whether a command could not name the model
-    data_in_memory: bool = field(default=False, metadata=_OF_A_CHECK)
-    data_options: dict[str, Any] = field(default_factory=dict, metadata=_OF_A_CHECK)
+    threats: dict[str, dict[str, Any]] = field(default_factory=dict, metadata=_OF_FORMAT_2)
+    language: str = field(default="en", metadata=_OF_FORMAT_2)
+    labelled: bool = field(default=True, metadata=_OF_FORMAT_2)
+    sample_digest: str = field(default="", metadata=_OF_FORMAT_2)
+    labels_only: bool = field(default=False, metadata=_OF_FORMAT_2)  # whether the model gives no scores
+    white_box: bool = field(default=False, metadata=_OF_FORMAT_2)
+    in_memory: bool = field(default=False, metadata=_OF_FORMAT_2)  # whether a command could not name the model
+    data_in_memory: bool = field(default=False, metadata=_OF_FORMAT_2)
+    data_options: dict[str, Any] = field(default_factory=dict, metadata=_OF_FORMAT_2)
+    trust_code: bool = field(default=False, metadata=_OF_FORMAT_2)  # for the commands that a report suggests
+    detect: str | None = field(default=None, metadata=_OF_FORMAT_2)
+    model_labels: list[str] | None = field(default=None, metadata=_OF_FORMAT_2)  # a detector's own classes
+    other_examples: int = field(default=0, metadata=_OF_FORMAT_2)  # of other classes than a detector's, in the sample
+    thresholds: dict[str, float] = field(default_factory=dict, metadata=_OF_FORMAT_2)
+    multi_label: bool | None = field(default=None, metadata=_OF_FORMAT_2)  # None if it is not, and nobody had to say so
+    no_answer: bool | None = field(default=None, metadata=_OF_FORMAT_2)  # whether a span reader may give no answer
+    no_answer_given: bool = field(default=False, metadata=_OF_FORMAT_2)
+    notices: list[str] = field(default_factory=list, metadata=_OF_FORMAT_2)  # what was assumed about the inputs
+
+    @property
+    def classes(self) -> list[str] | None:
+        """The model's own, where `labels` are those of the results."""
+        return self.model_labels or self.labels
 
     @property
     def names(self) -> list[str]:
@@ -98,7 +114,7 @@ class Result(Record):
     status: str  # succeeded, failed, skipped or error
     original: dict[str, str]
     perturbed: dict[str, str]
-    truth: Any  # a class number, or {"text": [...], "answer_start": [...]} in the original context
+    truth: Any  # a class number, a list of them, or {"text": [...], "answer_start": [...]} in the original context
     group: str  # the class, or the kind of question
     title: str = ""
     clean_output: Any = None
@@ -120,13 +136,13 @@ class Result(Record):
     heat_kind: str | None = None
     heat: list[list[Any]] = field(default_factory=list)  # [column, start, end, weight from 0 to 1]
     error: str | None = None
-    threat: str | None = field(default=None, metadata=_OF_A_CHECK)
-    state: str | None = field(default=None, metadata=_OF_A_CHECK)
-    gap: str | None = field(default=None, metadata=_OF_A_CHECK)
+    threat: str | None = field(default=None, metadata=_OF_FORMAT_2)
+    state: str | None = field(default=None, metadata=_OF_FORMAT_2)
+    gap: str | None = field(default=None, metadata=_OF_FORMAT_2)
     # The admitted text that weakened a right answer most. The next stronger threat goes on from it.
-    closest: dict[str, str] | None = field(default=None, metadata=_OF_A_CHECK)
+    closest: dict[str, str] | None = field(default=None, metadata=_OF_FORMAT_2)
     # Under a sampled threat, each copy's `perturbed`, `output` and `score`. The result's score is their mean.
-    variants: list[dict[str, Any]] = field(default_factory=list, metadata=_OF_A_CHECK)
+    variants: list[dict[str, Any]] = field(default_factory=list, metadata=_OF_FORMAT_2)
 
     @property
     def name(self) -> str:
@@ -144,5 +160,6 @@ class Result(Record):
 
 def as_stored(record: Plan | Result, plan: Plan) -> dict[str, Any]:
     """A record as JSON, with the fields of its run's format."""
-    left_out = [] if plan.threats else [one.name for one in fields(record) if one.metadata == _OF_A_CHECK]
+    whole = plan.format_version > AUDIT_FORMAT if isinstance(record, Plan) else plan.threats
+    left_out = [] if whole else [one.name for one in fields(record) if one.metadata == _OF_FORMAT_2]
     return {name: value for name, value in asdict(record).items() if name not in left_out}

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from textattack_probe.audit.storage.records import (
     GATE,
     JUNIT,
     MARKDOWN,
+    OTHERS,
     PAGE,
     SUMMARY,
     Gap,
@@ -31,6 +33,10 @@ _STATUSES = ("succeeded", "failed", "skipped", "error")
 # What must stay the same for a run to go on, in the order in which a user would want to hear of a difference.
 _SETTINGS = {
     "task": "the task",
+    "detect": "--detect",
+    "thresholds": "--threshold",
+    "multi_label": "whether the model is multi-label",
+    "no_answer": "whether the reader may give no answer",
     "seed": "--seed",
     "examples": "the number of examples",
     "threats": "the threats or their versions",
@@ -58,6 +64,10 @@ class Run:
     def part(self, name: str) -> "Run | None":
         """One of the runs inside a defended model's, if it has begun."""
         return Run(self.folder / name) if self.plan.defended and (self.folder / name / "run.json").exists() else None
+
+    def others(self) -> "Run | None":
+        """A detector's answers to the rows of other classes, if the data has any."""
+        return Run(self.folder / OTHERS) if self.plan.detect and (self.folder / OTHERS / "run.json").exists() else None
 
     def results(self) -> Iterator[Result]:
         """One at a time, so that memory does not grow with the run."""
@@ -193,6 +203,8 @@ def open_run(folder: Path, plan: Plan) -> Run:
     if bool(run.plan.threats) != bool(plan.threats):
         raise changed(folder, "the command (check or audit)")
     stored, planned = _settings(run.plan), _settings(plan)
+    if run.plan.no_answer is None and not plan.no_answer_given:  # Release 0.1.0 made this guess, and did not store it.
+        planned["no_answer"] = None
     for name, subject in _SETTINGS.items():
         if (old := stored.get(name)) != (new := planned.get(name)):
             values = f" (it was {old}, and is now {new})" if isinstance(old, int | float | list) else ""
@@ -202,7 +214,7 @@ def open_run(folder: Path, plan: Plan) -> Run:
 
 def _settings(plan: Plan) -> dict[str, Any]:
     """As they would be read back, so tuples become lists. A threat's wording may change."""
-    stored: dict[str, Any] = json.loads(json.dumps(as_stored(plan, plan)))
+    stored: dict[str, Any] = json.loads(json.dumps(asdict(plan)))
     return stored | {"threats": {name: threat["version"] for name, threat in plan.threats.items()}}
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.defenses.folders import FORMAT_VERSION, UNFINISHED
+from textattack_probe.defenses.folders import FORMAT_VERSION, NEWEST_FORMAT, UNFINISHED
 from textattack_probe.errors import ProbeError
 from textattack_probe.utils.files import read_versioned, replacing
 
@@ -19,7 +19,7 @@ def is_finished(folder: Path, marker: str, request: Mapping[str, Any], newer: Ma
     """
     for path in (folder / marker, folder / UNFINISHED / "request.json"):
         if path.is_file():
-            old, new = read_versioned(path, FORMAT_VERSION).get("request") or {}, json.loads(json.dumps(request))
+            old, new = read_versioned(path, NEWEST_FORMAT).get("request") or {}, json.loads(json.dumps(request))
             new |= {name: value for name, value in (newer or {}).items() if name in old}
             if differences := [name for name in new if old.get(name) != new[name]]:
                 raise ProbeError(

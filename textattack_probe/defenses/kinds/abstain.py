@@ -29,6 +29,10 @@ class Abstain(DefenseKind):
     def check(self, victim: Victim, options: Options) -> None:
         if not isinstance(victim, Classifier):
             raise ProbeError("abstain defends a classifier. For a question-answering model, use augment.")
+        if victim.multi_label:
+            raise ProbeError(
+                "abstain adds a class, which a multi-label model has no place for. Use explicit or augment."
+            )
         check_trainable(victim, self.name)
 
     def build(self, victim: Victim, options: Options, materials: Materials) -> Victim:

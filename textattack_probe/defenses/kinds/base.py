@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.datasets.examples import Example
+from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.base import Defense
 from textattack_probe.defenses.retraining import Attacked
 from textattack_probe.defenses.training import Schedule

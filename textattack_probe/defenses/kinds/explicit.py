@@ -11,7 +11,7 @@ from textattack_probe.defenses.siamese_training import train_encoder
 from textattack_probe.defenses.vocabulary import Vocabulary
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
-from textattack_probe.models.semantics import load_encoder
+from textattack_probe.models.helpers import load_encoder
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
@@ -24,6 +24,8 @@ class Explicit(DefenseKind):
     def check(self, victim: Victim, options: Options) -> None:
         if not isinstance(victim, Classifier):
             raise ProbeError("explicit defends a classifier. For a question-answering model, use augment.")
+        if options.context and victim.multi_label:
+            raise ProbeError("--context abstains, which a multi-label model cannot. Leave it out.")
         get_language(options.language)
         if options.encoder:
             load_encoder(options.encoder)

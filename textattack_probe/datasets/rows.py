@@ -1,0 +1,76 @@
+"""A source's examples, which need not be in memory. Nothing here waits for TextAttack's import."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textattack_probe.datasets.columns import ID, named
+from textattack_probe.datasets.table import Record, Table, is_blank
+from textattack_probe.labels import LabelSet
+from textattack_probe.text.answers import Answers
+from textattack_probe.utils.streams import Stream, counting
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One row. It unpacks as TextAttack expects: `example[0]` is the texts and `example[1]` the ground truth."""
+
+    id: str
+    texts: tuple[str, ...]
+    truth: Any  # a class number, a `LabelSet`, `Answers`, or None for an unlabelled example
+    title: str = ""
+
+    def __getitem__(self, index: int) -> object:
+        return (self.texts, self.truth)[index]
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """`examples` is a list or a `Stream`. `notices` say what was assumed about them."""
+
+    examples: Iterable[Example]
+    size: int
+    input_columns: list[str]
+    task: str
+    labelled: bool
+    label_names: list[str] | None = None
+    truths: Sequence[Any] = ()  # a classifier's, each once
+    notices: Sequence[str] = ()
+    name: str | None = None  # as a command would give it
+
+    def columns_of(self, example: Example) -> dict[str, str]:
+        return dict(zip(self.input_columns, example.texts, strict=True))
+
+
+def stored_truth(example: Example) -> Any:
+    """The ground truth as JSON."""
+    truth = example.truth
+    if isinstance(truth, LabelSet):
+        return truth.members
+    return truth.as_dict() if isinstance(truth, Answers) else None if truth is None else int(truth)
+
+
+def with_ids(table: Table) -> Iterable[tuple[str, Record]]:
+    """A source's own ids if every row has a different one, and otherwise the rows' numbers from 0."""
+    column = next((name for name in named(table.columns, ID) if _holds_ids(table, name)), None)
+
+    def pairs() -> Iterator[tuple[str, Record]]:
+        for number, record in enumerate(table.records):
+            yield str(record.cells[column]).strip() if column else str(number), record
+
+    return Stream(pairs)
+
+
+def checked(table: Table, make: Callable[[], Iterable[Example]]) -> Iterable[Example]:
+    """The examples, made once now so that a bad row is refused now. They are kept if the table's records are."""
+    if not isinstance(table.records, Stream):
+        return list(make())
+    deque(make(), maxlen=0)
+    return Stream(make)
+
+
+def _holds_ids(table: Table, column: str) -> bool:
+    with counting() as count:
+        ids = (record.cells.get(column) for record in table.records)
+        return all(not is_blank(one) and count(str(one).strip()) == 1 for one in ids)

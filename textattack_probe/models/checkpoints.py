@@ -1,0 +1,107 @@
+"""Opens a Hugging Face checkpoint as the model that was saved, or says why it cannot."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import transformers
+from transformers.utils import cached_file
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.models import runtime, version_5
+from textattack_probe.models.pretrained import loading, untrained_head
+
+# Weights that a checkpoint may have and its model never uses: the heads of pre-training, a pooler, buffers, the loss's.
+_UNUSED = re.compile(
+    r"(\w+\.)?pooler\.(dense\.)?(weight|bias)|(cls|lm_head|predictions|sop_classifier|entity_predictions|lm_loss)\..*"
+    r"|(vocab|generator)_\w+\..*|(mask|lm|discriminator)_predictions\..*|final_logits_bias|(loss|criterion)\w*\..*"
+    r"|(class_weights?|pos_weight)|.*\.(position_ids|token_type_ids|masked_bias|inv_freq|attn\.bias|attention\.bias)"
+    r"|deberta\.embeddings\.(position_embeddings\.weight|word_embeddings\._weight)"
+)
+_TOKENIZER_FILES = ("*token*", "vocab*", "*.model")
+
+
+def file_of(name: str, file_name: str) -> str | None:
+    """The path of a checkpoint's file, which is fetched if it is on the hub."""
+    if Path(name).is_dir():
+        return str(path) if (path := Path(name, file_name)).is_file() else None
+    # A hub that cannot be reached is reported when the weights are asked for.
+    quietly = {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_for_connection_errors": False}
+    found: str | None = cached_file(name, file_name, **quietly)
+    return found
+
+
+def json_of(name: str, file_name: str) -> Any:
+    return json.loads(Path(path).read_bytes()) if (path := file_of(name, file_name)) else {}
+
+
+def load_config(name: str) -> Any:
+    with loading(name):
+        saved = transformers.PretrainedConfig.get_config_dict(name)[0]
+        if code := saved.get("auto_map"):
+            runtime.require_trust(f"{name!r} names code of its own ({', '.join(map(str, code.values()))})")
+        family = saved.get("model_type")
+        if family and "AutoConfig" not in (code or {}):
+            if family not in transformers.CONFIG_MAPPING:
+                raise ProbeError(
+                    f"{name!r} has the model_type {family!r}, which Transformers {transformers.__version__} does not "
+                    "know, and TextAttack needs version 4. Run the model elsewhere, and give a function that asks it."
+                )
+            if version_5.is_from_version_5(saved):
+                config_class = transformers.CONFIG_MAPPING[family]
+                return config_class.from_dict(version_5.translated_config(saved, config_class, name))
+        return transformers.AutoConfig.from_pretrained(name, trust_remote_code=bool(code))
+
+
+def load_weights(auto_class: str, name: str, config: Any, **options: Any) -> tuple[Any, dict[str, list[str]]]:
+    """The model, with the `missing_keys` and the `unexpected_keys` of its checkpoint."""
+    code = getattr(config, "auto_map", None) or {}
+    own = [key for key, path in code.items() if str(path).rpartition(".")[2] in (config.architectures or ())]
+    if auto_class not in code and own == ["AutoModel"]:
+        auto_class = "AutoModel"
+    with loading(name):
+        # Version 5 runs a model in the precision that it was saved in, and version 4 in float32.
+        precision = {"dtype": "auto"} if version_5.is_from_version_5(vars(config)) else {}
+        model, report = getattr(transformers, auto_class).from_pretrained(
+            name, config=config, output_loading_info=True, trust_remote_code=bool(code), **precision | options
+        )
+    return model.eval(), report
+
+
+def load_tokenizer(name: str) -> Any:
+    if Path(name).is_dir() and not has_tokenizer(Path(name)):
+        raise ProbeError(f"{name} holds no tokenizer. Save it beside the model with tokenizer.save_pretrained.")
+    with loading(name):
+        settings = json_of(name, "tokenizer_config.json")
+        if code := settings.get("auto_map"):
+            runtime.require_trust(f"The tokenizer of {name!r} names code of its own")
+        elif (
+            "backend" in settings
+            or settings.get("tokenizer_class") == "TokenizersBackend"
+            or isinstance(settings.get("extra_special_tokens"), list)
+        ):
+            return version_5.load_tokenizer(name, settings, file_of(name, "tokenizer.json"))
+        return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=bool(code))
+
+
+def has_tokenizer(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in _TOKENIZER_FILES)
+
+
+def load_complete(auto_class: str, name: str, kind: str, *, exact: bool = True) -> tuple[Any, Any]:
+    """A model and its tokenizer. No weight is left random, and if `exact`, none is left out."""
+    model, report = load_weights(auto_class, name, load_config(name))
+    if report["missing_keys"]:
+        raise untrained_head(model, kind)
+    if exact:
+        check_all_used(name, model, report["unexpected_keys"])
+    return model, load_tokenizer(name)
+
+
+def check_all_used(name: str, model: Any, unexpected: list[str]) -> None:
+    if unused := sorted(key for key in unexpected if not _UNUSED.fullmatch(key)):
+        raise ProbeError(
+            f"{name!r} has weights that {type(model).__name__} has no place for ({', '.join(unused[:4])}), so that "
+            "would be another model. Load it with its own class, and give the pair (model, tokenizer) or a function."
+        )
