@@ -5,7 +5,6 @@ python benchmarks/scaling.py DATA [rows] [file] [length]
 
 import csv
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -19,6 +18,12 @@ from harness import CLASSIFIER, parse_arguments, print_table
 
 from textattack_probe import load_dataset, load_victim
 from textattack_probe.attack_recipes import ProbeChar
+
+# A process starts with its parent's peak memory, so a small parent does the measuring.
+MEASURE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(round(usage.ru_utime + usage.ru_stime), usage.ru_maxrss // 1024)"""
 
 
 def tiny_victim(texts: list[str]) -> list[float]:
@@ -40,8 +45,7 @@ def audit_costs(path: Path, run: Path, size: int) -> list[str]:
     shutil.rmtree(run, ignore_errors=True)
     options = ["-n", str(size), "--attack", "probe-char^ranking='random'", "--out", run]
     command = [sys.executable, "-m", "textattack_probe.cli", "audit", f"{__file__}:tiny_victim", path, *options]
-    usage = os.wait4(subprocess.Popen(command, stdout=sys.stderr).pid, 0)[2]
-    return [f"{usage.ru_utime + usage.ru_stime:.0f}", f"{usage.ru_maxrss / 1024:.0f}"]
+    return subprocess.check_output([sys.executable, "-c", MEASURE, *command], text=True).split()
 
 
 def by_rows(data: Path, out: Path) -> Iterator[list[object]]:
@@ -53,7 +57,7 @@ def by_rows(data: Path, out: Path) -> Iterator[list[object]]:
 
 def by_file(data: Path, out: Path) -> Iterator[list[object]]:
     """20 rows of a small file, and of one of 200 MB."""
-    for rows in (1000, 1_790_000):
+    for rows in (1000, 1_725_000):
         path = numbered_copies(data, out / f"file-{rows}.csv", rows)
         yield [rows, f"{path.stat().st_size / 1e6:.1f}", *audit_costs(path, out / f"file-{rows}", 20)]
 

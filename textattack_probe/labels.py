@@ -1,6 +1,7 @@
 """Matches the labels in a data file to a model's classes."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
@@ -154,7 +155,7 @@ def real_classes(labels: Sequence[str]) -> list[str]:
 
 def label_key(label: object) -> str:
     """One spelling for `1`, `1.0` and ` 1`, and for `Not_Toxic` and `not toxic`."""
-    text = str(label).strip()
+    text = unicodedata.normalize("NFC", str(label)).strip()
     if number := _WHOLE_NUMBER.fullmatch(text):
         return str(int(number[1]))
     if _EXPONENT.fullmatch(text) and float(text).is_integer():  # As numpy.savetxt writes 1.

@@ -105,6 +105,7 @@ def test_a_small_parquet_file_that_unpacks_to_too_much(tmp_path):
             "so so,2\ngood film,1\nbad film,0\nfine film,1\n",
             [("so so", 2), ("good film", 1), ("bad film", 0), ("fine film", 1)],
         ),
+        ("Messages\nham\tSee you\nspam\tWin now\nham\tOk\n", [("See you", 0), ("Win now", 1), ("Ok", 0)]),
         ("0,1\ngood film,1\nbad film,0\n", [("good film", 1), ("bad film", 0)]),
         ("Customer Feedback,Mood\ngood film,up\nbad film,down\n", [("good film", 1), ("bad film", 0)]),
     ],
@@ -139,6 +140,8 @@ def test_a_column_of_scores_is_read_with_a_threshold(file, notices):
     assert [label for _, label in rows_of(path)] == [1, 0, 1, 1]
     assert "from 0.5 up" in notices.pop()
     assert [label for _, label in rows_of(path, label_threshold=0.6)] == [1, 0, 0, 1]
+    with pytest.raises(ProbeError, match="line 3: 'rude' is 'NaN'"):
+        load_dataset(file("text,rude,threat\na b,0.9,0.1\nc d,NaN,0.2\ne f,0.3,0.7\n"))
     with pytest.raises(ProbeError, match=r"line 3: the label 3\.5 is a score"):
         load_dataset(file("text,label\na,0.5\nb,3.5\n"), label_threshold=0.5)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+import transformers
 
 import textattack_probe
 from textattack_probe import ProbeError, load_victim
@@ -58,3 +59,14 @@ def test_keys_left_over_from_training_are_no_reason_to_refuse(tmp_path):
     leftovers = {"output_past": True, "tie_weights_": True, "finetuning_task": "sst-2"}
     (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | leftovers))
     assert torch.equal(load_victim(folder)(["a film"]), load_victim(FIXTURES / "distilbert")(["a film"]))
+
+
+def test_one_that_version_4_has_loaded_by_itself_is_refused():
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(FIXTURES / "llama")
+    with pytest.raises(ProbeError, match="without its rope_parameters"):
+        load_victim((model, load_victim(FIXTURES / "llama").tokenizer))
+
+
+def test_the_stock_command_opens_one_for_our_recipes(stock, reviews):
+    options = "--model-from-huggingface", FIXTURES / "llama", "--dataset-from-file", reviews, "-n", 1
+    assert "Number of successful attacks" in stock("attack", "--recipe", "probe-char^max_candidates=2", *options).out

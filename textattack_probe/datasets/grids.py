@@ -38,9 +38,11 @@ def grid_table(source: str, rows: Iterable[Row], wanted: Collection[str], header
     if header is None:
         header = _is_header(where, titles, [cells for _, cells in top[at + 1 :]], wanted)
     names = _names(where, titles) if header else [str(place + 1) for place in range(len(titles))]
+    if at and not header:
+        notice(f"{where} is read as the first example, and what stands above it as a title.")
 
     def records() -> Iterator[Record]:
-        for number, cells in islice(filled_rows(), at + 1 if header else 0, None):
+        for number, cells in islice(filled_rows(), at + header, None):
             if len(cells) > len(names) and _filled(cells[len(names) :]):
                 raise ProbeError(
                     f"{source}, {unit} {number}: {len(cells)} cells under a {'header' if header else 'row'} of "
@@ -113,4 +115,5 @@ def _is_like(cell: str, below: list[str]) -> bool:
         return False
     if 2 * sum(" " in one for one in below) > len(below):
         return " " in cell
-    return (cell.islower(), cell.isupper()) in {(one.islower(), one.isupper()) for one in below}
+    cases = {(one.islower(), one.isupper()) for one in below}
+    return (cell.islower(), cell.isupper()) in cases or cell.casefold() in map(str.casefold, below)

@@ -25,7 +25,7 @@ def extend_command(our_names: Mapping[str, str]) -> None:
     ClassificationGoalFunction.init_attack_example = matching_labels(ClassificationGoalFunction.init_attack_example)
     AttackCommand.run = _with_plain_errors(AttackCommand.run, our_names)
     DatasetArgs._create_dataset_from_args = _with_data_files(DatasetArgs._create_dataset_from_args)
-    ModelArgs._create_model_from_args = _with_model_folders(ModelArgs._create_model_from_args)
+    ModelArgs._create_model_from_args = _with_our_loading(ModelArgs._create_model_from_args, our_names)
     AttackLogManager.log_summary_rows = _with_our_rows(AttackLogManager.log_summary_rows)
 
 
@@ -74,11 +74,14 @@ def _with_data_files(create: Callable[[Any], Any]) -> Any:
     return staticmethod(wrapper)
 
 
-def _with_model_folders(create: Callable[[Any], Any]) -> Any:
+def _with_our_loading(create: Callable[[Any], Any], our_names: Mapping[str, str]) -> Any:
     def wrapper(args: Any) -> Any:
         source = str(args.model_from_file or "")
-        if source and Path(source.partition("^")[0]).is_dir():
-            load_victim = pkgutil.resolve_name("textattack_probe:load_victim")
+        load_victim = pkgutil.resolve_name("textattack_probe:load_victim")
+        if args.model_from_huggingface and str(vars(args).get("attack_recipe")).partition("^")[0] in our_names:
+            # TextAttack would open some checkpoints as another model than the one that was saved.
+            model = load_victim(args.model_from_huggingface)
+        elif source and Path(source.partition("^")[0]).is_dir():
             folder, options = parse_options(source)
             check_names("--model-from-file", load_victim, options)
             model = load_victim(folder, **options)

@@ -47,6 +47,7 @@ def check_classifier_head(model: Any) -> None:
             f"{name!r} is a {type(model).__name__}, and this attack needs a sequence classifier. "
             "Load it with AutoModelForSequenceClassification, or wrap it in a function that returns class scores."
         )
+    _check_config_was_read(model)
     _check_trained(model, "Classification", "sequence classifier")
 
 
@@ -59,7 +60,16 @@ def check_reader_head(model: Any) -> None:
             f"{model.name_or_path!r} is a {kind}, and this attack needs a question-answering model. For a classifier, "
             "use a recipe such as probe-char. Wrap a generative model in textattack_probe.victims.CallableReader."
         )
+    _check_config_was_read(model)
     _check_trained(model, "ForQuestionAnswering", "question-answering model")
+
+
+def _check_config_was_read(model: Any) -> None:
+    if "rope_parameters" in vars(model.config) and type(model).__module__.startswith("transformers."):
+        raise ProbeError(
+            f"{model.name_or_path!r} was saved by Transformers 5, and version 4 has loaded it without its "
+            "rope_parameters, as another model. Give its name to load_victim, or its folder to --model-from-file."
+        )
 
 
 def _check_trained(model: Any, suffix: str, kind: str) -> None:
