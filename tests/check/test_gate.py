@@ -9,6 +9,7 @@ import pytest
 import textattack_probe
 from tests import toys
 from textattack_probe.audit.metrics.regression import drop_p_value, judge_drop
+from textattack_probe.defenses.base import Defense
 
 HELD, BROKEN, UNDECIDED = (1, 1), (0, 0), (0, 1)
 HOSTILE = "<b>[x](http://a.example)|@team\x1b"
@@ -168,3 +169,18 @@ def test_the_next_step_s_commands_run_as_printed(check, cli, reviews, tmp_path):
         done = cli(*(os.fspath(data) if word == "TRAIN" else word for word in words[1:]))
         assert done.status == 0, done.err
     assert "The defense" in done.out
+
+
+def test_a_defense_that_did_harm_is_not_recommended(tmp_path):
+    class Harmful(Defense):
+        def __call__(self, texts):
+            scores = self.inner(texts)
+            return scores if all(text in dict(rows) for text in texts) else scores.flip(1)
+
+        def settings(self):
+            return {}
+
+    rows = [(f"great film {number}", 1) for number in range(8)]
+    textattack_probe.check(Harmful(toys.always_positive), rows, threats="noise", out=tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert ("The defense did harm" in page, "Leave this defense out" in page) == (True, True)

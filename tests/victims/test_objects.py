@@ -81,8 +81,12 @@ def test_a_skops_file_loads_and_a_pickle_needs_trust(cli, tmp_path, monkeypatch)
     assert (refused.status, "is a pickle" in refused.err, "--trust-code" in refused.err) == (2, True, True)
     for model in (["filter.skops"], ["filter.joblib", "--trust-code"]):
         assert "Accuracy is 100.0% on clean text" in cli("check", *model, "sms.tsv", "--threat", "noise").out
-    assert cli("defend", "explicit", "filter.skops", "sms.tsv", "--out", "defended").status == 0
-    assert np.allclose(load_victim("defended")(["free pirze"]), pipeline.predict_proba(["free prize"]))
+    for number, model in enumerate([pipeline, "filter.skops", "filter.joblib"]):
+        textattack_probe.defend("explicit", model, "sms.tsv", out=str(number), trust_code=number == 2)
+        defended = load_victim(str(number), trust_code=number == 2)
+        assert np.allclose(defended(["free pirze"]), pipeline.predict_proba(["free prize"]))
+    with pytest.raises(ProbeError, match="is a pickle"):
+        load_victim("2")
 
 
 class Shouting(transformers.TextClassificationPipeline):

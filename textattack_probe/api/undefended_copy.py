@@ -15,20 +15,25 @@ from textattack_probe.models.adapters import is_adapted
 from textattack_probe.models.functions import absolute_name, is_function_name
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction
+from textattack_probe.victims.estimators import EstimatorClassifier, as_skops
 from textattack_probe.victims.extractive import ExtractiveReader
 from textattack_probe.victims.transformer import TransformerClassifier
 
 
 @dataclass(frozen=True, slots=True)
 class UndefendedCopy:
-    """A function is kept by its name, and a network as files: from an earlier defense's folder, or else saved anew."""
+    """A function is kept by its name, and any other model as files: an earlier defense's, or else new ones."""
 
     function: str | None = None
     earlier: Path | None = None
     retrained: bool = False  # whether the earlier defense has changed the weights
+    estimator: tuple[str, bytes] | None = None  # its file's ending and content
 
     def write(self, victim: Victim, folder: Path) -> None:
-        if self.earlier and not self.function:
+        if self.estimator:
+            (folder / folders.UNDEFENDED).mkdir(exist_ok=True)
+            (folder / folders.UNDEFENDED / f"model{self.estimator[0]}").write_bytes(self.estimator[1])
+        elif self.earlier and not self.function:
             shutil.copytree(self.earlier / folders.UNDEFENDED, folder / folders.UNDEFENDED, dirs_exist_ok=True)
         elif not self.function:
             folders.save_network(layers_of(victim)[0], folder / folders.UNDEFENDED)
@@ -48,7 +53,9 @@ def plan_copy(victim: Victim) -> UndefendedCopy:
         if is_function_name(origin):
             return UndefendedCopy(absolute_name(origin))
         if is_estimator_file(origin):
-            return UndefendedCopy(str(Path(origin).expanduser().resolve()))
+            return UndefendedCopy(estimator=(Path(origin).suffix.lower(), Path(origin).expanduser().read_bytes()))
+    if isinstance(core, EstimatorClassifier):
+        return UndefendedCopy(estimator=(".skops", as_skops(core.model)))
     if is_adapted(core.model):
         raise ProbeError("A defended folder cannot store a PEFT model. Give the model that merge_and_unload returns.")
     if type(core) in (TransformerClassifier, ExtractiveReader):
@@ -60,6 +67,5 @@ def plan_copy(victim: Victim) -> UndefendedCopy:
                 return UndefendedCopy(name)
     raise ProbeError(
         f"A defended folder stores a function by its name, and {name_of(core)} cannot be imported by one. Define it at "
-        "the top of a module, save an estimator with skops and give its file, or keep it in memory with "
-        "textattack_probe.defenses.ExplicitDefense."
+        "the top of a module, or keep it in memory with textattack_probe.defenses.ExplicitDefense."
     )

@@ -111,7 +111,7 @@ def _values(table: Table, column: str) -> list[str]:
 
 
 def _holds_shares(table: Table, column: str) -> bool:
-    """A few bad cells do not hide such a column, so that they are refused by their rows. A 2 makes it one of classes."""
+    """A few bad cells do not hide such a column: they are refused by their rows. A 2 makes it one of classes."""
     cells = [cell for cell in _cells(table, column) if not is_blank(cell)]
     others = [cell for cell in cells if share_in(cell) is None]
     return 2 * len(others) < len(cells) and not any(label_key(cell).isdigit() for cell in others)

@@ -16,10 +16,11 @@ from textattack_probe.utils.files import read_versioned, replacing
 from textattack_probe.utils.notices import notice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.estimators import estimator_file_in
 from textattack_probe.victims.extractive import ExtractiveReader
 
 FORMAT_VERSION = 1
-# Only a folder that has to say whether its model is multi-label has this one, so that an older release refuses it.
+# Only a folder that holds an estimator, or says whether its model is multi-label, has this one.
 NEWEST_FORMAT = 2
 MANIFEST = "defense.json"
 UNDEFENDED, NETWORK, UNFINISHED = "undefended", "network", "unfinished"
@@ -76,7 +77,7 @@ def save_defended(
         "no_answer": core.no_answer if isinstance(core, ExtractiveReader) else None,
         "layers": entries,
     }
-    if multi_label is not None:
+    if multi_label is not None or estimator_file_in(folder / UNDEFENDED):
         manifest |= {"format_version": NEWEST_FORMAT, "multi_label": multi_label}
     with replacing(folder / MANIFEST) as file:
         json.dump(manifest, file)
@@ -92,7 +93,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def undefended_name(folder: Path) -> str:
     """What `load_victim` opens the model without its defenses by."""
     if not (name := read_manifest(folder)["function"]):
-        return str((folder / UNDEFENDED).resolve())
+        return str((estimator_file_in(folder / UNDEFENDED) or folder / UNDEFENDED).resolve())
     if is_function_name(name := str(name)):
         if any(_is_inside(file, folder) for file in files_run_by(name)):
             runtime.require_trust(f"{folder / MANIFEST} names code inside that folder ({name})")

@@ -54,6 +54,8 @@ def _values(run: Run, summary: CheckSummary) -> dict[str, Any]:
 def _weakest_classes(summary: CheckSummary) -> list[str]:
     """By the interval's upper end, so that a class that failed on ten rows comes before one that failed on one."""
     scores = {name: score for name, rows in summary.classes.items() if (score := rows[summary.headline])}
+    # Many can tie at 0, and then the other scores decide.
+    totals = {name: sum(score.upper for score in rows.values() if score) for name, rows in summary.classes.items()}
     if len(scores) <= _CLASSES_SHOWN:
-        return sorted(scores, key=lambda name: scores[name].upper)
-    return sorted(scores, key=lambda name: scores[name].high)[:_CLASSES_SHOWN]
+        return sorted(scores, key=lambda name: (scores[name].upper, totals[name]))
+    return sorted(scores, key=lambda name: (scores[name].high, totals[name]))[:_CLASSES_SHOWN]

@@ -86,6 +86,22 @@ def _dense(table: Any) -> Any:
     return table.toarray() if hasattr(table, "toarray") else np.asarray(table)
 
 
+def estimator_file_in(folder: Path) -> Path | None:
+    return next((path for ending in FILE_ENDINGS if (path := folder / f"model{ending}").is_file()), None)
+
+
+def as_skops(estimator: Any) -> bytes:
+    try:
+        import skops.io
+
+        return bytes(skops.io.dumps(estimator))
+    except Exception as error:  # Saving runs the estimator's own classes.
+        raise ProbeError(
+            f"A defended folder stores an estimator with the extra [skops], and that failed ({describe_error(error)}). "
+            "You can also name it as file.py:name."
+        ) from error
+
+
 def load_estimator(path: Path) -> Any:
     try:
         if path.suffix.lower() in _PICKLES:
