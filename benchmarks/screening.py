@@ -27,9 +27,9 @@ def variants(victim: Any) -> Iterator[tuple[str, Any, Any]]:
     whole = mock.patch("textattack_probe.victims.network._first_token_only", nullcontext)
     yield "last layer for every token", victim, whole
     yield (
-        "the other kernels: " + ("MKL" if kernels._PAYS else "oneDNN"),
+        "the other kernels: " + ("MKL" if kernels._onednn_pays() else "oneDNN"),
         victim,
-        mock.patch.object(kernels, "_PAYS", not kernels._PAYS),
+        mock.patch.object(kernels, "_onednn_pays", return_value=not kernels._onednn_pays()),
     )
     quantised = torch.ao.quantization.quantize_dynamic(victim.model, {torch.nn.Linear})
     with mock.patch("textattack_probe.victims.transformer.check_classifier_head"):

@@ -41,6 +41,14 @@ def test_a_label_is_flagged_from_its_threshold_up(
     assert [row[0] for row in toys.sigmoids(escaped)] == [0.03] * round(3 * recall)
 
 
+def test_a_function_with_one_score_is_named_by_the_data_s_column(comments):
+    def rudeness(texts):
+        return [row[0] for row in toys.sigmoids(texts)]
+
+    run = textattack_probe.check(rudeness, comments, label_column="rude", detect="rude", threshold=0.3, threats="noise")
+    assert (run.summary.clean.value, run.summary.false_alarms.value) == (1, 0.5)
+
+
 def test_another_threshold_is_another_run(check):
     check("keywords", "--detect", 1, "--threshold", 0.3, "--threat", "noise")
     assert "What has changed: --threshold" in check("keywords", "--detect", 1, "--threat", "noise").err
@@ -114,12 +122,9 @@ def test_the_next_step_transfer_and_export_keep_the_decision(cli, check, comment
     commands = [
         shlex.split(line.replace("TRAIN", str(data)))[1:] for line in done.out.splitlines() if line[:3] == "  t"
     ]
-    _, defended = (cli(*command) for command in commands)
-    assert (defended.status, "False alarms are" in defended.out, "scores 0.3 or more" in defended.out) == (
-        0,
-        True,
-        True,
-    )
+    *defending, last = (cli(*command) for command in commands)
+    assert (last.status, "scores 0.3 or more" in last.out) == (4 * (not defending), True)  # Three rows are too few.
+    assert ("False alarms are" in last.out) == bool(defending) == (model == "keywords")
     lines = cli("transfer", tmp_path / "run", "--model", f"tests.toys:{model}").out.splitlines()
     cells = [line.split()[2:] for line in lines if "run: " in line]
     assert [row[:2] for row in cells] == [row[2:] for row in cells] != []

@@ -5,6 +5,7 @@ import shlex
 from xml.etree import ElementTree
 
 import pytest
+import torch
 
 import textattack_probe
 from tests import toys
@@ -184,3 +185,21 @@ def test_a_defense_that_did_harm_is_not_recommended(tmp_path):
     textattack_probe.check(Harmful(toys.always_positive), rows, threats="noise", out=tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert ("The defense did harm" in page, "Leave this defense out" in page) == (True, True)
+
+
+def test_a_defense_that_abstains_is_also_judged_by_its_wrong_answers(tmp_path):
+    class Declining(Defense):
+        def __call__(self, texts):
+            return torch.tensor([[0.0, 1, 0] if text in dict(rows) else [0.0, 0, 1] for text in texts])
+
+        def settings(self):
+            return {}
+
+    # Without the defense, one typo breaks the first eight rows and none of the others.
+    rows = [(f"{words} {number}", 1) for words in ("great", "great and superb") for number in range(8)]
+    defended = Declining(textattack_probe.load_victim(toys.keywords, labels=["0", "1"]))
+    defended.labels = ["0", "1", "ABSTAIN"]
+    effect = textattack_probe.check(defended, rows, threats="typos:1", out=tmp_path).summary.defense["typos:1"]
+    assert (effect.change.value, effect.wrong_change.value) == (-0.5, -0.5)
+    page = (tmp_path / "report.html").read_text()
+    assert ("traded answers for abstentions" in page, "Leave this defense out" in page) == (True, False)

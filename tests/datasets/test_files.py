@@ -107,6 +107,7 @@ def test_a_small_parquet_file_that_unpacks_to_too_much(tmp_path):
         ),
         ("Messages\nham\tSee you\nspam\tWin now\nham\tOk\n", [("See you", 0), ("Win now", 1), ("Ok", 0)]),
         ("0,1\ngood film,1\nbad film,0\n", [("good film", 1), ("bad film", 0)]),
+        ("customer feedback,vote\ngood film,up\nbad film,down\n", [("good film", 1), ("bad film", 0)]),
         ("Customer Feedback,Mood\ngood film,up\nbad film,down\n", [("good film", 1), ("bad film", 0)]),
     ],
 )

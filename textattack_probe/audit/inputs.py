@@ -15,7 +15,7 @@ from textattack_probe.datasets.rows import Rows
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import decided
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import LabelSet, NamedLabel
+from textattack_probe.labels import LabelSet, NamedLabel, label_key
 from textattack_probe.loading import load_victim, name_of
 from textattack_probe.models.functions import is_function_name
 from textattack_probe.tasks import TASKS
@@ -99,6 +99,10 @@ def _classes_of(victim: Classifier, dataset: Rows, request: Request) -> list[str
     if victim.multi_label or isinstance(first, LabelSet):
         return _in_order_of_columns(first, len(rows[0]) if rows else 0)
     widths = [2, *map(len, rows)]
+    # A function with one score has no name for it, and the data's column of yes and no has.
+    column = first.column if isinstance(first, NamedLabel) and first.is_yes is not None else ""
+    if max(widths) == 2 and column and not column.isdigit() and label_key(column) == label_key(request.detect):
+        return [f"not {column}", column]
     if all(row.count_nonzero() == 1 for row in rows):  # It answers with a class, so we have not seen them all.
         if dataset.labelled:
             widths += [int(truth) + 1 for truth in dataset.truths]

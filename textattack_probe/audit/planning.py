@@ -60,13 +60,11 @@ def check_plan(request: Request, inputs: Inputs, sample: Sequence[Example], name
 
 
 def _described(threat: Threat, victim: Victim) -> dict[str, Any]:
-    # A multi-label model cannot abstain.
-    remedy = [word for word in threat.remedy if not (word == "--context" and _is_multi_label(victim))]
     return {
         "version": threat.version,
         "description": threat.description,
         "searched": isinstance(threat, SearchedThreat),
-        "remedy": remedy,
+        "remedy": [] if _is_multi_label(victim) else list(threat.remedy),  # It cannot abstain.
         "training_remedy": list(threat.training_remedy) if is_trainable(victim) else [],
     }
 

@@ -26,6 +26,7 @@ ANSWERS = word_set("answers answer answertext")
 ID = word_set("id qid questionid uid guid")
 _INDEX = ID | word_set("idx index row rowid no nr")
 _KNOWN = TEXT | LABEL | QUESTION_NAMES | CONTEXT_NAMES | ANSWERS | {name for pair in PAIRS for name in pair}
+_NAME_WORDS = _KNOWN | word_set("feedback description utterance title post intent topic emotion mood rating type tag")
 _MOST_CLASSES = 100
 
 
@@ -37,6 +38,12 @@ def name_key(name: object) -> str:
 def is_known(name: object, also: Collection[str] = ()) -> bool:
     """Whether a cell reads like a column's name, and so marks the header."""
     return name_key(name) in _KNOWN or (bool(name_key(name)) and name_key(name) in map(name_key, also))
+
+
+def is_like_a_name(cell: str) -> bool:
+    """Whether it is short and has a word that names of columns often have, as `customer feedback` does."""
+    words = re.findall(r"[^\W_]+", cell.casefold())
+    return len(words) <= 3 and not _NAME_WORDS.isdisjoint(words)
 
 
 def named(columns: Sequence[str], names: Collection[str]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from textattack_probe.datasets.columns import is_known
+from textattack_probe.datasets.columns import is_known, is_like_a_name
 from textattack_probe.datasets.table import Record, Table, check_width, is_blank, table_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.utils import spreadsheet
@@ -103,7 +103,7 @@ def _is_header(where: str, first: Sequence[Any], rows: list[Sequence[Any]], want
         return False
     if not all(_is_like(cell, below) for cell, below in columns):
         return True
-    if len(rows) < _MANY_ROWS:
+    if len(rows) < _MANY_ROWS and not any(map(is_like_a_name, cells)):
         raise ProbeError(f"{where}: cannot tell whether this is a header or an example. Give --header or --no-header.")
     notice(f"{where} was read as the header. If it is an example, give --no-header.")
     return True

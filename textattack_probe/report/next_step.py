@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from textattack_probe.audit.metrics.check_summary import CheckSummary
-from textattack_probe.audit.metrics.comparing import standing
 from textattack_probe.audit.metrics.regression import Verdict
 from textattack_probe.audit.request import CHECK_SECONDS
 from textattack_probe.audit.storage.records import UNDEFENDED, Gap, Plan
 from textattack_probe.audit.storage.store import Run
+from textattack_probe.report.verdict import DID_HARM, defense_finding
 
 _WORTH_A_REMEDY = 0.05
 _NAMES = {"text_columns": "text_column"}
@@ -45,8 +45,7 @@ def next_step(run: Run, summary: CheckSummary) -> NextStep:
         return NextStep("Your limits cut the attacks short. Check again with room for them to finish.", [command])
     if any(one.kind == "baseline" and one.verdict == Verdict.FAILED for one in summary.gate):
         return NextStep("Read the newly broken examples, and find what changed since the baseline.", [])
-    effect, bare = (summary.defense or {}).get(plan.headline), run.part(UNDEFENDED)
-    if bare and effect and effect.change and standing(effect.change) == "worse":
+    if defense_finding(plan, summary) == DID_HARM and (bare := run.part(UNDEFENDED)):
         command = _check(bare.plan, None, {"baseline": f"{folder}/{UNDEFENDED}", "out": f"{folder}-next"})
         return NextStep("Leave this defense out, or try another. The model without it can be your baseline.", [command])
     if remedy := _remedy(plan, summary):

@@ -5,8 +5,10 @@ import math
 from textattack_probe.audit.metrics.check_summary import CheckSummary, ThreatScore
 from textattack_probe.audit.metrics.comparing import CLEAN, standing
 from textattack_probe.audit.storage.records import Plan
-from textattack_probe.report.wording import percent
+from textattack_probe.report.wording import difference, percent
 from textattack_probe.utils.counting import counted
+
+DID_HARM = "did harm"
 
 
 def headline(plan: Plan, summary: CheckSummary) -> str:
@@ -83,18 +85,27 @@ def setup(plan: Plan) -> str:
     return f"The model gives {', '.join(limits)}." if limits else ""
 
 
+def defense_finding(plan: Plan, summary: CheckSummary) -> str | None:
+    """A defense that abstains can lose right answers and still prevent wrong ones."""
+    if not (effect := (summary.defense or {}).get(plan.headline)) or not effect.change:
+        return None
+    right = standing(effect.change)
+    if effect.wrong_change and effect.wrong_change.high < 0:
+        return "traded answers for abstentions" if right == "worse" else "helped"
+    return {"better": "helped", "worse": DID_HARM}.get(right, "made no clear difference")
+
+
 def defense_verdict(plan: Plan, summary: CheckSummary) -> str | None:
     """Whether the defense helped against an attacker who knows it, and what it costs on clean text."""
-    effect = (summary.defense or {}).get(plan.headline)
-    if not summary.defense or not effect or not effect.change:
+    if not summary.defense or not (finding := defense_finding(plan, summary)):
         return None
-    opening = {"better": "The defense helped", "worse": "The defense did harm"}.get(
-        standing(effect.change), "The defense made no clear difference"
-    )
+    effect, opening = summary.defense[plan.headline], f"The defense {finding}"
     sentence = (
         f"{opening}: under {plan.headline}, the score is {percent(summary.threats[plan.headline])} with it and "
         f"{percent(effect.undefended)} without."
     )
+    if change := effect.wrong_change:
+        sentence += f" Wrong answers change by {difference(change)} points."
     if clean := summary.defense.get(CLEAN):
         sentence += f" On clean text it is {percent(summary.clean)} with it and {percent(clean.undefended)} without."
     if summary.false_alarms:

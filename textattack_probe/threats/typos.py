@@ -32,6 +32,7 @@ class Typos(SearchedThreat):
     family, version, sized = "typos", 1, True
     tasks = CLASSIFIERS
     remedy = ("explicit", "--context")
+    training_remedy = ("augment",)
 
     @property
     def description(self) -> str:

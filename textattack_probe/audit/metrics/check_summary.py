@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass
 from statistics import fmean
 
 from textattack_probe.audit.gate import Condition, stored_gate, verdict_of
-from textattack_probe.audit.metrics.comparing import CLEAN, compare, scores_of
+from textattack_probe.audit.metrics.comparing import CLEAN, compare, paired, scores_of
 from textattack_probe.audit.metrics.defended import attacked_line, clean_line
 from textattack_probe.audit.metrics.false_alarms import false_alarm_rate
-from textattack_probe.audit.metrics.intervals import Estimate, Score, mean_score, ranged_score
-from textattack_probe.audit.metrics.outcomes import Case, Outcome, tally
+from textattack_probe.audit.metrics.intervals import Estimate, Score, mean_score, ranged_difference, ranged_score
+from textattack_probe.audit.metrics.outcomes import Case, Outcome, tally, wrong_range
 from textattack_probe.audit.metrics.summary import unfinished
 from textattack_probe.audit.metrics.warnings import check_warnings
 from textattack_probe.audit.storage.records import CHECK_FORMAT, UNDEFENDED, Plan
@@ -44,6 +44,7 @@ class DefenseEffect(Record):
 
     undefended: Score | None
     change: Estimate | None
+    wrong_change: Estimate | None  # likewise in the share of wrong answers, where abstaining sets the two apart
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +142,15 @@ def _defense(run: Run, rows: Sequence[str]) -> dict[str, DefenseEffect] | None:
     if not (bare := run.part(UNDEFENDED)) or not (cases := tally(bare).cases):
         return None
     scores, changes = scores_of(cases, bare.plan), compare(bare, run).differences
-    return {row: DefenseEffect(scores[row], changes.get(row)) for row in rows}
+    pairs = paired(bare, run) if abstain_class(run.plan.labels) else []
+    wrong = {
+        name: ranged_difference(
+            [(wrong_range(old.outcomes[name]), wrong_range(new.outcomes[name])) for old, new in pairs]
+        )
+        for name, threat in run.plan.threats.items()
+        if threat["searched"]
+    }
+    return {row: DefenseEffect(scores[row], changes.get(row), wrong.get(row)) for row in rows}
 
 
 def _confusions(plan: Plan, cases: Sequence[Case]) -> list[tuple[str, str, int]]:
