@@ -46,6 +46,7 @@ def test_text_that_the_attacks_cannot_work_on_is_inconclusive(command, tmp_path)
     assert score()["undecided"] == 2
 
 
+@pytest.mark.slow
 def test_errors_are_no_successes_and_are_tried_again(command, monkeypatch, tmp_path, stored):
     run, score = command
     run("flaky", out="healthy")
@@ -73,6 +74,7 @@ def test_an_error_is_in_the_success_rate_s_denominator(audit, summary):
     assert (rate["value"], rate["count"], rate["undecided"]) == (0, 9, 9)
 
 
+@pytest.mark.slow
 def test_a_model_that_hangs_leaves_that_example_undecided(command, tmp_path, stored):
     run, score = command
     (data := tmp_path / "two.csv").write_text("text,label\nlovely film row three,1\ngreat film row one,1\n")
@@ -81,6 +83,7 @@ def test_a_model_that_hangs_leaves_that_example_undecided(command, tmp_path, sto
     assert (score()["value"], score()["upper"]) == (0, 0.5)
 
 
+@pytest.mark.slow
 def test_a_model_that_never_answers_is_inconclusive():
     run = textattack_probe.check(
         lambda _: time.sleep(1000), [("a film", 1)], labels=["a", "b"], threats="noise", max_seconds=0.1, fail_under=0.5
@@ -102,6 +105,7 @@ def test_a_time_limit_holds_outside_the_main_thread_too():
     assert raised == ["answered"]
 
 
+@pytest.mark.slow
 def test_a_very_long_text_stops_at_the_time_limit(command, tmp_path, stored):
     (data := tmp_path / "long.csv").write_text("text,label\n" + "a lovely film " * 7000 + ",1\n")
     command[0]("always_positive", "--max-seconds", 0.5, data=data)

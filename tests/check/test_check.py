@@ -157,6 +157,7 @@ def test_a_stratified_sample_has_every_class_in_its_share():
 
 
 @pytest.mark.parametrize("kept", [0, 3, 8])
+@pytest.mark.slow
 def test_a_check_resumes_to_the_same_results(check, tmp_path, stored, kept):
     check("keywords", *TYPOS, "--threat", "noise", "-n", 5)
     whole, path = stored(tmp_path / "run"), tmp_path / "run/results.jsonl"

@@ -116,6 +116,7 @@ def test_texts_without_labels_are_all_taken_for_the_class():
 @pytest.mark.parametrize(
     ("model", "options"), [("sigmoids", [*NAMED, "--detect", "rude"]), ("keywords", ["--detect", 1])]
 )
+@pytest.mark.slow
 def test_the_next_step_transfer_and_export_keep_the_decision(cli, check, comments, reviews, tmp_path, model, options):
     data = comments if model == "sigmoids" else reviews
     done = check(model, *options, "--threshold", 0.3, data=data)

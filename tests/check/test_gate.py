@@ -161,6 +161,7 @@ def test_options_from_a_file(cli, reviews, tmp_path, content, status, message):
     assert (done.status, message in done.err) == (status, True), done.err
 
 
+@pytest.mark.slow
 def test_the_next_step_s_commands_run_as_printed(check, cli, reviews, tmp_path):
     data = reviews.rename(tmp_path / "it's $(data) ;.csv")
     printed = check("keywords", "-n", 4, "--labels", "no,yes", data=data).out
@@ -187,6 +188,7 @@ def test_a_defense_that_did_harm_is_not_recommended(tmp_path):
     assert ("The defense did harm" in page, "Leave this defense out" in page) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_defense_that_abstains_is_also_judged_by_its_wrong_answers(tmp_path):
     class Declining(Defense):
         def __call__(self, texts):

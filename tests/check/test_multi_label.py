@@ -111,6 +111,7 @@ def test_white_box_rankings_follow_the_attacked_label():
     assert [float(margin_of([0], target)(logits)) for target in (None, 0, 2)] == [1, 3, 4]
 
 
+@pytest.mark.slow
 def test_train_makes_one_and_augment_hardens_it(cli, tiny_folder, tmp_path):
     rows = [f"the {a} {b},{int(a == 'good')},{int(b == 'cold')}" for a in ("good", "a") for b in ("cold", "film")]
     (data := tmp_path / "data.csv").write_text("\n".join(["text,good,cold", *rows * 8]))

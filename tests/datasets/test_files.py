@@ -178,6 +178,7 @@ def test_a_text_that_a_workbook_stores_as_a_formula(tmp_path, notices):
 
 
 @pytest.mark.parametrize("writer", ["to_csv", "to_json", "to_parquet"])
+@pytest.mark.slow
 def test_sampling_keeps_the_sample_in_memory_and_draws_the_rows_that_release_0_1_0_drew(tmp_path, writer):
     texts = [f"row {number % 2500} " + "word " * 1600 for number in range(3000)]
     options = {"orient": "records", "lines": True} if writer == "to_json" else {}
@@ -200,6 +201,7 @@ def test_a_file_that_changes_between_passes_is_refused(file, streamed):
 
 
 @pytest.mark.parametrize("command", [["check"], ["audit"], ["train"], ["defend", "explicit"]])
+@pytest.mark.slow
 def test_a_bad_file_is_refused_before_the_slow_imports(file, tmp_path, command):
     arguments = [*command, "model", str(file('text,label\n"open,1\n')), "--out", str(tmp_path / "out")]
     script = f"""import atexit, sys

@@ -78,6 +78,7 @@ def test_an_abstention_is_neither_right_nor_a_success_even_for_a_stock_recipe(cl
     assert lines_of(tmp_path / "run")[1]["probe-char^goal='force'", "adaptive"] == [0.4, 0.1, 0.5]
 
 
+@pytest.mark.slow
 def test_a_stack_opens_elsewhere_without_its_source(defend, cli, stock, tiny_folder, tmp_path):
     source = tiny_folder()
     assert defend("abstain", source, *CHAR, out="first").status == 0
@@ -107,6 +108,7 @@ def test_a_stack_opens_elsewhere_without_its_source(defend, cli, stock, tiny_fol
 
 
 @pytest.mark.parametrize("kind", ["abstain", "augment"])
+@pytest.mark.slow
 def test_a_stopped_training_does_not_load_and_resumes_to_the_same_weights(defend, model, tmp_path, monkeypatch, kind):
     defend(kind, model, *CHAR, out="unbroken")
 
@@ -135,6 +137,7 @@ def test_texts_from_a_run_are_used_only_for_training_rows(defend, cli, model, re
     assert (done.status, "no adversarial text for any of the training rows" in done.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_reader_is_augmented_and_audited(defend, cli, tiny_folder, tmp_path):
     reader, words = tiny_folder(head="ForQuestionAnswering"), ["--attack", "add-any^num_words=1,epochs=1,num_common=0"]
     # Its gold answers are its own, so that the random network gets them right and is attacked.
@@ -167,6 +170,7 @@ def test_a_reader_s_training_rows_point_at_the_answer(tiny_folder):
         assert all(span == reader.tokenizer(example.truth, add_special_tokens=False)["input_ids"] for span in spans)
 
 
+@pytest.mark.slow
 def test_the_siamese_matcher_is_trained_stored_and_reused(defend, model, tmp_path, monkeypatch):
     monkeypatch.setattr("textattack_probe.defenses.vocabulary._RAREST_TARGET", 2e-5)
     monkeypatch.setattr(explicit, "train_encoder", lambda *given: siamese_training.train_encoder(*given, steps=10))
@@ -193,6 +197,7 @@ def test_bad_requests_leave_the_folder_free(defend, model, tmp_path):
     assert "is not empty" in defend("explicit", model).err
 
 
+@pytest.mark.slow
 def test_train_makes_a_victim_from_a_base_model(cli, tiny_folder, tmp_path):
     command = ["train", tiny_folder(head="ForMaskedLM"), "sample-reviews", "--out", tmp_path / "model"]
     done = cli(*command, "--epochs", 40, "--learning-rate", 5e-3)
@@ -206,6 +211,7 @@ def test_train_makes_a_victim_from_a_base_model(cli, tiny_folder, tmp_path):
 
 
 @pytest.mark.parametrize(("rate", "learns"), [(1e-2, True), (1e-9, False)])
+@pytest.mark.slow
 def test_train_measures_held_out_rows_and_warns_of_a_model_that_learned_nothing(
     cli, tiny_folder, tmp_path, rate, learns
 ):

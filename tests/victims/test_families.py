@@ -108,6 +108,7 @@ def test_a_model_that_our_fast_path_would_change_runs_plainly(tiny, notices):
     ]
 
 
+@pytest.mark.slow
 def test_a_decoder_from_train_has_no_padding_token_and_works(cli, tmp_path):
     for part in pair_of("gpt2/no pad"):
         part.save_pretrained(tmp_path / "base")
