@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 from textattack_probe.errors import ProbeError
 
@@ -142,6 +142,12 @@ def are_unnamed(classes: Sequence[str]) -> bool:
 def _class_named(name: str, classes: Sequence[str]) -> int | None:
     keys = list(map(label_key, classes))
     return keys.index(label_key(name)) if label_key(name) in keys and not name.isdigit() else None
+
+
+def class_names(config: Any) -> list[str] | None:
+    """Those in a Hugging Face config, if it has several."""
+    names = getattr(config, "id2label", None)
+    return [str(names[index]) for index in sorted(names)] if names and len(names) > 1 else None
 
 
 def abstain_class(labels: Sequence[str] | None) -> int | None:

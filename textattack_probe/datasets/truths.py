@@ -26,6 +26,9 @@ class LabelOptions:
     threshold: float | None
     multi_label: bool
 
+    def means_yes(self, cell: object) -> bool:
+        return (share_in(cell) or 0) >= (self.threshold or _USUAL_THRESHOLD)
+
 
 @dataclass(frozen=True, slots=True)
 class Truths:
@@ -70,13 +73,13 @@ def read_truths(table: Table, columns: Sequence[str], options: LabelOptions) -> 
 
 
 def _from_columns(table: Table, columns: Sequence[str], options: LabelOptions) -> Truths:
-    threshold, names = options.threshold or _USUAL_THRESHOLD, list(columns)
+    names = list(columns)
     scored: set[str] = set()
 
     def read(record: Record) -> tuple[int, ...]:
         shares = [_share(table, record, column, record.cells.get(column)) for column in columns]
         scored.update(column for column, share in zip(columns, shares, strict=True) if 0 < share < 1)
-        return tuple(place for place, share in enumerate(shares) if share >= threshold)
+        return tuple(place for place, share in enumerate(shares) if options.means_yes(share))
 
     found = _Found(table, read)
     truths = {own: LabelSet.of(own, names, by_column=True, place=place) for own, place in found.places.items()}
@@ -116,8 +119,7 @@ def _from_lists(table: Table, column: str, options: LabelOptions) -> Truths:
         names = list(options.labels or map(str, range(max(widths))))
         if len(names) != max(widths):
             raise ProbeError(f"{table.source}: {column!r} has {max(widths)} values a row, for {len(names)} labels.")
-        threshold = options.threshold or _USUAL_THRESHOLD
-        members = {own: [n for n, v in enumerate(own) if (share_in(v) or 0) >= threshold] for own in found.places}
+        members = {own: [n for n, v in enumerate(own) if options.means_yes(v)] for own in found.places}
     else:
         keys = sorted({label_key(one) for own in found.places for one in own}, key=_in_order)
         names = list(stored or options.labels or keys)
@@ -152,7 +154,7 @@ def _from_classes(table: Table, column: str, options: LabelOptions) -> Truths:
                 "scores from 0 to 1, give the lowest that means yes, with label_threshold= or --label-threshold."
             )
         scored.add(column)
-        return str(int((share_in(value) or 0) >= (options.threshold or _USUAL_THRESHOLD)))
+        return str(int(options.means_yes(value)))
 
     found = _Found(table, read)
     if options.labels is not None and not options.multi_label:

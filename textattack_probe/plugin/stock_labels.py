@@ -6,17 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import LabelSet, NamedLabel, are_unnamed
+from textattack_probe.labels import LabelSet, NamedLabel, are_unnamed, class_names
 from textattack_probe.utils.notices import notice
 
 
 def classes_of(wrapper: Any) -> list[str] | None:
     """The class names of any model wrapper, if it has some."""
-    labels = getattr(wrapper, "labels", None)
-    names = getattr(getattr(getattr(wrapper, "model", None), "config", None), "id2label", None)
-    if isinstance(labels, list):
+    if isinstance(labels := getattr(wrapper, "labels", None), list):
         return list(map(str, labels))
-    return [str(names[number]) for number in sorted(names)] if isinstance(names, dict) and len(names) > 1 else None
+    return class_names(getattr(getattr(wrapper, "model", None), "config", None))
 
 
 def _matched(label: Any, classes: list[str] | None) -> Any:

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 
@@ -83,8 +82,3 @@ class Classifier(Victim):
 
     def embed(self, ids: Sequence[int]) -> torch.Tensor:
         raise NotImplementedError
-
-
-def class_names(config: Any) -> list[str] | None:
-    names = getattr(config, "id2label", None)
-    return [str(names[index]) for index in sorted(names)] if names and len(names) > 1 else None

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.labels import match_label
+from textattack_probe.labels import class_names, match_label
 from textattack_probe.validation import check_flag
 from textattack_probe.victims.base import ModelInput
-from textattack_probe.victims.classifier import Classifier, class_names
+from textattack_probe.victims.classifier import Classifier
 
 # Probabilities that were rounded, or computed in half precision, miss 1 by up to this much.
 _ROUNDING = 0.02

@@ -8,13 +8,13 @@ from typing import Any
 import torch
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import ABSTAIN, abstain_class, label_key
+from textattack_probe.labels import ABSTAIN, abstain_class, class_names, label_key
 from textattack_probe.models.kernels import FastLinear
 from textattack_probe.models.pretrained import quiet_transformers
 from textattack_probe.text.spans import Span
 from textattack_probe.validation import check_flag
 from textattack_probe.victims.base import Meter, ModelInput, model_input
-from textattack_probe.victims.classifier import Classifier, Objective, Trace, class_names
+from textattack_probe.victims.classifier import Classifier, Objective, Trace
 from textattack_probe.victims.heads import check_classifier_head
 from textattack_probe.victims.network import (
     Encoded,
