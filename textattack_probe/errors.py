@@ -9,6 +9,14 @@ class RunBroke(RuntimeError):
     """A run could not go on, through no fault in its input. What it had finished is stored."""
 
 
+class RequestFailed(RuntimeError):
+    """A server gave no usable answer for one input."""
+
+
+class OutOfRequests(RuntimeError):
+    """The user's cap on the requests is reached."""
+
+
 def first_line(error: BaseException) -> str:
     """The gist of another library's error, for quoting in ours."""
     lines = str(error).strip().splitlines()

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from tests import toys
-from textattack_probe import ProbeError, load_dataset
+from textattack_probe import ProbeError, load_dataset, load_victim
 from textattack_probe.attack_recipes import ProbeChar, ProbeMinEdit
 from textattack_probe.victims import TransformerClassifier, screening
 
@@ -32,7 +32,7 @@ def test_successes_and_originals_carry_the_unchanged_victims_scores(victim, reci
 
 def test_a_copy_that_sees_flips_everywhere_changes_no_result(victim):
     misled = ProbeChar.build(victim, screen=True)
-    misled.goal_function._rough = lambda texts: torch.full((len(texts), 2), 0.5)
+    misled.goal_function._rough = load_victim(lambda texts: torch.full((len(texts), 2), 0.5))
     plain = attacked(ProbeChar.build(victim), victim)
     assert [r.perturbed_text() for r in attacked(misled, victim)] == [r.perturbed_text() for r in plain]
     assert not any(result.screening_passes for result in plain)

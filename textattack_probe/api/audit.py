@@ -10,6 +10,7 @@ from textattack_probe.audit.metrics.summary import Summary, summarise
 from textattack_probe.audit.planning import audit_plan
 from textattack_probe.audit.request import Cluster, Request
 from textattack_probe.audit.sampling import draw_sample
+from textattack_probe.audit.serving import serving
 from textattack_probe.audit.storage.records import PAGE, REPLAYED, SUMMARY, UNDEFENDED, Plan
 from textattack_probe.audit.storage.store import Run, locked, open_run
 from textattack_probe.audit.undefended import replays_left, store_latency, undefended_plan
@@ -23,8 +24,8 @@ def audit(
     request: Request, attacks: Sequence[str], folder: Path, cluster: Cluster, *, blur: bool = False
 ) -> tuple[Run, Summary]:
     """Run named attacks, or else the task's preset, with no threat."""
-    with locked(folder):
-        inputs = open_inputs(request)
+    with locked(folder), serving(folder, cluster) as take:
+        inputs = open_inputs(request, take)
         sample = draw_sample(inputs.dataset.examples, request.size, request.seed)
         plan = audit_plan(request, inputs, sample, attacks)
         run = attack_all(plan, inputs.victim, sample, folder, cluster)
@@ -42,5 +43,5 @@ def _compare_with_undefended(run: Run, plan: Plan, victim: Victim, sample: Seque
         say("Attacking the model without its defense, to compare.", error=True)
         undefended = attack_all(bare_plan, bare, sample, run.folder / UNDEFENDED, cluster)
         replayed = open_run(run.folder / REPLAYED, replace(plan, attacks=bare_plan.attacks, defended=False))
-        store_results(replayed, replays_left(undefended, replayed, victim), lambda: None)
+        store_results(replayed, replays_left(undefended, replayed, victim), victim)
     store_latency(run, bare, victim, [dict(zip(plan.columns, example.texts, strict=True)) for example in sample])

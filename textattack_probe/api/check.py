@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from textattack_probe.api.check_run import CheckRun
 from textattack_probe.api.running import answer_others, attack_all, begin, check_not_all_errors, finish
@@ -14,12 +14,14 @@ from textattack_probe.audit.inputs import Inputs, open_inputs
 from textattack_probe.audit.planning import check_plan
 from textattack_probe.audit.request import CHECK_SECONDS, SAMPLE_SIZE, Cluster, Request, data_options
 from textattack_probe.audit.sampling import draw_by_group, draw_sample, draw_stratified, rows_of_baseline
+from textattack_probe.audit.serving import serving
 from textattack_probe.audit.storage.records import UNDEFENDED, Plan
 from textattack_probe.audit.storage.store import Run, locked
 from textattack_probe.audit.undefended import undefended_plan
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.decision import Decision
 from textattack_probe.errors import ProbeError
+from textattack_probe.model_options import ModelOptions, checked_options
 from textattack_probe.models import runtime
 from textattack_probe.report.check_files import write_check_files
 from textattack_probe.report.terminal import say
@@ -57,6 +59,8 @@ def check(
     max_seconds: float = CHECK_SECONDS,
     workers: int | None = None,
     ray_address: str | None = None,
+    concurrency: int | None = None,
+    max_requests: int | None = None,
     text_column: str | Sequence[str] | None = None,
     label_column: str | Sequence[str] | None = None,
     labels: str | Sequence[str] | None = None,
@@ -65,6 +69,7 @@ def check(
     encoding: str | None = None,
     sheet: str | None = None,
     split: str | None = None,
+    **model_options: Unpack[ModelOptions],
 ) -> CheckRun:
     """Score a model under standard threats, and write a report. The same call resumes a stopped run.
 
@@ -80,12 +85,15 @@ def check(
         fail_under: The lowest score that passes: a number for the headline threat, or one for each threat's name.
         detect: The class that the model is there to flag. The score is then its recall, beside the false alarms.
         threshold: The probability from which the deployed model gives a label: a number, or one for each label.
+        concurrency: The examples in flight, or for a server the requests at once.
+        max_requests: The most that a server gets from this call. What that cuts short is undecided.
+        model_options: As for `load_victim`, such as `prompt` and `base_url`.
 
     Example:
         run = check(predict, [("A warm, funny film.", 1)], threats=["typos:1"], fail_under=0.5)
         print(run.verdict, run.summary.threats["typos:1"].value)
     """
-    thresholds, cluster = gate.parse_thresholds(fail_under), Cluster(workers, ray_address)
+    thresholds, cluster = gate.parse_thresholds(fail_under), Cluster(workers, ray_address, concurrency, max_requests)
     options = data_options(
         text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
     )
@@ -93,13 +101,14 @@ def check(
     size = SAMPLE_SIZE if n is None else n
     request = Request(model, data, options, size, seed or 0, language or "en", max_queries, max_seconds)
     request = replace(request, threshold=threshold, detect=detect, no_answer=no_answer)
+    request = replace(request, model_options=checked_options(model_options, "check"))
     base = _open_baseline(baseline, out)
     if base:
         _say_what_the_baseline_decides(base.plan, n, seed)
         request = _decided_as(base.plan, replace(request, seed=base.plan.seed, language=language or base.plan.language))
     folder = Path(tempfile.mkdtemp(prefix="textattack-probe-") if out is None else out).expanduser()
-    with locked(folder), runtime.using(trust_code, device):
-        inputs = open_inputs(request)
+    with locked(folder), runtime.using(trust_code, device), serving(folder, cluster) as take:
+        inputs = open_inputs(request, take)
         detects = inputs.dataset.task == DETECTION
         sample, others = (
             _detector_samples(request, inputs, base) if detects else (_sample(request, inputs, base, stratify), [])
@@ -141,6 +150,8 @@ def _decided_as(baseline: Plan, request: Request) -> Request:
     if request.threshold is None and baseline.thresholds and not isinstance(request.model, Decision):
         say("The baseline's threshold is used. Give --threshold for another.", error=True)
         request = replace(request, threshold=baseline.thresholds)
+    if baseline.kind.reader_score and "score" not in request.model_options:
+        request = replace(request, model_options={**request.model_options, "score": baseline.kind.reader_score})
     return request if request.detect is not None else replace(request, detect=baseline.detect)
 
 
@@ -181,13 +192,13 @@ def _sample(request: Request, inputs: Inputs, baseline: Run | None, stratify: bo
 def _attack(
     plan: Plan, victim: Victim, sample: Sequence[Example], others: Sequence[Example], folder: Path, cluster: Cluster
 ) -> Run:
-    begun = begin(plan, victim, folder)
+    begun = begin(plan, victim, sample, folder)
     begun.run.forget_verdict()
-    answer_others(begun.run, plan, victim, others)
+    answer_others(begun.run, plan, victim, others, cluster)
     undefended = None
     if plan.defended:
         say("Checking the model without its defense first, to compare.", error=True)
         bare_plan, bare = undefended_plan(plan, victim)
         undefended = attack_all(bare_plan, bare, sample, folder / UNDEFENDED, cluster)
-        answer_others(undefended, bare_plan, bare, others)
+        answer_others(undefended, bare_plan, bare, others, cluster)
     return finish(begun, sample, cluster, undefended)

@@ -23,6 +23,7 @@ from textattack_probe.defenses.retraining import is_held_apart
 from textattack_probe.defenses.training import Schedule
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import load_victim
+from textattack_probe.model_options import is_remote_name
 from textattack_probe.models import runtime
 from textattack_probe.report.terminal import say, warn
 from textattack_probe.task_names import MULTI_LABEL
@@ -95,7 +96,7 @@ def defend(
         Cluster(workers, ray_address),
     )
     with locked(folder), runtime.using(trust_code, device):
-        inputs = open_inputs(request)
+        inputs = open_inputs(request, plan_copy if is_remote_name(model) else lambda _: None)
         examples, task = list(inputs.dataset.examples), TASKS[inputs.dataset.task]
         run = Run(Path(from_run)) if from_run else None
         held = _held_apart(examples, request, options) if chosen.calibrates else []

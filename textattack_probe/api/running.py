@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from textattack_probe.audit import fingerprint
 from textattack_probe.audit.cluster import results_from_ray
+from textattack_probe.audit.flight import in_flight, lanes_for
 from textattack_probe.audit.jobs import Runner, blank_result, jobs_left
 from textattack_probe.audit.metrics.outcomes import tally
 from textattack_probe.audit.request import Cluster
 from textattack_probe.audit.runner import runner_for
+from textattack_probe.audit.serving import check_usable, forecast, service_of
 from textattack_probe.audit.storage.digests import digest
 from textattack_probe.audit.storage.records import OTHERS, Gap, Plan, Result
 from textattack_probe.audit.storage.store import Run, open_run
@@ -35,14 +38,19 @@ class Begun:
 
 
 def attack_all(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, cluster: Cluster) -> Run:
-    return finish(begin(plan, victim, folder), sample, cluster)
+    return finish(begin(plan, victim, sample, folder), sample, cluster)
 
 
-def begin(plan: Plan, victim: Victim, folder: Path) -> Begun:
+def begin(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path) -> Begun:
     """Start a run, or take up the one that is there if neither its plan nor its model has changed."""
     runner = runner_for(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
     run = open_run(folder, plan)
     fingerprint.check_unchanged(run, victim)
+    check_usable(victim)
+    if service_of(victim):
+        further = plan.other_examples + fingerprint.MOST_QUERIES
+        if text := forecast(victim, runner, jobs_left(run, plan, sample, None), further):
+            say(text, error=True)
     return Begun(run, plan, victim, runner)
 
 
@@ -56,18 +64,22 @@ def finish(begun: Begun, sample: Sequence[Example], cluster: Cluster, undefended
     if jobs and cluster.needs_ray:
         results = results_from_ray(plan, victim, jobs, cluster)
     else:
-        results = (result for job in jobs for result in begun.runner.run(job))
+        runners = chain([begun.runner], (runner_for(plan, victim) for _ in jobs))
+        lanes = lanes_for(plan, victim, cluster)
+        results = in_flight(jobs, lambda: next(runners).run, victim, lanes, seeded=not plan.threats)
     try:
         with progress(done, total) as advance, closing(results):
-            store_results(run, results, advance)
+            store_results(run, results, victim, advance)
     except KeyboardInterrupt:
         say(f"Stopped. The finished results are in {folder}; run the same command to go on.", error=True)
         raise
     fingerprint.record_damaged_texts(run, victim)
+    if jobs and (service := service_of(victim)):
+        say(f"{service.limits.sent:,} requests were made.", error=True)
     return run
 
 
-def answer_others(run: Run, plan: Plan, victim: Victim, others: Sequence[Example]) -> None:
+def answer_others(run: Run, plan: Plan, victim: Victim, others: Sequence[Example], cluster: Cluster) -> None:
     """Ask a detector about the rows of other classes, for its false alarms."""
     if not others:
         return
@@ -76,14 +88,22 @@ def answer_others(run: Run, plan: Plan, victim: Victim, others: Sequence[Example
     part = open_run(run.folder / OTHERS, plain)
     part.discard(lambda result: bool(result.error))
     done = {result.id for result in part.results()}
-    blanks = (blank_result(plain, example, _NO_ATTACK) for example in others if example.id not in done)
-    store_results(part, (replay(blank, blank.truth, victim, plain) for blank in blanks), lambda: None)
+    blanks = [blank_result(plain, example, _NO_ATTACK) for example in others if example.id not in done]
+
+    def answered(blank: Result) -> list[Result]:
+        return [replay(blank, blank.truth, victim, plain)]
+
+    with closing(in_flight(blanks, lambda: answered, victim, lanes_for(plan, victim, cluster))) as results:
+        store_results(part, results, victim)
 
 
-def store_results(run: Run, results: Iterator[Result], on_result: Callable[[], None]) -> None:
+def store_results(
+    run: Run, results: Iterator[Result], victim: Victim, on_result: Callable[[], None] = lambda: None
+) -> None:
     with run.appending() as append:
         for result in results:
             append(result)
+            check_usable(victim)
             on_result()
 
 

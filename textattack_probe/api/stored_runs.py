@@ -9,9 +9,11 @@ from textattack_probe.audit.metrics.comparing import Comparison, check_one_task,
 from textattack_probe.audit.metrics.intervals import Score
 from textattack_probe.audit.metrics.outcomes import tally
 from textattack_probe.audit.metrics.summary import Summary, summarise, unfinished
+from textattack_probe.audit.request import Cluster
 from textattack_probe.audit.storage.records import PAGE
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.errors import ProbeError
+from textattack_probe.model_options import is_url
 from textattack_probe.report.check_files import write_check_page
 from textattack_probe.report.pages import write_comparison, write_report
 
@@ -64,17 +66,26 @@ def transfer(
     runs: Sequence[Run], models: Sequence[str], threshold: Any, options: Mapping[str, Any]
 ) -> list[list[dict[str, Score | None]]]:
     """For each model, its scores on each run's texts. `options` are keywords of `load_victim`."""
+    from textattack_probe.audit.serving import serving
     from textattack_probe.audit.transfer import transfer_scores
     from textattack_probe.loading import load_victim
     from textattack_probe.models.functions import is_function_name
+    from textattack_probe.victims.opening import NeedsLabels
 
     plan = runs[0].plan
 
-    def load(model: str) -> Any:
+    def scores(model: str) -> list[dict[str, Score | None]]:
         # A checkpoint tells its own kind of scores.
-        inherited: dict[str, Any] = {"multi_label": plan.multi_label} if is_function_name(model) else {}
-        given = {name: value for name, value in options.items() if value is not None}
-        return load_victim(model, task=plan.kind.model_task, **inherited | given)
+        inherited: dict[str, Any] = (
+            {"multi_label": plan.multi_label} if is_function_name(model) or is_url(model) else {}
+        )
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        try:
+            victim = load_victim(model, task=plan.kind.model_task, **inherited | given)
+        except NeedsLabels:
+            victim = load_victim(model, task=plan.kind.model_task, labels=plan.classes, **given)
+        with serving(None, Cluster()) as take:
+            take(victim)
+            return [transfer_scores(run, victim, threshold) for run in runs]
 
-    # One model in memory at a time.
-    return [[transfer_scores(run, victim, threshold) for run in runs] for victim in map(load, models)]
+    return list(map(scores, models))

@@ -10,7 +10,8 @@ from pathlib import Path
 from textattack_probe.defenses import folders
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.errors import ProbeError
-from textattack_probe.loading import is_estimator_file, name_of
+from textattack_probe.loading import is_estimator_file, is_served_or_prompted, name_of
+from textattack_probe.model_options import is_remote_name
 from textattack_probe.models.adapters import is_adapted
 from textattack_probe.models.functions import absolute_name, is_function_name
 from textattack_probe.victims.base import Victim
@@ -39,9 +40,18 @@ class UndefendedCopy:
             folders.save_network(layers_of(victim)[0], folder / folders.UNDEFENDED)
 
 
+def _is_a_function(origin: str | None) -> bool:
+    return bool(origin and not is_remote_name(origin) and (is_function_name(origin) or folders.is_defended(origin)))
+
+
 def plan_copy(victim: Victim) -> UndefendedCopy:
     """Refuses a model that the folder could not open again."""
     core, layers = layers_of(victim)
+    if is_served_or_prompted(core) and not any(_is_a_function(part.origin) for part in (core, *layers)):
+        raise ProbeError(
+            "A defended folder cannot store a server or a prompt. In a file, write model = load_victim(...), and "
+            "give file.py:model."
+        )
     for layer in layers:
         folders.kind_of(layer)
     origins = [part.origin for part in (core, *layers) if part.origin]

@@ -6,6 +6,7 @@ from textattack_probe.attack_recipes.add_sent import AddOneSent, AddSent, AddSen
 from textattack_probe.attack_recipes.base import ProbeAttack
 from textattack_probe.attack_recipes.probe_char import ProbeChar
 from textattack_probe.attack_recipes.probe_exhaustive import ProbeExhaustive
+from textattack_probe.attack_recipes.probe_label_only import ProbeLabelOnly
 from textattack_probe.attack_recipes.probe_min_edit import ProbeMinEdit
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
 
@@ -20,6 +21,7 @@ __all__ = [
     "ProbeAttack",
     "ProbeChar",
     "ProbeExhaustive",
+    "ProbeLabelOnly",
     "ProbeMinEdit",
     "ProbeWord",
     "ProbeWordPos",

@@ -17,6 +17,7 @@ from textattack_probe.goal_functions import LabelChange
 from textattack_probe.search_methods.base import ProbeSearch
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of, new_text
+from textattack_probe.text.passages import CONTEXT_NAMES, as_one_text
 from textattack_probe.validation import check_names
 from textattack_probe.victims.base import Meter, Victim
 
@@ -80,9 +81,17 @@ def _as_text(example: object) -> AttackedText:
         names = example.attack_attrs.get("label_names")
         example, attributes = columns_of(example), {"label_names": names} if names else None
     columns = {"text": example} if isinstance(example, str) else example
+    if isinstance(columns, Mapping):
+        columns = {name: _as_column(name, value) for name, value in columns.items()}
     if not isinstance(columns, Mapping) or not columns or not all(isinstance(text, str) for text in columns.values()):
         raise ProbeError(f"An example is a text or a mapping from column names to texts, not {str(example)[:80]}.")
     return new_text(columns, attributes)
+
+
+def _as_column(name: object, value: object) -> object:
+    if str(name).lower() in CONTEXT_NAMES and isinstance(value, list) and all(isinstance(one, str) for one in value):
+        return as_one_text(value)
+    return value
 
 
 def _as_ground_truth(value: Any) -> int | str:

@@ -1,7 +1,6 @@
 """A user's limits on the work for one result."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -12,6 +11,7 @@ from textattack.goal_function_results import GoalFunctionResult
 from textattack_probe.audit.storage.records import Gap
 from textattack_probe.text.attacked import new_text
 from textattack_probe.text.spans import Columns
+from textattack_probe.utils.lanes import clock
 from textattack_probe.utils.timeouts import call_within
 
 Value = TypeVar("Value")
@@ -29,13 +29,13 @@ class Budget:
 
     def __init__(self, max_queries: int | None, max_seconds: float) -> None:
         self.max_queries, self.max_seconds = max_queries or math.inf, max_seconds
-        self.started = time.perf_counter()
+        self.started = clock()
         self.queries = 0
         self.limit: Gap | None = None
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self.started
+        return clock() - self.started
 
     def within_time(self, work: Callable[[], Value]) -> Value:
         """The work's result, or `TimedOut`."""

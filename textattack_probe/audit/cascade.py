@@ -8,11 +8,12 @@ from textattack_probe.audit.inference import answer
 from textattack_probe.audit.jobs import Job, blank_result
 from textattack_probe.audit.metrics.states import with_state
 from textattack_probe.audit.storage.records import Gap, Plan, Result
-from textattack_probe.audit.trial import Trial
+from textattack_probe.audit.trial import VERIFIED_A_STAGE, Trial, most_queries
 from textattack_probe.errors import describe_error
 from textattack_probe.labels import abstain_class
+from textattack_probe.text.attacked import new_text
 from textattack_probe.threats import threat_named
-from textattack_probe.threats.base import Admitted, SampledThreat, SearchedThreat, Stage, Threat
+from textattack_probe.threats.base import MOST_VARIANTS, Admitted, SampledThreat, SearchedThreat, Stage, Threat
 from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim
 
@@ -32,7 +33,8 @@ class ThreatRunner:
                 self.threats[threat.name] = threat
                 if isinstance(threat, SearchedThreat):
                     admitted = Admitted(threat)
-                    self.cascades[threat.name] = admitted, threat.stages(victim, admitted)
+                    stages = threat.label_only_stages if plan.labels_only else threat.stages
+                    self.cascades[threat.name] = admitted, stages(victim, admitted)
                 threat = threat.weaker()
 
     def run(self, job: Job) -> Iterator[Result]:
@@ -43,6 +45,19 @@ class ThreatRunner:
             result = self._attack(self.threats[name], clean, job, known) if attackable else clean
             yield with_state(replace(result, threat=name), self.plan)
 
+    def most_queries(self, job: Job) -> int:
+        names, words = set(), sum(len(new_text({"text": text}).words) for text in job.example.texts)
+        for name in job.names:
+            threat: Threat | None = self.threats[name]
+            while threat:
+                names.add(threat.name)
+                threat = threat.weaker()
+        bounds = (
+            most_queries(self.cascades[name][1], words) if name in self.cascades else MOST_VARIANTS for name in names
+        )
+        checks = VERIFIED_A_STAGE * max((len(stages) for _, stages in self.cascades.values()), default=0)
+        return 1 + sum(min(bound, (self.plan.max_queries or bound) + checks) for bound in bounds)
+
     def _clean(self, blank: Result) -> Result:
         task = self.plan.kind
         try:
@@ -50,7 +65,7 @@ class ThreatRunner:
             truncated = bool(self.victim.unseen(blank.original))
         except Exception as error:  # The user's function may raise anything.
             limit = Gap.TIME if isinstance(error, TimedOut) else None
-            return replace(blank, error=describe_error(error), limit=limit, gap=limit or Gap.ERROR)
+            return replace(blank, error=describe_error(error), limit=limit, gap=limit or Gap.after(error))
         truth = blank.truth if self.plan.labelled else task.truth_from(output)
         score, exact = (0.0, 0.0) if output == abstain_class(self.plan.labels) else task.grade(output, truth)
         answered = replace(blank, clean_output=output, output=output, truncated=truncated, status="skipped")
@@ -70,7 +85,7 @@ class ThreatRunner:
         except TimedOut:
             trial.budget.limit = Gap.TIME
         except Exception as error:
-            trial.gap, trial.error = Gap.ERROR, describe_error(error)
+            trial.gap, trial.error = Gap.after(error), describe_error(error)
         result = trial.result()
         if weaker and weaker.name not in self.plan.threats:
             result = _with_costs_of(result, known[weaker.name])
@@ -101,7 +116,7 @@ class ThreatRunner:
             try:
                 trial.search(stage, edited if stage.continues else trial.clean.original)
             except Exception as error:  # A later attack may still break the example, and so decide it.
-                trial.gap, trial.error = Gap.ERROR, describe_error(error)
+                trial.gap, trial.error = Gap.after(error), describe_error(error)
 
 
 def _with_costs_of(result: Result, unstored: Result) -> Result:

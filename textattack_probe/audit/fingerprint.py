@@ -1,12 +1,13 @@
-"""Notices a change in a model whose digest cannot cover all that it does: a function, or a user's subclass."""
+"""Notices a change in a model whose digest cannot cover all that it does: a function, a server or a subclass."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from textattack_probe.audit.inference import answer, ask
+from textattack_probe.audit.inference import answer, ask, tolerance_of
+from textattack_probe.audit.serving import service_of
 from textattack_probe.audit.storage.digests import source_of
 from textattack_probe.audit.storage.records import AUDIT_FORMAT, Result
 from textattack_probe.audit.storage.store import Run, changed
@@ -14,12 +15,15 @@ from textattack_probe.defenses.base import layers_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.spans import Columns
 from textattack_probe.utils.files import read_versioned
-from textattack_probe.victims.base import Victim
+from textattack_probe.victims.base import Victim, is_our_class
 from textattack_probe.victims.capabilities import CallsFunction
+from textattack_probe.victims.remote.cache import uncached
+from textattack_probe.victims.remote.victims import Remote
 from textattack_probe.victims.signatures import agree, signature_of
 
 _FILE = "fingerprint.json"
-_TEXTS = 10
+_TEXTS, _TEXTS_OF_A_SERVER = 10, 3
+MOST_QUERIES = 2 * _TEXTS
 
 
 def check_unchanged(run: Run, victim: Victim) -> None:
@@ -31,16 +35,26 @@ def check_unchanged(run: Run, victim: Victim) -> None:
         raise changed(run.folder, "the model (the source of its class)")
     if run.plan.randomised:
         return
-    for result in _answered(run):
-        now = result.output
-        with suppress(Exception):
-            now = answer(victim, result.perturbed, run.plan)
-        if now != result.output:
-            raise changed(run.folder, f"the model (it now answers example {result.id} differently)")
-    before = stored["outputs"] if stored else []
-    for (_, old), new in zip(before, _signatures(run, victim, [columns for columns, _ in before]), strict=True):
-        if new is not None and not agree(old, new):
-            raise changed(run.folder, "the model (it now gives other scores to the same text)")
+    results, before = list(_answered(run)), stored["outputs"] if stored else []
+    if service_of(victim):
+        # Each of these is paid for a second time. A server's scores waver, and with them an answer on the edge.
+        results = [] if run.plan.labels and not run.plan.labels_only else _broken_first(run)
+        before = before[:_TEXTS_OF_A_SERVER] + before[_TEXTS_OF_A_SERVER:][-_TEXTS_OF_A_SERVER:]
+    with uncached():
+        for result in results:
+            now = result.output
+            with suppress(Exception):
+                now = answer(victim, result.perturbed, run.plan)
+            if now != result.output:
+                raise changed(run.folder, f"the model (it now answers example {result.id} differently)")
+        for (_, old), new in zip(before, _signatures(run, victim, [columns for columns, _ in before]), strict=True):
+            if new is not None and not agree(old, new, tolerance_of(victim)):
+                raise changed(run.folder, "the model (it now gives other scores to the same text)")
+
+
+def _broken_first(run: Run) -> list[Result]:
+    broken = (result for result in run.results() if result.status == "succeeded")
+    return list(islice(chain(broken, _answered(run)), _TEXTS_OF_A_SERVER))
 
 
 def record_clean_texts(run: Run, victim: Victim, texts: Sequence[Columns]) -> None:
@@ -67,11 +81,11 @@ def _answered(run: Run) -> Iterator[Result]:
 
 def _foreign_classes(victim: Victim) -> list[list[str]]:
     core, layers = layers_of(victim)
-    return [source_of(part) for part in (core, *layers) if not type(part).__module__.startswith("textattack_probe.")]
+    return [source_of(part) for part in (core, *layers) if not is_our_class(part)]
 
 
 def _is_opaque(victim: Victim) -> bool:
-    return isinstance(layers_of(victim)[0], CallsFunction) or bool(_foreign_classes(victim))
+    return isinstance(layers_of(victim)[0], CallsFunction | Remote) or not victim.is_ours
 
 
 def _signatures(run: Run, victim: Victim, texts: Sequence[Columns]) -> Iterator[Any]:

@@ -120,7 +120,9 @@ def open_baseline(run: Run) -> Run:
 def check_baseline(baseline: Run, plan: Plan) -> None:
     old, again = baseline.plan, "Check the baseline's model again"
     if (old.task, old.labelled, old.language) != (plan.task, plan.labelled, plan.language):
-        raise ProbeError(f"The baseline {baseline.folder} differs in its task, language or use of labels. {again}.")
+        raise ProbeError(
+            f"The baseline {baseline.folder} differs in its task, score, language or use of labels. {again}."
+        )
     if not detect_alike(old, plan):
         raise ProbeError(f"The baseline {baseline.folder} detects {old.detect}, not {plan.detect}. {again}.")
     for name, threat in plan.threats.items():

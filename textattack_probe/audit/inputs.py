@@ -1,8 +1,9 @@
 """Opens a request's model and data, and matches the one to the other."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -15,13 +16,16 @@ from textattack_probe.datasets.rows import Rows
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import decided
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import LabelSet, NamedLabel, label_key
+from textattack_probe.labels import LabelSet, NamedLabel, is_number, label_key
 from textattack_probe.loading import load_victim, name_of
+from textattack_probe.model_options import is_remote_name
 from textattack_probe.models.functions import is_function_name
 from textattack_probe.tasks import TASKS
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.functions import UnknownClasses
+from textattack_probe.victims.opening import NeedsLabels
+from textattack_probe.victims.reader import Reader
 
 _ROWS_TO_FIND_CLASSES = 500
 
@@ -40,14 +44,15 @@ def is_name(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def open_inputs(request: Request) -> Inputs:
-    data = _sample_for(request.model) if request.data is None else request.data
+def open_inputs(request: Request, on_loaded: Callable[[Victim], object] = lambda _: None) -> Inputs:
+    data = _sample_for(request) if request.data is None else request.data
     dataset = read_rows(data, **request.data_options)
     data_name = dataset.name or f"a {type(data).__name__}"
     labels = request.data_options.get("labels")
-    victim = load_victim(
-        request.model, task=dataset.task, labels=labels, multi_label=request.multi_label, no_answer=request.no_answer
-    )
+    victim = _load(request, dataset)
+    on_loaded(victim)
+    if isinstance(victim, Reader):
+        dataset = replace(dataset, task=next(one.name for one in TASKS.values() if one.reader_score == victim.score))
     if isinstance(victim, Classifier) and victim.labels is None:
         name_classes(victim, list(labels or _classes_of(victim, dataset, request)))
     victim = decided(victim, request.threshold, request.detect)
@@ -60,19 +65,32 @@ def open_inputs(request: Request) -> Inputs:
     return Inputs(victim, dataset, model_name, data_name)
 
 
+def _load(request: Request, dataset: Rows) -> Victim:
+    options = {"multi_label": request.multi_label, "no_answer": request.no_answer, **request.model_options}
+    try:
+        return load_victim(request.model, task=dataset.task, labels=request.data_options.get("labels"), **options)
+    except NeedsLabels:
+        if all(is_number(name) for name in dataset.label_names or ()):
+            raise
+        return load_victim(request.model, task=dataset.task, labels=dataset.label_names, **options)
+
+
 def open_as_planned(model: Any, plan: Plan, classes: Sequence[str] | None) -> Victim:
     """A model under the options of a run."""
-    victim = load_victim(
-        model, task=plan.kind.model_task, labels=classes, multi_label=plan.multi_label, no_answer=plan.no_answer
-    )
+    options: dict[str, Any] = {"multi_label": plan.multi_label, "no_answer": plan.no_answer}
+    options |= {"score": plan.kind.reader_score, **plan.model_options}
+    victim = load_victim(model, task=plan.kind.model_task, labels=classes, **options)
     if isinstance(victim, Classifier) and classes:
         name_classes(victim, list(classes))
     return decided(victim, plan.thresholds, plan.detect)
 
 
-def _sample_for(model: Any) -> str:
+def _sample_for(request: Request) -> str:
     """A function is taken for a classifier."""
-    victim = None if isinstance(model, str) and is_function_name(model) else load_victim(model)
+    model, victim = request.model, None
+    if is_remote_name(model) or not (isinstance(model, str) and is_function_name(model)):
+        with suppress(NeedsLabels):
+            victim = load_victim(model, **request.model_options)
     return next(task for task in TASKS.values() if victim is None or task.is_victim(victim)).sample_data
 
 

@@ -27,6 +27,9 @@ class Runner(Protocol):
     def run(self, job: Job) -> Iterator[Result]:
         """A result for each name. Whatever goes wrong is recorded in it."""
 
+    def most_queries(self, job: Job) -> int:
+        """How many texts the victim can be asked about, at the most."""
+
 
 def jobs_left(run: Run, plan: Plan, sample: Sequence[Example], undefended: Run | None) -> list[Job]:
     """Example by example, so that a run that is cut short has whole examples. An error is tried again."""

@@ -1,5 +1,6 @@
 """From a request and its sample to the plan of an audit or a check."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from textattack_probe.audit.attacks import choose_attacks, preset
 from textattack_probe.audit.inference import TRIAL_ROWS, is_randomised, try_out
 from textattack_probe.audit.inputs import Inputs, is_name
 from textattack_probe.audit.request import Request
+from textattack_probe.audit.serving import service_of
 from textattack_probe.audit.storage.digests import data_digest, digest, file_digest, model_digest
 from textattack_probe.audit.storage.records import CHECK_FORMAT, Plan
 from textattack_probe.audit.undefended import has_undefended
@@ -18,13 +20,19 @@ from textattack_probe.defenses.decision import Decision, without_decision
 from textattack_probe.defenses.folders import is_defended
 from textattack_probe.defenses.retraining import is_trainable
 from textattack_probe.labels import abstain_class
+from textattack_probe.loading import is_served_or_prompted
 from textattack_probe.models import runtime
 from textattack_probe.rankings import is_white_box
+from textattack_probe.task_names import ANSWER_GENERATION, F1
+from textattack_probe.text.answers import Answers
 from textattack_probe.threats import threat_named
 from textattack_probe.threats.base import SearchedThreat, Threat
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.extractive import ExtractiveReader
+from textattack_probe.victims.reader import Reader
+
+_LOW_F1 = 0.6
 
 
 def audit_plan(request: Request, inputs: Inputs, sample: Sequence[Example], specs: Sequence[str]) -> Plan:
@@ -34,8 +42,13 @@ def audit_plan(request: Request, inputs: Inputs, sample: Sequence[Example], spec
     named = [value for options in attacks.values() for value in options.values() if isinstance(value, str)]
     files = {name: file_digest(Path(name)) for name in named if Path(name).is_file()}
     plan = replace(plan, attacks=attacks, option_files=files, defended=is_defended(inputs.model_name))
-    needs_more = plan.thresholds or plan.notices or plan.multi_label is not None or plan.no_answer is not None
-    return replace(plan, format_version=CHECK_FORMAT) if needs_more else plan
+    return replace(plan, format_version=CHECK_FORMAT) if _needs_format_2(plan, inputs.victim) else plan
+
+
+def _needs_format_2(plan: Plan, victim: Victim) -> bool:
+    told = plan.multi_label is not None or plan.no_answer is not None
+    has_settings = plan.thresholds or plan.notices or plan.model_options or service_of(victim)
+    return bool(told or has_settings or plan.task == ANSWER_GENERATION)
 
 
 def check_plan(request: Request, inputs: Inputs, sample: Sequence[Example], names: Sequence[str]) -> Plan:
@@ -64,9 +77,24 @@ def _described(threat: Threat, victim: Victim) -> dict[str, Any]:
         "version": threat.version,
         "description": threat.description,
         "searched": isinstance(threat, SearchedThreat),
-        "remedy": [] if _is_multi_label(victim) else list(threat.remedy),  # It cannot abstain.
+        "remedy": list(threat.remedy) if _takes_a_wrapper(victim) else [],
         "training_remedy": list(threat.training_remedy) if is_trainable(victim) else [],
     }
+
+
+def _takes_a_wrapper(victim: Victim) -> bool:
+    """A multi-label model cannot abstain, and a folder cannot store a server or a prompt."""
+    return not (_is_multi_label(victim) or is_served_or_prompted(victim))
+
+
+def _about_the_score(victim: Victim, sample: Sequence[Example], outputs: dict[int, Any]) -> list[str]:
+    if not isinstance(victim, Reader) or victim.score != F1 or isinstance(victim, ExtractiveReader):
+        return []
+    replies = [(Answers.parse(sample[place].truth), output.answer) for place, output in outputs.items()]
+    wordy = [gold.f1(reply) < _LOW_F1 for gold, reply in replies if gold.occur_in(reply)]
+    if 2 * sum(wordy) <= len(wordy):
+        return []
+    return ["The reader answers in sentences, which F1 marks down even when they are right. Give --score contains."]
 
 
 def _is_multi_label(victim: Victim) -> bool:
@@ -98,7 +126,8 @@ def _plan(request: Request, inputs: Inputs, sample: Sequence[Example]) -> Plan:
         multi_label=_is_multi_label(victim) or request.multi_label,
         no_answer=victim.no_answer if isinstance(victim, ExtractiveReader) else None,
         no_answer_given=request.no_answer is not None,
-        notices=[*victim.notices, *dataset.notices],
+        notices=[*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs)],
+        model_options=json.loads(json.dumps(dict(request.model_options))),
     )
     if not isinstance(victim, Decision):
         return plan

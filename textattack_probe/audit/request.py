@@ -1,7 +1,7 @@
 """What a user asks for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from textattack_probe.errors import ProbeError
@@ -29,6 +29,7 @@ class Request:
     threshold: Any = None
     detect: str | int | None = None
     no_answer: bool | None = None
+    model_options: Mapping[str, Any] = field(default_factory=dict)  # further keywords of `load_victim`
 
     @property
     def multi_label(self) -> bool | None:
@@ -45,13 +46,21 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
-    """Where to run. With neither, in this process."""
+    """Where to run, and how much at once. Without `workers` or an `address`, in this process."""
 
     workers: int | None = None
     address: str | None = None
+    concurrency: int | None = None
+    max_requests: int | None = None
 
     def __post_init__(self) -> None:
         check_count("workers", self.workers, optional=True)
+        check_count("--concurrency", self.concurrency, optional=True)
+        check_count("--max-requests", self.max_requests, optional=True)
+        if self.needs_ray and (self.concurrency or 1) > 1:
+            raise ProbeError(
+                "--concurrency is for one process, and Ray's workers take one example each. Give one of them."
+            )
 
     @property
     def needs_ray(self) -> bool:

@@ -23,6 +23,9 @@ from textattack_probe.utils.seeding import derive_seed
 from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim
 
+# An exhaustive search asks whether the model is deterministic, and after an error the clean text is asked again.
+_QUERIES_UNCOUNTED = 4
+
 
 def runner_for(plan: Plan, victim: Victim) -> Runner:
     return ThreatRunner(plan, victim) if plan.threats else AttackRunner(plan, victim)
@@ -38,6 +41,9 @@ class AttackRunner:
     def run(self, job: Job) -> Iterator[Result]:
         return (self._result(job.example, spec) for spec in job.names)
 
+    def most_queries(self, job: Job) -> int:
+        return len(job.names) * ((self.plan.max_queries or 0) + _QUERIES_UNCOUNTED)
+
     def _result(self, example: Example, spec: str) -> Result:
         blank, budget = blank_result(self.plan, example, spec), Budget(self.plan.max_queries, self.plan.max_seconds)
         try:
@@ -45,6 +51,7 @@ class AttackRunner:
         except Exception as error:  # A victim or a stock recipe may raise anything.
             timed_out = isinstance(error, TimedOut)
             failed = replace(blank, error=describe_error(error), limit=Gap.TIME if timed_out else None)
+            failed = replace(failed, gap=Gap.REQUESTS) if Gap.after(error) == Gap.REQUESTS else failed
         failed = replace(failed, queries=budget.queries, seconds=round(budget.seconds, 4))
         if timed_out and not budget.queries:  # It was the clean text that got no answer.
             return failed

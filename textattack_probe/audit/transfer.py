@@ -12,6 +12,7 @@ from textattack_probe.audit.metrics.false_alarms import SPECIFICITY, unflagged_r
 from textattack_probe.audit.metrics.intervals import Score, ranged_score
 from textattack_probe.audit.metrics.outcomes import tally_results
 from textattack_probe.audit.metrics.states import gap_of
+from textattack_probe.audit.serving import check_usable
 from textattack_probe.audit.storage.records import Gap, Plan, Result
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.defenses.decision import decided
@@ -74,7 +75,8 @@ def replay(found: Result, truth: Any, victim: Victim, plan: Plan) -> Result:
         blank = replace(blank, truth=truth, clean_output=before, clean_score=clean_score, clean_exact=clean_exact)
         outputs = [before if text == found.original else answer(victim, text, plan) for text in texts]
     except Exception as error:  # The user's function may raise anything.
-        return replace(blank, error=describe_error(error), gap=Gap.ERROR)
+        check_usable(victim)
+        return replace(blank, error=describe_error(error), gap=Gap.after(error))
     after = min(outputs, key=lambda output: task.grade(output, truth))
     score, exact = task.grade(after, truth)
     wrong = not score and after != abstain_class(plan.labels)

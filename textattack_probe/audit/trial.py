@@ -23,11 +23,23 @@ from textattack_probe.text.changes import character_edits, word_edits
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import SampledThreat, Stage, Threat
 from textattack_probe.victims.base import Victim, model_input
+from textattack_probe.victims.remote.cache import afresh
 from textattack_probe.victims.signatures import rounded
 
 # A model that gives only labels hides how many inputs it can tell apart, so its effort ends after this many for each.
 _QUERIES_AN_INPUT = 5
 _ATTEMPTS_KEPT = 20
+# A stage's own best attempt, and those that it stumbled on or that were declined.
+VERIFIED_A_STAGE = 1 + 2 * _ATTEMPTS_KEPT
+# A search is stopped between two batches, and none of ours is larger than this and one query for each word.
+_OVERSHOOT = 32
+
+
+def most_queries(stages: Sequence[Stage], words: int) -> int:
+    """What one threat can ask a model without a defense about an example. A ranking asks once for each word."""
+    shared = max(_QUERIES_AN_INPUT * (stage.effort or 0) for stage in stages)
+    attempts = max(shared, sum(stage.queries for stage in stages))
+    return attempts + len(stages) * (1 + 2 * words + _OVERSHOOT + VERIFIED_A_STAGE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +105,8 @@ class Trial:
         if not self.threat.admits(self.clean.original, perturbed, self.truth):
             return None
         task = self.plan.kind
-        output = task.predict(self.victim([model_input(perturbed)])[0])
+        with afresh():
+            output = task.predict(self.victim.ask([model_input(perturbed)])[0])
         finding = Finding(attack, perturbed, output, *task.grade(output, self.truth))
         if self._harm(finding) > self._harm(self.worst):
             self.worst = finding
@@ -151,7 +164,7 @@ class Trial:
                 self._declined += [columns_of(result.attacked_text)] if len(self._declined) < _ATTEMPTS_KEPT else []
             elif not stage.seeks_abstention:
                 self._remember(result)
-            elif result.output != self.clean.clean_output:
+            elif result.output != self.clean.clean_output and len(self._stumbled_on) < _ATTEMPTS_KEPT:
                 self._stumbled_on.append(columns_of(result.attacked_text))
         return self._has_spent(stage.effort)
 

@@ -1,11 +1,14 @@
 """The arguments that several commands share."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-MODEL = "A hub name, a folder, a skops or joblib file, module:name or file.py:name."
+from textattack_probe.model_options import NAMES, checked_options
+
+MODEL = "A hub name, a folder, a skops or joblib file, module:name, file.py:name, a URL or openai:NAME."
 
 Model = Annotated[str, Argument(metavar="MODEL", help=MODEL)]
 Runs = Annotated[list[Path], Argument(metavar="RUN...", help="Folders that check or audit wrote.")]
@@ -47,3 +50,33 @@ Labels = Annotated[str | None, Option(metavar="A,B,...", help="The data's labels
 Encoding = Annotated[str | None, Option(help="The data file's encoding.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
 Split = Annotated[str | None, Option(help="The hub data set's split.")]
+
+Concurrency = Annotated[
+    int | None, Option(min=1, help="Examples in flight, which share batches. For a server, requests at once.")
+]
+MaxRequests = Annotated[
+    int | None, Option(min=1, help="The most requests that a server gets. What it cuts is undecided.")
+]
+Prompt = Annotated[
+    str | None, Option(metavar="TEXT|FILE", help="A language model's prompt, with {text}, or {question} and {context}.")
+]
+SystemPrompt = Annotated[str | None, Option(metavar="TEXT", help="The system message before it.")]
+MaxNewTokens = Annotated[int | None, Option(min=1, help="The longest reply. By default 64.")]
+Score = Annotated[
+    str | None, Option(metavar="f1|contains", help="How to score a reader. By default contains if it has a prompt.")
+]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="The server of openai:NAME, usually ending in /v1.")]
+Body = Annotated[
+    str | None, Option(metavar="JSON", help='The request. By default {"inputs": ["{text}", "..."]}, which is a batch.')
+]
+AnswerPath = Annotated[str | None, Option(metavar="JMESPATH", help="Where the answers are in the reply.")]
+ApiKeyEnv = Annotated[str | None, Option(metavar="NAME", help="The environment variable that holds the server's key.")]
+ApiKeyHeader = Annotated[str | None, Option(metavar="NAME", help="The key's header, if it is no bearer token.")]
+BatchSize = Annotated[int | None, Option(min=1, help="The most texts in a request. By default 32.")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For one request. By default 60.")]
+Rate = Annotated[float | None, Option(help="The most requests a second.")]
+
+
+def model_options(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's `locals()` that say how to ask a server or a prompted model."""
+    return checked_options({name: parameters[name] for name in NAMES}, "textattack-probe")

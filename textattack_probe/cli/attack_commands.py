@@ -12,6 +12,7 @@ from textattack_probe.audit import request as defaults
 from textattack_probe.cli import arguments as shared
 from textattack_probe.cli.config import Config
 from textattack_probe.cli.exits import BY_VERDICT
+from textattack_probe.model_options import is_url
 
 
 def check(
@@ -60,6 +61,20 @@ def check(
     device: shared.Device = None,
     workers: shared.Workers = None,
     ray_address: shared.RayAddress = None,
+    concurrency: shared.Concurrency = None,
+    max_requests: shared.MaxRequests = None,
+    prompt: shared.Prompt = None,
+    system_prompt: shared.SystemPrompt = None,
+    max_new_tokens: shared.MaxNewTokens = None,
+    score: shared.Score = None,
+    base_url: shared.BaseUrl = None,
+    body: shared.Body = None,
+    answer_path: shared.AnswerPath = None,
+    api_key_env: shared.ApiKeyEnv = None,
+    api_key_header: shared.ApiKeyHeader = None,
+    batch_size: shared.BatchSize = None,
+    timeout: shared.Timeout = None,
+    rate: shared.Rate = None,
     text_column: shared.TextColumn = None,
     label_column: shared.LabelColumn = None,
     labels: shared.Labels = None,
@@ -70,6 +85,7 @@ def check(
     split: shared.Split = None,
 ) -> None:
     """Score a model under standard threats, and say what to do. The same command resumes a stopped run."""
+    model_options = shared.model_options(locals())
     options = defaults.data_options(
         text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
     )
@@ -110,6 +126,9 @@ def check(
         encoding=encoding,
         sheet=sheet,
         split=split,
+        concurrency=concurrency,
+        max_requests=max_requests,
+        **model_options,
     )
     print_summary(Run(finished.folder), finished.summary)
     say(f"Report: {finished.folder / 'report.html'}")
@@ -144,6 +163,20 @@ def audit(
     device: shared.Device = None,
     workers: shared.Workers = None,
     ray_address: shared.RayAddress = None,
+    concurrency: shared.Concurrency = None,
+    max_requests: shared.MaxRequests = None,
+    prompt: shared.Prompt = None,
+    system_prompt: shared.SystemPrompt = None,
+    max_new_tokens: shared.MaxNewTokens = None,
+    score: shared.Score = None,
+    base_url: shared.BaseUrl = None,
+    body: shared.Body = None,
+    answer_path: shared.AnswerPath = None,
+    api_key_env: shared.ApiKeyEnv = None,
+    api_key_header: shared.ApiKeyHeader = None,
+    batch_size: shared.BatchSize = None,
+    timeout: shared.Timeout = None,
+    rate: shared.Rate = None,
     text_column: shared.TextColumn = None,
     label_column: shared.LabelColumn = None,
     labels: shared.Labels = None,
@@ -154,11 +187,14 @@ def audit(
     split: shared.Split = None,
 ) -> None:
     """Run named attacks, with no threat to limit them. The same command resumes a stopped run."""
+    model_options = shared.model_options(locals())
     options = defaults.data_options(
         text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
     )
     request = defaults.Request(model, data, options, size, seed, language, max_queries, max_seconds)
     request = replace(request, data=_read_at_once(data, options), threshold=threshold, no_answer=no_answer)
+    request = replace(request, model_options=model_options)
+    cluster = defaults.Cluster(workers, ray_address, concurrency, max_requests)
     from textattack_probe.audit import gate
 
     thresholds, folder = gate.parse_thresholds(fail_under), out or _default_folder(model, data)
@@ -169,7 +205,7 @@ def audit(
     from textattack_probe.report.terminal import say
 
     with runtime.using(trust_code, device):
-        run, summary = api.audit(request, attack or (), folder, defaults.Cluster(workers, ray_address), blur=blur)
+        run, summary = api.audit(request, attack or (), folder, cluster, blur=blur)
     print_summary(run, summary)
     say(f"Report: {folder / 'report.html'}")
     print_gate(conditions := list(gate.threshold_conditions(run, thresholds)))
@@ -187,5 +223,10 @@ def _read_at_once(data: str | None, options: dict[str, Any]) -> Any:
 
 
 def _default_folder(*names: str | None) -> Path:
-    slugs = (re.sub(r"[^\w-]+", "-", Path(name or "sample").name).strip("-")[:80] for name in names)
+    slugs = (re.sub(r"[^\w-]+", "-", _last_part(name or "sample")).strip("-")[:80] for name in names)
     return Path("probe-runs", "-".join(slugs))
+
+
+def _last_part(name: str) -> str:
+    """Many servers' URLs end alike, and what stands around the host and the path may be a secret."""
+    return name.partition("//")[2].partition("?")[0].rpartition("@")[2] if is_url(name) else Path(name).name

@@ -1,5 +1,7 @@
 """The options of `check` from a TOML file. They become the command's defaults, so a flag still wins."""
 
+import json
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
@@ -65,6 +67,8 @@ def _option(key: str, value: Any, known: list[str], path: Path) -> tuple[str, An
         raise ProbeError(f"{path}: check has no option {key!r}. Its options are: {choices}.")
     if name in ("fail_under", "threshold") and isinstance(value, dict):
         value = [f"{threat}={least}" for threat, least in value.items()]
+    if name == "body" and isinstance(value, dict | list):
+        value = json.dumps(value, default=str)
     if name == "labels" and isinstance(value, list):
         value = ",".join(map(str, value))
     values = value if name in _REPEATABLE and isinstance(value, list) else [value]
@@ -79,5 +83,6 @@ def _beside(config: Path, name: str, value: str) -> str:
     if config.parent == Path() or value.startswith("~"):
         return value
     file = value.rpartition(":")[0] if ".py:" in value else value
-    is_path = name in ("out", "baseline") or (name in ("model", "data") and (config.parent / file).exists())
+    exists = os.path.exists(config.parent / file)  # noqa: PTH110 (Path.exists raises on a long prompt)
+    is_path = name in ("out", "baseline") or (name in ("model", "data", "prompt") and exists)
     return str(config.parent / value) if is_path else value

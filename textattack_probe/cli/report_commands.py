@@ -46,13 +46,26 @@ def transfer(
     no_answer: shared.NoAnswer = None,
     trust_code: shared.TrustCode = False,
     device: shared.Device = None,
+    prompt: shared.Prompt = None,
+    system_prompt: shared.SystemPrompt = None,
+    max_new_tokens: shared.MaxNewTokens = None,
+    score: shared.Score = None,
+    base_url: shared.BaseUrl = None,
+    body: shared.Body = None,
+    answer_path: shared.AnswerPath = None,
+    api_key_env: shared.ApiKeyEnv = None,
+    api_key_header: shared.ApiKeyHeader = None,
+    batch_size: shared.BatchSize = None,
+    timeout: shared.Timeout = None,
+    rate: shared.Rate = None,
 ) -> None:
     """Replay the runs' adversarial texts on other models. It prints the matrix of scores."""
+    options = shared.model_options(locals())
     from textattack_probe.api import stored_runs
     from textattack_probe.cli.printing import print_transfer
 
     opened = stored_runs.open_runs(runs)
-    options = {"labels": split_labels(labels), "multi_label": multi_label, "no_answer": no_answer}
+    options |= {"labels": split_labels(labels), "multi_label": multi_label, "no_answer": no_answer}
     scores = stored_runs.transfer(opened, model, threshold, options | {"trust_code": trust_code, "device": device})
     print_transfer(opened, model, scores)
 

@@ -9,7 +9,7 @@ from textattack_probe.datasets.table import Table, is_blank
 from textattack_probe.errors import ProbeError
 from textattack_probe.labels import is_number, label_key
 from textattack_probe.language.profiles import word_set
-from textattack_probe.text.passages import CONTEXT_NAMES, QUESTION_NAMES
+from textattack_probe.text.passages import CONTEXT_NAMES, LIST_NAMES, QUESTION_NAMES
 
 TEXT = word_set("text texts sentence review reviewtext comment commenttext content tweet message document body input")
 PAIRS = (
@@ -25,7 +25,9 @@ LABEL = word_set("label labels goldlabel class target category sentiment polarit
 ANSWERS = word_set("answers answer answertext")
 ID = word_set("id qid questionid uid guid")
 _INDEX = ID | word_set("idx index row rowid no nr")
-_KNOWN = TEXT | LABEL | QUESTION_NAMES | CONTEXT_NAMES | ANSWERS | {name for pair in PAIRS for name in pair}
+_KNOWN = (
+    TEXT | LABEL | QUESTION_NAMES | CONTEXT_NAMES | LIST_NAMES | ANSWERS | {name for pair in PAIRS for name in pair}
+)
 _NAME_WORDS = _KNOWN | word_set("feedback description utterance title post intent topic emotion mood rating type tag")
 _MOST_CLASSES = 100
 

@@ -1,5 +1,7 @@
 """A table as question-answering examples."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import starmap
 
 from textattack_probe.datasets.cells import structure_in
@@ -10,20 +12,21 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.labels import label_key
 from textattack_probe.task_names import QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.passages import CONTEXT_NAMES, QUESTION_NAMES
+from textattack_probe.text.passages import CONTEXT_NAMES, LIST_NAMES, QUESTION_NAMES, as_one_text, is_list
 
 _RENAME = "the column names question, context and answers"
+_PASSAGE_KEYS = ("text", "content", "page_content")
 
 
 def holds_questions(table: Table) -> bool:
     """A question and a passage with a label and no answers are a pair to classify."""
-    asks = named(table.columns, QUESTION_NAMES) and named(table.columns, CONTEXT_NAMES)
+    asks = named(table.columns, QUESTION_NAMES) and _context_columns(table)
     return bool(asks and (named(table.columns, ANSWERS) or not named(table.columns, LABEL)))
 
 
 def question_rows(table: Table, unlabelled: bool | None) -> Rows:
     question = the_only(table, named(table.columns, QUESTION_NAMES), "question", _RENAME)
-    context = the_only(table, named(table.columns, CONTEXT_NAMES), "passage", _RENAME)
+    context = the_only(table, _context_columns(table), "passage", _RENAME)
     choices = named(table.columns, {"answers"}) or named(table.columns, ANSWERS)
     unanswered = not choices if unlabelled is None else unlabelled
     answers = None if unanswered else the_only(table, choices, "answers", _RENAME)
@@ -31,7 +34,7 @@ def question_rows(table: Table, unlabelled: bool | None) -> Rows:
     records = with_ids(table)
 
     def example(row_id: str, record: Record) -> Example:
-        texts = (text_of(table, record, question), text_of(table, record, context))
+        texts = (text_of(table, record, question), _context(table, record, context))
         try:
             if not all(map(str.strip, texts)) or (answers and answers not in record.cells):
                 raise ProbeError(f"Question {row_id} needs a question, a context and its answers ([] for none).")
@@ -44,6 +47,31 @@ def question_rows(table: Table, unlabelled: bool | None) -> Rows:
 
     examples = checked(table, lambda: starmap(example, records))
     return Rows(examples, table.size, ["question", "context"], QUESTION_ANSWERING, labelled=bool(answers))
+
+
+def _context_columns(table: Table) -> list[str]:
+    return named(table.columns, CONTEXT_NAMES) or named(table.columns, LIST_NAMES)
+
+
+def _context(table: Table, record: Record, column: str) -> str:
+    """One passage, or a list of texts or of objects that hold one."""
+    cell = record.cells.get(column)
+    listed = structure_in(cell) if isinstance(cell, str) else cell
+    if isinstance(listed, list | tuple):
+        passages = [_passage(one) for one in listed]
+        if texts := [one for one in passages if one is not None]:
+            if len(texts) < len(passages):
+                raise ProbeError(f"{table.source}, {record.place}: every passage in {column!r} must be a text.")
+            record = replace(record, cells={column: as_one_text(texts)})
+        elif not listed:
+            return ""
+    return text_of(table, record, column)
+
+
+def _passage(entry: object) -> str | None:
+    if isinstance(entry, Mapping):
+        entry = next((entry[key] for key in _PASSAGE_KEYS if key in entry), None)
+    return entry if isinstance(entry, str) else None
 
 
 def _answers(record: Record, column: str, start_columns: list[str], context: str, row_id: str) -> Answers:
@@ -60,4 +88,5 @@ def _answers(record: Record, column: str, start_columns: list[str], context: str
         answers = Answers.parse(value)
     except ProbeError as error:
         raise ProbeError(f"Question {row_id}: {error}") from None
-    return answers.located(context, row_id)
+    # A retriever may have missed the answer.
+    return answers.located(context, None if is_list(context) else row_id)

@@ -25,6 +25,10 @@ class Defense(Classifier):
     def settings(self) -> dict[str, Any]:
         """All that decides this layer's answers, as JSON."""
 
+    @property
+    def is_ours(self) -> bool:
+        return super().is_ours and self.inner.is_ours
+
     def class_named(self, name: object) -> int | None:
         return self.inner.class_named(name) if self.inner.labels else super().class_named(name)
 

@@ -1,8 +1,7 @@
 """The rule by which a deployed model's scores become its answer: thresholds, and the one class that it is there for."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -13,7 +12,7 @@ from textattack_probe.labels import ABSTAIN, real_classes
 from textattack_probe.validation import by_name
 from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.classifier import Classifier, Objective, Trace
-from textattack_probe.victims.estimators import EstimatorClassifier
+from textattack_probe.victims.estimators import EstimatorClassifier, under_a_threshold
 
 _TINY = 1e-300
 # It puts a score that equals its threshold on the side of the label, whatever the logarithms round to.
@@ -43,7 +42,7 @@ class Decision(Defense):
             self.multi_label = False
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
-        with self._in_place_of_predict():
+        with under_a_threshold(bool(self.thresholds)):
             rows = self.inner(text_input_list)
         rows = torch.nn.functional.pad(rows, (0, len(self.inner.labels or ()) - rows.shape[1]))
         real = rows[:, : self.inner.abstain_class]
@@ -74,19 +73,6 @@ class Decision(Defense):
         else:  # A tie goes to the first class.
             own = own + _NUDGE * (logits.argmax(1, keepdim=True) == number)
         return torch.cat([before, own, after] if self.detect is None else [best, own], 1)
-
-    @contextmanager
-    def _in_place_of_predict(self) -> Iterator[None]:
-        """A threshold is for an estimator's own probabilities, whatever its `predict` makes of them."""
-        core = layers_of(self)[0]
-        if not (self.thresholds and isinstance(core, EstimatorClassifier) and core.follows_predict):
-            yield
-            return
-        core.follows_predict = False
-        try:
-            yield
-        finally:
-            core.follows_predict = True
 
     def trace(
         self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)

@@ -8,6 +8,7 @@ import torch
 
 from textattack_probe.defenses.base import Defense
 from textattack_probe.defenses.corrector import Correction, Corrector, rewrite, source_position
+from textattack_probe.defenses.memory import recall
 from textattack_probe.defenses.siamese import SiameseMatcher
 from textattack_probe.defenses.vocabulary import Vocabulary
 from textattack_probe.errors import ProbeError
@@ -73,7 +74,7 @@ class ExplicitDefense(Defense):
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         examples = [_Example(text, self.corrector) for text in text_input_list]
         if not self.corrector.context:
-            return self.inner([example.variant() for example in examples])
+            return recall(self.inner, [example.variant() for example in examples])
         sizes = [1 + len(example.choices) for example in examples]
         rows = torch.split(self._scores([text for example in examples for text in example.variants()]), sizes)
         declined = [len(set(own.argmax(1).tolist())) > 1 for own in rows]
@@ -89,7 +90,7 @@ class ExplicitDefense(Defense):
         return scores
 
     def _scores(self, inputs: list[ModelInput]) -> torch.Tensor:
-        scores = self.inner(inputs)
+        scores = recall(self.inner, inputs)
         return torch.nn.functional.pad(scores, (0, len(self.labels or ()) - scores.shape[1]))
 
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:

@@ -1,49 +1,31 @@
 """Spares a defended model's network the inputs that it has already seen."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Hashable, Sequence
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
 
 import torch
 
-from textattack_probe.defenses.base import Defense, layers_of
-from textattack_probe.defenses.explicit import ExplicitDefense
+from textattack_probe.defenses.base import layers_of
+from textattack_probe.utils.lanes import setting
 from textattack_probe.victims.base import ModelInput, Victim
+from textattack_probe.victims.classifier import Classifier
 
 Outputs = dict[Hashable, torch.Tensor]
 
-
-class _Remembering(Defense):
-    def __init__(self, core: Any, outputs: Outputs) -> None:
-        super().__init__(core)
-        self.outputs = outputs
-
-    def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
-        keys = [hash(key) for key in self.cache_keys(text_input_list)]
-        if new := {key: text for key, text in zip(keys, text_input_list, strict=True) if key not in self.outputs}:
-            self.outputs.update(zip(new, self.inner(list(new.values())), strict=True))
-        return torch.nn.utils.rnn.pad_sequence([self.outputs[key] for key in keys], batch_first=True)
-
-    def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
-        return self.inner.cache_keys(inputs)
-
-    def settings(self) -> dict[str, Any]:
-        return {}
+_MEMORY: ContextVar[tuple[Victim, Outputs] | None] = ContextVar("memory", default=None)
 
 
-@contextmanager
-def remembering(victim: Victim, outputs: Outputs) -> Iterator[None]:
-    """A corrector that weighs several readings of each candidate sends most of them to the network again and again.
+def remembering(victim: Victim, outputs: Outputs) -> AbstractContextManager[None]:
+    """A corrector that weighs several readings of each candidate sends most of them to the network again and again."""
+    return setting(_MEMORY, (layers_of(victim)[0], outputs))
 
-    Only our own wrapper is given a stand-in, since a user's may reach into the model inside it.
-    """
-    _, layers = layers_of(victim)
-    if not layers or type(layers[0]) is not ExplicitDefense:
-        yield
-        return
-    core = layers[0].inner
-    layers[0].inner = _Remembering(core, outputs)
-    try:
-        yield
-    finally:
-        layers[0].inner = core
+
+def recall(inner: Classifier, inputs: Sequence[ModelInput]) -> torch.Tensor:
+    """The model's scores, from memory where there is one."""
+    if (memory := _MEMORY.get()) is None or memory[0] is not inner:
+        return inner(inputs)
+    keys, outputs = [hash(key) for key in inner.cache_keys(inputs)], memory[1]
+    if new := {key: text for key, text in zip(keys, inputs, strict=True) if key not in outputs}:
+        outputs.update(zip(new, inner(list(new.values())), strict=True))
+    return torch.nn.utils.rnn.pad_sequence([outputs[key] for key in keys], batch_first=True)

@@ -76,7 +76,8 @@ class DistractorWriter:
         return max(zip(scores, options.values(), strict=True), key=lambda pair: pair[0])[1]
 
     def _entity_kind(self, context: str, gold: Answers) -> str:
-        start = gold.starts[0]
+        if (start := gold.starts[0]) < 0:
+            context, start = str(gold), 0
         left = (
             re.sub(r"^\S*", "", context[start - _AROUND_ANSWER : start]) if start > _AROUND_ANSWER else context[:start]
         )

@@ -34,7 +34,7 @@ class VictimGoal(GoalFunction):
 
     def _ask(self, victim: Victim, texts: Sequence[AttackedText]) -> list[Any]:
         inputs, size = [self._model_input(text) for text in texts], self.batch_size
-        return [output for start in range(0, len(inputs), size) for output in victim(inputs[start : start + size])]
+        return [output for start in range(0, len(inputs), size) for output in victim.ask(inputs[start : start + size])]
 
     def _process_model_outputs(self, inputs: Any, outputs: Any) -> Any:
         return outputs

@@ -12,9 +12,10 @@ from textattack.shared import AttackedText
 from textattack.shared.utils import color_text
 
 from textattack_probe.goal_functions.base import VictimGoal
+from textattack_probe.task_names import F1
 from textattack_probe.text.answers import Answers, worst_case
 from textattack_probe.text.attacked import columns_of
-from textattack_probe.text.passages import read_question
+from textattack_probe.text.passages import is_list, read_question
 from textattack_probe.validation import check_share
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.reader import Prediction
@@ -67,7 +68,8 @@ class LowerF1(VictimGoal):
     """Lowers the F1 against all gold answers. On an unanswerable question, any answer is a success.
 
     The score is one minus the expected F1 under the reader's distribution over answers, which for a reader that
-    gives only its answer is the plain F1. Questions that the reader already fails are skipped.
+    gives only its answer is the plain F1. Questions that the reader already fails are skipped. For a reader
+    whose `score` is `contains`, that score takes the place of F1.
 
     Args:
         model_wrapper: Any reader.
@@ -82,7 +84,9 @@ class LowerF1(VictimGoal):
 
     def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
         question, context = read_question(columns := columns_of(attacked_text))
-        answers = Answers.parse(ground_truth_output).located(context, columns.get("id") or repr(question))
+        is_span = self.model.score == F1 and not is_list(context)
+        name = columns.get("id") or repr(question)
+        answers = Answers.parse(ground_truth_output).located(context, name if is_span else None)
         # Transformations and constraints are given the text alone.
         attacked_text.attack_attrs["answers"] = answers
         return super().init_attack_example(attacked_text, answers)
@@ -90,11 +94,15 @@ class LowerF1(VictimGoal):
     def _model_input(self, text: AttackedText) -> tuple[str, str]:
         return read_question(columns_of(text))
 
+    def _grade(self, answer: str) -> float:
+        gold: Answers = self.ground_truth_output
+        return gold.f1(answer) if self.model.score == F1 else gold.contained(answer)
+
     def _is_goal_complete(self, model_output: Prediction, _: AttackedText) -> bool:
-        return bool(self.ground_truth_output.f1(model_output.answer) <= self.max_f1)
+        return bool(self._grade(model_output.answer) <= self.max_f1)
 
     def _get_score(self, model_output: Prediction, _: AttackedText) -> float:
-        return float(sum(p * (1 - self.ground_truth_output.f1(text)) for text, p in model_output.alternatives))
+        return float(sum(p * (1 - self._grade(text)) for text, p in model_output.alternatives))
 
     def _get_displayed_output(self, raw_output: Prediction) -> str:
         return raw_output.answer

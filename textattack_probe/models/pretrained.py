@@ -1,5 +1,6 @@
 """Transformers' warnings and errors, as a user should see them."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,7 +44,10 @@ def loading(name: str) -> Iterator[None]:
 
 def untrained_head(model: Any, kind: str) -> ProbeError:
     saved_as = f" (it was saved as {model.config.architectures[0]})" if model.config.architectures else ""
+    prompted = (
+        ", or for a model that writes text, a --prompt" if re.search("CausalLM|LMHead|Generation", saved_as) else ""
+    )
     return ProbeError(
         f"{model.name_or_path!r} is not a trained {kind}{saved_as}: its head is untrained, so its answers would be "
-        f"random. Give a checkpoint that was fine-tuned as a {kind}."
+        f"random. Give a checkpoint that was fine-tuned as a {kind}{prompted}."
     )

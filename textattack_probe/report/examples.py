@@ -26,6 +26,7 @@ _GAPS = {
     Gap.ERROR: "an error",
     Gap.TIME: "out of time",
     Gap.QUERIES: "out of queries",
+    Gap.REQUESTS: "out of requests",
     Gap.UNCONFIRMED: "a wrong answer that the model did not repeat",
     Gap.UNTRIED: "nothing to try",
 }

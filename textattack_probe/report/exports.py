@@ -7,18 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.audit.metrics.states import status_of
-from textattack_probe.audit.storage.records import GATE, SUMMARY, Plan, Result
+from textattack_probe.audit.storage.records import GATE, REPLIES, SUMMARY, Plan, Result
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.datasets.columns import PAIRS, name_key
 from textattack_probe.datasets.rows import Example
 from textattack_probe.errors import ProbeError
 from textattack_probe.squad import write_squad
 from textattack_probe.text.answers import Answers
+from textattack_probe.text.passages import as_given
 from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv
 
 ENDINGS = {"squad": ".json", "csv": ".csv", "jsonl": ".jsonl"}
-_OF_THE_RUN = ("run.json", "results.jsonl", "fingerprint.json", SUMMARY, GATE)
+_OF_THE_RUN = ("run.json", "results.jsonl", "fingerprint.json", REPLIES, SUMMARY, GATE)
 
 
 def export(run: Run, kind: str, path: Path, *, successes_only: bool = False) -> int:
@@ -55,7 +56,7 @@ def export(run: Run, kind: str, path: Path, *, successes_only: bool = False) -> 
 
 
 def _gold(result: Result) -> Answers:
-    return Answers.parse(result.truth).located(result.original["context"], result.id)
+    return Answers.parse(result.truth).located(result.original["context"])
 
 
 def _header(plan: Plan) -> list[str]:
@@ -76,8 +77,8 @@ def _rows(plan: Plan, results: Iterable[Result]) -> Iterator[list[Any]]:
         how = [*([result.threat] if plan.threats else []), result.attack, status_of(result, plan)]
         yield [
             f"{result.id}-adv{copies[result.id]}",
-            *result.perturbed.values(),
+            *map(as_given, result.perturbed.values()),
             *truth,
             *how,
-            *result.original.values(),
+            *map(as_given, result.original.values()),
         ]

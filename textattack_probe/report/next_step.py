@@ -1,5 +1,6 @@
 """What to do about a check's result, with the commands that do it."""
 
+import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from textattack_probe.audit.metrics.regression import Verdict
 from textattack_probe.audit.request import CHECK_SECONDS
 from textattack_probe.audit.storage.records import UNDEFENDED, Gap, Plan
 from textattack_probe.audit.storage.store import Run
+from textattack_probe.labels import abstain_class
 from textattack_probe.report.verdict import DID_HARM, defense_finding
 
 _WORTH_A_REMEDY = 0.05
@@ -35,6 +37,8 @@ class NextStep:
 
 def next_step(run: Run, summary: CheckSummary) -> NextStep:
     plan, folder = run.plan, str(run.folder.resolve() if run.folder.name in ("", "..") else run.folder)
+    if any(result.gap == Gap.REQUESTS for result in run.results()):
+        return NextStep("--max-requests cut the attacks short. Run the same command again to go on from there.", [])
     if summary.errors or not summary.complete:
         return NextStep(
             "Once the model answers reliably, run the same command again. It does only what is missing.", []
@@ -61,7 +65,7 @@ def next_step(run: Run, summary: CheckSummary) -> NextStep:
 
 
 def _remedy(plan: Plan, summary: CheckSummary) -> list[str]:
-    for name in [] if plan.defended or summary.clean_abstained else [plan.headline, *plan.threats]:
+    for name in [] if plan.defended or abstain_class(plan.labels) else [plan.headline, *plan.threats]:
         remedy: list[str] = plan.threats[name]["remedy"] or plan.threats[name]["training_remedy"]
         if remedy and summary.threats[name].changed > _WORTH_A_REMEDY * summary.threats[name].right_before:
             return remedy
@@ -84,8 +88,12 @@ def _input_flags(plan: Plan) -> dict[str, Any]:
     }
 
 
+def _model_flags(plan: Plan) -> dict[str, Any]:
+    return {name: json.dumps(v) if isinstance(v, dict | list) else v for name, v in plan.model_options.items()}
+
+
 def _check(plan: Plan, model: str | None, options: dict[str, Any]) -> str:
-    options = _input_flags(plan) | options
+    options = _input_flags(plan) | _model_flags(plan) | options
     if plan.in_memory or plan.data_in_memory:
         return _python("check", [repr(model) if model else "model", "data"], options)
     return _shell(["check", model or plan.model, plan.data], options)

@@ -6,6 +6,7 @@ from textattack_probe.audit.metrics.check_summary import CheckSummary, ThreatSco
 from textattack_probe.audit.metrics.comparing import CLEAN, standing
 from textattack_probe.audit.storage.records import Plan
 from textattack_probe.report.wording import difference, percent
+from textattack_probe.task_names import CONTAINS
 from textattack_probe.utils.counting import counted
 
 DID_HARM = "did harm"
@@ -60,6 +61,8 @@ def explanation(plan: Plan, summary: CheckSummary) -> str:
         sentences.append(
             f"Under attack it declines {percent(score.abstained)}, and answers {percent(score.wrong)} wrongly."
         )
+    elif score.abstained and score.abstained.value:
+        sentences.append(f"Under attack it declines {percent(score.abstained)}.")
     if alarms := summary.false_alarms:
         sentences.append(f"It flags {percent(alarms)} of {counted(alarms.count, f'other {noun}')} by mistake.")
     return " ".join(sentences)
@@ -74,6 +77,8 @@ def setup(plan: Plan) -> str:
             else f" That was guessed: {'--must-answer' if plan.no_answer else '--no-answer'} changes it."
         )
         return f"The reader {'may give no answer' if plan.no_answer else 'must give an answer'}.{how}"
+    if plan.kind.reader_score == CONTAINS:
+        return "A reply is right if it contains a gold answer."
     limits = [f"{name} from {value:g}" for name, value in plan.thresholds.items()]
     if plan.detect:
         least = plan.thresholds.get(plan.detect, 0.5 if plan.multi_label else None)

@@ -3,6 +3,7 @@
 from textattack_probe.search_methods.attention_ranked import AttentionRankedSearch
 from textattack_probe.search_methods.exhaustive import ExhaustiveSearch
 from textattack_probe.search_methods.guided_sequence import GuidedSequenceSearch
+from textattack_probe.search_methods.label_only import LabelOnlySearch
 from textattack_probe.search_methods.min_edit import MinEditSearch
 from textattack_probe.search_methods.word_sequence import WordSequenceSearch
 from textattack_probe.search_methods.worst_candidate import WorstCandidateSearch
@@ -11,6 +12,7 @@ __all__ = [
     "AttentionRankedSearch",
     "ExhaustiveSearch",
     "GuidedSequenceSearch",
+    "LabelOnlySearch",
     "MinEditSearch",
     "WordSequenceSearch",
     "WorstCandidateSearch",

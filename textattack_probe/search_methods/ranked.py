@@ -1,6 +1,7 @@
 """The base of the searches that start by ranking the words."""
 
 from typing import Any
+from weakref import WeakSet
 
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.goal_functions import ClassificationGoalFunction
@@ -22,6 +23,8 @@ from textattack_probe.text.spans import Span
 from textattack_probe.validation import check_choice, check_count
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.classifier import Classifier
+
+_told: WeakSet[object] = WeakSet()
 
 
 class RankedSearch(ProbeSearch):
@@ -58,7 +61,9 @@ class RankedSearch(ProbeSearch):
                 "tokenizer and shows its attention, and this victim is a black box. "
                 "Use ranking='leave-one-out' or 'random'."
             )
-        logger.info("The victim is a black box, or hides its attention, so words are ranked by leave-one-out.")
+        if self.victim not in _told:  # A run builds many attacks on one victim.
+            _told.add(self.victim or self)
+            logger.info("The victim is a black box, or hides its attention, so words are ranked by leave-one-out.")
         self.ranking = "leave-one-out"
 
     def rank(self, initial_result: GoalFunctionResult) -> list[int]:

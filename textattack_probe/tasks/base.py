@@ -16,6 +16,7 @@ class Task(ABC):
 
     name: str
     model_task: str  # as `load_victim` takes it
+    reader_score: str | None = None  # likewise
     sample_data: str
     audit_preset: tuple[str, ...]
     standard_threats: tuple[str, ...]

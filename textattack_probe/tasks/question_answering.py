@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.task_names import F1, QUESTION_ANSWERING
 from textattack_probe.tasks.base import Labels, Output, Task
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.changes import WORD
@@ -13,6 +13,7 @@ _NO_ANSWER = "(no answer)"
 
 class QuestionAnswering(Task):
     name = model_task = QUESTION_ANSWERING
+    reader_score = F1
     sample_data = "sample-questions"
     audit_preset = ("add-sent", "add-sent-mod", "add-any-guided")
     standard_threats = ("noise", "distractor")
@@ -70,7 +71,7 @@ class QuestionAnswering(Task):
         return " / ".join(dict.fromkeys(truth["text"])) or _NO_ANSWER
 
     def truth_cells(self, truth: Any, labels: Labels, original: Columns, perturbed: Columns) -> list[Any]:
-        gold = Answers.parse(truth).located(original["context"], repr(original["question"]))
+        gold = Answers.parse(truth).located(original["context"])
         return [gold.moved(perturbed["context"]).as_dict()]
 
     def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:

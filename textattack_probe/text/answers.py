@@ -64,14 +64,16 @@ class Answers(str):
             ) from error
         return cls([text for text, _ in pairs], starts)
 
-    def located(self, context: str, question: str) -> Self:
-        """With every start pointing at its answer. `question` names the question in the error."""
+    def located(self, context: str, question: str | None = None) -> Self:
+        """With every start pointing at its answer. One that is not there starts at -1, or is an error if the
+        `question` is named.
+        """
         starts = []
         for text, start in zip(self.texts, self.starts or [-1] * len(self.texts), strict=True):
             places = [match.start() for match in re.finditer(f"(?={re.escape(text)})", context)]
-            if not places:
+            if not places and question is not None:
                 raise ProbeError(f"Question {question}: the gold answer {text[:80]!r} is not in its context.")
-            starts.append(min(places, key=lambda place: abs(place - start)))
+            starts.append(min(places, key=lambda place: abs(place - start), default=-1))
         return type(self)(self.texts, starts, context)
 
     def moved(self, new: str) -> Self:
@@ -81,7 +83,7 @@ class Answers(str):
             start if start + len(text) <= shared else start + growth
             for text, start in zip(self.texts, self.starts, strict=True)
         ]
-        return type(self)(self.texts, starts).located(new, f"with the answer {self[:40]!r}")
+        return type(self)(self.texts, starts).located(new)
 
     def as_dict(self) -> dict[str, list[Any]]:
         return {"text": list(self.texts), "answer_start": list(self.starts)}
@@ -95,6 +97,10 @@ class Answers(str):
 
     def exact_match(self, prediction: str) -> float:
         return float(answer_tokens(prediction) in self._golds())
+
+    def contained(self, reply: str) -> float:
+        """1 if a reply holds any of the answers, or rightly is no answer."""
+        return float(self.occur_in(reply) or self.exact_match(reply))
 
     def occur_in(self, text: str) -> bool:
         """Whether a text holds any of the answers as whole words."""

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from textattack.shared import AttackedText
 
 from textattack_probe.text.changes import find_changes
-from textattack_probe.text.passages import question_and_context
+from textattack_probe.text.passages import addition, question_and_context
 from textattack_probe.text.spans import Edit, Span, join_fragments, locate
 
 
@@ -89,8 +89,8 @@ def apply_edit(text: AttackedText, edit: Edit) -> SpanText:
 
 def append_to_passage(text: AttackedText, words: Sequence[str]) -> SpanText:
     column = question_and_context(columns_of(text))[1]
-    end = len(columns_of(text)[column])
-    return apply_edit(text, Edit(column, end, end, " " + " ".join(words)))
+    end = len(context := columns_of(text)[column])
+    return apply_edit(text, Edit(column, end, end, addition(context, end, " ".join(words))))
 
 
 def undo(text: AttackedText, original: AttackedText, word: Span) -> AttackedText:

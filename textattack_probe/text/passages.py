@@ -1,7 +1,7 @@
 """A question with its passage: which column is which, where sentences start, and what was added."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import regex
 from rapidfuzz.distance import Postfix, Prefix
@@ -10,6 +10,9 @@ from textattack_probe.errors import ProbeError
 
 QUESTION_NAMES = frozenset({"question", "query"})
 CONTEXT_NAMES = frozenset({"context", "passage", "paragraph"})
+LIST_NAMES = frozenset({"contexts", "passages", "documents", "retrievedcontexts"})
+# An example's columns are texts, so a list of retrieved passages is one text in which each ends with this.
+PASSAGE_END = "\N{PARAGRAPH SEPARATOR}\n"
 
 _BREAK = regex.compile(r"""(?<=[.!?]["'”’)\]]{0,2})\s+(?=["'“‘(]?[\p{Lu}\d])""")
 _ABBREVIATION = re.compile(
@@ -34,6 +37,39 @@ def read_question(columns: Mapping[str, str]) -> tuple[str, str]:
     return columns[question], columns[context]
 
 
+def as_one_text(passages: Iterable[str]) -> str:
+    return "".join(passage.replace(PASSAGE_END, "\n\n") + PASSAGE_END for passage in passages)
+
+
+def is_list(context: str) -> bool:
+    return context.endswith(PASSAGE_END)
+
+
+def passages_in(context: str) -> list[str]:
+    return context.split(PASSAGE_END)[:-1] if is_list(context) else [context]
+
+
+def as_given(context: str) -> str | list[str]:
+    """A list again, if it was one."""
+    return passages_in(context) if is_list(context) else context
+
+
+def with_blank_lines(context: str) -> str:
+    """For a model that reads one text. Places in it stay the same."""
+    return "\n\n".join(passages_in(context))
+
+
+def passage_starts(context: str) -> list[int]:
+    return [0, *(end.end() for end in re.finditer(PASSAGE_END, context))][:-1] if is_list(context) else []
+
+
+def addition(context: str, at: int, text: str) -> str:
+    """What to insert there for one more sentence, or in a list for one more passage."""
+    if is_list(context):
+        return as_one_text([text])
+    return f" {text}" if at == len(context) else f"{text} "
+
+
 def sentence_starts(text: str) -> list[int]:
     breaks = _BREAK.finditer(text)
     return [0, *(gap.end() for gap in breaks if not _ABBREVIATION.search(text[max(0, gap.start() - 8) : gap.start()]))]
@@ -51,7 +87,8 @@ def added_span(old: str, new: str) -> tuple[int, int] | None:
     if growth <= 0 or earliest > latest:
         return None
     # A sentence that starts as the next one does can be read as added at several places; it went in between two.
-    start = next((at for at in [len(old), *sentence_starts(old)] if earliest <= at <= latest), latest)
+    between = [len(old), *passage_starts(old), *sentence_starts(old)]
+    start = next((at for at in between if earliest <= at <= latest), latest)
     return start, start + growth
 
 

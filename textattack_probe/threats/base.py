@@ -15,6 +15,8 @@ from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.spans import Columns
 from textattack_probe.victims.base import Victim
 
+MOST_VARIANTS = 8
+
 
 @dataclass(frozen=True, slots=True)
 class Stage:
@@ -28,6 +30,8 @@ class Stage:
     continues: bool = False
     # Whether it is only for a model that can abstain and has not yet done so.
     seeks_abstention: bool = False
+    # The most attempts of an attack that has no `effort`, and ends by itself.
+    queries: int = 0
 
 
 class Threat(ABC):
@@ -84,13 +88,17 @@ class SearchedThreat(Threat):
     def stages(self, victim: Victim, admitted: "Admitted") -> list[Stage]:
         """The cascade, cheapest first. Every attack has `admitted` among its constraints."""
 
+    def label_only_stages(self, victim: Victim, admitted: "Admitted") -> list[Stage]:
+        """The cascade for a classifier that gives no scores."""
+        return self.stages(victim, admitted)
+
 
 class SampledThreat(Threat):
     """No attacker: the score is the mean over random changes."""
 
     @abstractmethod
     def variants(self, original: Columns, typed: Sequence[str]) -> list[Columns]:
-        """Changed copies of an example. Only the columns `typed` differ."""
+        """Up to `MOST_VARIANTS` changed copies of an example. Only the columns `typed` differ."""
 
 
 class Admitted(TextConstraint):

@@ -6,7 +6,7 @@ from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.search_methods import WorstCandidateSearch
-from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.task_names import READERS
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import added_text, read_question, sentences
 from textattack_probe.text.spans import Columns
@@ -27,7 +27,7 @@ class Distractor(SearchedThreat):
     """One sentence anywhere in the passage that does not answer the question or contradict the passage."""
 
     family, version, expensive = "distractor", 1, True
-    tasks = (QUESTION_ANSWERING,)
+    tasks = READERS
     training_remedy = ("augment",)
 
     @property
@@ -46,5 +46,5 @@ class Distractor(SearchedThreat):
         for name, (position, fakes) in _RECIPES.items():
             adding = AddDistractor(position=position, fake_answers=fakes, language=self.language.code, seed=self.seed)
             search = WorstCandidateSearch(_SENTENCES, seed=self.seed)
-            stages.append(Stage(name, ProbeAttack(LowerF1(victim), [admitted], adding, search)))
+            stages.append(Stage(name, ProbeAttack(LowerF1(victim), [admitted], adding, search), queries=_SENTENCES))
         return stages

@@ -8,15 +8,14 @@ from typing import Any
 import regex
 
 from textattack_probe.language.profiles import plain
-from textattack_probe.task_names import CLASSIFIERS, QUESTION_ANSWERING
+from textattack_probe.task_names import CLASSIFIERS, READERS
 from textattack_probe.text.spans import Columns
-from textattack_probe.threats.base import SampledThreat
+from textattack_probe.threats.base import MOST_VARIANTS, SampledThreat
 from textattack_probe.threats.protected import holds_address
 from textattack_probe.threats.typo_rules import count_typos
 from textattack_probe.transformations import Typos
 from textattack_probe.utils.seeding import seeded
 
-_VARIANTS = 8
 _TRIES_FOR_A_SLIP = 20
 _TOKEN = regex.compile(r"\S+")
 _SLIP_WORD = regex.compile(r"\p{L}{4,}")
@@ -30,7 +29,7 @@ class Noise(SampledThreat):
     """Everyday changes, one kind at a time: a plausible slip, letter case, dropped punctuation and spacing."""
 
     family, version = "noise", 1
-    tasks = (*CLASSIFIERS, QUESTION_ANSWERING)
+    tasks = (*CLASSIFIERS, *READERS)
 
     @property
     def description(self) -> str:
@@ -55,7 +54,7 @@ class Noise(SampledThreat):
             kinds.append([copy for copy in copies if copy != original and self.admits(original, copy)])
         # The kinds take turns, and those that have more to give make up for one that does not apply.
         in_turn = filter(None, chain.from_iterable(zip_longest(*kinds)))
-        return list({tuple(copy.values()): copy for copy in in_turn}.values())[:_VARIANTS]
+        return list({tuple(copy.values()): copy for copy in in_turn}.values())[:MOST_VARIANTS]
 
     def _slips(self, text: str, generator: random.Random) -> list[str]:
         words = list(_SLIP_WORD.finditer(text))

@@ -1,12 +1,13 @@
 """`typos:K`."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.rankings import is_white_box
-from textattack_probe.search_methods import MinEditSearch
+from textattack_probe.search_methods import LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
 from textattack_probe.task_names import CLASSIFIERS
@@ -46,16 +47,26 @@ class Typos(SearchedThreat):
             left -= typos
         return True
 
-    def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
-        def attack(search: Any, goal: str | None = None) -> ProbeAttack:
-            edits = _AdmittedEdits(admitted, self.language.keyboard)
-            return ProbeAttack(classifier_goal(victim, goal, None), [admitted], edits, search)
+    @property
+    def _effort(self) -> tuple[int, int]:
+        return _FIRST_EFFORT if self.size == 1 else _FURTHER_EFFORT
 
-        queries, effort = _FIRST_EFFORT if self.size == 1 else _FURTHER_EFFORT
+    def _attack(self, victim: Victim, admitted: Admitted, search: Any, goal: str | None = None) -> ProbeAttack:
+        edits = _AdmittedEdits(admitted, self.language.keyboard)
+        return ProbeAttack(classifier_goal(victim, goal, None), [admitted], edits, search)
+
+    def label_only_stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
+        queries = self._effort[0]
+        search = LabelOnlySearch(effort=queries, max_edits=self.size, language=self.language.code, seed=self.seed)
+        first = Stage("label-only", self._attack(victim, admitted, search), queries=queries)
+        return [first, *self.stages(victim, admitted)[1:]]
+
+    def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
+        attack, (queries, effort) = partial(self._attack, victim, admitted), self._effort
         first, ranking = ("gradient", None) if is_white_box(victim) else ("bandit", "leave-one-out")
         guided = MinEditSearch(ranking, effort=queries, max_edits=1, seed=self.seed)
         stages = [
-            Stage(first, attack(guided), continues=True),
+            Stage(first, attack(guided), continues=True, queries=queries),
             Stage("black-box", attack(InterleavedSearch("leave-one-out", seed=self.seed)), effort, continues=True),
         ]
         if self.size > 1:

@@ -6,7 +6,7 @@ from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.distractors.validity import restates
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.search_methods import GuidedSequenceSearch, WordSequenceSearch
-from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.task_names import READERS
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import added_text, read_question
 from textattack_probe.text.spans import Columns
@@ -23,7 +23,7 @@ class WordSalad(SearchedThreat):
     """Ten arbitrary words in the passage, which hold no gold answer and do not restate the question."""
 
     family, version = "word-salad", 1
-    tasks = (QUESTION_ANSWERING,)
+    tasks = READERS
     training_remedy = ("augment", "--attack", "add-any-guided")
 
     @property
@@ -40,4 +40,4 @@ class WordSalad(SearchedThreat):
         options: dict[str, Any] = {"num_words": _WORDS, "language": self.language.code, "seed": self.seed}
         guided = ProbeAttack(LowerF1(victim), [admitted], AddDecoy(**options), GuidedSequenceSearch(_GUIDED_QUERIES))
         searched = ProbeAttack(LowerF1(victim), [admitted], AddWords(**options), WordSequenceSearch(seed=self.seed))
-        return [Stage("add-any-guided", guided), Stage("add-any", searched, _EFFORT)]
+        return [Stage("add-any-guided", guided, queries=_GUIDED_QUERIES), Stage("add-any", searched, _EFFORT)]

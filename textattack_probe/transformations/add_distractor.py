@@ -11,7 +11,13 @@ from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import apply_edit, columns_of
-from textattack_probe.text.passages import question_and_context, read_question, sentence_starts
+from textattack_probe.text.passages import (
+    addition,
+    passage_starts,
+    question_and_context,
+    read_question,
+    sentence_starts,
+)
 from textattack_probe.text.spans import Edit
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.validation import check_choice, check_count
@@ -21,7 +27,7 @@ class AddDistractor(Transformation):
     """Adds one sentence that answers a slightly different question. Use it with the goal `LowerF1`.
 
     Args:
-        position: `last`, `first`, or `random` for a sentence boundary.
+        position: `last`, `first`, or `random` for a sentence boundary. In a list, it is one more passage.
         fake_answers: `standard`, `alternative` (none of the standard ones) or `diverse` (a longer list).
         max_candidates: The most sentences to write for a question.
         reviewed: A file from `squad.write_review`, as people left it. Its sentences are used and none are written.
@@ -71,9 +77,10 @@ class AddDistractor(Transformation):
         at = 0 if self.position == "first" else len(context)
         if self.position == "random":
             spans = [(start, start + len(text)) for text, start in zip(answers.texts, answers.starts, strict=True)]
-            places = [place for place in sentence_starts(context) if not any(a < place < b for a, b in spans)]
+            starts = passage_starts(context) or sentence_starts(context)
+            places = [place for place in starts if not any(a < place < b for a, b in spans)]
             at = seeded(self.seed, context, sentence).choice([*places, len(context)])
-        return Edit(column, at, at, f" {sentence}" if at == len(context) else f"{sentence} ")
+        return Edit(column, at, at, addition(context, at, sentence))
 
     def extra_repr_keys(self) -> list[str]:
         return ["position", "fake_answers"]

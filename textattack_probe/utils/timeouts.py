@@ -1,15 +1,19 @@
 """Ends a call that overruns its time, even one that waits on a model which never answers."""
 
 import ctypes
+import math
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import copy_context
 from types import FrameType
 from typing import TypeVar
+
+from textattack_probe.utils.lanes import Lane, clock, current_lane
 
 Value = TypeVar("Value")
 
@@ -23,7 +27,7 @@ class TimedOut(Exception):
     """The call did not return in time."""
 
 
-class _Interrupt(BaseException):
+class Interrupt(BaseException):
     """Not an `Exception`, which a model's own retry loop would swallow."""
 
 
@@ -40,29 +44,57 @@ def uninterrupted() -> Iterator[None]:
 def call_within(seconds: float, function: Callable[[], Value]) -> Value:
     """The function's result, or `TimedOut`."""
     seconds = min(max(seconds, 1e-3), _LONGEST_WAIT)
-    # A signal leaves the model in the thread that made it, but only the main thread of a POSIX process gets one.
-    if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
-        return _with_alarm(seconds, function)
-    return _in_thread(seconds, function)
+    try:
+        if (lane := current_lane()) is not None:
+            return _in_lane(lane, seconds, function)
+        # A signal leaves the model in the thread that made it.
+        return _with_alarm(seconds, function) if _gets_signals() else _in_thread(seconds, function)
+    except Interrupt:
+        raise TimedOut("The model did not answer in time.") from None
+
+
+def watching(lane: Lane) -> AbstractContextManager[None]:
+    """Interrupts a lane that passes its deadline during this turn. Without signals, that waits for its next query."""
+    if lane.deadline == math.inf or not _gets_signals():
+        return nullcontext()
+    return _alarm(max(lane.deadline - lane.seconds, 1e-3), lambda: current_lane() is lane and clock() >= lane.deadline)
+
+
+def _gets_signals() -> bool:
+    return sys.platform != "win32" and threading.current_thread() is threading.main_thread()
+
+
+def _in_lane(lane: Lane, seconds: float, function: Callable[[], Value]) -> Value:
+    outer = lane.deadline
+    try:
+        lane.deadline = min(outer, clock() + seconds)
+        lane.pause(None)  # The next turn is watched.
+        return function()
+    finally:
+        lane.deadline = outer
 
 
 def _with_alarm(seconds: float, function: Callable[[], Value]) -> Value:
     running = True
-
-    def interrupt(_: int, frame: FrameType | None) -> None:
-        if running and not _shields and not _is_importing(frame):
-            raise _Interrupt
-
-    started = time.monotonic()
-    old_handler = signal.signal(signal.SIGALRM, interrupt)
-    old_delay, old_interval = signal.setitimer(signal.ITIMER_REAL, seconds, _SECONDS_TO_INSIST)
-    try:
+    with _alarm(seconds, lambda: running):
         try:
             return function()
         finally:
             running = False
-    except _Interrupt:
-        raise TimedOut("The model did not answer in time.") from None
+
+
+@contextmanager
+def _alarm(seconds: float, is_due: Callable[[], bool]) -> Iterator[None]:
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        if is_due() and not _shields and not _is_importing(frame):
+            raise Interrupt
+
+    started = time.monotonic()
+    old_handler = signal.signal(signal.SIGALRM, interrupt)
+    old_delay, old_interval = signal.getitimer(signal.ITIMER_REAL)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, seconds, _SECONDS_TO_INSIST)
+        yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, old_handler or signal.SIG_DFL)
@@ -88,7 +120,7 @@ def _in_thread(seconds: float, function: Callable[[], Value]) -> Value:
         except BaseException as error:
             outcome.set_exception(error)
 
-    thread = threading.Thread(target=work, daemon=True)
+    thread = threading.Thread(target=copy_context().run, args=(work,), daemon=True)
     thread.start()
     wait([outcome], seconds)
     while _shields and not outcome.done():
@@ -96,5 +128,5 @@ def _in_thread(seconds: float, function: Callable[[], Value]) -> Value:
     if outcome.done():
         return outcome.result()
     # The thread dies as soon as it runs Python again, so it cannot disturb the next example.
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Interrupt))
-    raise TimedOut("The model did not answer in time.")
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Interrupt))
+    raise Interrupt

@@ -1,15 +1,18 @@
 """What every victim has: a count of what it was asked, and a window of text that it can see."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from textattack.models.wrappers import ModelWrapper
 
 from textattack_probe.text.spans import Span
+from textattack_probe.utils.lanes import batched, clock, current_lane
 
 ModelInput = str | tuple[str, ...]
+# As TextAttack batches one example's queries, so a function that works there gets no more at once.
+TEXTS_A_CALL = 32
 
 
 @dataclass(slots=True)
@@ -22,12 +25,22 @@ class Meter:
 
     @contextmanager
     def running(self, passes: int) -> Iterator[None]:
-        started = time.perf_counter()
+        started = clock()
         try:
             yield
         finally:
             self.passes += passes
-            self.seconds += time.perf_counter() - started
+            self.seconds += clock() - started
+
+    def set_to(self, other: "Meter") -> None:
+        self.passes, self.seconds, self.screening_passes = other.passes, other.seconds, other.screening_passes
+
+    def plus(self, other: "Meter") -> "Meter":
+        screened = self.screening_passes + other.screening_passes
+        return Meter(self.passes + other.passes, self.seconds + other.seconds, screened)
+
+    def minus(self, other: "Meter") -> "Meter":
+        return self.plus(Meter(-other.passes, -other.seconds, -other.screening_passes))
 
 
 class Victim(ModelWrapper):
@@ -40,9 +53,33 @@ class Victim(ModelWrapper):
         self.model = model
         self.meter = Meter()
 
+    def ask(self, inputs: Sequence[Any]) -> Sequence[Any]:
+        """Its outputs. Our own classes share batches from within; a user's is called whole, with others' inputs."""
+        if self.is_ours or current_lane() is None:
+            outputs: Sequence[Any] = self(inputs)
+            return outputs
+        metered = batched(id(self), self._metered, inputs, TEXTS_A_CALL)
+        self.meter.passes += round(sum(passes for _, passes in metered))
+        return [output for output, _ in metered]
+
+    def _metered(self, inputs: list[Any]) -> list[tuple[Any, float]]:
+        """Each output, with an equal share of the call's passes."""
+        before = self.meter.passes
+        outputs = self(inputs)
+        spent, self.meter.passes = self.meter.passes - before, before
+        return [(output, spent / len(inputs)) for output, _ in zip(outputs, inputs, strict=True)]
+
+    @property
+    def is_ours(self) -> bool:
+        return is_our_class(self)
+
     def unseen(self, columns: Mapping[str, str]) -> list[Span]:
         """The parts of an example that truncation hides from the model, as far as we can know."""
         return []
+
+
+def is_our_class(victim: Victim) -> bool:
+    return type(victim).__module__.startswith("textattack_probe.")
 
 
 def model_input(columns: Mapping[str, str]) -> ModelInput:

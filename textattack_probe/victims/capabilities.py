@@ -18,3 +18,10 @@ class HasConfig(Protocol):
     """A network from Transformers, or one like it."""
 
     config: Any
+
+
+@runtime_checkable
+class HasSettings(Protocol):
+    """A victim whose answers depend on more than its weights, such as a prompt or a URL."""
+
+    def settings(self) -> dict[str, Any]: ...

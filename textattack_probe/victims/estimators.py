@@ -1,7 +1,8 @@
 """scikit-learn's estimators and pipelines, and any object with `predict_proba`."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,19 @@ import torch
 
 from textattack_probe.errors import ProbeError, describe_error
 from textattack_probe.models import runtime
-from textattack_probe.victims.base import ModelInput
+from textattack_probe.utils.lanes import batched, setting
+from textattack_probe.victims.base import TEXTS_A_CALL, ModelInput
 from textattack_probe.victims.functions import CallableClassifier
 
 _PICKLES = (".joblib", ".pkl", ".pickle")
 FILE_ENDINGS = (".skops", *_PICKLES)
 _SLIGHT_LEAD = 1 + 1e-6
+_THRESHOLDED = ContextVar("thresholded", default=False)
+
+
+def under_a_threshold(thresholded: bool) -> AbstractContextManager[None]:
+    """A threshold is for an estimator's own probabilities, whatever its `predict` makes of them."""
+    return setting(_THRESHOLDED, thresholded)
 
 
 def is_estimator(model: Any) -> bool:
@@ -49,10 +57,10 @@ class EstimatorClassifier(CallableClassifier):
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         rows = super().__call__(text_input_list)
-        if not (self.follows_predict and (self.multi_label or self._classes)):
+        if not (self.follows_predict and not _THRESHOLDED.get() and (self.multi_label or self._classes)):
             return rows
         with self.meter.running(0):
-            predicted = self._predict(list(text_input_list))
+            predicted = np.asarray(batched((id(self), "predict"), self._predict, text_input_list, TEXTS_A_CALL))
         if self.multi_label:
             there = torch.tensor(predicted.astype(bool))
             return torch.where(there, rows.clamp(min=0.5), rows.clamp(max=0.5 / _SLIGHT_LEAD))

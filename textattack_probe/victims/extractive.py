@@ -9,6 +9,7 @@ import torch
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
+from textattack_probe.text.passages import with_blank_lines
 from textattack_probe.validation import check_count, check_flag
 from textattack_probe.victims.base import Meter
 from textattack_probe.victims.heads import check_reader_head
@@ -78,20 +79,21 @@ class ExtractiveReader(Reader):
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
         if any(isinstance(pair, str) or len(pair) != 2 for pair in text_input_list):
             raise ProbeError("A reader takes (question, context) pairs. Attack it with a recipe such as add-sent.")
-        windows = [self._windows(question, context) for question, context in text_input_list]
+        pairs = [(question, with_blank_lines(context)) for question, context in text_input_list]
+        windows = [self._windows(question, context) for question, context in pairs]
         rows = [window.row for own in windows for window in own]
         outputs = iter(run_batches(self.model, self.tokenizer, self.meter, rows))
         return [
             self._predict(context, [(window, *next(outputs)) for window in own])
-            for (_, context), own in zip(text_input_list, windows, strict=True)
+            for (_, context), own in zip(pairs, windows, strict=True)
         ]
 
     def features(self, question: str, context: str, gold: Answers) -> list[dict[str, Any]]:
         """Each window as a training row. One without the whole answer points at "no answer", as is usual."""
         rows = []
-        for window in self._windows(question, context):
+        for window in self._windows(question, with_blank_lines(context)):
             start = end = window.null
-            if gold.texts and window.offsets:
+            if gold.texts and gold.starts[0] >= 0 and window.offsets:
                 first, last = gold.starts[0], gold.starts[0] + len(gold.texts[0].rstrip())
                 inside = [at for at, (a, b) in enumerate(window.offsets, window.first) if a < last and b > first]
                 whole = not context[first : window.offsets[0][0]].strip() and last <= window.offsets[-1][1]

@@ -10,8 +10,9 @@ import torch
 
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.labels import class_names, match_label
+from textattack_probe.utils.lanes import batched
 from textattack_probe.validation import check_flag
-from textattack_probe.victims.base import ModelInput
+from textattack_probe.victims.base import TEXTS_A_CALL, ModelInput
 from textattack_probe.victims.classifier import Classifier
 
 # Probabilities that were rounded, or computed in half precision, miss 1 by up to this much.
@@ -60,8 +61,8 @@ class CallableClassifier(Classifier):
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         inputs = list(text_input_list)
         with self.meter.running(len(inputs)):
-            answers = self._ask(inputs)
-        rows = self._rows(answers, len(inputs))
+            answers = self._answers(inputs)
+        rows = self._rows(answers)
         for answer, row in zip(answers, rows, strict=True):
             if not (
                 self._kind_is_known or self._gives_logits or _sums_to_one(row) or self._lists_the_best(answer, row)
@@ -73,12 +74,18 @@ class CallableClassifier(Classifier):
         answers = self.function(inputs)
         return answers.tolist() if isinstance(answers, torch.Tensor | np.ndarray) else answers
 
-    def _rows(self, answers: Any, count: int) -> list[torch.Tensor]:
-        if not isinstance(answers, list | tuple) or len(answers) != count:
+    def _answers(self, inputs: list[ModelInput]) -> Sequence[Any]:
+        return batched(id(self), self._one_for_each, inputs, TEXTS_A_CALL)
+
+    def _one_for_each(self, inputs: list[ModelInput]) -> Sequence[Any]:
+        if not isinstance(answers := self._ask(inputs), list | tuple) or len(answers) != len(inputs):
             raise ProbeError(
-                f"The model was given a list of {count} texts and returned {str(answers)[:60]!r}. "
+                f"The model was given a list of {len(inputs)} texts and returned {str(answers)[:60]!r}. "
                 "It must take a list and return a list with one answer for each text."
             )
+        return answers
+
+    def _rows(self, answers: Sequence[Any]) -> list[torch.Tensor]:
         rows = [self._row(answer) for answer in answers]
         self._gives_logits |= any(row.min() < 0 or row.max() > 1 + _ROUNDING for row in rows)
         return rows
@@ -92,7 +99,7 @@ class CallableClassifier(Classifier):
             text if isinstance(example, str) else (text,) * len(example) for text in _TELLING_TEXTS
         ]
         with suppress(Exception):  # The user's function may raise anything.
-            self._rows(self._ask(inputs), len(inputs))
+            self._rows(self._answers(inputs))
         if not self._gives_logits:
             raise UnclearScores(
                 f"The model's scores {[round(score, 3) for score in row[:8].tolist()]} lie between 0 and 1 but do not "

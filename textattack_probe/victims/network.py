@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,6 +14,7 @@ import torch
 from textattack_probe.models import runtime
 from textattack_probe.models.adapters import network_of
 from textattack_probe.models.kernels import FastLinear
+from textattack_probe.utils.lanes import batched
 from textattack_probe.utils.notices import notice
 from textattack_probe.victims.base import Meter
 
@@ -23,7 +24,7 @@ _Logits = dict[str, torch.Tensor]
 
 _TOKENS_A_BATCH = {"cpu": 1024}
 _TOKENS_A_GPU_BATCH = 16384
-_MOST_PADDING = 0.15
+MOST_PADDING = 0.15
 _USUAL_WINDOW = 512
 # How many batches of each kind are compared with the plain forward pass: of one text, of several, and with padding.
 _BATCHES_COMPARED = 3
@@ -93,24 +94,31 @@ def row_key(row: Encoded) -> _Key:
 
 def run_batches(model: Any, tokenizer: Any, meter: Meter, rows: Sequence[Encoded]) -> list[tuple[Any, int]]:
     """For each row, the network's output for its batch and its place there. Equal rows are evaluated once."""
+    with meter.running(0):
+        outputs = batched(id(model), partial(_run_batches, model, tokenizer), rows)
+    meter.passes += len(set(map(row_key, rows)))
+    return list(outputs)
+
+
+def _run_batches(model: Any, tokenizer: Any, rows: Sequence[Encoded]) -> list[tuple[Any, int]]:
     keys = list(map(row_key, rows))
     distinct = dict(zip(keys, rows, strict=True))
     learned = _learned.setdefault(model, _Learned())
     # Padding is safe only on the right, and only if a model that classifies its last token knows the padding's id.
     pad = model.config.get_text_config().pad_token_id
     pads = tokenizer.padding_side == "right" and all("attention_mask" in row for row in rows)
-    padding = _MOST_PADDING if pads else 0
-    budget = learned.tokens_a_batch or _TOKENS_A_BATCH.get(model.device.type, _TOKENS_A_GPU_BATCH)
+    padding = MOST_PADDING if pads else 0
+    budget = learned.tokens_a_batch or tokens_a_batch(model)
     outputs = {}
     # Without that id, such a model refuses any batch.
-    waiting = _group_by_length(list(distinct), 0 if pad is None else budget, padding)
+    waiting = group_by_length(list(distinct), 0 if pad is None else budget, padding)
     with without_dropout(model), torch.no_grad():
         while waiting:
             if len(group := waiting.pop()) > 1 and learned.plain_only:
                 waiting += [[key] for key in group]
                 continue
             try:
-                logits = _forward(model, meter, [distinct[key] for key in group], pad or 0, learned)
+                logits = _forward(model, [distinct[key] for key in group], pad or 0, learned)
             except Exception as error:
                 if len(group) == 1:
                     raise
@@ -118,23 +126,25 @@ def run_batches(model: Any, tokenizer: Any, meter: Meter, rows: Sequence[Encoded
                 smaller = 0
                 if isinstance(error, MemoryError) or "memory" in str(error).lower():
                     learned.tokens_a_batch = smaller = len(group[-1][0]) * (len(group) // 2)
-                waiting += _group_by_length(group, smaller, padding)
+                waiting += group_by_length(group, smaller, padding)
                 continue
             if logits is None:
                 waiting.append(group)
                 continue
-            meter.passes += len(group)
             outputs.update({key: (logits, place) for place, key in enumerate(group)})
     return [outputs[key] for key in keys]
 
 
-def _forward(model: Any, meter: Meter, rows: Sequence[Encoded], pad: int, learned: _Learned) -> _Logits | None:
+def tokens_a_batch(model: Any) -> int:
+    return _TOKENS_A_BATCH.get(model.device.type, _TOKENS_A_GPU_BATCH)
+
+
+def _forward(model: Any, rows: Sequence[Encoded], pad: int, learned: _Learned) -> _Logits | None:
     """None if the quick way turns out to give other logits than the plain one. `rows` start with the shortest."""
-    with meter.running(0):
-        if learned.plain_only:
-            return _logits(model, rows, pad)
-        with _first_token_only(model), FastLinear():
-            logits = _logits(model, rows, pad)
+    if learned.plain_only:
+        return _logits(model, rows, pad)
+    with _first_token_only(model), FastLinear():
+        logits = _logits(model, rows, pad)
     kind = len(rows) > 1, len(rows[0]["input_ids"]) < len(rows[-1]["input_ids"])
     if learned.compared[kind] < _BATCHES_COMPARED:
         # These passes are not counted, or an example's cost would depend on its place in the run.
@@ -148,7 +158,6 @@ def _forward(model: Any, meter: Meter, rows: Sequence[Encoded], pad: int, learne
 
 def _logits(model: Any, rows: Sequence[Encoded], pad: int) -> _Logits:
     output = model(**as_batch(rows, pad, model.device), return_dict=True)
-    # Reading the logits back waits for a GPU, so its time is counted.
     return {name: value.cpu() for name, value in output.items() if name in ("logits", "start_logits", "end_logits")}
 
 
@@ -179,7 +188,7 @@ def _first_token_only(model: Any) -> AbstractContextManager[Any]:
     return hook
 
 
-def _group_by_length(keys: list[_Key], budget: int, padding: float) -> list[list[_Key]]:
+def group_by_length(keys: list[_Key], budget: int, padding: float) -> list[list[_Key]]:
     groups: list[list[_Key]] = []
     tokens = 0
     for key in sorted(keys, key=lambda key: len(key[0])):

@@ -10,7 +10,10 @@ from typing import Any
 from textattack.models.wrappers import ModelWrapper
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.victims.base import Meter, Victim
+from textattack_probe.task_names import F1
+from textattack_probe.text.passages import as_given, with_blank_lines
+from textattack_probe.utils.lanes import batched
+from textattack_probe.victims.base import TEXTS_A_CALL, Meter, Victim
 from textattack_probe.victims.pipelines import is_pipeline
 
 
@@ -47,6 +50,8 @@ class Prediction:
 class Reader(Victim):
     """A victim that answers `(question, context)` pairs. It returns records: TextAttack would join tensors."""
 
+    score = F1  # or `contains`, for replies in whole sentences
+
     @abstractmethod
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]: ...
 
@@ -56,7 +61,8 @@ class CallableReader(Reader):
 
     Args:
         function: Takes `question` and `context` and returns the answer; `""` or None means "no answer". A
-            `ModelWrapper`, or a function of one argument, gets a list of such pairs and returns a list.
+            `ModelWrapper`, or a function of one argument, gets a list of such pairs and returns a list. Where the
+            data has a list of passages, `context` is that list.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -66,23 +72,32 @@ class CallableReader(Reader):
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
         pairs = list(text_input_list)
         with self.meter.running(len(pairs)):
-            answers = self._ask(pairs)
-        if not isinstance(answers, list | tuple) or len(answers) != len(pairs):
-            raise ProbeError(f"The model was given {len(pairs)} questions and must return a list of as many answers.")
-        return [_as_prediction(answer) for answer in answers]
+            answers = self._answers(pairs)
+        return [as_prediction(answer) for answer in answers]
 
-    def _ask(self, pairs: list[tuple[str, str]]) -> Any:
+    def _answers(self, pairs: list[tuple[str, str]]) -> Sequence[Any]:
+        return batched(id(self), self._one_for_each, pairs, TEXTS_A_CALL)
+
+    def _one_for_each(self, pairs: list[tuple[str, str]]) -> Sequence[Any]:
+        if not isinstance(answers := self._ask(pairs), list | tuple) or len(answers) != len(pairs):
+            raise ProbeError(f"The model was given {len(pairs)} questions and must return a list of as many answers.")
+        return answers
+
+    def _ask(self, texts: list[tuple[str, str]]) -> Any:
+        pairs = [(question, as_given(context)) for question, context in texts]
         if isinstance(self.function, ModelWrapper):
-            return self.function(pairs)
+            return self.function([(question, with_blank_lines(context)) for question, context in texts])
         parameters = inspect.signature(self.function).parameters
-        if is_pipeline(self.function) or {"question", "context"} <= parameters.keys():
+        if is_pipeline(self.function):
+            return [self.function(question=question, context=with_blank_lines(context)) for question, context in texts]
+        if {"question", "context"} <= parameters.keys():
             return [self.function(question=question, context=context) for question, context in pairs]
         if sum(parameter.default is parameter.empty for parameter in parameters.values()) == 1:
             return self.function(pairs)
         return [self.function(*pair) for pair in pairs]
 
 
-def _as_prediction(answer: object) -> Prediction:
+def as_prediction(answer: object) -> Prediction:
     if isinstance(answer, Mapping) and "answer" in answer:
         answer = answer["answer"]
     if isinstance(answer, Prediction):
@@ -108,7 +123,7 @@ class ReaderEnsemble(Reader):
         votes = []
         for reader in self.readers:
             before = Meter(reader.meter.passes, reader.meter.seconds)
-            votes.append(reader(text_input_list))
+            votes.append(reader.ask(text_input_list))
             self.meter.passes += reader.meter.passes - before.passes
             self.meter.seconds += reader.meter.seconds - before.seconds
         return [_averaged(row) for row in zip(*votes, strict=True)]

@@ -6,12 +6,13 @@ from typing import Any
 
 from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.reader import Prediction
+from textattack_probe.victims.remote.cache import afresh
 
 # A row of class probabilities, or a reader's answer and its probability.
 Signature = list[Any]
 
 _REPEATS = 3
-_SAME_CALL_TOLERANCE = 1e-4
+SAME_CALL_TOLERANCE = 1e-4
 
 
 def signature_of(output: Any) -> Signature:
@@ -20,7 +21,7 @@ def signature_of(output: Any) -> Signature:
     return [float(score) for score in output]
 
 
-def agree(first: Signature, second: Signature, tolerance: float = _SAME_CALL_TOLERANCE) -> bool:
+def agree(first: Signature, second: Signature, tolerance: float = SAME_CALL_TOLERANCE) -> bool:
     if len(first) != len(second):
         return False
     pairs = zip(first, second, strict=True)
@@ -34,5 +35,7 @@ def rounded(output: Any) -> Hashable:
 
 def is_deterministic(victim: Victim, text: ModelInput) -> bool:
     """Whether the victim gives one input the same output several times over."""
-    first, *others = (signature_of(victim([text])[0]) for _ in range(_REPEATS))
+    first = signature_of(victim.ask([text])[0])
+    with afresh():
+        others = [signature_of(victim.ask([text])[0]) for _ in range(_REPEATS - 1)]
     return all(agree(first, other) for other in others)

@@ -17,6 +17,7 @@ from textattack_probe.audit.metrics.warnings import check_warnings
 from textattack_probe.audit.storage.records import CHECK_FORMAT, UNDEFENDED, Plan
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.labels import abstain_class
+from textattack_probe.task_names import CONTAINS
 from textattack_probe.utils.records import Record
 
 _LISTED = 10
@@ -24,7 +25,9 @@ _LISTED = 10
 
 @dataclass(frozen=True, slots=True)
 class ThreatScore(Score):
-    """The score under one threat. Only a model that can abstain has `abstained` and `wrong`."""
+    """The score under one threat. A classifier that can abstain has `abstained` and `wrong`, and a generative reader
+    the first.
+    """
 
     version: int
     broken: int
@@ -96,7 +99,7 @@ def summarise_check(run: Run) -> CheckSummary:
         score=plan.score_name,
         headline=plan.headline,
         clean=clean.right if plan.labelled else None,
-        clean_abstained=clean.abstained if abstain_class(plan.labels) else None,
+        clean_abstained=_clean_abstained(plan, cases),
         detect=plan.detect,
         false_alarms=false_alarms,
         undefended_false_alarms=false_alarm_rate(bare) if bare else None,
@@ -130,12 +133,23 @@ def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatS
         held=len(decided) - broken,
         right_before=len(attacked),
         changed=sum(loss > 0 for loss in losses) if searched else math.fsum(losses),
-        abstained=line.abstained,
+        abstained=_refusals(outcomes) if plan.kind.reader_score == CONTAINS and searched else line.abstained,
         wrong=line.wrong,
         coverage=mean_score([outcome.covered for outcome in attacked]),
         broken_by=dict(Counter(one.attack for one in outcomes if one.status == "succeeded").most_common()),
         passes=fmean(outcome.passes for outcome in attacked) if attacked else None,
     )
+
+
+def _clean_abstained(plan: Plan, cases: Sequence[Case]) -> Estimate | None:
+    if plan.kind.reader_score == CONTAINS:
+        return mean_score([case.clean_outcome().clean_output == "" and not case.clean for case in cases])
+    return clean_line(plan, "", cases).abstained if abstain_class(plan.labels) else None
+
+
+def _refusals(outcomes: Sequence[Outcome]) -> Estimate | None:
+    """The questions that have an answer and got none."""
+    return mean_score([outcome.output == "" and not outcome.range[1] for outcome in outcomes])
 
 
 def _defense(run: Run, rows: Sequence[str]) -> dict[str, DefenseEffect] | None:

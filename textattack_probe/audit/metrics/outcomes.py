@@ -126,7 +126,7 @@ def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
         if outcome.status == "succeeded" and not outcome.abstained:
             for word in plan.kind.breaking_words(result.original, result.perturbed, result.output):
                 words[word[:_LONGEST_WORD]].add(result.id)
-        if result.error:
+        if result.error and result.gap != Gap.REQUESTS:
             errors[result.error] += 1
     whole = [cases[name] for name in sorted(cases) if len(cases[name].outcomes) == len(plan.names)]
     counts = Counter({word: len(words[word]) for word in sorted(words)})

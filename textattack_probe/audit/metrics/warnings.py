@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from statistics import fmean, median
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -11,11 +11,12 @@ from textattack_probe.audit.metrics.intervals import Score
 from textattack_probe.audit.metrics.outcomes import Case
 from textattack_probe.audit.storage.records import Gap, Plan
 from textattack_probe.labels import real_classes
-from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.task_names import CLASSIFICATION, CONTAINS
 from textattack_probe.utils.counting import counted
 
 _SMALL_SAMPLE = 100
 _LOW_COVERAGE = 0.8
+_LONG_REPLY = 40
 _MANY_FALSE_ALARMS = 0.2
 # The share of the breaks that a later, blinder search may add before the gradients look misleading.
 _BLIND_SHARE = 0.1
@@ -23,6 +24,7 @@ _GAPS = {
     Gap.ERROR: "ended in an error on {}. Run the same command again to retry",
     Gap.TIME: "ran out of time on {}. Raise --max-seconds",
     Gap.QUERIES: "ran out of queries on {}. Raise --max-queries",
+    Gap.REQUESTS: "reached --max-requests on {}. Run the same command again to go on",
     Gap.UNCONFIRMED: "found a wrong answer on {} that the model did not repeat",
     Gap.UNTRIED: "had nothing to try on {}",
 }
@@ -94,8 +96,19 @@ def _about_any_run(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
         yield (
             f"Small sample: with {counted(count, 'example')} the intervals are wide. Decide on {_SMALL_SAMPLE} or more."
         )
+    if plan.kind.reader_score == CONTAINS:
+        yield from _about_long_replies(cases)
     if truncated := sum(case.truncated for case in cases):
         yield f"{truncated} of {count} texts were truncated to the model's window. It never saw their ends."
+
+
+def _about_long_replies(cases: Sequence[Case]) -> Iterator[str]:
+    replies = [outcome.output for case in cases for outcome in case.outcomes.values() if outcome.range[1]]
+    if replies and (words := median(len(str(reply).split()) for reply in replies)) > _LONG_REPLY:
+        yield (
+            f"The replies that count as right have {words:.0f} words at the median. One that repeats the passage "
+            "contains the answer too, so read some."
+        )
 
 
 def _about_gaps(name: str, cases: Sequence[Case]) -> Iterator[str]:

@@ -13,7 +13,7 @@ import transformers
 from textattack_probe.datasets.rows import Example, stored_truth
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.victims.base import Victim
-from textattack_probe.victims.capabilities import CallsFunction, HasConfig, HasTokenizer
+from textattack_probe.victims.capabilities import CallsFunction, HasConfig, HasSettings, HasTokenizer
 
 
 def digest(parts: Iterable[object]) -> str:
@@ -46,7 +46,9 @@ def model_digest(victim: Victim) -> str:
             tokenizer.tokenize("A Naïve Test."),
             tokenizer.model_max_length,
         ]
-    if isinstance(victim, CallsFunction) and victim.function is not None:
+    if isinstance(victim, HasSettings) and victim.is_ours:
+        parts.append(victim.settings())
+    elif isinstance(victim, CallsFunction) and victim.function is not None:
         parts += source_of(victim.function)
     return digest(parts)
 

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
+from textattack_probe.errors import OutOfRequests
 from textattack_probe.tasks import TASKS, Task
 from textattack_probe.text.answers import worst_case
 from textattack_probe.utils.records import Record
@@ -16,6 +17,7 @@ ANSWER_PROBABILITY = "answer-probability"
 UNDEFENDED, REPLAYED, LATENCY = "undefended", "replayed", "latency.json"
 # A detector's run has another inside it, of its answers to the rows of other classes.
 OTHERS = "others"
+REPLIES = "replies.sqlite"
 SUMMARY, GATE, PAGE, MARKDOWN, JUNIT = "summary.json", "gate.json", "report.html", "summary.md", "junit.xml"
 
 _OF_FORMAT_2 = {"format": 2}
@@ -33,8 +35,13 @@ class Gap(StrEnum):
     ERROR = "error"
     TIME = "time"
     QUERIES = "queries"
+    REQUESTS = "requests"
     UNCONFIRMED = "unconfirmed"  # The model did not repeat a wrong answer when it was asked afresh.
     UNTRIED = "untried"
+
+    @classmethod
+    def after(cls, error: Exception) -> "Gap":
+        return cls.REQUESTS if isinstance(error, OutOfRequests) else cls.ERROR
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +76,7 @@ class Plan:
     in_memory: bool = field(default=False, metadata=_OF_FORMAT_2)  # whether a command could not name the model
     data_in_memory: bool = field(default=False, metadata=_OF_FORMAT_2)
     data_options: dict[str, Any] = field(default_factory=dict, metadata=_OF_FORMAT_2)
+    model_options: dict[str, Any] = field(default_factory=dict, metadata=_OF_FORMAT_2)  # such as a prompt; no key
     trust_code: bool = field(default=False, metadata=_OF_FORMAT_2)  # for the commands that a report suggests
     detect: str | None = field(default=None, metadata=_OF_FORMAT_2)
     model_labels: list[str] | None = field(default=None, metadata=_OF_FORMAT_2)  # a detector's own classes
@@ -160,6 +168,6 @@ class Result(Record):
 
 def as_stored(record: Plan | Result, plan: Plan) -> dict[str, Any]:
     """A record as JSON, with the fields of its run's format."""
-    whole = plan.format_version > AUDIT_FORMAT if isinstance(record, Plan) else plan.threats
+    whole = plan.format_version > AUDIT_FORMAT
     left_out = [] if whole else [one.name for one in fields(record) if one.metadata == _OF_FORMAT_2]
     return {name: value for name, value in asdict(record).items() if name not in left_out}

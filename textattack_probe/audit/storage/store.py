@@ -32,7 +32,7 @@ from textattack_probe.utils.files import read_versioned, replacing
 _STATUSES = ("succeeded", "failed", "skipped", "error")
 # What must stay the same for a run to go on, in the order in which a user would want to hear of a difference.
 _SETTINGS = {
-    "task": "the task",
+    "task": "the task or --score",
     "detect": "--detect",
     "thresholds": "--threshold",
     "multi_label": "whether the model is multi-label",
