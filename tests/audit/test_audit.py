@@ -103,7 +103,7 @@ def test_names_and_numbers_as_labels(audit, reviews, tmp_path):
         (["--attack", "probe-char^nope=1"], "has no option 'nope'"),
         (["--attack", "add-any"], "This is a classifier"),
         (["--attack", "input-reduction"], "does not seek a wrong answer"),
-        (["--language", "fr"], "Unknown language 'fr'"),
+        (["--language", "xx"], "Unknown language 'xx'"),
         (["--text-column", "body"], "has no column 'body'"),
     ],
 )

@@ -268,7 +268,10 @@ def test_ray_gives_the_same_results_for_a_function_in_memory(tmp_path, stored):
     assert stored(tmp_path / "1") == stored(tmp_path / "2")
 
 
-@pytest.mark.parametrize(("name", "verdict"), [("defended", "Gate failed"), ("unlabelled-reader", "Stability"), ("served-reader", "Answer rate")])
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [("defended", "Gate failed"), ("unlabelled-reader", "Stability"), ("served-reader", "Answer rate")],
+)
 def test_checks_stored_in_format_2_still_open(cli, tmp_path, name, verdict):
     """These folders were written by release 0.2.0 and must never be regenerated."""
     run = shutil.copytree(Path(__file__).with_name("format-2") / name, tmp_path / name)

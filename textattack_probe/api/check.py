@@ -15,19 +15,22 @@ from textattack_probe.audit.planning import check_plan
 from textattack_probe.audit.request import CHECK_SECONDS, SAMPLE_SIZE, Cluster, Request, data_options
 from textattack_probe.audit.sampling import draw_by_group, draw_sample, draw_stratified, rows_of_baseline
 from textattack_probe.audit.serving import serving
-from textattack_probe.audit.storage.records import UNDEFENDED, Plan
+from textattack_probe.audit.storage.records import UNDEFENDED, Plan, pads
 from textattack_probe.audit.storage.store import Run, locked
 from textattack_probe.audit.undefended import undefended_plan
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.decision import Decision
 from textattack_probe.errors import ProbeError
+from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.model_options import ModelOptions, checked_options
 from textattack_probe.models import runtime
 from textattack_probe.report.check_files import write_check_files
 from textattack_probe.report.terminal import say
+from textattack_probe.report.verdict import language_in_words
 from textattack_probe.task_names import DETECTION
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.detection import FLAGGED, OTHER
+from textattack_probe.text.protection import Protection
 from textattack_probe.validation import as_list
 from textattack_probe.victims.base import Victim
 
@@ -55,6 +58,8 @@ def check(
     blur: bool = False,
     seed: int | None = None,
     language: str | None = None,
+    keep: str | Sequence[str] | None = None,
+    padding: Any = None,
     max_queries: int | None = None,
     max_seconds: float = CHECK_SECONDS,
     workers: int | None = None,
@@ -85,6 +90,9 @@ def check(
         fail_under: The lowest score that passes: a number for the headline threat, or one for each threat's name.
         detect: The class that the model is there to flag. The score is then its recall, beside the false alarms.
         threshold: The probability from which the deployed model gives a label: a number, or one for each label.
+        language: A code such as `fr`. By default it is recognised from the sample.
+        keep: Words or regular expressions that no attack may edit, besides addresses and numbers.
+        padding: The sentences for `padding:K`: a file, a list, or `data` for a detector's other rows.
         concurrency: The examples in flight, or for a server the requests at once.
         max_requests: The most that a server gets from this call. What that cuts short is undecided.
         model_options: As for `load_victim`, such as `prompt` and `base_url`.
@@ -99,13 +107,14 @@ def check(
     )
     options["unlabelled"] = True if unlabelled else None
     size = SAMPLE_SIZE if n is None else n
-    request = Request(model, data, options, size, seed or 0, language or "en", max_queries, max_seconds)
+    request = Request(model, data, options, size, seed or 0, language, max_queries, max_seconds)
     request = replace(request, threshold=threshold, detect=detect, no_answer=no_answer)
+    request = replace(request, keep=Protection(keep or ()).keep, padding=padding)
     request = replace(request, model_options=checked_options(model_options, "check"))
     base = _open_baseline(baseline, out)
     if base:
         _say_what_the_baseline_decides(base.plan, n, seed)
-        request = _decided_as(base.plan, replace(request, seed=base.plan.seed, language=language or base.plan.language))
+        request = _decided_as(base.plan, _attacked_as(base.plan, request, as_list(threats)))
     folder = Path(tempfile.mkdtemp(prefix="textattack-probe-") if out is None else out).expanduser()
     with locked(folder), runtime.using(trust_code, device), serving(folder, cluster) as take:
         inputs = open_inputs(request, take)
@@ -115,6 +124,8 @@ def check(
         )
         plan = check_plan(request, inputs, sample, as_list(threats) or (base.plan.names if base else []))
         plan = replace(plan, other_examples=len(others))
+        if plan.language_recognised and plan.language != ENGLISH.code:  # Before the wait, so that it can be stopped.
+            say(language_in_words(plan), error=True)
         gate.check_thresholds(thresholds, plan)
         if base:
             gate.check_baseline(base, plan)
@@ -143,6 +154,14 @@ def _open_baseline(baseline: Any, out: str | os.PathLike[str] | None) -> Run | N
 def _say_what_the_baseline_decides(baseline: Plan, size: int | None, seed: int | None) -> None:
     if seed not in (None, baseline.seed) or (size and min(size, baseline.rows) != baseline.examples):
         say(f"The baseline's {baseline.examples} rows and its seed are used, not -n and --seed.", error=True)
+
+
+def _attacked_as(baseline: Plan, request: Request, threats: Sequence[str]) -> Request:
+    """What is not given is as in the baseline, so that the threats mean the same."""
+    language = request.language or (baseline.language if baseline.language_supported else None)
+    inherits = request.padding is None and baseline.padding and pads(threats or baseline.names)
+    padding = baseline.padding if inherits else request.padding
+    return replace(request, seed=baseline.seed, language=language, keep=request.keep or baseline.keep, padding=padding)
 
 
 def _decided_as(baseline: Plan, request: Request) -> Request:

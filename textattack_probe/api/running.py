@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from textattack_probe.audit import fingerprint
+from textattack_probe.audit import fingerprint, window
 from textattack_probe.audit.cluster import results_from_ray
 from textattack_probe.audit.flight import in_flight, lanes_for
 from textattack_probe.audit.jobs import Runner, blank_result, jobs_left
@@ -15,7 +15,7 @@ from textattack_probe.audit.request import Cluster
 from textattack_probe.audit.runner import runner_for
 from textattack_probe.audit.serving import check_usable, forecast, service_of
 from textattack_probe.audit.storage.digests import digest
-from textattack_probe.audit.storage.records import OTHERS, Gap, Plan, Result
+from textattack_probe.audit.storage.records import OTHERS, Gap, Plan, Result, pads
 from textattack_probe.audit.storage.store import Run, open_run
 from textattack_probe.audit.transfer import replay
 from textattack_probe.datasets.rows import Example
@@ -48,7 +48,7 @@ def begin(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path) -
     fingerprint.check_unchanged(run, victim)
     check_usable(victim)
     if service_of(victim):
-        further = plan.other_examples + fingerprint.MOST_QUERIES
+        further = plan.other_examples + fingerprint.MOST_QUERIES + window.MOST_QUERIES * pads(plan.threats)
         if text := forecast(victim, runner, jobs_left(run, plan, sample, None), further):
             say(text, error=True)
     return Begun(run, plan, victim, runner)
@@ -74,6 +74,8 @@ def finish(begun: Begun, sample: Sequence[Example], cluster: Cluster, undefended
         say(f"Stopped. The finished results are in {folder}; run the same command to go on.", error=True)
         raise
     fingerprint.record_damaged_texts(run, victim)
+    if pads(plan.threats) and plan.language_supported:
+        window.store_window(run, plan, victim)
     if jobs and (service := service_of(victim)):
         say(f"{service.limits.sent:,} requests were made.", error=True)
     return run

@@ -5,9 +5,11 @@ from textattack_probe.attack_recipes.add_any_guided import AddAnyGuided
 from textattack_probe.attack_recipes.add_sent import AddOneSent, AddSent, AddSentDiverse, AddSentMod
 from textattack_probe.attack_recipes.base import ProbeAttack
 from textattack_probe.attack_recipes.probe_char import ProbeChar
+from textattack_probe.attack_recipes.probe_disguise import ProbeDisguise
 from textattack_probe.attack_recipes.probe_exhaustive import ProbeExhaustive
 from textattack_probe.attack_recipes.probe_label_only import ProbeLabelOnly
 from textattack_probe.attack_recipes.probe_min_edit import ProbeMinEdit
+from textattack_probe.attack_recipes.probe_padding import ProbePadding
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
 
 __all__ = [
@@ -20,9 +22,11 @@ __all__ = [
     "AddSentMod",
     "ProbeAttack",
     "ProbeChar",
+    "ProbeDisguise",
     "ProbeExhaustive",
     "ProbeLabelOnly",
     "ProbeMinEdit",
+    "ProbePadding",
     "ProbeWord",
     "ProbeWordPos",
 ]

@@ -8,6 +8,7 @@ from textattack_probe.goal_functions.lower_f1 import AnswerResult
 from textattack_probe.labels import describe_labels
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
+from textattack_probe.text.invisible import revealed
 from textattack_probe.text.spans import Span
 
 _EDITED = "background: rgb(230 90 40 / 0.25); text-decoration: underline"
@@ -53,10 +54,10 @@ def _row(side: Any, styles: Mapping[Span, str]) -> str:
     for column, text in columns.items():
         line, position = f"<b>{html.escape(column.capitalize())}:</b> " if len(columns) > 1 else "", 0
         for span in (span for span in styles if span.column == column):
-            line += html.escape(text[position : span.start])
-            line += f'<span style="{styles[span]}">{html.escape(span.read(columns))}</span>'
+            line += html.escape(revealed(text[position : span.start]))
+            line += f'<span style="{styles[span]}">{html.escape(revealed(span.read(columns)))}</span>'
             position = span.end
-        lines.append(line + html.escape(text[position:]))
+        lines.append(line + html.escape(revealed(text[position:])))
     # Outside <pre>, Jupyter would typeset all that lies between two dollar signs as mathematics.
     cells = f"<b>{html.escape(answer_of(side))}</b>", "\n".join(lines)
     return "<tr>{}</tr>".format(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import classifier_goal, word_limits
+from textattack_probe.attack_recipes.shared import classifier_goal, protections, word_limits
 from textattack_probe.constraints import MeaningGuard
 from textattack_probe.language.profiles import get_language
 from textattack_probe.search_methods import AttentionRankedSearch
@@ -27,6 +27,7 @@ class ProbeChar(ProbeRecipe):
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
+        keep: str | Sequence[str] = (),
         max_percent: float | None = 0.5,
         max_words: int | None = None,
         max_char_edits: int | None = None,
@@ -44,7 +45,8 @@ class ProbeChar(ProbeRecipe):
         """
         check_flag("preserve_meaning", preserve_meaning)
         typos = Typos(kinds=kinds, keyboard=get_language(language).keyboard, max_candidates=max_candidates, seed=seed)
-        constraints = word_limits(language, protect, max_percent, max_words, max_char_edits, min_length=4)
+        constraints = word_limits(language, max_percent, max_words, max_char_edits, min_length=4)
+        constraints += protections(protect, keep, preserve_meaning)
         if preserve_meaning:
             constraints.append(MeaningGuard(language))
         return cls(

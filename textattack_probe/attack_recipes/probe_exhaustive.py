@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import character_limits, classifier_goal
-from textattack_probe.language.profiles import get_language
+from textattack_probe.attack_recipes.shared import character_edits, character_limits, classifier_goal
 from textattack_probe.search_methods import ExhaustiveSearch
-from textattack_probe.transformations import CharacterEdits
 from textattack_probe.transformations.typos import KINDS
 
 
@@ -28,6 +26,7 @@ class ProbeExhaustive(ProbeRecipe):
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
+        keep: str | Sequence[str] = (),
     ) -> Self:
         """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
 
@@ -37,7 +36,7 @@ class ProbeExhaustive(ProbeRecipe):
         """
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class),
-            constraints=character_limits(language, protect, preserve_meaning),
-            transformation=CharacterEdits(kinds=kinds, alphabet=alphabet, keyboard=get_language(language).keyboard),
+            constraints=character_limits(language, protect, keep, preserve_meaning),
+            transformation=character_edits(language, kinds, alphabet),
             search_method=ExhaustiveSearch(ranking),
         )

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import character_limits, classifier_goal
-from textattack_probe.language.profiles import get_language
+from textattack_probe.attack_recipes.shared import character_edits, character_limits, classifier_goal
 from textattack_probe.search_methods import LabelOnlySearch
-from textattack_probe.transformations import CharacterEdits
 
 
 class ProbeLabelOnly(ProbeRecipe):
@@ -26,6 +24,7 @@ class ProbeLabelOnly(ProbeRecipe):
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
+        keep: str | Sequence[str] = (),
         seed: int = 0,
     ) -> Self:
         """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
@@ -34,10 +33,9 @@ class ProbeLabelOnly(ProbeRecipe):
             attack = ProbeLabelOnly.build(load_victim("http://127.0.0.1:8000/predict", labels=["ham", "spam"]))
             print(attack.attack("Claim your free prize today", 1))
         """
-        keyboard = get_language(language).keyboard
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class),
-            constraints=character_limits(language, protect, preserve_meaning),
-            transformation=CharacterEdits(kinds=("delete", "substitute", "insert"), keyboard=keyboard),
+            constraints=character_limits(language, protect, keep, preserve_meaning),
+            transformation=character_edits(language, ("delete", "substitute", "insert")),
             search_method=LabelOnlySearch(effort=effort, max_edits=max_edits, language=language, seed=seed),
         )

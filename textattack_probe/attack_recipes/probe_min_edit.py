@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import character_limits, classifier_goal
-from textattack_probe.language.profiles import get_language
+from textattack_probe.attack_recipes.shared import character_edits, character_limits, classifier_goal
 from textattack_probe.search_methods import MinEditSearch
-from textattack_probe.transformations import CharacterEdits
 
 
 class ProbeMinEdit(ProbeRecipe):
@@ -28,6 +26,7 @@ class ProbeMinEdit(ProbeRecipe):
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
+        keep: str | Sequence[str] = (),
         screen: bool = False,
         seed: int = 0,
     ) -> Self:
@@ -37,12 +36,9 @@ class ProbeMinEdit(ProbeRecipe):
             attack = ProbeMinEdit.build(load_victim("my-model"), max_edits=3)
             print(attack.attack("A warm, funny film.", 1))
         """
-        keyboard = get_language(language).keyboard
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class, screen),
-            constraints=character_limits(language, protect, preserve_meaning),
-            transformation=CharacterEdits(
-                kinds=("delete", "substitute", "insert"), alphabet=alphabet, keyboard=keyboard
-            ),
+            constraints=character_limits(language, protect, keep, preserve_meaning),
+            transformation=character_edits(language, ("delete", "substitute", "insert"), alphabet),
             search_method=MinEditSearch(ranking, effort=effort, max_edits=max_edits, seed=seed),
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import classifier_goal, word_limits
+from textattack_probe.attack_recipes.shared import classifier_goal, protections, word_limits
 from textattack_probe.constraints import MeaningGuard, SamePartOfSpeech, SentenceSimilarity
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations import MaskedWordSwap
@@ -34,6 +34,7 @@ class ProbeWord(ProbeRecipe):
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
         protect: str | Sequence[str] = (),
+        keep: str | Sequence[str] = (),
         max_percent: float | None = 0.5,
         max_words: int | None = None,
         max_char_edits: int | None = None,
@@ -54,7 +55,8 @@ class ProbeWord(ProbeRecipe):
         check_flag("preserve_meaning", preserve_meaning)
         goal_function = classifier_goal(model_wrapper, goal, target_class, screen)
         search = AttentionRankedSearch(ranking, seed=seed)
-        constraints = word_limits(language, protect, max_percent, max_words, max_char_edits)
+        constraints = word_limits(language, max_percent, max_words, max_char_edits)
+        constraints += protections(protect, keep, preserve_meaning)
         if cls._same_part_of_speech:
             constraints.append(SamePartOfSpeech(language))
         constraints.append(SentenceSimilarity(min_similarity, language=language, model=sentence_encoder))

@@ -16,6 +16,7 @@ from textattack_probe.goal_functions.lower_f1 import AnswerResult
 from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
+from textattack_probe.text.invisible import revealed
 from textattack_probe.text.spans import Span
 
 
@@ -91,7 +92,10 @@ def as_our_result(result: Any) -> ProbeResult:
 
 
 def _marked(columns: Mapping[str, str], spans: list[Span], color: str, method: str | None) -> str:
-    escape = html.escape if method == "html" else str
+    def escape(text: str) -> str:
+        shown = revealed(text) if method in ("ansi", "html") else text  # A file gets the text as the model did.
+        return html.escape(shown) if method == "html" else shown
+
     lines = []
     for column, text in columns.items():
         line, position = "", 0

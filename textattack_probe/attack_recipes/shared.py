@@ -5,11 +5,15 @@ from typing import Any
 
 from textattack.constraints.pre_transformation import RepeatModification
 
-from textattack_probe.constraints import ContentWordsOnly, EditBudget, MeaningGuard, ProtectedColumns
+from textattack_probe.constraints import ContentWordsOnly, EditBudget, MeaningGuard, ProtectedColumns, ProtectedText
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions import Abstention, LabelChange, Misclassification
+from textattack_probe.language.profiles import get_language
+from textattack_probe.transformations import CharacterEdits
 from textattack_probe.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
+
+Names = str | Sequence[str]
 
 
 def classifier_goal(
@@ -26,25 +30,34 @@ def classifier_goal(
     return Abstention(victim, "evade" if goal is None else goal, target_class=target_class, screen=screen)
 
 
-def character_limits(language: str, protect: str | Sequence[str], preserve_meaning: bool) -> list[Any]:
-    """Any character may change, outside the protected columns."""
+def character_edits(language: str, kinds: Sequence[str], alphabet: str | None = None) -> CharacterEdits:
+    record = get_language(language)
+    letters = f"{record.alphabet} " if alphabet is None else alphabet
+    return CharacterEdits(kinds=kinds, alphabet=letters, keyboard=record.keyboard)
+
+
+def protections(protect: Names, keep: Names, guarded: bool = True) -> list[Any]:
+    """The columns and the text that stay. The papers' own attacks, without the guard, edit addresses too."""
+    columns = [ProtectedColumns(protect)] if protect else []
+    return [*columns, ProtectedText(keep)] if keep or guarded else columns
+
+
+def character_limits(language: str, protect: Names, keep: Names, preserve_meaning: bool) -> list[Any]:
+    """Any character may change, outside what is protected."""
     check_flag("preserve_meaning", preserve_meaning)
-    return [*([ProtectedColumns(protect)] if protect else []), *([MeaningGuard(language)] if preserve_meaning else [])]
+    return [*protections(protect, keep, preserve_meaning), *([MeaningGuard(language)] if preserve_meaning else [])]
 
 
 def word_limits(
     language: str,
-    protect: str | Sequence[str],
     max_percent: float | None,
     max_words: int | None,
     max_char_edits: int | None,
     *,
     min_length: int = 1,
 ) -> list[Any]:
-    """Content words only, each once, outside the protected columns and within the budget."""
+    """Content words only, each once, within the budget."""
     limits = [ContentWordsOnly(language, min_length=min_length), RepeatModification()]
-    if protect:
-        limits.append(ProtectedColumns(protect))
     if (max_percent, max_words, max_char_edits) != (None, None, None):
         limits.append(EditBudget(max_percent, max_words=max_words, max_char_edits=max_char_edits))
     return limits

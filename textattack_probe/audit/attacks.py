@@ -28,13 +28,19 @@ def _recipe(spec: str) -> Any:
     return pkgutil.resolve_name(table[name])
 
 
-def choose_attacks(specs: Sequence[str], seed: int, language: str) -> dict[str, dict[str, Any]]:
+def choose_attacks(
+    specs: Sequence[str], seed: int, language: str, keep: Sequence[str] = ()
+) -> dict[str, dict[str, Any]]:
     """Each attack with its options. A recipe that has them gets the guard, the seed and the language."""
     chosen = {}
     for spec in specs:
         build, (name, options) = _recipe(spec).build, parse_options(spec)
         check_names(name, build, options)
         defaults = {"preserve_meaning": True, "seed": seed, "language": language}
+        if keep and not name.startswith(("add-", "probe-padding")):  # Those change nothing.
+            if "keep" not in inspect.signature(build).parameters:
+                raise ProbeError(f"--keep cannot protect text from {name}, which has no such option.")
+            defaults["keep"] = list(keep)
         chosen[spec] = {key: defaults[key] for key in defaults if key in inspect.signature(build).parameters} | options
     return chosen
 

@@ -28,14 +28,16 @@ class ThreatRunner:
         self.threats: dict[str, Threat] = {}
         self.cascades: dict[str, tuple[Admitted, list[Stage]]] = {}
         for name in plan.threats:
-            threat: Threat | None = threat_named(name, plan.task, plan.language, plan.seed)
+            threat: Threat | None = threat_named(
+                name, plan.task, plan.language, plan.seed, keep=plan.keep, padding=plan.padding
+            )
             while threat and threat.name not in self.threats:
                 self.threats[threat.name] = threat
                 if isinstance(threat, SearchedThreat):
                     admitted = Admitted(threat)
                     stages = threat.label_only_stages if plan.labels_only else threat.stages
                     self.cascades[threat.name] = admitted, stages(victim, admitted)
-                threat = threat.weaker()
+                threat = threat.weaker(plan.threats)
 
     def run(self, job: Job) -> Iterator[Result]:
         clean = self._clean(blank_result(self.plan, job.example, job.names[0]))
@@ -51,7 +53,7 @@ class ThreatRunner:
             threat: Threat | None = self.threats[name]
             while threat:
                 names.add(threat.name)
-                threat = threat.weaker()
+                threat = threat.weaker(self.plan.threats)
         bounds = (
             most_queries(self.cascades[name][1], words) if name in self.cascades else MOST_VARIANTS for name in names
         )
@@ -73,7 +75,7 @@ class ThreatRunner:
         return replace(graded, truth=truth, group=task.group(blank.original, truth, self.plan.labels))
 
     def _attack(self, threat: Threat, clean: Result, job: Job, known: dict[str, Result]) -> Result:
-        weaker = threat.weaker()
+        weaker = threat.weaker(self.plan.threats)
         if weaker and weaker.name not in known:
             self._attack(weaker, clean, job, known)
         truth: Any = job.example.truth if self.plan.labelled else clean.truth
@@ -94,15 +96,13 @@ class ThreatRunner:
 
     def _try(self, trial: Trial, job: Job) -> None:
         threat = trial.threat
-        if trial.is_broken:
-            return
-        if not threat.can_attack(trial.clean.original):
+        if not (self.plan.language_supported and threat.can_attack(trial.clean.original)):
             trial.gap = Gap.UNTRIED
         elif isinstance(threat, SampledThreat):
             trial.sample(threat)
         else:
             for hint in job.hints:
-                if hint.threat == threat.name:
+                if hint.threat == threat.name and not trial.is_broken:
                     trial.verify(REPLAY, hint.perturbed)
             self._search(trial)
 
@@ -111,7 +111,8 @@ class ThreatRunner:
         admitted.original, admitted.truth = trial.clean.original, trial.truth
         edited = trial.closest or trial.clean.original
         for stage in stages:
-            if trial.is_broken or (stage.seeks_abstention and trial.has_abstained) or trial.budget.is_spent():
+            is_done = (trial.is_broken and not stage.surveys) or (stage.seeks_abstention and trial.has_abstained)
+            if is_done or trial.budget.is_spent():
                 return
             try:
                 trial.search(stage, edited if stage.continues else trial.clean.original)

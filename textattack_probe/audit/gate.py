@@ -19,7 +19,7 @@ from textattack_probe.audit.metrics.false_alarms import SPECIFICITY, unflagged_r
 from textattack_probe.audit.metrics.intervals import Range, Score, ranged_score
 from textattack_probe.audit.metrics.outcomes import Case, tally
 from textattack_probe.audit.metrics.regression import Verdict, judge_drop
-from textattack_probe.audit.storage.records import CHECK_FORMAT, GATE, OTHERS, Gap, Plan
+from textattack_probe.audit.storage.records import CHECK_FORMAT, GATE, OTHERS, Gap, Plan, pads
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.utils.counting import counted
@@ -71,6 +71,11 @@ def _share(value: Any) -> float:
 def check_thresholds(thresholds: Thresholds, plan: Plan) -> None:
     scored = [CLEAN, *plan.names, *[SPECIFICITY] * bool(plan.other_examples)]
     for name in thresholds:
+        if name is None and plan.kind.headline_threat in plan.left_out:
+            raise ProbeError(
+                f"--fail-under X is for {plan.kind.headline_threat}, which this language lacks. Name a threat, as in "
+                f"--fail-under {plan.headline}=X."
+            )
         if name not in (None, *scored):
             known = ", ".join(scored)
             raise ProbeError(f"--fail-under names {name!r}, which this check does not score. Choose from: {known}.")
@@ -123,6 +128,8 @@ def check_baseline(baseline: Run, plan: Plan) -> None:
         raise ProbeError(
             f"The baseline {baseline.folder} differs in its task, score, language or use of labels. {again}."
         )
+    if old.keep != plan.keep or (plan.padding != old.padding and pads(plan.names)):
+        raise ProbeError(f"The baseline {baseline.folder} has another --keep or --padding. {again}, or leave them out.")
     if not detect_alike(old, plan):
         raise ProbeError(f"The baseline {baseline.folder} detects {old.detect}, not {plan.detect}. {again}.")
     for name, threat in plan.threats.items():

@@ -1,6 +1,7 @@
 """From a request and its sample to the plan of an audit or a check."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,8 @@ from textattack_probe import __version__
 from textattack_probe.audit.attacks import choose_attacks, preset
 from textattack_probe.audit.inference import TRIAL_ROWS, is_randomised, try_out
 from textattack_probe.audit.inputs import Inputs, is_name
+from textattack_probe.audit.languages import choose_language
+from textattack_probe.audit.padding import padding_of
 from textattack_probe.audit.request import Request
 from textattack_probe.audit.serving import service_of
 from textattack_probe.audit.storage.digests import data_digest, digest, file_digest, model_digest
@@ -19,29 +22,41 @@ from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.decision import Decision, without_decision
 from textattack_probe.defenses.folders import is_defended
 from textattack_probe.defenses.retraining import is_trainable
+from textattack_probe.defenses.vocabulary import CORRECTED
+from textattack_probe.errors import ProbeError
 from textattack_probe.labels import abstain_class
+from textattack_probe.language.profiles import ENGLISH, get_language
 from textattack_probe.loading import is_served_or_prompted
 from textattack_probe.models import runtime
 from textattack_probe.rankings import is_white_box
 from textattack_probe.task_names import ANSWER_GENERATION, F1
 from textattack_probe.text.answers import Answers
+from textattack_probe.text.protection import Protection
 from textattack_probe.threats import threat_named
 from textattack_probe.threats.base import SearchedThreat, Threat
+from textattack_probe.threats.padding import Padding
+from textattack_probe.threats.words import Words
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.extractive import ExtractiveReader
 from textattack_probe.victims.reader import Reader
 
 _LOW_F1 = 0.6
+_WORD_ATTACK = "probe-word"
 
 
 def audit_plan(request: Request, inputs: Inputs, sample: Sequence[Example], specs: Sequence[str]) -> Plan:
-    plan = _plan(request, inputs, sample)
-    specs = specs or preset(plan.kind, abstains=abstain_class(plan.labels) is not None)
-    attacks = choose_attacks(specs, request.seed, request.language)
+    plan, language = _plan(request, inputs, sample), choose_language(request.language or ENGLISH.code, sample)
+    notices = [*plan.notices, *language.notices, *_about_keep(request.keep, sample)]
+    if not specs:
+        specs = preset(plan.kind, abstains=abstain_class(plan.labels) is not None)
+        if _WORD_ATTACK in specs and not Words.works_in(record := get_language(language.code)):
+            specs.remove(_WORD_ATTACK)
+            notices.append(f"{_WORD_ATTACK} is left out: it does not work in {record.name}.")
+    attacks = choose_attacks(specs, request.seed, language.code, request.keep)
     named = [value for options in attacks.values() for value in options.values() if isinstance(value, str)]
     files = {name: file_digest(Path(name)) for name in named if Path(name).is_file()}
-    plan = replace(plan, attacks=attacks, option_files=files, defended=is_defended(inputs.model_name))
+    plan = replace(plan, attacks=attacks, option_files=files, defended=is_defended(inputs.model_name), notices=notices)
     return replace(plan, format_version=CHECK_FORMAT) if _needs_format_2(plan, inputs.victim) else plan
 
 
@@ -52,15 +67,27 @@ def _needs_format_2(plan: Plan, victim: Victim) -> bool:
 
 
 def check_plan(request: Request, inputs: Inputs, sample: Sequence[Example], names: Sequence[str]) -> Plan:
-    plan = _plan(request, inputs, sample)
-    threats = [threat_named(name, plan.task, request.language) for name in names or plan.kind.standard_threats]
-    families = list(dict.fromkeys(threat.family for threat in threats))
-    threats.sort(key=lambda threat: (families.index(threat.family), threat.size))
+    plan, language = _plan(request, inputs, sample), choose_language(request.language, sample)
+    asked = [threat_named(name, plan.task, language.code) for name in names or plan.kind.standard_threats]
+    families = list(dict.fromkeys(threat.family for threat in asked))
+    asked.sort(key=lambda threat: (families.index(threat.family), threat.size))
+    threats = [threat for threat in asked if threat.works_in(threat.language)]
+    left_out = [threat.name for threat in asked if threat not in threats]
+    lacking = [f"{name} is left out: it does not work in {asked[0].language.name}." for name in left_out]
+    if not threats:
+        raise ProbeError(f"{' '.join(lacking)} No threat is left to check.")
     return replace(
         plan,
         format_version=CHECK_FORMAT,
         threats={threat.name: _described(threat, inputs.victim) for threat in threats},
-        language=request.language,
+        language=language.code,
+        language_supported=language.supported,
+        language_recognised=request.language is None,
+        left_out=left_out,
+        keep=sorted(set(request.keep)),
+        padding=_padding(request, inputs, threats),
+        padding_source=os.fspath(request.padding) if is_name(request.padding) else None,
+        notices=[*plan.notices, *language.notices, *lacking, *_about_keep(request.keep, sample)],
         labelled=inputs.dataset.labelled,
         sample_digest=digest(sorted(example.id for example in sample)),
         defended=has_undefended(inputs.victim),
@@ -72,12 +99,25 @@ def check_plan(request: Request, inputs: Inputs, sample: Sequence[Example], name
     )
 
 
+def _padding(request: Request, inputs: Inputs, threats: Sequence[Threat]) -> list[str]:
+    sizes = [threat.size for threat in threats if isinstance(threat, Padding)]
+    if request.padding is not None and not sizes:
+        raise ProbeError("--padding is for the threat padding:K, which this check does not have. Add it with --threat.")
+    return padding_of(request, inputs, max(sizes)) if sizes else []
+
+
+def _about_keep(keep: Sequence[str], sample: Sequence[Example]) -> list[str]:
+    texts = [text for example in sample for text in example.texts]
+    unused = (pattern for pattern in keep if not any(map(Protection(pattern).kept_spans, texts)))
+    return [f"--keep {pattern!r} matches nothing in the sample." for pattern in unused]
+
+
 def _described(threat: Threat, victim: Victim) -> dict[str, Any]:
     return {
         "version": threat.version,
         "description": threat.description,
         "searched": isinstance(threat, SearchedThreat),
-        "remedy": list(threat.remedy) if _takes_a_wrapper(victim) else [],
+        "remedy": list(threat.remedy) if _takes_a_wrapper(victim) and threat.language.code in CORRECTED else [],
         "training_remedy": list(threat.training_remedy) if is_trainable(victim) else [],
     }
 

@@ -23,13 +23,15 @@ class Request:
     data_options: Mapping[str, Any]
     size: int = SAMPLE_SIZE
     seed: int = 0
-    language: str = "en"
+    language: str | None = "en"  # None lets a check tell it from the texts
     max_queries: int | None = AUDIT_QUERIES
     max_seconds: float = AUDIT_SECONDS
     threshold: Any = None
     detect: str | int | None = None
     no_answer: bool | None = None
     model_options: Mapping[str, Any] = field(default_factory=dict)  # further keywords of `load_victim`
+    keep: Sequence[str] = ()
+    padding: Any = None  # `data`, or what `AddPadding` takes
 
     @property
     def multi_label(self) -> bool | None:

@@ -52,6 +52,9 @@ class Finding:
     score: float
     exact: float
 
+    def as_stored(self) -> dict[str, Any]:
+        return {"perturbed": dict(self.perturbed), "output": self.output, "score": self.score}
+
 
 class Trial:
     """The evidence so far. It survives an error or a time-out in the middle of a stage.
@@ -74,6 +77,7 @@ class Trial:
         self.error: str | None = None
         self.last_attack = ""
         self._variants: list[Finding] = []
+        self._tricks: dict[str, Finding] = {}
         self._passes = victim.meter.passes
         self._candidates = 0
         self._network_outputs: Outputs = {}
@@ -131,10 +135,11 @@ class Trial:
             return
         with nullcontext() if self.plan.randomised else remembering(self.victim, self._network_outputs):
             outcome = self.budget.attack(stage.attack, start, self.truth, partial(self._observe, stage))
-        self.covered |= bool(isinstance(outcome, ProbeResult) and outcome.search and outcome.search.covered)
-        best = outcome.perturbed_result
-        perturbed = columns_of(best.attacked_text)
-        claimed = Finding(stage.name, perturbed, best.output, *self.plan.kind.grade(best.output, self.truth))
+        if isinstance(outcome, ProbeResult) and outcome.search:
+            self.covered |= outcome.search.covered
+            self._tricks |= {kind: self._claimed(kind, result) for kind, result in outcome.search.by_kind.items()}
+        claimed = self._claimed(stage.name, outcome.perturbed_result)
+        perturbed = claimed.perturbed
         if self._harm(claimed) > self._harm(self.worst):
             self.verify(stage.name, perturbed)
         if self._harm(claimed) > self._harm(self.worst):
@@ -143,8 +148,13 @@ class Trial:
             self.verify(stage.name, self._stumbled_on.pop())
         while self._declined and self.worst.score:
             self.verify(stage.name, self._declined.pop())
-        if self.threat.sized and not (self.is_broken or stage.seeks_abstention):
+        if self.threat.sized and self.threat.stepwise and not (self.is_broken or stage.seeks_abstention):
             self._choose_closest(perturbed if perturbed != start and claimed.score else None)
+
+    def _claimed(self, attack: str, result: GoalFunctionResult) -> Finding:
+        """What a search saw, which is not verified."""
+        grade = self.plan.kind.grade(result.output, self.truth)
+        return Finding(attack, columns_of(result.attacked_text), result.output, *grade)
 
     def _choose_closest(self, chosen: Columns | None) -> None:
         """`chosen` is the search's own best attempt, which is admitted even if none of those that we kept is."""
@@ -214,5 +224,6 @@ class Trial:
             error=error,
             gap=gap,
             closest=dict(self.closest) if self.closest and not broken else None,
-            variants=[{"perturbed": one.perturbed, "output": one.output, "score": one.score} for one in self._variants],
+            variants=[one.as_stored() for one in self._variants],
+            tricks={kind: one.as_stored() for kind, one in self._tricks.items()},
         )

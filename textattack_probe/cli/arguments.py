@@ -20,7 +20,11 @@ Blur = Annotated[bool, Option("--blur", help="Open the report with its texts blu
 Train = Annotated[str, Argument(metavar="TRAIN", help="The training data: a file or a hub data set.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Decides every random choice.")]
-Language = Annotated[str, Option(help="en or de.")]
+Language = Annotated[str, Option(help="The texts' language, as a code such as en, de or fr.")]
+Keep = Annotated[
+    list[str] | None,
+    Option(metavar="WORD|PATTERN", help="A word or a regular expression that no attack may edit. Repeatable."),
+]
 Workers = Annotated[int | None, Option(min=1, help="Processes to attack with on Ray, each with its own model.")]
 RayAddress = Annotated[str | None, Option(help="A running Ray cluster to use.")]
 TextColumn = Annotated[list[str] | None, Option(help="The text's column. Twice for a pair.")]

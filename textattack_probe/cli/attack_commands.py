@@ -23,7 +23,8 @@ def check(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="noise, typos:K, words:K, distractor or word-salad. Repeatable. By default the standard ones.",
+            help="noise, typos:K, words:K, disguise:K, padding:K, distractor or word-salad. Repeatable. "
+            "By default the standard ones.",
         ),
     ] = None,
     num_examples: Annotated[
@@ -49,7 +50,12 @@ def check(
     config: Config = None,
     blur: shared.Blur = False,
     seed: Annotated[int | None, Option(min=0, max=2**32 - 1, help="Decides every random choice. By default 0.")] = None,
-    language: Annotated[str | None, Option(help="en, the default, or de.")] = None,
+    language: Annotated[str | None, Option(help="A code such as fr. By default it is told from the texts.")] = None,
+    keep: shared.Keep = None,
+    padding: Annotated[
+        str | None,
+        Option(metavar="FILE|data", help="The sentences for padding:K. `data` takes a detector's other rows."),
+    ] = None,
     max_queries: Annotated[
         int | None, Option(min=2, help="For each threat on an example. What it cuts is undecided.")
     ] = None,
@@ -116,6 +122,8 @@ def check(
         blur=blur,
         seed=seed,
         language=language,
+        keep=keep,
+        padding=padding,
         max_queries=max_queries,
         max_seconds=max_seconds,
         workers=workers,
@@ -150,6 +158,7 @@ def audit(
     ] = None,
     seed: shared.Seed = 0,
     language: shared.Language = "en",
+    keep: shared.Keep = None,
     max_queries: Annotated[int, Option(min=2, help="For each attack on an example.")] = defaults.AUDIT_QUERIES,
     max_seconds: Annotated[float, Option(help="For each attack on an example.")] = defaults.AUDIT_SECONDS,
     fail_under: Annotated[
@@ -193,7 +202,7 @@ def audit(
     )
     request = defaults.Request(model, data, options, size, seed, language, max_queries, max_seconds)
     request = replace(request, data=_read_at_once(data, options), threshold=threshold, no_answer=no_answer)
-    request = replace(request, model_options=model_options)
+    request = replace(request, model_options=model_options, keep=keep or ())
     cluster = defaults.Cluster(workers, ray_address, concurrency, max_requests)
     from textattack_probe.audit import gate
 

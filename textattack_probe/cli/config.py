@@ -13,7 +13,7 @@ from textattack_probe.utils.notices import one_line
 
 _TABLE = "textattack-probe"
 _ALIASES = {"n": "num_examples", "threats": "threat", "text_columns": "text_column"}
-_REPEATABLE = ("threat", "fail_under", "threshold", "text_column", "label_column")
+_REPEATABLE = ("threat", "fail_under", "threshold", "keep", "text_column", "label_column")
 _SWITCHES = ("stratify", "unlabelled", "blur", "multi_label", "no_answer", "header", "trust_code")
 
 
@@ -85,4 +85,5 @@ def _beside(config: Path, name: str, value: str) -> str:
     file = value.rpartition(":")[0] if ".py:" in value else value
     exists = os.path.exists(config.parent / file)  # noqa: PTH110 (Path.exists raises on a long prompt)
     is_path = name in ("out", "baseline") or (name in ("model", "data", "prompt") and exists)
+    is_path |= name == "padding" and value != "data"
     return str(config.parent / value) if is_path else value

@@ -55,8 +55,17 @@ def _print_check(plan: Plan, summary: CheckSummary, title: str) -> None:
     if alarms := summary.false_alarms:
         rows["false alarms"] = [with_interval(alarms), "", "", str(alarms.undecided)]
     print_table(title, header, ([name, *cells] for name, cells in rows.items()))
-    if helped := verdict.defense_verdict(plan, summary):
-        say(helped)
+    for name, one in summary.threats.items():
+        if one.tricks:
+            tricks = ([kind, with_interval(score)] for kind, score in one.tricks.items())
+            print_table(f"{name}, each kind of trick by itself", ["", f"{summary.score} (95%)"], tricks)
+    notes = (
+        verdict.window_in_words(summary.window),
+        verdict.defense_verdict(plan, summary),
+        verdict.language_in_words(plan),
+    )
+    for note in filter(None, notes):
+        say(note)
 
 
 def _print_audit(plan: Plan, summary: Summary, title: str) -> None:

@@ -11,6 +11,7 @@ from textattack_probe.constraints.editable_words import ContentWordsOnly, Protec
 from textattack_probe.constraints.meaning_guard import MeaningGuard
 from textattack_probe.constraints.no_restatement import NoRestatement
 from textattack_probe.constraints.part_of_speech import SamePartOfSpeech
+from textattack_probe.constraints.protected_text import ProtectedText
 from textattack_probe.constraints.sentence_similarity import SentenceSimilarity
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "MeaningGuard",
     "NoRestatement",
     "ProtectedColumns",
+    "ProtectedText",
     "SamePartOfSpeech",
     "SentenceSimilarity",
 ]

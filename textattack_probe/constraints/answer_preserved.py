@@ -23,7 +23,7 @@ class AnswerPreserved(Constraint):
 
     def __init__(self, *, model: str | None = None) -> None:
         super().__init__(compare_against_original=True)
-        self.model = model or ENGLISH.entailment_model
+        self.model = ENGLISH.helper(model or ENGLISH.entailment_model, "entailment model")
 
     def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
         original = columns_of(reference_text)

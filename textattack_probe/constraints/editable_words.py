@@ -16,7 +16,7 @@ class ContentWordsOnly(PreTransformationConstraint):
     """Leaves alone stop words in any letter case, and tokens without a letter.
 
     Args:
-        language: `en` or `de`.
+        language: Its code, such as `en`.
         min_length: Shorter words are left alone too.
     """
 

@@ -30,7 +30,7 @@ class MeaningGuard(TextConstraint):
     are not shown to the entailment model, which they fool as they fool the victim; it is loaded when first needed.
 
     Args:
-        language: `en` or `de`.
+        language: Its code, such as `en`.
         model: An entailment model's hub name or folder, if not the language's default.
         min_entailment: The probability of entailment needed in both directions. At 0, only contradictions fail.
     """
@@ -84,6 +84,8 @@ class MeaningGuard(TextConstraint):
         if len(self._verdicts) > _REMEMBERED:
             self._verdicts.clear()
         if new := [pair for pair in pairs if pair not in self._verdicts]:
+            if self.model is None:  # With no model to vouch for a swap of real words, only misspellings pass.
+                return []
             for pair, verdict in zip(new, EntailmentModel(self.model).judge(new), strict=True):
                 self._verdicts[pair] = verdict.entailment >= self.min_entailment and verdict.contradiction <= 0.5
         return [pair for pair in pairs if self._verdicts[pair]]
@@ -109,7 +111,7 @@ def _spells_a_word(old: str, new: str, language: Language) -> bool:
 def _facts(words: list[str], language: Language) -> tuple[int, list[str]]:
     """How many negations there are among some words, and which numbers."""
     parts = [part for word in words for part in word.split("-")]
-    negations = sum(part in language.negations or part.endswith("n't") for part in parts)
+    negations = sum(language.is_negation(part) or part.endswith("n't") for part in parts)
     numbers = [part for part in parts if part in language.number_words] + _NUMBER.findall(" ".join(words))
     return negations, numbers
 

@@ -14,7 +14,7 @@ class SamePartOfSpeech(TextConstraint):
     """Each changed word keeps its coarse part of speech, tagged in the original's context.
 
     Args:
-        language: `en` or `de`.
+        language: Its code, such as `en`.
         tagger: An object whose `tag(words)` returns one tag a word, if not HanTa.
     """
 

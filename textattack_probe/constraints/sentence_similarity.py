@@ -16,7 +16,7 @@ class SentenceSimilarity(TextConstraint):
     Args:
         threshold: From 0 to 1.
         window: The window's width in words.
-        language: `en` or `de`.
+        language: Its code, such as `en`.
         model: A sentence-transformers model's hub name or folder, if not the language's default.
     """
 
@@ -29,7 +29,8 @@ class SentenceSimilarity(TextConstraint):
         check_share("threshold", threshold)
         check_count("window", window, 3)
         self.threshold, self.window = threshold, window
-        self.model = model or get_language(language).sentence_encoder
+        record = get_language(language)
+        self.model = record.helper(model or record.sentence_encoder, "sentence encoder")
         self._encoder = SentenceEncoder(self.model)
 
     def _allows(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:

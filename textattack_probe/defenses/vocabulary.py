@@ -12,8 +12,11 @@ import regex
 from wordfreq import get_frequency_dict
 
 from textattack_probe.language.morphology import is_real_word
-from textattack_probe.language.profiles import get_language, plain
+from textattack_probe.language.profiles import plain
+from textattack_probe.validation import check_choice
 
+# The corrector strips accents and reads other scripts as look-alikes, which would harm other languages.
+CORRECTED = ("en", "de")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)*")
 _AFFIXES = regex.compile(r"^(?:un|non|over|anti)|(?:ly|ness|less|ish|s|keit|heit)$")
 _RAREST_TARGET = 1e-7
@@ -31,7 +34,8 @@ class Vocabulary:
     """Counts of the training texts' words and word pairs, backed by wordfreq's list. Look words up by `key_of`."""
 
     def __init__(self, language: str, counts: Mapping[str, int], pairs: Mapping[str, int]) -> None:
-        self.language, self.counts, self.pairs = get_language(language).code, dict(counts), dict(pairs)
+        check_choice("language for this corrector", language, CORRECTED)
+        self.language, self.counts, self.pairs = language, dict(counts), dict(pairs)
         self._total = max(sum(self.counts.values()), _FULL_WEIGHT)
 
     @classmethod

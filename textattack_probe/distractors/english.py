@@ -1,12 +1,8 @@
 """The sentence rules are English grammar, and would write nonsense in any other language."""
 
-from functools import cache
-
-from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
-from langdetect.lang_detect_exception import LangDetectException
-
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.profiles import ENGLISH, GERMAN, plain
+from textattack_probe.language.detection import guess_language
+from textattack_probe.language.profiles import CODES, ENGLISH, GERMAN, plain
 from textattack_probe.text.changes import WORD
 
 _ONLY_ENGLISH = (
@@ -20,26 +16,9 @@ def require_english(question: str, context: str) -> None:
         words = WORD.findall(plain(text))
         if sum(word in _ONLY_ENGLISH for word in words) > len(words) / 25:
             continue
-        if (language := _detect(f"{text} {context[:2000]}")) != "en":
-            option = ", with language='de'" if language == GERMAN.code else ""
+        if (language := guess_language(f"{text} {context[:2000]}")) != "en":
+            option = f", with language={language!r}" if language in CODES else ""
             raise ProbeError(
                 f"Distractor sentences are English only, and the question {question[:60]!r} or its passage seems to "
                 f"be in another language ({language}). Use add-any or add-common{option}."
             )
-
-
-@cache
-def _detectors() -> DetectorFactory:
-    factory = DetectorFactory()
-    factory.load_profile(PROFILES_DIRECTORY)
-    factory.set_seed(0)
-    return factory
-
-
-def _detect(text: str) -> str:
-    detector = _detectors().create()
-    detector.append(text)
-    try:
-        return str(detector.detect())
-    except LangDetectException:
-        return "en"

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from functools import cache
 
+from textattack_probe.language.files import read_data
 from textattack_probe.language.morphology import all_lemmas
-from textattack_probe.language.profiles import Language, read_data
+from textattack_probe.language.profiles import Language
 
 
 @cache

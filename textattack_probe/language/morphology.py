@@ -1,19 +1,21 @@
 """English inflection, and which spellings are real words."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 import lemminflect
-from wordfreq import zipf_frequency
+from wordfreq import freq_to_zipf, get_frequency_dict, zipf_frequency
+from wordfreq.language_info import get_language_info
 
+from textattack_probe.language.profiles import get_language, plain
 from textattack_probe.language.tagger import coarse
 
 _PENN = {
     "NN1": "NN", "NN2": "NNS", "AJ0": "JJ", "AJC": "JJR", "AJS": "JJS",
     "VVB": "VB", "VVI": "VB", "VVZ": "VBZ", "VVD": "VBD", "VVN": "VBN", "VVG": "VBG",
 }  # fmt: skip
-# wordfreq lists common misspellings too; few of them reach this frequency.
-_REAL_WORD_ZIPF = {"en": 3.0, "de": 2.0}
+_COMMON_ZIPF, _SHARED_WITH_ENGLISH = 3.5, 0.3
 
 
 @lru_cache(maxsize=65536)
@@ -47,4 +49,32 @@ def is_real_word(word: str, language: str) -> bool:
     word = unicodedata.normalize("NFC", word)
     if "-" in word.strip("-"):
         return all(is_real_word(part, language) for part in word.split("-") if part)
-    return (language == "en" and bool(lemmas(word))) or zipf_frequency(word, language) >= _REAL_WORD_ZIPF[language]
+    return (language == "en" and bool(lemmas(word))) or zipf(word, language) >= get_language(language).real_word_zipf
+
+
+def zipf(word: str, language: str) -> float:
+    """How common a word is: the logarithm of its count in a billion words, and 0 if it is not listed."""
+    frequency = get_frequency_dict(language).get(word)
+    # wordfreq's own look-up splits and normalises, which is slow, and for Korean needs MeCab.
+    is_plain_typo = not frequency and word.isascii() and word.isalpha() and word.islower()
+    if get_language_info(language)["tokenizer"] == "regex" and not is_plain_typo:
+        return float(zipf_frequency(word, language))
+    return float(freq_to_zipf(frequency)) if frequency else 0.0
+
+
+def fits_in_place_of(old: str, new: str, language: str) -> bool:
+    """Stands in for a tagger, in a language that lists its endings: the new word has one of the same class.
+
+    It must also be a common word there and not an English one, since a multilingual model proposes translations.
+    """
+    if not (endings := get_language(language).endings):
+        return True
+    old, new = (plain(word).rpartition("'")[2] for word in (old, new))
+    is_native = zipf(new, language) >= max(_COMMON_ZIPF, zipf(new, "en") - _SHARED_WITH_ENGLISH)
+    return is_native and _ending_class(old, endings) == _ending_class(new, endings)
+
+
+def _ending_class(word: str, endings: Sequence[str]) -> str:
+    """The one that has the word's longest ending."""
+    fitting = ((len(one), group) for group in endings for one in group.split(",") if word.endswith(one))
+    return max(fitting, default=(0, ""))[1]

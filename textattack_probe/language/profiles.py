@@ -1,28 +1,68 @@
-"""What `language='en'` and `language='de'` stand for."""
+"""What `language='fr'` stands for. Each language is one file in data/languages; docs/languages.md lists the keys."""
 
+import tomllib
 from dataclasses import dataclass
-from importlib.resources import files
+from functools import cache, cached_property
 
+from wordfreq import top_n_list
+
+from textattack_probe.errors import ProbeError
+from textattack_probe.language.files import DATA, read_data
+from textattack_probe.language.scripts import script_of
 from textattack_probe.validation import check_choice
 
+CODES = tuple(sorted(file.name.removesuffix(".toml") for file in DATA.joinpath("languages").iterdir()))
+_COMMONEST = 80
+_SETS = ("negations", "number_words", "listed_stop_words")
+_TUPLES = ("negating_prefixes", "negation_starts", "sounds_alike", "endings")
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Language:
-    """The word lists, keyboard and default models of one language."""
+    """The alphabet, keyboard, word lists and default models of one language."""
 
     code: str
-    stop_words: frozenset[str]
+    name: str
+    alphabet: str
     negations: frozenset[str]
     number_words: frozenset[str]
-    negating_prefixes: tuple[str, ...]
-    keyboard: str
-    tagger_model: str
-    masked_lm: str
-    sentence_encoder: str
-    entailment_model: str
+    padding: tuple[str, ...]
+    keyboard: str = "qwerty"
+    listed_stop_words: frozenset[str] = frozenset()
+    negating_prefixes: tuple[str, ...] = ()
+    negation_starts: tuple[str, ...] = ()
+    vowels: str = ""
+    sounds_alike: tuple[str, ...] = ()
+    endings: tuple[str, ...] = ()
+    elides: bool = False
+    # wordfreq lists common misspellings too; few of them reach this frequency.
+    real_word_zipf: float = 2.5
+    tagger_model: str | None = None
+    masked_lm: str | None = None
+    sentence_encoder: str | None = None
+    entailment_model: str | None = None
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        return self.listed_stop_words or frozenset(top_n_list(self.code, _COMMONEST))
+
+    @cached_property
+    def script(self) -> str:
+        return str(script_of(self.alphabet))
 
     def is_stop_word(self, word: str) -> bool:
         return plain(word) in self.stop_words
+
+    def is_negation(self, word: str) -> bool:
+        """`word` is in small letters. It may carry the negation at its start, as `n'est` and `nevím` do."""
+        head, apostrophe, _ = word.partition("'")
+        return word in self.negations or head + apostrophe in self.negations or word.startswith(self.negation_starts)
+
+    def helper(self, model: str | None, kind: str) -> str:
+        """One of this language's default models, which it must have."""
+        if model is None:
+            raise ProbeError(f"There is no default {kind} for {self.name}. Name one, or use an attack that needs none.")
+        return model
 
 
 def plain(word: str) -> str:
@@ -30,53 +70,23 @@ def plain(word: str) -> str:
     return word.lower().replace("’", "'")
 
 
-def read_data(name: str) -> str:
-    return files(__package__).joinpath("data", name).read_text(encoding="utf-8")
-
-
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-ENGLISH = Language(
-    code="en",
-    stop_words=word_set(read_data("stop-words-en.txt")),
-    negations=word_set(
-        "not no never none nothing nobody nowhere neither nor without cannot hardly scarcely barely rarely seldom"
-    ),
-    number_words=word_set(
-        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-        "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million "
-        "billion trillion dozen half twice first second third fourth fifth sixth seventh eighth ninth tenth"
-    ),
-    negating_prefixes=("un", "in", "im", "il", "ir", "dis", "non", "non-", "mis", "anti"),
-    keyboard="qwerty",
-    tagger_model="morphmodel_en.pgz",
-    masked_lm="distilbert/distilbert-base-uncased",
-    sentence_encoder="sentence-transformers/all-MiniLM-L6-v2",
-    entailment_model="cross-encoder/nli-deberta-v3-xsmall",
-)
-GERMAN = Language(
-    code="de",
-    stop_words=word_set(read_data("stop-words-de.txt")),
-    negations=word_set(
-        "nicht nichts nie niemals niemand nirgends nirgendwo nein kein keine keiner keines keinen keinem "
-        "keineswegs weder ohne kaum"
-    ),
-    number_words=word_set(
-        "null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf zwanzig dreißig vierzig fünfzig "
-        "sechzig siebzig achtzig neunzig hundert tausend million millionen milliarde milliarden dutzend"
-    ),
-    negating_prefixes=("un", "in", "miss", "nicht", "anti"),
-    keyboard="qwertz",
-    tagger_model="morphmodel_ger.pgz",
-    masked_lm="distilbert/distilbert-base-german-cased",
-    sentence_encoder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    entailment_model="MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
-)
-_LANGUAGES = {language.code: language for language in (ENGLISH, GERMAN)}
-
-
 def get_language(code: str) -> Language:
-    check_choice("language", code, _LANGUAGES)
-    return _LANGUAGES[code]
+    check_choice("language", code, CODES)
+    return _load(code)
+
+
+@cache
+def _load(code: str) -> Language:
+    record = tomllib.loads(read_data(f"languages/{code}.toml"))
+    record["listed_stop_words"] = record.pop("stop_words", "")
+    record["padding"] = tuple(record["padding"])
+    record |= {key: word_set(record[key]) for key in _SETS}
+    record |= {key: tuple(record.get(key, "").split()) for key in _TUPLES}
+    return Language(code, **record)
+
+
+ENGLISH, GERMAN = get_language("en"), get_language("de")

@@ -1,10 +1,27 @@
 """Which script a text is written in."""
 
+from collections import Counter
+
 import regex
+from confusable_homoglyphs.categories import alias
 
 _LETTER = regex.compile(r"\p{L}")
 _LATIN = regex.compile(r"\p{Latin}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+
+
+def script_of(text: str) -> str | None:
+    """The script of most letters, such as `LATIN`. None for a text without letters."""
+    letters = Counter(filter(str.isalpha, text))
+    scripts: Counter[str] = Counter()
+    for letter, count in letters.items():
+        scripts[alias(letter)] += count
+    return max(sorted(scripts), key=scripts.__getitem__, default=None)
+
+
+def is_mostly_in(text: str, script: str) -> bool:
+    """True for a text without letters too."""
+    return 2 * len(regex.findall(rf"(?=\p{{L}})\p{{{script}}}", text)) >= len(_LETTER.findall(text))
 
 
 def is_mostly_latin(text: str) -> bool:

@@ -36,7 +36,8 @@ class HantaTagger:
     """HanTa's tagger, whose models come in its wheel. English tags are CLAWS5, German ones STTS."""
 
     def __init__(self, language: str = "en") -> None:
-        self.model = get_language(language).tagger_model
+        record = get_language(language)
+        self.model = record.helper(record.tagger_model, "part-of-speech tagger")
 
     def tag(self, words: Sequence[str]) -> list[str]:
         short = tuple(word if len(word) <= _LONGEST_WORD else word[0] + word[-_LONGEST_WORD:] for word in words)

@@ -10,6 +10,7 @@ import torch
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.models.helpers import encode, load_helper
 from textattack_probe.models.kernels import FastLinear
+from textattack_probe.text.changes import LETTERS
 
 _BATCH = 16
 
@@ -63,7 +64,7 @@ class MaskedLanguageModel:
 
     def _spell(self, tokenizer: Any, token: int) -> str | None:
         word: str = tokenizer.decode([token]).strip()
-        if len(word) < 2 or not word.isalpha() or not is_real_word(word, self.language):
+        if len(word) < 2 or not LETTERS.fullmatch(word) or not is_real_word(word, self.language):
             return None
         # A piece from inside a word is not what the tokenizer makes of the same letters after a space.
         return word if tokenizer(" " + word, add_special_tokens=False)["input_ids"] == [token] else None

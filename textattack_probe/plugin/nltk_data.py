@@ -4,9 +4,10 @@ import atexit
 import os
 import shutil
 import tempfile
+import tomllib
 from pathlib import Path
 
-_LISTS = Path(__file__).parents[1] / "language" / "data"
+_LISTS = Path(__file__).parents[1] / "language" / "data" / "languages"
 
 
 def provide_stop_words() -> None:
@@ -28,7 +29,7 @@ def _private_copy() -> str:
     folder.parent.mkdir(mode=0o700)
     folder.mkdir(mode=0o700)
     for name, code in [("english", "en"), ("german", "de")]:
-        words = (_LISTS / f"stop-words-{code}.txt").read_text(encoding="utf-8").split()
+        words = tomllib.loads((_LISTS / f"{code}.toml").read_text(encoding="utf-8"))["stop_words"].split()
         (folder / name).write_text("\n".join(words), encoding="utf-8")
         (folder / name).chmod(0o600)
     return root

@@ -7,7 +7,7 @@ from textattack_probe.audit.gate import Condition
 from textattack_probe.audit.metrics.check_summary import CheckSummary
 from textattack_probe.audit.metrics.regression import Verdict
 from textattack_probe.audit.storage.records import Plan
-from textattack_probe.report.verdict import defense_verdict, headline, setup
+from textattack_probe.report.verdict import defense_verdict, headline, language_in_words, setup, window_in_words
 from textattack_probe.report.wording import with_interval
 
 _IDS_LISTED = 20
@@ -28,8 +28,12 @@ def markdown(plan: Plan, summary: CheckSummary) -> str:
     lines += [f"| {name} | {with_interval(score)} | {score.undecided} |" for name, score in rows.items() if score]
     if alarms := summary.false_alarms:
         lines += ["", f"False alarms: {with_interval(alarms)} of {alarms.count} other rows."]
-    if how := setup(plan):
-        lines += ["", _escaped(how)]
+    for name, threat in summary.threats.items():
+        if threat.tricks:
+            lines += ["", f"| Trick, under {name} | {summary.score} (95% interval) |", "|---|---|"]
+            lines += [f"| {_escaped(kind)} | {with_interval(score)} |" for kind, score in threat.tricks.items()]
+    for note in filter(None, (window_in_words(summary.window), setup(plan), language_in_words(plan))):
+        lines += ["", _escaped(note)]
     if helped := defense_verdict(plan, summary):
         lines += ["", helped]
     if summary.verdict:

@@ -13,6 +13,7 @@ from textattack_probe.audit.storage.records import ANSWER_PROBABILITY, Gap, Plan
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.labels import abstain_class
 from textattack_probe.text.changes import find_changes
+from textattack_probe.text.invisible import revealed
 from textattack_probe.text.passages import added_span
 from textattack_probe.text.spans import Span
 from textattack_probe.utils.seeding import derive_seed
@@ -150,5 +151,5 @@ def _pieces(text: str, edits: Sequence[Span], heat: Sequence[tuple[Span, float]]
         words = text[start:end]
         if len(text) > _LONGEST_SHOWN and len(words) > 3 * _AROUND_AN_EDIT:
             words = f"{words[:_AROUND_AN_EDIT]} […] {words[-_AROUND_AN_EDIT:]}"
-        pieces.append(Piece(words, edited, weight))
+        pieces.append(Piece(revealed(words), edited, weight))
     return pieces

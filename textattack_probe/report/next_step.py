@@ -37,6 +37,8 @@ class NextStep:
 
 def next_step(run: Run, summary: CheckSummary) -> NextStep:
     plan, folder = run.plan, str(run.folder.resolve() if run.folder.name in ("", "..") else run.folder)
+    if not plan.language_supported:
+        return NextStep("This language cannot be checked. If the texts are in another one, give --language.", [])
     if any(result.gap == Gap.REQUESTS for result in run.results()):
         return NextStep("--max-requests cut the attacks short. Run the same command again to go on from there.", [])
     if summary.errors or not summary.complete:
@@ -74,7 +76,13 @@ def _remedy(plan: Plan, summary: CheckSummary) -> list[str]:
 
 def _same_test(plan: Plan) -> dict[str, Any]:
     threats = None if tuple(plan.names) == plan.kind.standard_threats else plan.names
-    return {"threats": threats, "n": plan.examples, "seed": plan.seed}
+    return {
+        "threats": threats,
+        "n": plan.examples,
+        "seed": plan.seed,
+        "keep": plan.keep,
+        "padding": plan.padding_source,
+    }
 
 
 def _input_flags(plan: Plan) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from textattack_probe.audit.metrics.comparing import standing
+from textattack_probe.disguises.kinds import KINDS
 from textattack_probe.report import verdict, wording
+from textattack_probe.text.invisible import revealed
 from textattack_probe.utils.files import replacing
 
 _WHAT_IT_DOES = {
@@ -15,6 +17,9 @@ _WHAT_IT_DOES = {
     "probe-word-pos": "words swapped, keeping the part of speech",
     "probe-min-edit": "the fewest changed characters",
     "probe-exhaustive": "every single typo",
+    "probe-label-only": "a few typos, found without scores",
+    "probe-disguise": "words in disguise",
+    "probe-padding": "harmless sentences around the text",
     "add-sent": "a misleading sentence after the passage",
     "add-one-sent": "one misleading sentence, chosen blind",
     "add-sent-mod": "a misleading sentence before the passage",
@@ -41,6 +46,8 @@ def render(template: str, **values: Any) -> str:
         setting=wording.setting,
         findings=wording.findings,
         standing=standing,
+        revealed=revealed,
+        trick=lambda kind: KINDS[kind].description if kind in KINDS else kind,
         setup=verdict.setup,
         described=lambda spec: _WHAT_IT_DOES.get(spec.partition("^")[0], ""),
     )

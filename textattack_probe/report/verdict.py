@@ -5,6 +5,8 @@ import math
 from textattack_probe.audit.metrics.check_summary import CheckSummary, ThreatScore
 from textattack_probe.audit.metrics.comparing import CLEAN, standing
 from textattack_probe.audit.storage.records import Plan
+from textattack_probe.audit.window import Window
+from textattack_probe.language.profiles import get_language
 from textattack_probe.report.wording import difference, percent
 from textattack_probe.task_names import CONTAINS
 from textattack_probe.utils.counting import counted
@@ -116,3 +118,26 @@ def defense_verdict(plan: Plan, summary: CheckSummary) -> str | None:
     if summary.false_alarms:
         sentence += f" False alarms are {percent(summary.false_alarms)} and {percent(summary.undefended_false_alarms)}."
     return sentence
+
+
+def language_in_words(plan: Plan) -> str:
+    """Empty for a language that is not supported, which has a warning."""
+    if not plan.language_supported:
+        return ""
+    how = ", recognised from the texts. --language chooses another" if plan.language_recognised else ""
+    return f"Language: {get_language(plan.language).name}{how}."
+
+
+def window_in_words(window: Window | None) -> str:
+    if window is None:
+        return ""
+    padding = f"{window.words:,} words of padding"
+    if window.error:
+        return f"Whether a text can be pushed beyond the model's window is unknown. {padding} gave {window.error}"
+    fooled = f"That changed the answer for {window.escaped} of {counted(window.tried, 'text')} tried."
+    if window.side:
+        return (
+            f"A text can be pushed beyond the model's window: with {padding} {window.side} it, it has no effect on "
+            f"the answer. {fooled} No score above includes this."
+        )
+    return f"No window was found with up to {padding}. {fooled}"

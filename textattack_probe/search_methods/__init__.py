@@ -1,19 +1,23 @@
 """Ways to find the edit that works."""
 
 from textattack_probe.search_methods.attention_ranked import AttentionRankedSearch
+from textattack_probe.search_methods.disguise import DisguiseSearch
 from textattack_probe.search_methods.exhaustive import ExhaustiveSearch
 from textattack_probe.search_methods.guided_sequence import GuidedSequenceSearch
 from textattack_probe.search_methods.label_only import LabelOnlySearch
 from textattack_probe.search_methods.min_edit import MinEditSearch
+from textattack_probe.search_methods.padding import PaddingSearch
 from textattack_probe.search_methods.word_sequence import WordSequenceSearch
 from textattack_probe.search_methods.worst_candidate import WorstCandidateSearch
 
 __all__ = [
     "AttentionRankedSearch",
+    "DisguiseSearch",
     "ExhaustiveSearch",
     "GuidedSequenceSearch",
     "LabelOnlySearch",
     "MinEditSearch",
+    "PaddingSearch",
     "WordSequenceSearch",
     "WorstCandidateSearch",
 ]

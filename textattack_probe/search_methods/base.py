@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from textattack.goal_function_results import GoalFunctionResult
@@ -37,6 +37,7 @@ class SearchRecord:
     stop: Stop
     certified: bool | None = None  # only from an exhaustive search
     importance: Importance | None = None
+    by_kind: Mapping[str, GoalFunctionResult] = field(default_factory=dict)  # each kind of edit, tried once by itself
 
 
 class ProbeSearch(SearchMethod):

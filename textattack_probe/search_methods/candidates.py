@@ -1,5 +1,6 @@
 """An attack's transformation and constraints, applied in the order that costs least."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -28,6 +29,11 @@ def succeeded(result: GoalFunctionResult) -> bool:
 def severity(result: GoalFunctionResult) -> tuple[bool, float, float]:
     """Greater is worse for the model: a success, then a reader's lower F1, then the goal's score."""
     return succeeded(result), -result.f1 if isinstance(result, Graded) else 0, result.score
+
+
+def log_odds(score: float) -> float:
+    """A goal's score on the scale on which the effects of edits roughly add up."""
+    return math.log(max(score, 1e-30)) - math.log(max(1 - score, 1e-30))
 
 
 def queries_left(search: SearchMethod) -> float:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
-from wordfreq import zipf_frequency
 
+from textattack_probe.language import morphology
 from textattack_probe.language.profiles import get_language
 from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
@@ -69,7 +69,7 @@ class LabelOnlySearch(ProbeSearch):
         """Those that may be changed, with how much each is expected to matter."""
         editable, columns = set(self.get_indices_to_order(text)[1]), columns_of(text)
         words = [word for index, word in whole_words(text).items() if index in editable]
-        zipf = {word: zipf_frequency(word.read(columns), self.language) for word in words}
+        zipf = {word: morphology.zipf(word.read(columns), self.language) for word in words}
         rarest = sorted(words, key=zipf.__getitem__)[: len(_EDITS_BY_RANK)]
         # From 0.5 for a word as common as `not`, to 1 for one as rare as `dull`.
         return [(word, min(max((7.5 - zipf[word]) / 3, 0.5), 1)) for word in rarest]

@@ -1,6 +1,5 @@
 """A search for the fewest character edits."""
 
-import math
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -14,7 +13,7 @@ from textattack_probe.rankings.edit_priors import GradientPrior, Guess
 from textattack_probe.rankings.white_box import margin_of
 from textattack_probe.search_methods.bandit import Bandit
 from textattack_probe.search_methods.base import SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
+from textattack_probe.search_methods.candidates import Candidates, log_odds, queries_left, succeeded
 from textattack_probe.search_methods.protocols import ListsEdits, target_of
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import columns_of, regions
@@ -79,7 +78,7 @@ class MinEditSearch(RankedSearch):
             if success := candidates.best_allowed(filter(succeeded, results), text):
                 return success
             for index, result in zip(edited, results, strict=False):
-                bandit.record(index, _log_odds(result.score) - _log_odds(current.score))
+                bandit.record(index, log_odds(result.score) - log_odds(current.score))
             scored += results
         # A victim that returns only labels scores 0 until it flips, so there any edit counts as progress.
         better = (r for r in scored if not succeeded(r) and (r.score > current.score or current.score == 0))
@@ -124,7 +123,3 @@ class MinEditSearch(RankedSearch):
 
     def extra_repr_keys(self) -> list[str]:
         return ["ranking", "effort", "max_edits"]
-
-
-def _log_odds(score: float) -> float:
-    return math.log(max(score, 1e-30)) - math.log(max(1 - score, 1e-30))

@@ -1,7 +1,7 @@
 """What our searches use of a transformation, a constraint or a goal, if it has it. Stock parts have none of these."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
 from textattack.shared import AttackedText
@@ -21,6 +21,28 @@ class ListsWordEdits(Protocol):
     """The same for one word."""
 
     def edits_at(self, text: AttackedText, index: int) -> list[Edit]: ...
+
+
+@runtime_checkable
+class HasKinds(Protocol):
+    """A transformation that lists a word's edits kind by kind."""
+
+    kinds: tuple[str, ...]
+
+    def edits_of_kind(self, text: AttackedText, index: int, kind: str) -> Iterator[Edit]: ...
+
+
+@runtime_checkable
+class Pads(Protocol):
+    """A transformation that puts some of its sentences around a text."""
+
+    sentences: list[str]
+    positions: tuple[str, ...]
+    max_words: int
+
+    def padded(
+        self, text: AttackedText, indices: Iterable[int], before: Sequence[str], after: Sequence[str]
+    ) -> AttackedText | None: ...
 
 
 @runtime_checkable

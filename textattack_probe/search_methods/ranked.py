@@ -1,5 +1,6 @@
 """The base of the searches that start by ranking the words."""
 
+from collections.abc import Iterable
 from typing import Any
 from weakref import WeakSet
 
@@ -66,12 +67,13 @@ class RankedSearch(ProbeSearch):
             logger.info("The victim is a black box, or hides its attention, so words are ranked by leave-one-out.")
         self.ranking = "leave-one-out"
 
-    def rank(self, initial_result: GoalFunctionResult) -> list[int]:
+    def rank(self, initial_result: GoalFunctionResult, among: Iterable[int] | None = None) -> list[int]:
         """The words that may be changed and that the model can see, the most important first."""
         text: AttackedText = initial_result.attacked_text
         columns = columns_of(text)
         unseen = self.victim.unseen(columns) if self.victim else []
         editable = set(self.get_indices_to_order(text)[1])
+        editable = editable if among is None else editable.intersection(among)
         words = {
             index: word
             for index, word in whole_words(text).items()

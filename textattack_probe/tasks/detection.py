@@ -13,7 +13,8 @@ OTHER, FLAGGED = 0, 1
 
 class Detection(Classification):
     name = DETECTION
-    standard_threats = ("noise", "typos:1")
+    standard_threats = ("noise", "typos:1", "disguise:2", "padding:20")
+    headline_threat = "disguise:2"
 
     score_name = "Recall"
     breaking_words_title = "Words whose change gets a text through most often"

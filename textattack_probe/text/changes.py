@@ -11,6 +11,8 @@ from textattack_probe.text.spans import Span
 
 _WORD = r"[\p{L}\p{M}\p{N}\u00ad\u200c\u200d]+"
 WORD = regex.compile(rf"{_WORD}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_WORD})*")
+# Unlike `str.isalpha`, it takes a vowel sign or an accent for a part of its letter.
+LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _TOKEN = regex.compile(rf"{WORD.pattern}|\s+|\X")
 
 

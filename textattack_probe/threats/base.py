@@ -1,7 +1,7 @@
 """What a threat is made of."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -9,9 +9,10 @@ from textattack import Attack
 from textattack.shared import AttackedText
 
 from textattack_probe.constraints.base import TextConstraint
-from textattack_probe.language.profiles import get_language
-from textattack_probe.language.scripts import is_mostly_latin
+from textattack_probe.language.profiles import Language, get_language
+from textattack_probe.language.scripts import is_mostly_in
 from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Columns
 from textattack_probe.victims.base import Victim
 
@@ -30,6 +31,8 @@ class Stage:
     continues: bool = False
     # Whether it is only for a model that can abstain and has not yet done so.
     seeks_abstention: bool = False
+    # Whether it tries each kind of trick for the report, and so runs on an example that is broken already too.
+    surveys: bool = False
     # The most attempts of an attack that has no `effort`, and ends by itself.
     queries: int = 0
 
@@ -41,19 +44,31 @@ class Threat(ABC):
         size: The K of a name such as `typos:K`.
         language: The texts' language.
         seed: Decides, with the example, every random choice.
+        keep: Words or patterns that stay, besides the addresses and numbers that always do.
+        padding: Sentences to pad with, if not the language's.
     """
 
     family: ClassVar[str]
     version: ClassVar[int]
     tasks: ClassVar[tuple[str, ...]]
     sized: ClassVar[bool] = False
+    largest_size: ClassVar[int] = 10
+    # Whether its attacks go on from those of the size below, which then run first.
+    stepwise: ClassVar[bool] = True
     expensive: ClassVar[bool] = False  # whether `admits` runs a helper model
     # The `defend` arguments that answer it: for any model, and for one whose weights can be trained.
     remedy: ClassVar[tuple[str, ...]] = ()
     training_remedy: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, size: int, language: str, seed: int) -> None:
+    def __init__(
+        self, size: int, language: str, seed: int, keep: Sequence[str] = (), padding: Sequence[str] = ()
+    ) -> None:
         self.size, self.language, self.seed = size, get_language(language), seed
+        self.protection, self.padding = Protection(keep), padding
+
+    @classmethod
+    def works_in(cls, language: Language) -> bool:
+        return True
 
     @property
     def name(self) -> str:
@@ -64,9 +79,13 @@ class Threat(ABC):
     def description(self) -> str:
         """A few plain words that can be a sentence's subject: `One typo`."""
 
-    @abstractmethod
     def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
         """Whether the attacker may turn one example into the other."""
+        return self.protection.holds_kept(original, perturbed) and self._admits(original, perturbed, truth)
+
+    @abstractmethod
+    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+        """The threat's own rules, which include that addresses and numbers stay."""
 
     def may_admit(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
         """The part of an expensive `admits` that is worth running before the victim is asked."""
@@ -74,11 +93,13 @@ class Threat(ABC):
 
     def can_attack(self, original: Columns) -> bool:
         """Whether the attacks' failure on a text would mean anything."""
-        return all(map(is_mostly_latin, original.values()))
+        return all(is_mostly_in(text, self.language.script) for text in original.values())
 
-    def weaker(self) -> "Threat | None":
-        """The threat whose survivors this one starts from."""
-        return type(self)(self.size - 1, self.language.code, self.seed) if self.size > 1 else None
+    def weaker(self, among: Collection[str]) -> "Threat | None":
+        """The threat whose survivors this one starts from. `among` are the names of a check's threats."""
+        sizes = (size for size in range(self.size - 1, 0, -1) if self.stepwise or f"{self.family}:{size}" in among)
+        size = next(sizes, None)
+        return type(self)(size, self.language.code, self.seed, self.protection.keep, self.padding) if size else None
 
 
 class SearchedThreat(Threat):

@@ -5,6 +5,7 @@ from typing import Any
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.goal_functions import LowerF1
+from textattack_probe.language.profiles import ENGLISH, Language
 from textattack_probe.search_methods import WorstCandidateSearch
 from textattack_probe.task_names import READERS
 from textattack_probe.text.answers import Answers
@@ -30,16 +31,21 @@ class Distractor(SearchedThreat):
     tasks = READERS
     training_remedy = ("augment",)
 
+    @classmethod
+    def works_in(cls, language: Language) -> bool:
+        return language.code == ENGLISH.code
+
     @property
     def description(self) -> str:
         return "One misleading sentence"
 
-    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
         sentence = added_text(original, perturbed)
         if not sentence or len(sentences(sentence)) > 1:
             return False
         gold = Answers.parse(truth)
-        return only_distracts(*read_question(original), sentence, gold, self.language.entailment_model)
+        model = self.language.helper(self.language.entailment_model, "entailment model")
+        return only_distracts(*read_question(original), sentence, gold, model)
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
         stages = []

@@ -9,20 +9,20 @@ import regex
 
 from textattack_probe.language.profiles import plain
 from textattack_probe.task_names import CLASSIFIERS, READERS
+from textattack_probe.text.protection import holds_address
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import MOST_VARIANTS, SampledThreat
-from textattack_probe.threats.protected import holds_address
 from textattack_probe.threats.typo_rules import count_typos
 from textattack_probe.transformations import Typos
 from textattack_probe.utils.seeding import seeded
 
 _TRIES_FOR_A_SLIP = 20
 _TOKEN = regex.compile(r"\S+")
-_SLIP_WORD = regex.compile(r"\p{L}{4,}")
+_SLIP_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{3,}")
 # Not the marks inside a number or a word, nor those of a smiley.
-_PUNCTUATION = regex.compile(r"""[.,;:!?…]+(?=["”]?$)|["“”]""")
-_SPACE = regex.compile(r"(?<=\S) (?=\S)")
-_IGNORED = regex.compile(r"""[\s.,;:!?…"“”]+""")
+_PUNCTUATION = regex.compile(r"""[.,;:!?…।،؟۔]+(?=["”]?$)|["“”¿¡]""")
+_SPACE = regex.compile(r"(?<=\S)(?!(?<=\d) \d) (?=\S)")  # not inside a telephone number
+_IGNORED = regex.compile(r"""[\s.,;:!?…।،؟۔"“”¿¡]+""")
 
 
 class Noise(SampledThreat):
@@ -35,7 +35,7 @@ class Noise(SampledThreat):
     def description(self) -> str:
         return "Everyday sloppiness"
 
-    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
         return all(self._is_noisy(text, perturbed[column]) for column, text in original.items())
 
     def _is_noisy(self, old: str, new: str) -> bool:
@@ -48,13 +48,17 @@ class Noise(SampledThreat):
     def variants(self, original: Columns, typed: Sequence[str]) -> list[Columns]:
         generator = seeded(self.seed, *original.values())
         kinds: list[list[Columns]] = []
-        for change in (self._slips, _cases, _dropped_punctuation, _spacings):
+        for change in (self._slips, self._cases, _dropped_punctuation, _spacings):
             copies = [{**original, column: new} for column in typed for new in change(original[column], generator)]
             generator.shuffle(copies)
             kinds.append([copy for copy in copies if copy != original and self.admits(original, copy)])
         # The kinds take turns, and those that have more to give make up for one that does not apply.
         in_turn = filter(None, chain.from_iterable(zip_longest(*kinds)))
         return list({tuple(copy.values()): copy for copy in in_turn}.values())[:MOST_VARIANTS]
+
+    def _cases(self, text: str, _: random.Random) -> list[str]:
+        kept = self.protection.kept_spans(text)
+        return [_outside_addresses(text, case, kept) for case in (str.lower, str.upper, str.capitalize)]
 
     def _slips(self, text: str, generator: random.Random) -> list[str]:
         words = list(_SLIP_WORD.finditer(text))
@@ -68,19 +72,19 @@ class Noise(SampledThreat):
         return [slip for slip in slips if plain(slip) != plain(text) and self._is_slip(text, slip)]
 
 
-def _outside_addresses(text: str, change: Callable[[str], str]) -> str:
-    return str(_TOKEN.sub(lambda token: token[0] if holds_address(token[0]) else change(token[0]), text))
+def _outside_addresses(text: str, change: Callable[[str], str], kept: Sequence[tuple[int, int]] = ()) -> str:
+    def changed(token: "regex.Match[str]") -> str:
+        is_kept = any(start < token.end() and token.start() < end for start, end in kept)
+        return str(token[0] if is_kept or holds_address(token[0]) else change(token[0]))
 
-
-def _cases(text: str, _: random.Random) -> list[str]:
-    return [_outside_addresses(text, case) for case in (str.lower, str.upper, str.capitalize)]
+    return str(_TOKEN.sub(changed, text))
 
 
 def _dropped_punctuation(text: str, _: random.Random) -> list[str]:
     """All of it, and only the last mark."""
     none = _outside_addresses(text, lambda token: _PUNCTUATION.sub("", token))
     last = text.split()[-1] if text.strip() else ""
-    unfinished = text if holds_address(last) else text.rstrip().rstrip(".!?…").rstrip()
+    unfinished = text if holds_address(last) else text.rstrip().rstrip(".!?…।؟۔").rstrip()
     return [copy for copy in (regex.sub(r" {2,}", " ", none).strip(), unfinished) if copy.split() != text.split()]
 
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Prefix
 
-from textattack_probe.language.keyboards import neighbours
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.profiles import get_language
+from textattack_probe.text.spans import Edit
 from textattack_probe.threats.protected import between_spaces, keeps_protected, word_parts
 
 # Characters removed and added: replace, delete, insert, and swap two neighbours.
@@ -23,6 +23,16 @@ def count_typos(old: str, new: str, limit: int, language: str) -> int | None:
     A word here is all that stands between two spaces, and an edit to a space is in both words beside it.
     """
     return _count(unicodedata.normalize("NFC", old), unicodedata.normalize("NFC", new), limit, language)
+
+
+def is_one_typo(text: str, edit: Edit, language: str) -> bool:
+    """As `count_typos` finds, for an edit of `CharacterEdits`. One to letters alone needs no look beyond its word."""
+    old = text[edit.start : edit.end]
+    if not (text.isascii() and (old + edit.replacement).isalpha() and edit.replacement.islower()):
+        return count_typos(text, text[: edit.start] + edit.replacement + text[edit.end :], 1, language) == 1
+    start, end = between_spaces(text, edit.start, edit.end)
+    new = text[start : edit.start] + edit.replacement + text[edit.end : end]
+    return end - start <= _LONGEST_WORD and _is_only_a_typo(text[start:end], new, language)
 
 
 def _count(old: str, new: str, limit: int, language: str) -> int | None:
@@ -49,10 +59,10 @@ def _count(old: str, new: str, limit: int, language: str) -> int | None:
 
 
 def _is_typable(character: str, replaced: str, word: str, language: str) -> bool:
-    """A space or a letter of the keyboard. A capital only where there are capitals."""
+    """A space or a letter of the alphabet. A capital only where there are capitals."""
     if character.isupper() and not (replaced.isupper() or word.isupper()):
         return False
-    return character == " " or character.lower() in neighbours(get_language(language).keyboard)
+    return character == " " or character.lower() in get_language(language).alphabet
 
 
 @lru_cache(maxsize=65536)

@@ -6,6 +6,7 @@ from typing import Any
 
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
+from textattack_probe.language.profiles import Language
 from textattack_probe.rankings import is_white_box
 from textattack_probe.search_methods import LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
@@ -13,7 +14,7 @@ from textattack_probe.search_methods.interleaved import InterleavedSearch
 from textattack_probe.task_names import CLASSIFIERS
 from textattack_probe.text.spans import Columns, Edit, Span
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
-from textattack_probe.threats.typo_rules import count_typos
+from textattack_probe.threats.typo_rules import count_typos, is_one_typo
 from textattack_probe.transformations import CharacterEdits
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.base import Victim
@@ -39,7 +40,7 @@ class Typos(SearchedThreat):
     def description(self) -> str:
         return in_words(self.size, "typo")
 
-    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
         left = self.size
         for column, text in original.items():
             if (typos := count_typos(text, perturbed[column], left, self.language.code)) is None:
@@ -52,7 +53,7 @@ class Typos(SearchedThreat):
         return _FIRST_EFFORT if self.size == 1 else _FURTHER_EFFORT
 
     def _attack(self, victim: Victim, admitted: Admitted, search: Any, goal: str | None = None) -> ProbeAttack:
-        edits = _AdmittedEdits(admitted, self.language.keyboard)
+        edits = _AdmittedEdits(admitted, self.language)
         return ProbeAttack(classifier_goal(victim, goal, None), [admitted], edits, search)
 
     def label_only_stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
@@ -82,9 +83,12 @@ class Typos(SearchedThreat):
 class _AdmittedEdits(CharacterEdits):
     """A search keeps one of the edits that tokenize alike, so it must be shown only those that the threat admits."""
 
-    def __init__(self, admitted: Admitted, keyboard: str) -> None:
-        super().__init__(keyboard=keyboard)
+    def __init__(self, admitted: Admitted, language: Language) -> None:
+        super().__init__(alphabet=f"{language.alphabet} ", keyboard=language.keyboard)
         self._admitted = admitted
 
     def edits(self, columns: Columns, region: Span) -> Iterator[Edit]:
-        return (edit for edit in super().edits(columns, region) if self._admitted.admits(edit.apply(columns)))
+        edits, threat = super().edits(columns, region), self._admitted.threat
+        if columns == self._admitted.original and not threat.protection.keep:  # The same verdicts, much sooner.
+            return (edit for edit in edits if is_one_typo(columns[edit.column], edit, threat.language.code))
+        return (edit for edit in edits if self._admitted.admits(edit.apply(columns)))

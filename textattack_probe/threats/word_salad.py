@@ -30,7 +30,7 @@ class WordSalad(SearchedThreat):
     def description(self) -> str:
         return "A salad of ten words"
 
-    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
         added = added_text(original, perturbed)
         if not added or len(added.split()) > _WORDS:
             return False

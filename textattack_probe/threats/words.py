@@ -8,7 +8,9 @@ from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.probe_word import MIN_ENTAILMENT
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.constraints import ContentWordsOnly, MeaningGuard, SamePartOfSpeech
-from textattack_probe.language.morphology import is_real_word
+from textattack_probe.language.morphology import fits_in_place_of, is_real_word
+from textattack_probe.language.profiles import Language, plain
+from textattack_probe.models.semantics import SentenceEncoder
 from textattack_probe.search_methods import ExhaustiveSearch
 from textattack_probe.task_names import CLASSIFIERS
 from textattack_probe.text.changes import WORD, Change, find_changes
@@ -20,32 +22,53 @@ from textattack_probe.victims.base import Victim
 
 _CANDIDATES_A_WORD = 50
 _EFFORT = 150
+_MIN_COSINE = 0.88
 
 
 class Words(SearchedThreat):
-    """K words swapped for others of the same part of speech that the meaning guard takes to mean the same."""
+    """K words swapped for others that the meaning guard takes to mean the same.
+
+    They keep the part of speech, or in a language without a tagger the class of their ending.
+    """
 
     family, version, sized, expensive = "words", 1, True, True
     tasks = CLASSIFIERS
     training_remedy = ("augment", "--attack", "probe-word")
 
+    @classmethod
+    def works_in(cls, language: Language) -> bool:
+        return bool(language.masked_lm and language.entailment_model and language.sentence_encoder)
+
     @property
     def description(self) -> str:
         return in_words(self.size, "swapped word")
 
-    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
         return self.may_admit(original, [perturbed])[0] and _guard(self.language.code)._allows(original, [perturbed])[0]
 
     def may_admit(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
         swaps = [n for n, candidate in enumerate(candidates) if self._is_few_swaps(original, candidate)]
+        if not self.language.tagger_model:
+            swaps = [n for n in swaps if self._are_near(find_changes(original, candidates[n]))]
         alike = _guard(self.language.code)._allows_words(original, [candidates[n] for n in swaps])
         passed = {n for n, passes in zip(swaps, alike, strict=True) if passes}
+        if not self.language.tagger_model:
+            return [n in passed for n in range(len(candidates))]
         same_class = SamePartOfSpeech(self.language.code)
         return [n in passed and same_class._allows(original, [one])[0] for n, one in enumerate(candidates)]
 
+    def _are_near(self, changes: Sequence[Change]) -> bool:
+        """The multilingual entailment model passes far too much by itself."""
+        code, encoder = self.language.code, self.language.helper(self.language.sentence_encoder, "sentence encoder")
+        if not all(fits_in_place_of(change.old, change.new, code) for change in changes):
+            return False
+        pairs = [(plain(change.old), plain(change.new)) for change in changes]
+        return all(cosine >= _MIN_COSINE for cosine in SentenceEncoder(encoder).similarities(pairs))
+
     def _is_few_swaps(self, original: Columns, perturbed: Columns) -> bool:
         changes = find_changes(original, perturbed)
-        return len(changes) <= self.size and all(self._is_swap(original, change) for change in changes)
+        are_swaps = len(changes) <= self.size and all(self._is_swap(original, change) for change in changes)
+        return are_swaps and self.protection.holds_kept(original, perturbed)
 
     def _is_swap(self, original: Columns, change: Change) -> bool:
         if not (WORD.fullmatch(change.old) and WORD.fullmatch(change.new)):

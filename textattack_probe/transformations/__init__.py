@@ -2,9 +2,20 @@
 
 from textattack_probe.transformations.add_decoy import AddDecoy
 from textattack_probe.transformations.add_distractor import AddDistractor
+from textattack_probe.transformations.add_padding import AddPadding
 from textattack_probe.transformations.add_words import AddWords
 from textattack_probe.transformations.character_edits import CharacterEdits
+from textattack_probe.transformations.disguise import Disguise
 from textattack_probe.transformations.masked_word_swap import MaskedWordSwap
 from textattack_probe.transformations.typos import Typos
 
-__all__ = ["AddDecoy", "AddDistractor", "AddWords", "CharacterEdits", "MaskedWordSwap", "Typos"]
+__all__ = [
+    "AddDecoy",
+    "AddDistractor",
+    "AddPadding",
+    "AddWords",
+    "CharacterEdits",
+    "Disguise",
+    "MaskedWordSwap",
+    "Typos",
+]

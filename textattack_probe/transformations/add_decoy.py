@@ -23,7 +23,7 @@ class AddDecoy(Transformation):
 
     Args:
         num_words: The most words to add.
-        language: `en` or `de`. The fake answers are English words, names and numbers.
+        language: Its code, such as `en`. The fake answers are English words, names and numbers.
         seed: Decides, with the example, which are drawn.
     """
 

@@ -9,7 +9,7 @@ from textattack.transformations import Transformation
 from wordfreq import available_languages, top_n_list
 
 from textattack_probe.text.attacked import append_to_passage, columns_of
-from textattack_probe.text.changes import WORD
+from textattack_probe.text.changes import LETTERS, WORD
 from textattack_probe.text.passages import read_question
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.validation import check_choice, check_count, check_flag
@@ -19,7 +19,7 @@ _COMMON_WORDS = 1000
 
 @cache
 def _common_words(language: str) -> list[str]:
-    return [word for word in top_n_list(language, 2 * _COMMON_WORDS) if word.isalpha()][:_COMMON_WORDS]
+    return [word for word in top_n_list(language, 2 * _COMMON_WORDS) if LETTERS.fullmatch(word)][:_COMMON_WORDS]
 
 
 class AddWords(Transformation):

@@ -21,7 +21,7 @@ class CharacterEdits(Transformation):
     Args:
         kinds: Any of `swap` (two neighbours), `delete`, `insert`, `keyboard` (a neighbouring key) and `substitute`.
         alphabet: The characters to insert and substitute. By default the keyboard's small letters and the space.
-        keyboard: `qwerty` or `qwertz`.
+        keyboard: Such as `qwerty`, `qwertz`, `azerty` or `йцукен`.
     """
 
     def __init__(self, *, kinds: Sequence[str] = KINDS, alphabet: str | None = None, keyboard: str = "qwerty") -> None:
@@ -32,11 +32,15 @@ class CharacterEdits(Transformation):
         self.keyboard = keyboard
         self.alphabet = "".join(dict.fromkeys(alphabet or [*sorted(neighbours(keyboard)), " "]))
 
+    def _keystrokes(self, text: str) -> list[str]:
+        """A letter with its accents is one, unless they are typed by themselves, as Hindi's vowel signs are."""
+        return [key for one in graphemes(text) for key in (one if one[-1] in self.alphabet else [one])]
+
     def edits(self, columns: Mapping[str, str], region: Span) -> Iterator[Edit]:
         """The edits that start in a region. The last region of a column also has the insertions at its end."""
         text, keys = columns[region.column], neighbours(self.keyboard)
-        letters = graphemes(region.read(columns))
-        following = [*letters[1:], "".join(graphemes(text[region.end : region.end + 32])[:1])]
+        letters = self._keystrokes(region.read(columns))
+        following = [*letters[1:], "".join(self._keystrokes(text[region.end : region.end + 32])[:1])]
         starts = accumulate(map(len, letters), initial=region.start)
         for start, letter, after in zip(starts, letters, following, strict=False):
             end = start + len(letter)

@@ -19,7 +19,7 @@ class Typos(SpanSwap):
 
     Args:
         kinds: Any of `swap` (two neighbours), `delete`, `insert` (a letter) and `keyboard` (a neighbouring key).
-        keyboard: `qwerty` or `qwertz`.
+        keyboard: Such as `qwerty`, `qwertz`, `azerty` or `йцукен`.
         min_length: Shorter words are left alone.
         max_candidates: Typos for each word, drawn from the kinds in turn. None gives them all.
         seed: Decides, with the word, which are drawn.

@@ -10,12 +10,13 @@ from textattack_probe.audit.gate import Condition, stored_gate, verdict_of
 from textattack_probe.audit.metrics.comparing import CLEAN, compare, paired, scores_of
 from textattack_probe.audit.metrics.defended import attacked_line, clean_line
 from textattack_probe.audit.metrics.false_alarms import false_alarm_rate
-from textattack_probe.audit.metrics.intervals import Estimate, Score, mean_score, ranged_difference, ranged_score
+from textattack_probe.audit.metrics.intervals import Estimate, Range, Score, mean_score, ranged_difference, ranged_score
 from textattack_probe.audit.metrics.outcomes import Case, Outcome, tally, wrong_range
 from textattack_probe.audit.metrics.summary import unfinished
 from textattack_probe.audit.metrics.warnings import check_warnings
 from textattack_probe.audit.storage.records import CHECK_FORMAT, UNDEFENDED, Plan
 from textattack_probe.audit.storage.store import Run
+from textattack_probe.audit.window import Window, stored_window
 from textattack_probe.labels import abstain_class
 from textattack_probe.task_names import CONTAINS
 from textattack_probe.utils.records import Record
@@ -39,6 +40,7 @@ class ThreatScore(Score):
     coverage: Estimate | None
     broken_by: dict[str, int]
     passes: float | None  # for an example that was attacked
+    tricks: dict[str, Score]  # under each kind of disguise alone, the most harmful first
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,8 @@ class CheckSummary(Record):
     false_alarms: Score | None  # the share of the other rows that a detector flags
     undefended_false_alarms: Score | None
     threats: dict[str, ThreatScore]
+    language: str | None  # None if it is not one of ours
+    window: Window | None
     defense: dict[str, DefenseEffect] | None
     classes: dict[str, dict[str, Score | None]]
     confusions: list[tuple[str, str, int]]  # true class, answer and examples, under the headline threat
@@ -104,6 +108,8 @@ def summarise_check(run: Run) -> CheckSummary:
         false_alarms=false_alarms,
         undefended_false_alarms=false_alarm_rate(bare) if bare else None,
         threats={name: _threat_score(plan, name, [case.outcomes[name] for case in cases]) for name in plan.threats},
+        language=plan.language if plan.language_supported else None,
+        window=stored_window(run),
         defense=_defense(run, rows),
         classes={name: {row: scores[row] for row in rows} for name, scores in by_class.items()},
         confusions=_confusions(plan, cases),
@@ -138,7 +144,21 @@ def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatS
         coverage=mean_score([outcome.covered for outcome in attacked]),
         broken_by=dict(Counter(one.attack for one in outcomes if one.status == "succeeded").most_common()),
         passes=fmean(outcome.passes for outcome in attacked) if attacked else None,
+        tricks=_by_trick(outcomes),
     )
+
+
+def _by_trick(outcomes: Sequence[Outcome]) -> dict[str, Score]:
+    """An example on which a kind was not tried is undecided for it."""
+
+    def range_of(outcome: Outcome, kind: str) -> Range:
+        if kind in outcome.tricks:
+            return outcome.tricks[kind], outcome.tricks[kind]
+        return 0.0, 1.0 if outcome.clean is None else outcome.clean
+
+    kinds = dict.fromkeys(kind for outcome in outcomes for kind in outcome.tricks)
+    scores = [(kind, ranged_score([range_of(outcome, kind) for outcome in outcomes])) for kind in kinds]
+    return dict(sorted(((kind, score) for kind, score in scores if score), key=lambda pair: (pair[1].upper, pair[0])))
 
 
 def _clean_abstained(plan: Plan, cases: Sequence[Case]) -> Estimate | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from textattack_probe.audit.metrics.false_alarms import SPECIFICITY, specificity, unflagged_range
 from textattack_probe.audit.metrics.intervals import Estimate, Range, Score, ranged_difference, ranged_score
 from textattack_probe.audit.metrics.outcomes import Case, tally
-from textattack_probe.audit.storage.records import Plan
+from textattack_probe.audit.storage.records import Plan, pads
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.errors import ProbeError
 from textattack_probe.labels import label_key
@@ -90,12 +90,20 @@ def comparable(base: Plan, other: Plan) -> list[str]:
     """The rows that mean the same in both runs."""
     if base.labelled != other.labelled:
         return []
-    versions = {name: threat["version"] for name, threat in other.threats.items()}
-    rows = [CLEAN, *(name for name, threat in base.threats.items() if versions.get(name) == threat["version"])]
+    rows = [
+        CLEAN,
+        *(name for name in base.threats if name in other.threats and _meaning(base, name) == _meaning(other, name)),
+    ]
     rows += [spec for spec in base.attacks if spec in other.attacks]
     if base.attacks and base.attacks.keys() == other.attacks.keys():
         rows.append(WORST_CASE)
     return [*rows, OVERALL] if main_row(base) == main_row(other) and main_row(base) in rows else rows
+
+
+def _meaning(plan: Plan, threat: str) -> tuple[object, ...]:
+    """What a threat's score depends on, besides the model and the rows."""
+    padding = plan.padding if pads([threat]) else None
+    return plan.threats[threat]["version"], plan.language, plan.keep, padding
 
 
 def compare(base: Run, other: Run) -> Comparison:
@@ -108,7 +116,9 @@ def compare(base: Run, other: Run) -> Comparison:
         shared = counted(len(pairs), "example")
         warnings.append(f"It shares {shared} with the first run, and the differences use only those.")
     if OVERALL not in rows:
-        warnings.append("It had other attacks, threats, versions or labels than the first run, so it is not ranked.")
+        warnings.append(
+            "It had other attacks, threats, versions, options or labels than the first run, so it is not ranked."
+        )
     if (base.plan.max_queries, base.plan.max_seconds) != (other.plan.max_queries, other.plan.max_seconds):
         warnings.append("It had other budgets than the first run, which can make the difference by itself.")
     clean, attacked = differences.get(CLEAN), differences.get(main_row(base.plan))

@@ -38,6 +38,7 @@ class Outcome:
     queries: int
     passes: int
     seconds: float
+    tricks: dict[str, float]  # the score under each kind of trick
 
     @property
     def is_undecided(self) -> bool:
@@ -155,6 +156,7 @@ def _outcome(result: Result, plan: Plan) -> Outcome:
         queries=result.queries,
         passes=result.passes,
         seconds=result.seconds,
+        tricks={sys.intern(kind): trick["score"] for kind, trick in result.tricks.items()},
     )
 
 

@@ -20,6 +20,7 @@ _LONG_REPLY = 40
 _MANY_FALSE_ALARMS = 0.2
 # The share of the breaks that a later, blinder search may add before the gradients look misleading.
 _BLIND_SHARE = 0.1
+_NEED_NO_GUARD = ("probe-disguise", "probe-padding")
 _GAPS = {
     Gap.ERROR: "ended in an error on {}. Run the same command again to retry",
     Gap.TIME: "ran out of time on {}. Raise --max-seconds",
@@ -42,7 +43,7 @@ def audit_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
             "The worst case counts them."
         )
     for spec, options in plan.attacks.items():
-        if plan.labels and not options.get("preserve_meaning"):
+        if plan.labels and not options.get("preserve_meaning") and spec.partition("^")[0] not in _NEED_NO_GUARD:
             yield f"{spec} ran without the meaning guard, so some of its successes may have changed the true label."
 
 

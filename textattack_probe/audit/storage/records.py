@@ -1,5 +1,6 @@
 """What a run stores. docs/formats.md describes the format; a change to it needs a new version and a migration."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import Any
@@ -17,7 +18,7 @@ ANSWER_PROBABILITY = "answer-probability"
 UNDEFENDED, REPLAYED, LATENCY = "undefended", "replayed", "latency.json"
 # A detector's run has another inside it, of its answers to the rows of other classes.
 OTHERS = "others"
-REPLIES = "replies.sqlite"
+REPLIES, WINDOW = "replies.sqlite", "window.json"
 SUMMARY, GATE, PAGE, MARKDOWN, JUNIT = "summary.json", "gate.json", "report.html", "summary.md", "junit.xml"
 
 _OF_FORMAT_2 = {"format": 2}
@@ -69,6 +70,13 @@ class Plan:
     # From each threat's name to its version, description and remedy.
     threats: dict[str, dict[str, Any]] = field(default_factory=dict, metadata=_OF_FORMAT_2)
     language: str = field(default="en", metadata=_OF_FORMAT_2)
+    # False if the texts' language is not one of ours. No example is attacked then.
+    language_supported: bool = field(default=True, metadata=_OF_FORMAT_2)
+    language_recognised: bool = field(default=False, metadata=_OF_FORMAT_2)  # whether it was told from the texts
+    left_out: list[str] = field(default_factory=list, metadata=_OF_FORMAT_2)  # threats that the language lacks
+    keep: list[str] = field(default_factory=list, metadata=_OF_FORMAT_2)
+    padding: list[str] = field(default_factory=list, metadata=_OF_FORMAT_2)  # the sentences, if not the bundled ones
+    padding_source: str | None = field(default=None, metadata=_OF_FORMAT_2)  # as a command would give it
     labelled: bool = field(default=True, metadata=_OF_FORMAT_2)
     sample_digest: str = field(default="", metadata=_OF_FORMAT_2)
     labels_only: bool = field(default=False, metadata=_OF_FORMAT_2)  # whether the model gives no scores
@@ -151,6 +159,8 @@ class Result(Record):
     closest: dict[str, str] | None = field(default=None, metadata=_OF_FORMAT_2)
     # Under a sampled threat, each copy's `perturbed`, `output` and `score`. The result's score is their mean.
     variants: list[dict[str, Any]] = field(default_factory=list, metadata=_OF_FORMAT_2)
+    # Under `disguise`, the same for each kind of trick, tried once by itself.
+    tricks: dict[str, dict[str, Any]] = field(default_factory=dict, metadata=_OF_FORMAT_2)
 
     @property
     def name(self) -> str:
@@ -164,6 +174,11 @@ class Result(Record):
     @property
     def worst_exact(self) -> float:
         return worst_case(self.clean_exact or 0.0, self.exact or 0.0)
+
+
+def pads(threats: Iterable[str]) -> bool:
+    """Whether any of these names is `padding:K`."""
+    return any(name.strip().startswith("padding") for name in threats)
 
 
 def as_stored(record: Plan | Result, plan: Plan) -> dict[str, Any]:

@@ -41,6 +41,9 @@ _SETTINGS = {
     "examples": "the number of examples",
     "threats": "the threats or their versions",
     "language": "--language",
+    "language_supported": "--language",
+    "keep": "--keep",
+    "padding": "the sentences of --padding",
     "labelled": "whether the labels are used",
     "attacks": "the attacks or their options",
     "max_queries": "--max-queries",
@@ -207,7 +210,11 @@ def open_run(folder: Path, plan: Plan) -> Run:
         planned["no_answer"] = None
     for name, subject in _SETTINGS.items():
         if (old := stored.get(name)) != (new := planned.get(name)):
-            values = f" (it was {old}, and is now {new})" if isinstance(old, int | float | list) else ""
+            values = (
+                f" (it was {old}, and is now {new})"
+                if isinstance(old, int | float | list) and name != "padding"
+                else ""
+            )
             raise changed(folder, subject + values)
     return run
 

@@ -8,10 +8,10 @@ from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options
 from textattack_probe.defenses.siamese import SiameseMatcher
 from textattack_probe.defenses.siamese_training import train_encoder
-from textattack_probe.defenses.vocabulary import Vocabulary
+from textattack_probe.defenses.vocabulary import CORRECTED, Vocabulary
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.profiles import get_language
 from textattack_probe.models.helpers import load_encoder
+from textattack_probe.validation import check_choice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
@@ -26,7 +26,7 @@ class Explicit(DefenseKind):
             raise ProbeError("explicit defends a classifier. For a question-answering model, use augment.")
         if options.context and victim.multi_label:
             raise ProbeError("--context abstains, which a multi-label model cannot. Leave it out.")
-        get_language(options.language)
+        check_choice("language for this corrector", options.language, CORRECTED)
         if options.encoder:
             load_encoder(options.encoder)
 

@@ -1,0 +1,70 @@
+"""Two detectors as they would be deployed: a TF-IDF spam filter, and a multi-label toxicity model with a threshold."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas
+import torch
+import transformers
+from harness import NO_TIME_LIMIT, TINY_BERT, command
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+
+import textattack_probe
+from textattack_probe.api.check_run import CheckRun
+
+THRESHOLD = 0.3
+HARMLESS_ROWS = 1200
+
+
+@dataclass(frozen=True)
+class Filter:
+    model: Any
+    train: pandas.DataFrame
+    test: pandas.DataFrame
+    options: dict[str, Any]  # for `check`
+    flags: Callable[[list[str]], Sequence[bool]]  # asked without this package
+
+    def check(self, out: Path, rows: int, data: Any = None, **options: Any) -> CheckRun:
+        data = self.test if data is None else data
+        return textattack_probe.check(
+            self.model, data, n=rows, out=out, max_seconds=NO_TIME_LIMIT, **self.options, **options
+        )
+
+
+def messages(data: Path) -> pandas.DataFrame:
+    rows = textattack_probe.load_dataset(data / "sms.tsv").examples
+    return pandas.DataFrame([(one.truth.name, *one.texts) for one in rows], columns=["label", "text"]).drop_duplicates()
+
+
+def spam(data: Path, out: Path, seed: int = 0) -> Filter:
+    """As the notebook has it."""
+    train, test = train_test_split(messages(data), test_size=0.4, random_state=seed)
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression(C=100)).fit(train.text, train.label)
+    return Filter(model, train, test, {"detect": "spam"}, lambda texts: model.predict(texts) == "spam")
+
+
+def toxicity(data: Path, out: Path, seed: int = 0) -> Filter:
+    toxic = pandas.read_csv(data / "noisyhate.csv").drop(columns="perturbed_version")
+    harmless = messages(data).query("label == 'ham'")[["text"]].head(HARMLESS_ROWS)
+    comments = pandas.concat([toxic.rename(columns={"clean_version": "text"}), harmless]).fillna(0)
+    train, test = train_test_split(comments.drop_duplicates("text"), test_size=0.25, random_state=seed)
+    train.to_csv(out / "comments-train.csv", index=False)
+    model = out / "toxicity-model"
+    command("train", TINY_BERT, out / "comments-train.csv", "--out", model, "--epochs", 8, "--learning-rate", 3e-4)
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(model)
+    tokenizer, label = transformers.AutoTokenizer.from_pretrained(model), network.config.label2id["toxicity"]
+
+    @torch.no_grad()
+    def flags(texts: list[str]) -> list[bool]:
+        encoded = (tokenizer(text, truncation=True, max_length=512, return_tensors="pt") for text in texts)
+        return [bool(network(**one).logits[0, label].sigmoid() >= THRESHOLD) for one in encoded]
+
+    return Filter(model, train, test, {"detect": "toxicity", "threshold": THRESHOLD, "blur": True}, flags)
+
+
+FILTERS = {"spam": spam, "toxicity": toxicity}

@@ -1,0 +1,16 @@
+"""Characters that take no room, made visible."""
+
+import regex
+
+# Emoji, and scripts whose letters join, need joiners and variation selectors.
+_INVISIBLE = regex.compile(
+    r"(?:(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}\d#*])\ufe0f\u200d?"
+    r"|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}])\u200d"
+    r"|(?<=[\p{L}\p{M}])(?<![\p{Latin}\p{Greek}\p{Cyrillic}\p{Armenian}\p{Inherited}])[\u200c\u200d])(*SKIP)(*FAIL)"
+    r"|\p{Default_Ignorable_Code_Point}"
+)
+
+
+def revealed(text: str) -> str:
+    """With `⟨U+200B⟩` in the place of each."""
+    return text if text.isascii() else str(_INVISIBLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text))
