@@ -134,7 +134,7 @@ def window_in_words(window: Window | None) -> str:
     padding = f"{window.words:,} words of padding"
     if window.error:
         return f"Whether a text can be pushed beyond the model's window is unknown. {padding} gave {window.error}"
-    fooled = f"That changed the answer for {window.escaped} of {counted(window.tried, 'text')} tried."
+    fooled = f"So much padding changed the answer for {window.escaped} of {counted(window.tried, 'text')} tried."
     if window.side:
         return (
             f"A text can be pushed beyond the model's window: with {padding} {window.side} it, it has no effect on "
