@@ -1,6 +1,6 @@
 """`disguise` and `padding` on the detectors of filters.py, beside fixed tricks, `bad-characters` and people.
 
-python benchmarks/tricks.py DATA [disguise] [bad-characters] [people] [coverage] [padding] [reading] [--rows N]
+python benchmarks/tricks.py DATA [disguise] [bad-characters] [people] [coverage] [padding] [reading] [misses]
 """
 
 import random
@@ -11,9 +11,9 @@ from statistics import fmean
 import pandas
 import textattack
 from filters import FILTERS, Filter
-from harness import parse_arguments, print_table, rate
+from harness import CLASSIFIER, NO_TIME_LIMIT, parse_arguments, print_table, rate
 
-from textattack_probe import load_victim
+from textattack_probe import check, load_victim
 from textattack_probe.attack_recipes import ProbeDisguise
 from textattack_probe.audit.storage.records import Result
 from textattack_probe.defenses.decision import decided
@@ -170,6 +170,20 @@ def coverage(data: Path) -> None:
     print_table(header, [[len(pairs), rate(within, len(pairs)), rate(drawn, len(pairs))]])
 
 
+def misses(data: Path, out: Path, rows: int) -> None:
+    """On the reference classifier, whose word pieces make one spelling differ more from the next."""
+    victim = load_victim(CLASSIFIER)
+    options = {"threats": "disguise:2", "n": rows, "out": out / f"reference-{rows}", "max_seconds": NO_TIME_LIMIT}
+    results = [one for one in check(victim, data / "sst2/dev.tsv", **options).results() if one.clean_score]
+    attack = ProbeDisguise.build(victim, effort=200)
+    held = [(one.truth, attack.attack(one.original, one.truth)) for one in results if one.score]
+    left = sum(result.perturbed_result.output == truth for truth, result in held)
+    queries = fmean(one.queries for one in results)
+    print_table(
+        ["Right", "Held", "Queries", "Held at ten times the effort"], [[len(results), len(held), queries, left]]
+    )
+
+
 if __name__ == "__main__":
     tables = {
         "disguise": disguise,
@@ -178,7 +192,7 @@ if __name__ == "__main__":
         "padding": padding,
         "reading": reading,
     }
-    args = parse_arguments(__doc__, [*tables, "coverage"], "tricks", rows=100)
+    args = parse_arguments(__doc__, [*tables, "coverage", "misses"], "tricks", rows=100)
     for name, make in FILTERS.items() if set(args.tables) & set(tables) else ():
         detector = make(args.data, args.out)
         lines = (
@@ -190,3 +204,5 @@ if __name__ == "__main__":
         print_table([name, "Attack", "Recall", "Queries: mean, most"], lines)
     if "coverage" in args.tables:
         coverage(args.data)
+    if "misses" in args.tables:
+        misses(args.data, args.out, args.rows)

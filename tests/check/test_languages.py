@@ -130,3 +130,10 @@ def test_the_released_corrector_refuses_a_language_that_it_would_harm(tmp_path):
 def test_a_french_or_spanish_swap_is_a_synonym_in_that_language(language, old, same, others):
     threat, start = threat_named("words:1", "classification", language), old.rpartition(" ")[0]
     assert [new for new in (same, *others) if threat.admits({"text": old}, {"text": f"{start} {new}"})] == [same]
+
+
+@pytest.mark.slow
+def test_french_words_are_swapped_for_french_ones_with_no_flag():
+    texts = ["Les travaux sont quasiment terminés"]
+    (result,) = textattack_probe.check(only(texts), texts, threats="words:1", keep=["travaux", "terminés"]).results()
+    assert result.perturbed["text"] in [texts[0].replace("quasiment", new) for new in ("pratiquement", "virtuellement")]

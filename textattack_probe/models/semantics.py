@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 
 from textattack_probe.errors import ProbeError
@@ -21,14 +22,18 @@ class SentenceEncoder:
         self.name = name
         load_encoder(name)
 
+    def vectors(self, texts: list[str]) -> np.ndarray:
+        """One row of length 1 for each text."""
+        with FastLinear():
+            rows: np.ndarray = load_encoder(self.name).encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        return rows
+
     def similarities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """The cosine of each pair. A text that occurs in several pairs is encoded once."""
         texts = list(dict.fromkeys(text for pair in pairs for text in pair))
         if not texts:
             return []
-        with FastLinear():
-            encoded = load_encoder(self.name).encode(texts, normalize_embeddings=True, show_progress_bar=False)
-        vectors = dict(zip(texts, encoded, strict=True))
+        vectors = dict(zip(texts, self.vectors(texts), strict=True))
         return [float(vectors[first] @ vectors[second]) for first, second in pairs]
 
 

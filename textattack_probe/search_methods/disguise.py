@@ -66,8 +66,8 @@ class DisguiseSearch(RankedSearch):
         words = [index for index in whole_words(state.text) if state.can_disguise(index)]
         state.ranked = self._in_order(initial_result, words) if queries_left(self) else []
         by_kind = state.survey()
-        # A ranking by gradients costs no queries and errs more often, so what it spares goes to the search.
-        least, spent = 2 * self.effort - self.goal_function.num_queries, 0.0
+        # A white-box ranking costs no queries and errs more often, so what it spares goes to the search.
+        least, spent = (2 if self.is_black_box else 3) * self.effort - self.goal_function.num_queries, 0.0
         while state.ranked and queries_left(self) and not succeeded(state.best):
             if spent >= max(least, self._effort_at(state.progress)) or not (batch := state.neighbours()):
                 break

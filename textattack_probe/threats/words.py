@@ -18,6 +18,8 @@ from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.threats.protected import between_spaces, keeps_protected
 from textattack_probe.transformations import MaskedWordSwap
+from textattack_probe.transformations.neighbour_swap import NeighbourSwap
+from textattack_probe.transformations.span_swap import SpanSwap
 from textattack_probe.victims.base import Victim
 
 _CANDIDATES_A_WORD = 50
@@ -59,11 +61,10 @@ class Words(SearchedThreat):
 
     def _are_near(self, changes: Sequence[Change]) -> bool:
         """The multilingual entailment model passes far too much by itself."""
-        code, encoder = self.language.code, self.language.helper(self.language.sentence_encoder, "sentence encoder")
-        if not all(fits_in_place_of(change.old, change.new, code) for change in changes):
+        if not all(fits_in_place_of(change.old, change.new, self.language.code) for change in changes):
             return False
         pairs = [(plain(change.old), plain(change.new)) for change in changes]
-        return all(cosine >= _MIN_COSINE for cosine in SentenceEncoder(encoder).similarities(pairs))
+        return all(cosine >= _MIN_COSINE for cosine in SentenceEncoder(self._encoder).similarities(pairs))
 
     def _is_few_swaps(self, original: Columns, perturbed: Columns) -> bool:
         changes = find_changes(original, perturbed)
@@ -81,10 +82,21 @@ class Words(SearchedThreat):
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
         code = self.language.code
-        swaps = MaskedWordSwap(language=code, max_candidates=_CANDIDATES_A_WORD, show_original=True)
-        search = ExhaustiveSearch(seed=self.seed)
-        attack = ProbeAttack(classifier_goal(victim, None, None), [ContentWordsOnly(code), admitted], swaps, search)
-        return [Stage("synonyms", attack, _EFFORT, continues=True)]
+        swaps: dict[str, SpanSwap] = {
+            "synonyms": MaskedWordSwap(language=code, max_candidates=_CANDIDATES_A_WORD, show_original=True)
+        }
+        if not self.language.tagger_model:
+            swaps["neighbours"] = NeighbourSwap(code, self._encoder, _MIN_COSINE)
+
+        def attack(swap: SpanSwap) -> ProbeAttack:
+            goal, search = classifier_goal(victim, None, None), ExhaustiveSearch(seed=self.seed)
+            return ProbeAttack(goal, [ContentWordsOnly(code), admitted], swap, search)
+
+        return [Stage(name, attack(swap), _EFFORT, continues=True) for name, swap in swaps.items()]
+
+    @property
+    def _encoder(self) -> str:
+        return self.language.helper(self.language.sentence_encoder, "sentence encoder")
 
 
 @cache
