@@ -3,12 +3,13 @@
 import copy
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from textattack_probe.api.training_texts import TrainingTexts
 from textattack_probe.api.undefended_copy import plan_copy
-from textattack_probe.audit.inputs import is_name, open_inputs
+from textattack_probe.audit.inputs import Inputs, is_name, open_inputs
 from textattack_probe.audit.request import Cluster, Request, data_options
 from textattack_probe.audit.sampling import draw_sample
 from textattack_probe.audit.storage.digests import data_digest, file_digest, model_digest
@@ -17,6 +18,7 @@ from textattack_probe.audit.storage.workspace import is_finished, working
 from textattack_probe.datasets import load_dataset
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses import folders
+from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.kinds import KINDS
 from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options
 from textattack_probe.defenses.retraining import is_held_apart
@@ -28,10 +30,12 @@ from textattack_probe.models import runtime
 from textattack_probe.report.terminal import say, warn
 from textattack_probe.task_names import MULTI_LABEL
 from textattack_probe.tasks import TASKS
-from textattack_probe.validation import as_list, check_choice, check_positive
+from textattack_probe.tasks.detection import OTHER
+from textattack_probe.validation import as_list, check_choice, check_positive, check_share
 from textattack_probe.victims.base import Victim
 
 _MOST_CALIBRATION_ROWS = 1500
+_EXTRA_FALSE_ALARMS = 0.005
 
 
 def defend(
@@ -48,6 +52,9 @@ def defend(
     from_run: str | os.PathLike[str] | None = None,
     max_abstention: float = 0.05,
     calibrate_on: Any = None,
+    detect: str | int | None = None,
+    threshold: float | str | Sequence[float | str] | Mapping[str, float] | None = None,
+    extra_false_alarms: float | None = None,
     epochs: float | None = None,
     learning_rate: float | None = None,
     seed: int = 0,
@@ -72,7 +79,7 @@ def defend(
     The keywords are the command's flags, and docs/defenses.md has them all.
 
     Args:
-        kind: `explicit`, `abstain` or `augment`.
+        kind: `explicit`, `windows`, `abstain` or `augment`.
         model: What `load_victim` takes or returns. It is left as it is: training changes a copy.
         train: What `load_dataset` takes or returns.
 
@@ -82,17 +89,21 @@ def defend(
     check_choice("defense", kind, KINDS)
     chosen, attacks, folder = KINDS[kind], as_list(attack), Path(out).expanduser()
     flags = {"--context": context, "--siamese": siamese, "--encoder": encoder, "--attack": attacks}
+    for_a_detector = {"--detect": detect, "--threshold": threshold, "--extra-false-alarms": extra_false_alarms}
+    flags |= {flag: value is not None for flag, value in for_a_detector.items()}
     _check_flags(chosen, flags | {"--from-run": from_run, "--calibrate-on": calibrate_on is not None})
     check_positive("--epochs", epochs, optional=True)
     check_positive("--learning-rate", learning_rate, optional=True)
     if not 0 <= max_abstention < 1:
         raise ProbeError(f"--max-abstention must be a share below 1 (0.05 is 5%), not {max_abstention}.")
-    options = Options(context, siamese, encoder, max_abstention, calibrate_on, language)
+    check_share("--extra-false-alarms", extra_false_alarms, optional=True)
+    extra = _EXTRA_FALSE_ALARMS if extra_false_alarms is None else extra_false_alarms
+    options = Options(context, siamese, encoder, max_abstention, calibrate_on, language, extra)
     columns = data_options(
         text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
     )
     request, cluster = (
-        Request(model, train, columns, n, seed, language, no_answer=no_answer),
+        Request(model, train, columns, n, seed, language, threshold=threshold, detect=detect, no_answer=no_answer),
         Cluster(workers, ray_address),
     )
     with locked(folder), runtime.using(trust_code, device):
@@ -100,6 +111,9 @@ def defend(
         examples, task = list(inputs.dataset.examples), TASKS[inputs.dataset.task]
         run = Run(Path(from_run)) if from_run else None
         held = _held_apart(examples, request, options) if chosen.calibrates else []
+        if chosen.detects:
+            chosen.check(inputs.victim, options)
+            held = _harmless(inputs, request, options)
         settings = {
             "kind": kind,
             "context": context,
@@ -120,16 +134,18 @@ def defend(
         settings |= {
             name: value for name, value in (("multi_label", multi_label), ("no_answer", no_answer)) if value is not None
         }
+        settings |= {"extra_false_alarms": extra} if chosen.detects else {}
         if is_finished(folder, folders.MANIFEST, settings):
             say(f"{folder} already holds this defense.")
             return load_victim(folder)
 
         # Whatever can be refused is refused before the folder is claimed.
         chosen.check(inputs.victim, options)
-        undefended = plan_copy(inputs.victim)
+        stored = without_decision(inputs.victim) if chosen.detects else inputs.victim
+        undefended = plan_copy(stored)
         texts = TrainingTexts(chosen, request, inputs, attacks, run)
         with working(folder, settings) as work:
-            undefended.write(inputs.victim, folder)
+            undefended.write(stored, folder)
             schedule = Schedule(
                 work, epochs or task.training_epochs, learning_rate or task.training_learning_rate, seed
             )
@@ -167,3 +183,12 @@ def _held_apart(examples: Sequence[Example], request: Request, options: Options)
     else:
         held = load_dataset(options.calibrate_on, **request.data_options).examples
     return draw_sample(held, _MOST_CALIBRATION_ROWS, request.seed)
+
+
+def _harmless(inputs: Inputs, request: Request, options: Options) -> list[Example]:
+    if options.calibrate_on is not None:
+        inputs = open_inputs(replace(request, model=without_decision(inputs.victim), data=options.calibrate_on))
+    others = (example for example in inputs.dataset.examples if example.truth == OTHER)
+    if not (drawn := draw_sample(others, request.size, request.seed)):
+        raise ProbeError(f"{inputs.data_name} has no row of another class, so there is nothing to calibrate on.")
+    return drawn

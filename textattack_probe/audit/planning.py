@@ -21,8 +21,8 @@ from textattack_probe.audit.undefended import has_undefended
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.decision import Decision, without_decision
 from textattack_probe.defenses.folders import is_defended
+from textattack_probe.defenses.kinds import KINDS
 from textattack_probe.defenses.retraining import is_trainable
-from textattack_probe.defenses.vocabulary import CORRECTED
 from textattack_probe.errors import ProbeError
 from textattack_probe.labels import abstain_class
 from textattack_probe.language.profiles import ENGLISH, get_language
@@ -117,14 +117,15 @@ def _described(threat: Threat, victim: Victim) -> dict[str, Any]:
         "version": threat.version,
         "description": threat.description,
         "searched": isinstance(threat, SearchedThreat),
-        "remedy": list(threat.remedy) if _takes_a_wrapper(victim) and threat.language.code in CORRECTED else [],
+        "remedy": list(threat.remedy) if _takes_a_wrapper(threat, victim) else [],
         "training_remedy": list(threat.training_remedy) if is_trainable(victim) else [],
     }
 
 
-def _takes_a_wrapper(victim: Victim) -> bool:
-    """A multi-label model cannot abstain, and a folder cannot store a server or a prompt."""
-    return not (_is_multi_label(victim) or is_served_or_prompted(victim))
+def _takes_a_wrapper(threat: Threat, victim: Victim) -> bool:
+    """A folder cannot store a server or a prompt."""
+    suits = bool(threat.remedy) and KINDS[threat.remedy[0]].suits(victim, threat.language.code)
+    return suits and not is_served_or_prompted(victim)
 
 
 def _about_the_score(victim: Victim, sample: Sequence[Example], outputs: dict[int, Any]) -> list[str]:

@@ -11,6 +11,7 @@ from textattack_probe.audit.inference import ask, tolerance_of
 from textattack_probe.audit.serving import check_usable
 from textattack_probe.audit.storage.records import CHECK_FORMAT, WINDOW, Plan, Result
 from textattack_probe.audit.storage.store import Run
+from textattack_probe.defenses.memory import remembering
 from textattack_probe.errors import ProbeError, describe_error, first_line
 from textattack_probe.language.profiles import get_language
 from textattack_probe.text.spans import Columns
@@ -46,7 +47,9 @@ def store_window(run: Run, plan: Plan, victim: Victim) -> None:
         return
     right = {result.id: result for result in run.results() if result.clean_score}
     if texts := [right[name] for name in sorted(right)[:_TEXTS]]:
-        run.write_json(WINDOW, {"format_version": CHECK_FORMAT, **asdict(_Probe(plan, victim, texts).measure())})
+        with remembering(victim, {}):  # A defense that reads a text in pieces meets the padding's again and again.
+            window = _Probe(plan, victim, texts).measure()
+        run.write_json(WINDOW, {"format_version": CHECK_FORMAT, **asdict(window)})
 
 
 def stored_window(run: Run) -> Window | None:

@@ -13,7 +13,11 @@ from textattack_probe.validation import check_positive
 def defend(
     kind: Annotated[
         str,
-        Argument(metavar="KIND", help="explicit corrects typos, abstain learns to decline, augment trains on attacks."),
+        Argument(
+            metavar="KIND",
+            help="explicit corrects typos, windows reads a text in pieces, abstain learns to decline, augment trains "
+            "on attacks.",
+        ),
     ],
     model: shared.Model,
     data: shared.Train,
@@ -25,7 +29,9 @@ def defend(
         bool, Option("--siamese", help="explicit: train the paper's encoder, in place of edit distance.")
     ] = False,
     encoder: Annotated[str | None, Option(help="explicit: match words with this sentence-transformers model.")] = None,
-    size: Annotated[int, Option("-n", "--num-examples", min=1, help="abstain, augment: rows to attack.")] = 2000,
+    size: Annotated[
+        int, Option("-n", "--num-examples", min=1, help="Rows to attack, or for windows to calibrate on.")
+    ] = 2000,
     attack: Annotated[
         list[str] | None, Option(metavar="NAME", help="abstain, augment: the recipe to train against. Repeatable.")
     ] = None,
@@ -34,7 +40,13 @@ def defend(
     ] = None,
     max_abstention: Annotated[float, Option(help="abstain: the share of clean texts that it may decline.")] = 0.05,
     calibrate_on: Annotated[
-        str | None, Option(metavar="DATA", help="abstain: set the threshold on these rows, unseen by the model.")
+        str | None, Option(metavar="DATA", help="abstain, windows: calibrate on these rows, unseen by the model.")
+    ] = None,
+    detect: Annotated[str | None, Option(metavar="CLASS", help="windows: the class that the model flags.")] = None,
+    threshold: shared.Threshold = None,
+    extra_false_alarms: Annotated[
+        float | None,
+        Option(help="windows: the share of harmless texts that it may add to the alarms. By default 0.005."),
     ] = None,
     epochs: Annotated[float | None, Option(help="By default 2 for a classifier and 1 for a reader.")] = None,
     learning_rate: Annotated[float | None, Option(help="By default 3e-5, and 2e-5 for a reader.")] = None,
@@ -83,6 +95,9 @@ def defend(
         from_run=from_run,
         max_abstention=max_abstention,
         calibrate_on=calibrate_on,
+        detect=detect,
+        threshold=threshold or None,
+        extra_false_alarms=extra_false_alarms,
         epochs=epochs,
         learning_rate=learning_rate,
         seed=seed,

@@ -11,6 +11,7 @@ from textattack_probe.audit.metrics.regression import Verdict
 from textattack_probe.audit.request import CHECK_SECONDS
 from textattack_probe.audit.storage.records import UNDEFENDED, Gap, Plan
 from textattack_probe.audit.storage.store import Run
+from textattack_probe.defenses.kinds import KINDS
 from textattack_probe.labels import abstain_class
 from textattack_probe.report.verdict import DID_HARM, defense_finding
 
@@ -67,7 +68,9 @@ def next_step(run: Run, summary: CheckSummary) -> NextStep:
 
 
 def _remedy(plan: Plan, summary: CheckSummary) -> list[str]:
-    for name in [] if plan.defended or abstain_class(plan.labels) else [plan.headline, *plan.threats]:
+    """For the threat that does most harm, of those that have one."""
+    by_harm = sorted([plan.headline, *plan.threats], key=lambda name: -summary.threats[name].changed)
+    for name in [] if plan.defended or abstain_class(plan.labels) else by_harm:
         remedy: list[str] = plan.threats[name]["remedy"] or plan.threats[name]["training_remedy"]
         if remedy and summary.threats[name].changed > _WORTH_A_REMEDY * summary.threats[name].right_before:
             return remedy
@@ -109,7 +112,8 @@ def _check(plan: Plan, model: str | None, options: dict[str, Any]) -> str:
 
 def _defend(plan: Plan, remedy: Sequence[str], out: str) -> str:
     kind, flag, value = [*remedy, "", ""][:3]
-    options = {name: given for name, given in _input_flags(plan).items() if name in _ALSO_FOR_TRAINING}
+    taken = (*_ALSO_FOR_TRAINING, *(("detect", "threshold") if KINDS[kind].detects else ()))
+    options = {name: given for name, given in _input_flags(plan).items() if name in taken}
     options |= {flag.removeprefix("--"): value or True} if flag else {}
     if plan.in_memory or plan.data_in_memory:
         return _python("defend", [repr(kind), "model", "TRAIN"], options | {"out": out})

@@ -22,6 +22,7 @@ class Padding(SearchedThreat):
     family, version, sized, stepwise = "padding", 1, True, False
     largest_size = 200
     tasks = CLASSIFIERS
+    remedy = ("windows",)
     training_remedy = ("augment", "--attack", "probe-padding")
 
     @property

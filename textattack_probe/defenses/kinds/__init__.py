@@ -4,5 +4,6 @@ from textattack_probe.defenses.kinds.abstain import Abstain
 from textattack_probe.defenses.kinds.augment import Augment
 from textattack_probe.defenses.kinds.base import DefenseKind
 from textattack_probe.defenses.kinds.explicit import Explicit
+from textattack_probe.defenses.kinds.windows import Windows
 
-KINDS: dict[str, DefenseKind] = {kind.name: kind for kind in (Explicit(), Abstain(), Augment())}
+KINDS: dict[str, DefenseKind] = {kind.name: kind for kind in (Explicit(), Windows(), Abstain(), Augment())}

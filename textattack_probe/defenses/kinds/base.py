@@ -24,6 +24,7 @@ class Options:
     max_abstention: float
     calibrate_on: Any
     language: str
+    extra_false_alarms: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class Materials:
 
     examples: Sequence[Example]
     attacked: Sequence[Attacked]  # if the kind has an attack
-    held: Sequence[Example]  # if the kind calibrates
+    held: Sequence[Example]  # if the kind calibrates or detects
     schedule: Schedule
     warn: Callable[[str], None]
 
@@ -45,11 +46,17 @@ class DefenseKind(ABC):
     wrapper: type[Defense] | None = None
     retrains = False
     calibrates = False
+    detects = False  # whether it is built for one class, from the rows of the others
+    format_version = 1  # the first that has its wrapper
     learns_from_failed_attacks = False
 
     def attack(self, task: Task) -> str | None:
         """The recipe that finds its training texts by default."""
         return None
+
+    def suits(self, victim: Victim, language: str) -> bool:
+        """Whether a report may advise it."""
+        return True
 
     @abstractmethod
     def check(self, victim: Victim, options: Options) -> None:

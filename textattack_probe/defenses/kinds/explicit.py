@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.defenses.base import Defense
+from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options
 from textattack_probe.defenses.siamese import SiameseMatcher
@@ -20,6 +21,14 @@ class Explicit(DefenseKind):
     name = "explicit"
     flags = ("--context", "--siamese", "--encoder")
     wrapper = ExplicitDefense
+
+    def suits(self, victim: Victim, language: str) -> bool:
+        """It is advised with --context, which a multi-label model cannot take."""
+        return (
+            isinstance(model := without_decision(victim), Classifier)
+            and not model.multi_label
+            and language in CORRECTED
+        )
 
     def check(self, victim: Victim, options: Options) -> None:
         if not isinstance(victim, Classifier):

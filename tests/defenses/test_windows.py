@@ -1,0 +1,119 @@
+import json
+import math
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+import textattack_probe
+from textattack_probe import ProbeError, load_victim
+from textattack_probe.defenses.windows import KINDS, WindowsDefense
+
+SPAM = ["claim prize now today", "prize draw prize soon"]
+HAM = [f"we meet at the old station number {n} after work" for n in range(20)]
+ROWS = [*((text, 1) for text in SPAM), *((text, 0) for text in HAM)]
+PADDING = "we can talk about all of that at home"
+
+
+def share_of_prizes(texts):
+    """The log-odds are 10 times the share of `prize` among the first 40 words, less 2."""
+    heads = [text.split()[:40] for text in texts]
+    scores = [1 / (1 + math.exp(2 - 10 * words.count("prize") / max(len(words), 1))) for words in heads]
+    return [[1 - score, score] for score in scores]
+
+
+def wrapped(model=share_of_prizes, penalty=0.0, **options):
+    inner = load_victim(model, **{"labels": ["ham", "spam"]} | options)
+    return WindowsDefense(inner, 1, dict.fromkeys(KINDS, penalty), has_threshold=False)
+
+
+def log_odds(victim, text):
+    row = victim([text])[0]
+    return math.log(row[1] / row[0])
+
+
+def test_a_text_scores_as_its_worst_piece_less_the_penalty():
+    text = f"{PADDING} {SPAM[0]} {PADDING}"
+    assert log_odds(wrapped(), text) == pytest.approx(10 / 4 - 2)
+    assert log_odds(wrapped(penalty=0.25), text) == pytest.approx(10 / 4 - 2.25)
+    assert log_odds(wrapped(penalty=9), text) == pytest.approx(10 / 22 - 2)  # never below the whole text
+    assert log_odds(wrapped(), f"{PADDING}. A prize ! And {PADDING}") == pytest.approx(10 / 3 - 2)
+
+
+def test_it_reads_beyond_the_model_s_window():
+    text = f"{PADDING} " * 30 + SPAM[0]
+    assert (log_odds(wrapped().inner, text), log_odds(wrapped(), text)) == pytest.approx((-2, 0.5))
+
+
+def test_only_the_detected_label_of_a_multi_label_model_moves():
+    def two_labels(texts):
+        return [[0.3, row[1]] for row in share_of_prizes(texts)]
+
+    row = wrapped(two_labels, multi_label=True)([f"{PADDING} {SPAM[0]}"])[0]
+    assert row.tolist() == pytest.approx([0.3, 1 / (1 + math.exp(-0.5))])
+
+
+def test_it_takes_labels_alone_pairs_and_empty_texts():
+    def labels(texts):
+        return [int(row[1] > 0.5) for row in share_of_prizes(texts)]
+
+    assert wrapped(labels)([f"{PADDING} {SPAM[0]}", PADDING, ""]).tolist() == [[0, 1], [1, 0], [1, 0]]
+    pairs = wrapped(lambda pairs: share_of_prizes([second for _, second in pairs]))
+    assert log_odds(pairs, ("a subject", f"{PADDING} {SPAM[0]}")) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(("extra", "alarms"), [(0, 0), (0.1, 2), (0.14, 2)])
+@pytest.mark.parametrize("threshold", [None, 0.7])
+def test_calibration_adds_no_more_false_alarms_than_it_may(extra, alarms, threshold):
+    def by_number(texts):
+        """A piece alarms by its highest number, and a whole text never."""
+        numbers = [max((int(word) for word in text.split() if word.isdigit()), default=0) for text in texts]
+        scores = [0.01 if text in HAM else (number + 1) / 22 for text, number in zip(texts, numbers, strict=True)]
+        return [[1 - score, score] for score in scores]
+
+    defense = WindowsDefense.calibrated(load_victim(by_number, labels=["ham", "spam"]), 1, threshold, HAM, extra)
+    assert int((defense(HAM)[:, 1] >= (threshold or 0.5)).sum()) == alarms
+
+
+def test_the_advised_commands_take_a_check_from_failed_to_passed(cli, check, summary, tmp_path):
+    (data := tmp_path / "sms.csv").write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in ROWS))
+    options = ["--detect", 1, "--threshold", 0.4, "--threat", "padding:20", "--fail-under", 0.9]
+    failed = check(f"{__file__}:share_of_prizes", *options, data=data)
+    assert failed.status == 1 and summary()["window"]["side"] == "before"
+    defend, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
+    assert defend[:2] == ["defend", "windows"]
+    built = cli(*(data if word == "TRAIN" else word for word in defend))
+    assert built.status == 0 and "too few" in built.err and "--calibrate-on" in built.err
+    assert cli(*again, "--fail-under", 0.9).status == 0
+    figures = summary("run-defended")
+    assert (figures["false_alarms"]["value"], figures["window"]["side"]) == (0, None)
+    assert figures["defense"]["padding:20"]["undefended"]["value"] == 0
+
+
+def test_a_checkpoint_s_folder_gives_the_scores_that_were_returned(tiny_folder, tmp_path):
+    options = {"detect": "positive", "threshold": 0.999, "calibrate_on": ROWS[:9], "out": tmp_path}
+    defended = textattack_probe.defend("windows", tiny_folder(), ROWS, **options)
+    assert torch.equal(load_victim(tmp_path)(HAM[:2]), defended(HAM[:2]))
+    assert json.loads((tmp_path / "defense.json").read_text())["format_version"] == 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "options", "message"),
+    [
+        ("windows", ROWS, {}, "Name the class that it flags with --detect"),
+        ("windows", ROWS[:2], {"detect": 1}, "no row of another class"),
+        ("windows", [("prize", 1), ("hi", 0)], {"detect": 1}, "too short to calibrate on"),
+        ("windows", ROWS, {"detect": 1, "extra_false_alarms": 5}, "from 0 to 1"),
+        ("explicit", ROWS, {"detect": 0}, "--detect is not an option of explicit"),
+    ],
+)
+def test_what_cannot_work_is_refused(kind, rows, options, message, tmp_path):
+    with pytest.raises(ProbeError, match=message):
+        textattack_probe.defend(kind, f"{__file__}:share_of_prizes", rows, out=tmp_path / "out", **options)
+
+
+def test_a_stored_folder_opens_whole(tmp_path):
+    victim = load_victim(shutil.copytree(Path(__file__).with_name("format-2") / "windows", tmp_path / "model"))
+    assert victim(["awful bad dreadful and then a great film about trains", "a bad film"]).argmax(1).tolist() == [1, 0]
