@@ -35,7 +35,7 @@ FIXED_TRICKS: dict[str, Callable[[str], str]] = {
     "stretching": lambda word: word + 3 * word[-1],
     "a letter in front": "x{}".format,
 }
-PADDING_WORDS, FIXED_FROM_DATA, DRAWS = 20, 100, 10_000
+PADDING_WORDS, FIXED_FROM_DATA, DRAWS = 20, 100, 2000
 
 
 def victim_of(detector: Filter) -> Victim:
@@ -162,12 +162,12 @@ def coverage(data: Path) -> None:
         for row in rows.itertuples()
     ]
     disguise, drawn = Disguise(max_candidates=DRAWS), 0
-    for word in {old for old, _ in pairs}:
+    inside = [(old, new) for old, new in pairs if kind_of(old, new, "en")]
+    for word in {old for old, _ in inside}:
         ours = set(disguise._get_replacement_words(word))
-        drawn += sum(old == word and new in ours for old, new in pairs)
-    within = sum(kind_of(old, new, "en") is not None for old, new in pairs)
+        drawn += sum(old == word and new in ours for old, new in inside)
     header = ["Human disguises", "Within our kinds", f"Among a word's first {DRAWS:,} candidates"]
-    print_table(header, [[len(pairs), rate(within, len(pairs)), rate(drawn, len(pairs))]])
+    print_table(header, [[len(pairs), rate(len(inside), len(pairs)), rate(drawn, len(pairs))]])
 
 
 def misses(data: Path, out: Path, rows: int) -> None:

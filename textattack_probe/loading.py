@@ -10,6 +10,7 @@ from typing import Any, Unpack
 from textattack_probe.defenses import folders
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import decided, without_decision
+from textattack_probe.defenses.rerank import RerankDefense
 from textattack_probe.errors import ProbeError
 from textattack_probe.model_options import ModelOptions, checked_options, is_remote_name, is_url
 from textattack_probe.models import runtime
@@ -121,7 +122,7 @@ def _wrap(
     if task == QUESTION_ANSWERING or (task is None and answers_questions(model)):
         if multi_label is not None:
             raise ProbeError("--multi-label and --single-label are for classifiers, and this model answers questions.")
-        return as_reader(model, no_answer)
+        return model.told(no_answer) if isinstance(model, RerankDefense) else as_reader(model, no_answer)
     if no_answer is not None:
         raise ProbeError("--no-answer and --must-answer are for question-answering models, and this is a classifier.")
     if task is None and isinstance(model, Victim) and not isinstance(model, Classifier):

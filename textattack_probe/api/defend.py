@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -25,17 +26,18 @@ from textattack_probe.defenses.retraining import is_held_apart
 from textattack_probe.defenses.training import Schedule
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import load_victim
-from textattack_probe.model_options import is_remote_name
+from textattack_probe.model_options import flag_of, is_remote_name
 from textattack_probe.models import runtime
 from textattack_probe.report.terminal import say, warn
 from textattack_probe.task_names import MULTI_LABEL
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.detection import OTHER
-from textattack_probe.validation import as_list, check_choice, check_positive, check_share
+from textattack_probe.validation import as_list, check_choice, check_count, check_positive, check_share
 from textattack_probe.victims.base import Victim
 
 _MOST_CALIBRATION_ROWS = 1500
 _EXTRA_FALSE_ALARMS = 0.005
+_EXCLUSIVE = (("--siamese", "--encoder"), *combinations(("--attack", "--from-run", "--distractors"), 2))
 
 
 def defend(
@@ -44,13 +46,17 @@ def defend(
     train: Any,
     *,
     out: str | os.PathLike[str],
+    abstain: bool = False,
+    fine_tune: bool = False,
+    masked_lm: str | None = None,
+    distractors: int | None = None,
     context: bool = False,
     siamese: bool = False,
     encoder: str | None = None,
     n: int = 2000,
     attack: str | Sequence[str] | None = None,
     from_run: str | os.PathLike[str] | None = None,
-    max_abstention: float = 0.05,
+    max_abstention: float | None = None,
     calibrate_on: Any = None,
     detect: str | int | None = None,
     threshold: float | str | Sequence[float | str] | Mapping[str, float] | None = None,
@@ -79,26 +85,42 @@ def defend(
     The keywords are the command's flags, and docs/defenses.md has them all.
 
     Args:
-        kind: `explicit`, `windows`, `abstain` or `augment`.
+        kind: `restore`, `windows`, `rerank`, `explicit`, `abstain` or `augment`.
         model: What `load_victim` takes or returns. It is left as it is: training changes a copy.
         train: What `load_dataset` takes or returns.
 
     Example:
-        defended = defend("explicit", "my-model", "train.csv", context=True, out="defended")
+        defended = defend("restore", "my-model", "train.csv", out="defended")
     """
     check_choice("defense", kind, KINDS)
     chosen, attacks, folder = KINDS[kind], as_list(attack), Path(out).expanduser()
-    flags = {"--context": context, "--siamese": siamese, "--encoder": encoder, "--attack": attacks}
+    flags: dict[str, object] = {"--context": context, "--siamese": siamese, "--encoder": encoder, "--attack": attacks}
+    newer = {"abstain": abstain, "fine_tune": fine_tune, "masked_lm": masked_lm, "distractors": distractors}
+    flags |= {flag_of(name): value for name, value in newer.items()}
     for_a_detector = {"--detect": detect, "--threshold": threshold, "--extra-false-alarms": extra_false_alarms}
     flags |= {flag: value is not None for flag, value in for_a_detector.items()}
     _check_flags(chosen, flags | {"--from-run": from_run, "--calibrate-on": calibrate_on is not None})
     check_positive("--epochs", epochs, optional=True)
     check_positive("--learning-rate", learning_rate, optional=True)
+    check_count("--distractors", distractors, optional=True)
+    max_abstention = chosen.max_abstention if max_abstention is None else max_abstention
     if not 0 <= max_abstention < 1:
         raise ProbeError(f"--max-abstention must be a share below 1 (0.05 is 5%), not {max_abstention}.")
     check_share("--extra-false-alarms", extra_false_alarms, optional=True)
     extra = _EXTRA_FALSE_ALARMS if extra_false_alarms is None else extra_false_alarms
-    options = Options(context, siamese, encoder, max_abstention, calibrate_on, language, extra)
+    options = Options(
+        context,
+        siamese,
+        encoder,
+        max_abstention,
+        calibrate_on,
+        language,
+        extra,
+        abstain,
+        fine_tune,
+        masked_lm,
+        distractors,
+    )
     columns = data_options(
         text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
     )
@@ -110,7 +132,7 @@ def defend(
         inputs = open_inputs(request, plan_copy if is_remote_name(model) else lambda _: None)
         examples, task = list(inputs.dataset.examples), TASKS[inputs.dataset.task]
         run = Run(Path(from_run)) if from_run else None
-        held = _held_apart(examples, request, options) if chosen.calibrates else []
+        held = _held_apart(examples, request, options) if chosen.calibrates(options) else []
         if chosen.detects:
             chosen.check(inputs.victim, options)
             held = _harmless(inputs, request, options)
@@ -134,6 +156,7 @@ def defend(
         settings |= {
             name: value for name, value in (("multi_label", multi_label), ("no_answer", no_answer)) if value is not None
         }
+        settings |= {name: value for name, value in newer.items() if value}
         settings |= {"extra_false_alarms": extra} if chosen.detects else {}
         if is_finished(folder, folders.MANIFEST, settings):
             say(f"{folder} already holds this defense.")
@@ -143,16 +166,16 @@ def defend(
         chosen.check(inputs.victim, options)
         stored = without_decision(inputs.victim) if chosen.detects else inputs.victim
         undefended = plan_copy(stored)
-        texts = TrainingTexts(chosen, request, inputs, attacks, run)
+        texts = TrainingTexts(chosen, request, inputs, attacks, run, attacks_by_default=not distractors)
         with working(folder, settings) as work:
             undefended.write(stored, folder)
             schedule = Schedule(
                 work, epochs or task.training_epochs, learning_rate or task.training_learning_rate, seed
             )
-            materials = Materials(examples, texts.find(work, cluster), held, schedule, warn)
-            victim = copy.deepcopy(inputs.victim) if chosen.retrains and not is_name(model) else inputs.victim
+            materials = Materials(examples, texts.sample, texts.find(work, cluster), held, schedule, warn)
+            victim = copy.deepcopy(inputs.victim) if chosen.retrains(options) and not is_name(model) else inputs.victim
             defended = chosen.build(victim, options, materials)
-            retrained = undefended.retrained or chosen.retrains
+            retrained = undefended.retrained or chosen.retrains(options)
             folders.save_defended(
                 defended,
                 folder,
@@ -172,7 +195,7 @@ def _check_flags(kind: DefenseKind, given: Mapping[str, object]) -> None:
     for flag, value in given.items():
         if value and flag not in kind.flags:
             raise ProbeError(f"{flag} is not an option of {kind.name}. To stack defenses, defend a defended folder.")
-    for one, other in (("--siamese", "--encoder"), ("--attack", "--from-run")):
+    for one, other in _EXCLUSIVE:
         if given[one] and given[other]:
             raise ProbeError(f"Give {one} or {other}, not both.")
 

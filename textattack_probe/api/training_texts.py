@@ -24,12 +24,18 @@ class TrainingTexts:
     """From an earlier run, or else from attacks on a sample. A bad run or recipe is refused at once."""
 
     def __init__(
-        self, kind: DefenseKind, request: Request, inputs: Inputs, attacks: Sequence[str], run: Run | None
+        self,
+        kind: DefenseKind,
+        request: Request,
+        inputs: Inputs,
+        attacks: Sequence[str],
+        run: Run | None,
+        attacks_by_default: bool,
     ) -> None:
         self.kind, self.victim, self.plan = kind, inputs.victim, None
         self.sample = draw_sample(inputs.dataset.examples, request.size, request.seed)
         self.rows = self._attacked(run, inputs.dataset.examples)[: request.size] if run else []
-        if not run and (default := kind.attack(TASKS[inputs.dataset.task])):
+        if not run and attacks_by_default and (default := kind.attack(TASKS[inputs.dataset.task])):
             plan = audit_plan(request, inputs, self.sample, attacks or [default])
             self.plan = replace(plan, in_memory=not is_name(request.model))
             AttackRunner(self.plan, self.victim)

@@ -77,5 +77,5 @@ def plan_copy(victim: Victim) -> UndefendedCopy:
                 return UndefendedCopy(name)
     raise ProbeError(
         f"A defended folder stores a function by its name, and {name_of(core)} cannot be imported by one. Define it at "
-        "the top of a module, or keep it in memory with textattack_probe.defenses.ExplicitDefense."
+        "the top of a module, or keep it in memory with a wrapper from textattack_probe.defenses."
     )

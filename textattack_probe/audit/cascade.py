@@ -112,7 +112,7 @@ class ThreatRunner:
         edited = trial.closest or trial.clean.original
         for stage in stages:
             is_done = (trial.is_broken and not stage.surveys) or (stage.seeks_abstention and trial.has_abstained)
-            if is_done or trial.budget.is_spent():
+            if is_done or trial.certified is not None or trial.budget.is_spent():
                 return
             try:
                 trial.search(stage, edited if stage.continues else trial.clean.original)

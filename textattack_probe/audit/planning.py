@@ -19,6 +19,7 @@ from textattack_probe.audit.storage.digests import data_digest, digest, file_dig
 from textattack_probe.audit.storage.records import CHECK_FORMAT, Plan
 from textattack_probe.audit.undefended import has_undefended
 from textattack_probe.datasets.rows import Example
+from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import Decision, without_decision
 from textattack_probe.defenses.folders import is_defended
 from textattack_probe.defenses.kinds import KINDS
@@ -117,19 +118,22 @@ def _described(threat: Threat, victim: Victim) -> dict[str, Any]:
         "version": threat.version,
         "description": threat.description,
         "searched": isinstance(threat, SearchedThreat),
+        "certifies": threat.certifies(victim),
         "remedy": list(threat.remedy) if _takes_a_wrapper(threat, victim) else [],
-        "training_remedy": list(threat.training_remedy) if is_trainable(victim) else [],
+        "training_remedy": list(threat.training_remedy) if is_trainable(victim) and not has_undefended(victim) else [],
     }
 
 
 def _takes_a_wrapper(threat: Threat, victim: Victim) -> bool:
-    """A folder cannot store a server or a prompt."""
-    suits = bool(threat.remedy) and KINDS[threat.remedy[0]].suits(victim, threat.language.code)
-    return suits and not is_served_or_prompted(victim)
+    """A folder cannot store a server or a prompt, and a second wrapper of one kind adds nothing."""
+    if not threat.remedy or is_served_or_prompted(victim):
+        return False
+    kind = KINDS[threat.remedy[0]]
+    return kind.suits(victim) and all(type(layer) is not kind.wrapper for layer in layers_of(victim)[1])
 
 
 def _about_the_score(victim: Victim, sample: Sequence[Example], outputs: dict[int, Any]) -> list[str]:
-    if not isinstance(victim, Reader) or victim.score != F1 or isinstance(victim, ExtractiveReader):
+    if not isinstance(victim, Reader) or victim.score != F1 or isinstance(layers_of(victim)[0], ExtractiveReader):
         return []
     replies = [(Answers.parse(sample[place].truth), output.answer) for place, output in outputs.items()]
     wordy = [gold.f1(reply) < _LOW_F1 for gold, reply in replies if gold.occur_in(reply)]
@@ -165,7 +169,7 @@ def _plan(request: Request, inputs: Inputs, sample: Sequence[Example]) -> Plan:
         version=__version__,
         labels_only=bool(labels and outputs) and all(set(row.tolist()) <= {0, 1} for row in outputs.values()),
         multi_label=_is_multi_label(victim) or request.multi_label,
-        no_answer=victim.no_answer if isinstance(victim, ExtractiveReader) else None,
+        no_answer=core.no_answer if isinstance(core := layers_of(victim)[0], ExtractiveReader) else None,
         no_answer_given=request.no_answer is not None,
         notices=[*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs)],
         model_options=json.loads(json.dumps(dict(request.model_options))),

@@ -7,7 +7,7 @@ from pathlib import Path
 from textattack_probe.audit.jobs import Job, Runner
 from textattack_probe.audit.request import Cluster
 from textattack_probe.audit.storage.records import REPLIES
-from textattack_probe.defenses.base import Defense, layers_of
+from textattack_probe.defenses.base import Wrapper, layers_of
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.errors import ProbeError
 from textattack_probe.victims.base import Victim
@@ -56,7 +56,7 @@ def forecast(victim: Victim, runner: Runner, jobs: Sequence[Job], further: int) 
     if (service := service_of(victim)) is None or not jobs:
         return None
     sent, cap = service.limits.sent, service.limits.most
-    if isinstance(without_decision(victim), Defense):  # It may ask about several readings of each text, or none.
+    if isinstance(without_decision(victim), Wrapper):  # It may ask about several readings of each text, or none.
         most = "Through a defense, the number of requests cannot be told beforehand"
     else:
         count = sent + further + sum(map(runner.most_queries, jobs))

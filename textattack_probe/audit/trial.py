@@ -1,6 +1,7 @@
 """One example under one threat. Attacks only propose texts: here each is verified, and the worst is kept."""
 
 import heapq
+import math
 from collections.abc import Hashable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -73,6 +74,7 @@ class Trial:
         self.worst = self._unchanged
         self.closest: Columns | None = None
         self.covered = False
+        self.certified: bool | None = None  # None unless every text that the threat admits was tried
         self.gap: Gap | None = None
         self.error: str | None = None
         self.last_attack = ""
@@ -137,6 +139,7 @@ class Trial:
             outcome = self.budget.attack(stage.attack, start, self.truth, partial(self._observe, stage))
         if isinstance(outcome, ProbeResult) and outcome.search:
             self.covered |= outcome.search.covered
+            self.certified = outcome.search.certified if stage.certifies else None
             self._tricks |= {kind: self._claimed(kind, result) for kind, result in outcome.search.by_kind.items()}
         claimed = self._claimed(stage.name, outcome.perturbed_result)
         perturbed = claimed.perturbed
@@ -191,7 +194,8 @@ class Trial:
         capped = (
             not isinstance(without_decision(self.victim), Defense) and self._candidates >= _QUERIES_AN_INPUT * effort
         )
-        return capped or len(self._distinct) >= effort
+        # A defense that averages over readings makes many outputs of a few inputs.
+        return capped or min(len(self._distinct), len(self._network_outputs) or math.inf) >= effort
 
     def result(self) -> Result:
         worst, original = self.worst, self.clean.original
@@ -216,6 +220,7 @@ class Trial:
             exact=exact,
             covered=self.covered or broken,
             limit=gap if gap in (Gap.TIME, Gap.QUERIES) else None,
+            certified=self.certified and not gap and worst == self._unchanged,
             word_edits=word_edits(original, worst.perturbed),
             character_edits=character_edits(original, worst.perturbed),
             queries=self.budget.queries,

@@ -30,7 +30,7 @@ def has_undefended(victim: Victim) -> bool:
     core, layers = layers_of(without_decision(victim))
     if victim.origin and is_defended(victim.origin):
         return True
-    return bool(layers) and isinstance(core, Classifier) and core.abstain_class is None
+    return bool(layers) and not (isinstance(core, Classifier) and core.abstain_class is not None)
 
 
 def undefended_plan(plan: Plan, defended: Victim) -> tuple[Plan, Victim]:

@@ -60,6 +60,7 @@ def _print_check(plan: Plan, summary: CheckSummary, title: str) -> None:
             tricks = ([kind, with_interval(score)] for kind, score in one.tricks.items())
             print_table(f"{name}, each kind of trick by itself", ["", f"{summary.score} (95%)"], tricks)
     notes = (
+        verdict.certificate_in_words(plan, summary),
         verdict.window_in_words(summary.window),
         verdict.defense_verdict(plan, summary),
         verdict.language_in_words(plan),

@@ -15,13 +15,23 @@ def defend(
         str,
         Argument(
             metavar="KIND",
-            help="explicit corrects typos, windows reads a text in pieces, abstain learns to decline, augment trains "
-            "on attacks.",
+            help="restore undoes typos and disguises, windows reads a text in pieces, rerank distrusts a reader's "
+            "distractors, augment trains on attacks. explicit and abstain are BERT Probe's.",
         ),
     ],
     model: shared.Model,
     data: shared.Train,
     out: shared.Out,
+    abstain: Annotated[bool, Option("--abstain", help="restore: decline when plausible readings disagree.")] = False,
+    fine_tune: Annotated[
+        bool, Option("--fine-tune", help="restore: train the model on what still gets through.")
+    ] = False,
+    masked_lm: Annotated[
+        str | None, Option(metavar="NAME|none", help="restore: the model that judges doubtful words in context.")
+    ] = None,
+    distractors: Annotated[
+        int | None, Option(min=1, help="augment: train a reader on passages with up to so many distractors.")
+    ] = None,
     context: Annotated[
         bool, Option("--context", help="explicit: use the context, and abstain when readings disagree.")
     ] = False,
@@ -30,7 +40,7 @@ def defend(
     ] = False,
     encoder: Annotated[str | None, Option(help="explicit: match words with this sentence-transformers model.")] = None,
     size: Annotated[
-        int, Option("-n", "--num-examples", min=1, help="Rows to attack, or for windows to calibrate on.")
+        int, Option("-n", "--num-examples", min=1, help="Rows to train on, or for windows to calibrate on.")
     ] = 2000,
     attack: Annotated[
         list[str] | None, Option(metavar="NAME", help="abstain, augment: the recipe to train against. Repeatable.")
@@ -38,9 +48,13 @@ def defend(
     from_run: Annotated[
         Path | None, Option(metavar="RUN", help="abstain, augment: take the texts from a run on TRAIN.")
     ] = None,
-    max_abstention: Annotated[float, Option(help="abstain: the share of clean texts that it may decline.")] = 0.05,
+    max_abstention: Annotated[
+        float | None,
+        Option(help="The share of clean texts that it may decline. By default 0.05, and 0.03 for restore."),
+    ] = None,
     calibrate_on: Annotated[
-        str | None, Option(metavar="DATA", help="abstain, windows: calibrate on these rows, unseen by the model.")
+        str | None,
+        Option(metavar="DATA", help="restore, windows, abstain: calibrate on these rows, unseen by the model."),
     ] = None,
     detect: Annotated[str | None, Option(metavar="CLASS", help="windows: the class that the model flags.")] = None,
     threshold: shared.Threshold = None,
@@ -87,6 +101,10 @@ def defend(
         device=device,
         label_threshold=label_threshold,
         header=header,
+        abstain=abstain,
+        fine_tune=fine_tune,
+        masked_lm=masked_lm,
+        distractors=distractors,
         context=context,
         siamese=siamese,
         encoder=encoder,

@@ -24,6 +24,10 @@ class Example:
     def __getitem__(self, index: int) -> object:
         return (self.texts, self.truth)[index]
 
+    @property
+    def model_input(self) -> str | tuple[str, ...]:
+        return self.texts[0] if len(self.texts) == 1 else self.texts
+
 
 @dataclass(frozen=True, slots=True)
 class Rows:

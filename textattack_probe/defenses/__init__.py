@@ -2,5 +2,7 @@
 
 from textattack_probe.defenses.abstain import AbstainDefense
 from textattack_probe.defenses.explicit import ExplicitDefense
+from textattack_probe.defenses.rerank import RerankDefense
+from textattack_probe.defenses.restore import RestoreDefense
 
-__all__ = ["AbstainDefense", "ExplicitDefense"]
+__all__ = ["AbstainDefense", "ExplicitDefense", "RerankDefense", "RestoreDefense"]

@@ -5,14 +5,13 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
 import torch
-from scipy.stats import binom
 
 from textattack_probe.defenses.base import Defense
+from textattack_probe.defenses.calibration import allowed_by_chance
 from textattack_probe.errors import ProbeError
 from textattack_probe.validation import check_share
 from textattack_probe.victims.base import ModelInput
 
-_CONFIDENCE = 0.9
 _TINY = 1e-300
 
 
@@ -44,7 +43,7 @@ class AbstainDefense(Defense):
             raise ProbeError("Calibration needs some clean texts.")
         defense = cls(model_wrapper)
         scores = sorted(defense.inner(clean)[:, -1].tolist(), reverse=True)
-        allowed = max(0, int(binom.ppf(1 - _CONFIDENCE, len(scores), max_abstention)) - 1)
+        allowed = allowed_by_chance(len(scores), max_abstention)
         # The margin keeps a calibration text on its side of the threshold whatever batch it is rounded in.
         defense.threshold = min(1.0, scores[allowed] + 1e-4 * scores[allowed] * (1 - scores[allowed]))
         return defense

@@ -12,14 +12,10 @@ from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier, Objective, Trace
 
 
-class Defense(Classifier):
-    """A classifier around another. It hides nothing from an attacker: a white box stays a white box."""
+class Wrapper(Victim):
+    """A victim around another."""
 
-    def __init__(self, model_wrapper: Any) -> None:
-        self.inner = as_classifier(model_wrapper)
-        super().__init__(self.inner.model, self.inner.labels)
-        self.meter, self.white_box = self.inner.meter, self.inner.white_box
-        self.multi_label, self.notices = self.inner.multi_label, self.inner.notices
+    inner: Victim
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:
@@ -28,6 +24,18 @@ class Defense(Classifier):
     @property
     def is_ours(self) -> bool:
         return super().is_ours and self.inner.is_ours
+
+
+class Defense(Wrapper, Classifier):
+    """A classifier around another. It hides nothing from an attacker: a white box stays a white box."""
+
+    inner: Classifier
+
+    def __init__(self, model_wrapper: Any) -> None:
+        self.inner = as_classifier(model_wrapper)
+        Classifier.__init__(self, self.inner.model, self.inner.labels)
+        self.meter, self.white_box = self.inner.meter, self.inner.white_box
+        self.multi_label, self.notices = self.inner.multi_label, self.inner.notices
 
     def class_named(self, name: object) -> int | None:
         return self.inner.class_named(name) if self.inner.labels else super().class_named(name)
@@ -47,10 +55,10 @@ class Defense(Classifier):
         return self.inner.trace(columns, objective, scales)
 
 
-def layers_of(victim: Victim) -> tuple[Victim, list[Defense]]:
+def layers_of(victim: Victim) -> tuple[Victim, list[Wrapper]]:
     """The model at the core, and the wrappers around it from the inside out."""
-    layers: list[Defense] = []
-    while isinstance(victim, Defense):
+    layers: list[Wrapper] = []
+    while isinstance(victim, Wrapper):
         layers.insert(0, victim)
         victim = victim.inner
     return victim, layers

@@ -1,11 +1,11 @@
 """Finds spelling corrections for a text's words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import regex
 from lru import LRU
 
+from textattack_probe.defenses.corrections import Correction
 from textattack_probe.defenses.edit_distance import EditDistanceMatcher
 from textattack_probe.defenses.folding import fold
 from textattack_probe.defenses.siamese import SiameseMatcher
@@ -27,16 +27,6 @@ _COMMONEST = 5.3  # or `the` and `with` would swallow every short typo near them
 _SUSPICION = 1.5  # how much likelier a typo is from an attacker than from a writer
 _CLOSE = 2.0  # how far behind the best correction of a non-word another is still plausible
 _MOST_RIVALS = 4
-
-
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """What to read at `text[start:end]`, and what else it could be, each with its plausibility."""
-
-    start: int
-    end: int
-    best: str
-    rivals: tuple[tuple[str, float], ...] = ()
 
 
 class Corrector:
@@ -111,23 +101,3 @@ def _spelt(key: str, written: str) -> str:
     if key == key_of(written):
         return written
     return match_case(key.replace("'", "’") if "’" in written else key, written)
-
-
-def rewrite(text: str, corrections: Sequence[Correction]) -> str:
-    pieces, position = [], 0
-    for correction in corrections:
-        pieces += [text[position : correction.start], correction.best]
-        position = correction.end
-    return "".join([*pieces, text[position:]])
-
-
-def source_position(position: int, corrections: Sequence[Correction], *, end: bool) -> int:
-    """Where a place in the rewritten text came from. One inside a rewritten word goes to that word's start or end."""
-    growth = 0
-    for correction in corrections:
-        if position <= correction.start + growth:
-            break
-        if position < correction.start + growth + len(correction.best):
-            return correction.end if end else correction.start
-        growth += len(correction.best) - (correction.end - correction.start)
-    return position - growth

@@ -36,6 +36,7 @@ class Decision(Defense):
             victim.origin,
             victim.notices,
         )
+        self.narrows_inputs = victim.narrows_inputs
         if detect is not None:
             name = (victim.labels or [])[detect]
             self.labels = [f"not {name}", name, *[ABSTAIN] * (victim.abstain_class is not None)]

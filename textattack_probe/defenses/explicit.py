@@ -1,31 +1,27 @@
 """BERT Probe's explicit defense: correct the spelling before the model reads it (Khan et al., 2022)."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import torch
 
-from textattack_probe.defenses.base import Defense
-from textattack_probe.defenses.corrector import Correction, Corrector, rewrite, source_position
+from textattack_probe.defenses.correcting import CorrectingDefense
+from textattack_probe.defenses.corrections import Correction, rewrite
+from textattack_probe.defenses.corrector import Corrector
 from textattack_probe.defenses.memory import recall
 from textattack_probe.defenses.siamese import SiameseMatcher
 from textattack_probe.defenses.vocabulary import Vocabulary
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import ABSTAIN
-from textattack_probe.text.spans import Span
 from textattack_probe.validation import check_flag
 from textattack_probe.victims.base import ModelInput
-from textattack_probe.victims.classifier import Objective, Trace
 
 _MOST_VARIANTS = 24
-# What the classes keep of an abstention's scores: too little to lure a search into texts that are declined anyway.
-_LEFT_TO_CLASSES = 1e-9
 
 _Choice = tuple[int, int, str]  # in this column, read this doubtful word so
 
 
-class ExplicitDefense(Defense):
+class ExplicitDefense(CorrectingDefense):
     """Replaces each unknown word with the word that it most likely stands for, and folds look-alike characters.
 
     Real words, letter case, punctuation and addresses stay as they are.
@@ -55,21 +51,15 @@ class ExplicitDefense(Defense):
         check_flag("context", context)
         if isinstance(texts, str):
             raise ProbeError("texts must be a list of training texts, not one text.")
-        if context and self.labels is None:
-            raise ProbeError("To abstain, the model needs named classes. Wrap it with load_victim(f, labels=[...]).")
-        if context and self.multi_label:
-            raise ProbeError("context=True abstains, which a multi-label model cannot. Use the plain corrector.")
-        self._adds_class = context and self.abstain_class is None
-        if self._adds_class:
-            self.labels = [*(self.labels or ()), ABSTAIN]
+        if context:
+            self._add_abstain_class("context=True")
         vocabulary = texts if isinstance(texts, Vocabulary) else Vocabulary.of(texts, language)
         if encoder is not None and not isinstance(encoder, SiameseMatcher):
             encoder = SiameseMatcher.of(encoder, vocabulary, min_similarity)
         self.corrector = Corrector(vocabulary, encoder, context=context)
 
-    def correct(self, text: str) -> str:
-        """The text as the model will read it."""
-        return rewrite(text, self.corrector.corrections(text))
+    def corrections(self, text: str) -> list[Correction]:
+        return self.corrector.corrections(text)
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         examples = [_Example(text, self.corrector) for text in text_input_list]
@@ -84,35 +74,10 @@ class ExplicitDefense(Defense):
         if joined:
             for n, row in zip(joined, self._scores([examples[n].variant(joined[n]) for n in joined]), strict=True):
                 declined[n] = bool(row.argmax() != rows[n][0].argmax())
-        scores = torch.stack([own[0] for own in rows])
-        scores[declined] *= _LEFT_TO_CLASSES
-        scores[declined, -1] += 1 - _LEFT_TO_CLASSES
-        return scores
-
-    def _scores(self, inputs: list[ModelInput]) -> torch.Tensor:
-        scores = recall(self.inner, inputs)
-        return torch.nn.functional.pad(scores, (0, len(self.labels or ()) - scores.shape[1]))
+        return self._declining(torch.stack([own[0] for own in rows]), declined)
 
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         return [tuple(self.inner.cache_keys(_Example(text, self.corrector).variants())) for text in inputs]
-
-    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
-        return self.inner.token_ids([self.correct(text) for text in texts])
-
-    def unseen(self, columns: Mapping[str, str]) -> list[Span]:
-        corrected, corrections = self._corrected(columns)
-        return [_in_source(span, corrections) for span in self.inner.unseen(corrected)]
-
-    def trace(
-        self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)
-    ) -> Trace:
-        corrected, corrections = self._corrected(columns)
-        trace = self.inner.trace(corrected, objective, scales)
-        return replace(trace, tokens=[token and _in_source(token, corrections) for token in trace.tokens])
-
-    def _corrected(self, columns: Mapping[str, str]) -> tuple[dict[str, str], dict[str, list[Correction]]]:
-        corrections = {column: self.corrector.corrections(text) for column, text in columns.items()}
-        return {column: rewrite(text, corrections[column]) for column, text in columns.items()}, corrections
 
     def settings(self) -> dict[str, Any]:
         vocabulary, siamese = self.corrector.vocabulary, self.corrector.siamese
@@ -124,11 +89,6 @@ class ExplicitDefense(Defense):
             "counts": vocabulary.counts,
             "pairs": vocabulary.pairs if self.corrector.context else {},
         }
-
-
-def _in_source(span: Span, corrections: Mapping[str, list[Correction]]) -> Span:
-    own = corrections[span.column]
-    return Span(span.column, source_position(span.start, own, end=False), source_position(span.end, own, end=True))
 
 
 class _Example:

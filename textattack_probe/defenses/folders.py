@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.defenses.base import Defense, layers_of
+from textattack_probe.defenses.base import Wrapper, layers_of
 from textattack_probe.defenses.kinds import KINDS
 from textattack_probe.defenses.kinds.base import DefenseKind
 from textattack_probe.errors import ProbeError, first_line
@@ -39,7 +39,7 @@ def is_defended(name: str) -> bool:
     return (Path(name).expanduser() / MANIFEST).is_file()
 
 
-def kind_of(layer: Defense) -> DefenseKind:
+def kind_of(layer: Wrapper) -> DefenseKind:
     for kind in KINDS.values():
         if type(layer) is kind.wrapper:
             return kind

@@ -10,6 +10,7 @@ import torch
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.abstain import AbstainDefense
 from textattack_probe.defenses.base import layers_of
+from textattack_probe.defenses.correcting import CorrectingDefense
 from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.training import Features, Schedule, Target, fine_tune, target_for, training_device
 from textattack_probe.errors import ProbeError
@@ -40,6 +41,11 @@ def is_held_apart(example: Example, seed: int) -> bool:
     return seeded(seed, "held apart", _words(example)).random() < _HELD_APART
 
 
+def without(examples: Sequence[Example], held: Sequence[Example]) -> list[Example]:
+    apart = set(map(_words, held))
+    return [example for example in examples if _words(example) not in apart]
+
+
 def _words(example: Example) -> tuple[str, ...]:
     return tuple(" ".join(text.casefold().split()) for text in example.texts)
 
@@ -53,13 +59,18 @@ def is_trainable(victim: Victim) -> bool:
 
 def check_trainable(victim: Victim, kind: str) -> None:
     training_device()
-    core, _ = layers_of(victim)
+    core, layers = layers_of(victim)
     if not isinstance(core, TransformerClassifier | ExtractiveReader):
-        raise ProbeError(f"{kind} changes the weights, so it needs a Hugging Face model. For a function, use explicit.")
+        raise ProbeError(f"{kind} changes the weights, so it needs a Hugging Face model. For a function, use restore.")
     if isinstance(core, Classifier) and core.abstain_class is not None:
         raise ProbeError(
             f"This model already has an ABSTAIN class, and training would spoil its threshold. Run {kind} on the "
             "model as it was before, and abstain last."
+        )
+    if any(layer.is_calibrated for layer in layers):
+        raise ProbeError(
+            f"This model's defense was calibrated on its scores, which training would change. Run {kind} on the "
+            "model as it was before, and add that defense after it."
         )
 
 
@@ -117,7 +128,7 @@ def add_abstention(
 def _as_read(victim: Victim, texts: tuple[str, ...]) -> ModelInput:
     """What reaches the network through any correctors in front of it."""
     for layer in reversed(layers_of(victim)[1]):
-        if isinstance(layer, ExplicitDefense):
+        if isinstance(layer, CorrectingDefense):
             texts = tuple(map(layer.correct, texts))
     return texts[0] if len(texts) == 1 else texts
 

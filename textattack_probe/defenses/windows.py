@@ -39,6 +39,8 @@ class WindowsDefense(Defense):
         has_threshold: Whether the class is given from a probability on, and not when it is the likeliest.
     """
 
+    is_calibrated = True
+
     def __init__(self, model_wrapper: Any, detect: int, penalties: Mapping[str, float], has_threshold: bool) -> None:
         super().__init__(model_wrapper)
         self.detect, self.penalties, self.has_threshold = detect, dict(penalties), has_threshold

@@ -1,6 +1,7 @@
 """Which script a text is written in."""
 
 from collections import Counter
+from functools import lru_cache
 
 import regex
 from confusable_homoglyphs.categories import alias
@@ -10,6 +11,7 @@ _LATIN = regex.compile(r"\p{Latin}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 
 
+@lru_cache(maxsize=1024)
 def script_of(text: str) -> str | None:
     """The script of most letters, such as `LATIN`. None for a text without letters."""
     letters = Counter(filter(str.isalpha, text))

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 import torch
+from lru import LRU
 
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.models.helpers import encode, load_helper
@@ -13,6 +14,7 @@ from textattack_probe.models.kernels import FastLinear
 from textattack_probe.text.changes import LETTERS
 
 _BATCH = 16
+_GAPS_KEPT = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,12 @@ class MaskedLanguageModel:
     def __init__(self, name: str, language: str) -> None:
         self.name, self.language = name, language
         self._words: dict[int, str | None] = {}
+        self._tokens: LRU[str, int | None] = LRU(100_000)
+        self._chances: LRU[Gap, torch.Tensor] = LRU(_GAPS_KEPT)
         self._load()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return MaskedLanguageModel, (self.name, self.language)
 
     def _load(self) -> tuple[Any, Any]:
         return load_helper("AutoModelForMaskedLM", self.name, "masked language model")
@@ -39,7 +46,25 @@ class MaskedLanguageModel:
         """Up to `count` words for each gap, the likeliest first."""
         return [words for at in range(0, len(gaps), _BATCH) for words in self._batch(gaps[at : at + _BATCH], count)]
 
-    def _batch(self, gaps: Sequence[Gap], count: int) -> list[list[str]]:
+    def log_chances(self, gap: Gap, words: Sequence[str]) -> list[float | None]:
+        """Of each word in a gap, or None for one that takes several tokens. A gap is never batched with others, so
+        that no rounding depends on them.
+        """
+        tokens = [self._token_of(word) for word in words]
+        if gap not in self._chances and any(token is not None for token in tokens):
+            self._chances[gap] = self._scores([gap])[0][0].log_softmax(0).cpu()
+        return [None if token is None else float(self._chances[gap][token]) for token in tokens]
+
+    def _token_of(self, word: str) -> int | None:
+        if word not in self._tokens:
+            tokenizer = self._load()[1]
+            ids = tokenizer(" " + word, add_special_tokens=False)["input_ids"]
+            self._tokens[word] = ids[0] if len(ids) == 1 and ids[0] != tokenizer.unk_token_id else None
+        token: int | None = self._tokens[word]
+        return token
+
+    def _scores(self, gaps: Sequence[Gap]) -> tuple[torch.Tensor, list[int]]:
+        """Each gap's logits, and 0 for a gap that lies beyond the window."""
         model, tokenizer = self._load()
         sides = [[text.replace(tokenizer.mask_token, " ") for text in (gap.left, gap.right)] for gap in gaps]
         masked = [tokenizer.mask_token.join(pair) for pair in sides]
@@ -52,10 +77,13 @@ class MaskedLanguageModel:
         only_gaps = head.register_forward_pre_hook(lambda _, args: args[0][rows, places, None])
         with only_gaps, torch.inference_mode(), FastLinear():
             logits = model(**batch).logits
-        scores = logits[:, 0] if logits.shape[1] == 1 else logits[rows, places]
+        return logits[:, 0] if logits.shape[1] == 1 else logits[rows, places], found.tolist()
+
+    def _batch(self, gaps: Sequence[Gap], count: int) -> list[list[str]]:
+        (scores, found), tokenizer = self._scores(gaps), self._load()[1]
         best = scores.topk(min(8 * count, scores.shape[1])).indices.tolist()
         words = (filter(None, (self._whole_word(tokenizer, token) for token in tokens)) for tokens in best)
-        return [list(islice(own, count * seen)) for own, seen in zip(words, found.tolist(), strict=True)]
+        return [list(islice(own, count * seen)) for own, seen in zip(words, found, strict=True)]
 
     def _whole_word(self, tokenizer: Any, token: int) -> str | None:
         if token not in self._words:

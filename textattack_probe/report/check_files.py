@@ -43,6 +43,7 @@ def _values(run: Run, summary: CheckSummary) -> dict[str, Any]:
         "headline": verdict.headline(plan, summary),
         "explanation": verdict.explanation(plan, summary),
         "defense_verdict": verdict.defense_verdict(plan, summary),
+        "certificate": verdict.certificate_in_words(plan, summary),
         "language": verdict.language_in_words(plan),
         "window": verdict.window_in_words(summary.window),
         "step": next_step(run, summary),

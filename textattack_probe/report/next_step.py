@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -61,7 +62,10 @@ def next_step(run: Run, summary: CheckSummary) -> NextStep:
             _defend(plan, remedy, defended),
             _check(plan, defended, _same_test(plan) | {"out": f"{folder}-defended"}),
         ]
-        advice = "Add a defense, and check whether it helps. Put your labelled training data in the place of TRAIN."
+        advice = (
+            f"Add a defense, and check whether it helps: {remedies_in_words(plan, summary)}. "
+            "Put your labelled training data in the place of TRAIN."
+        )
         return NextStep(advice, commands)
     command = _check(plan, None, {"baseline": folder, "out": f"{folder}-next"})
     return NextStep("Keep this run as a baseline. In CI, this fails a later version that does worse.", [command])
@@ -70,11 +74,26 @@ def next_step(run: Run, summary: CheckSummary) -> NextStep:
 def _remedy(plan: Plan, summary: CheckSummary) -> list[str]:
     """For the threat that does most harm, of those that have one."""
     by_harm = sorted([plan.headline, *plan.threats], key=lambda name: -summary.threats[name].changed)
-    for name in [] if plan.defended or abstain_class(plan.labels) else by_harm:
-        remedy: list[str] = plan.threats[name]["remedy"] or plan.threats[name]["training_remedy"]
-        if remedy and summary.threats[name].changed > _WORTH_A_REMEDY * summary.threats[name].right_before:
+    for name in by_harm:
+        if remedy := remedy_for(name, plan, summary):
             return remedy
     return []
+
+
+def remedy_for(name: str, plan: Plan, summary: CheckSummary) -> list[str]:
+    """The arguments of `defend` that answer a threat, if it did harm and the model can take them."""
+    threat, score = plan.threats[name], summary.threats[name]
+    if abstain_class(plan.labels) or score.changed <= _WORTH_A_REMEDY * score.right_before:
+        return []
+    return list(threat["remedy"] or threat["training_remedy"])
+
+
+def remedies_in_words(plan: Plan, summary: CheckSummary) -> str:
+    threats: dict[str, list[str]] = defaultdict(list)
+    for name in plan.threats:
+        if remedy := remedy_for(name, plan, summary):
+            threats[remedy[0]].append(name)
+    return "; ".join(f"{kind} answers {' and '.join(names)}" for kind, names in threats.items())
 
 
 def _same_test(plan: Plan) -> dict[str, Any]:

@@ -120,6 +120,18 @@ def defense_verdict(plan: Plan, summary: CheckSummary) -> str | None:
     return sentence
 
 
+def certificate_in_words(plan: Plan, summary: CheckSummary) -> str:
+    """Empty unless a threat tried for certificates."""
+    for name, score in summary.threats.items():
+        if score.certified is not None:
+            return (
+                f"Under {name}, {score.certified} of {counted(score.count, plan.kind.example_noun)} are certified: "
+                f"every admitted typo was tried, and none changed the answer. {score.held - score.certified} more "
+                f"held against the attacks alone, and {score.broken} are broken."
+            )
+    return ""
+
+
 def language_in_words(plan: Plan) -> str:
     """Empty for a language that is not supported, which has a warning."""
     if not plan.language_supported:

@@ -17,6 +17,15 @@ class ListsEdits(Protocol):
 
 
 @runtime_checkable
+class ListsEveryEdit(Protocol):
+    """A transformation that lists exactly the edits that its attack's constraints allow."""
+
+    def can_list_every_edit(self, columns: Mapping[str, str]) -> bool: ...
+
+    def every_edit_at(self, columns: Mapping[str, str], column: str, at: int) -> Iterator[Edit]: ...
+
+
+@runtime_checkable
 class ListsWordEdits(Protocol):
     """The same for one word."""
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 from rapidfuzz.distance import Prefix
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.text.passages import added_span, sentence_starts
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:an?|the)\b")
@@ -83,7 +84,16 @@ class Answers(str):
             start if start + len(text) <= shared else start + growth
             for text, start in zip(self.texts, self.starts, strict=True)
         ]
+        if added_span(self.context, new) is None and growth > 0:  # In several places.
+            starts = [self._start_in(new, start) for start in self.starts]
         return type(self)(self.texts, starts).located(new)
+
+    def _start_in(self, new: str, start: int) -> int:
+        """By the sentence that the answer starts in, which is still there whole."""
+        starts = sentence_starts(self.context)
+        first = max((at for at in starts if at <= start), default=0)
+        sentence = self.context[first : next((at for at in starts if at > start), None)].rstrip()
+        return new.find(sentence, first) + start - first if start >= 0 else start
 
     def as_dict(self) -> dict[str, list[Any]]:
         return {"text": list(self.texts), "answer_start": list(self.starts)}

@@ -14,3 +14,7 @@ _INVISIBLE = regex.compile(
 def revealed(text: str) -> str:
     """With `⟨U+200B⟩` in the place of each."""
     return text if text.isascii() else str(_INVISIBLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text))
+
+
+def without_invisible(text: str) -> str:
+    return text if text.isascii() else str(_INVISIBLE.sub("", text))

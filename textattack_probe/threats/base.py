@@ -33,6 +33,8 @@ class Stage:
     seeks_abstention: bool = False
     # Whether it tries each kind of trick for the report, and so runs on an example that is broken already too.
     surveys: bool = False
+    # Whether it tries every text that the threat admits, if its effort allows.
+    certifies: bool = False
     # The most attempts of an attack that has no `effort`, and ends by itself.
     queries: int = 0
 
@@ -94,6 +96,10 @@ class Threat(ABC):
     def can_attack(self, original: Columns) -> bool:
         """Whether the attacks' failure on a text would mean anything."""
         return all(is_mostly_in(text, self.language.script) for text in original.values())
+
+    def certifies(self, victim: Victim) -> bool:
+        """Whether a check of this victim tries every text that the threat admits, where that is affordable."""
+        return False
 
     def weaker(self, among: Collection[str]) -> "Threat | None":
         """The threat whose survivors this one starts from. `among` are the names of a check's threats."""

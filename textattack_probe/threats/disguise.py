@@ -20,6 +20,7 @@ class Disguises(SearchedThreat):
 
     family, version, sized, stepwise = "disguise", 1, True, False
     tasks = CLASSIFIERS
+    remedy = ("restore",)
     training_remedy = ("augment", "--attack", "probe-disguise")
 
     @property

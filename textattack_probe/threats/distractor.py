@@ -3,6 +3,7 @@
 from typing import Any
 
 from textattack_probe.attack_recipes import ProbeAttack
+from textattack_probe.distractors.camouflage import CamouflagingWriter
 from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.language.profiles import ENGLISH, Language
@@ -13,6 +14,7 @@ from textattack_probe.text.passages import added_text, read_question, sentences
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
 from textattack_probe.transformations import AddDistractor
+from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.base import Victim
 
 # Each recipe's position and fake answers.
@@ -24,11 +26,16 @@ _RECIPES = {
 _SENTENCES = 5
 
 
+class _AddCamouflaged(AddDistractor):
+    _writer = CamouflagingWriter
+
+
 class Distractor(SearchedThreat):
     """One sentence anywhere in the passage that does not answer the question or contradict the passage."""
 
     family, version, expensive = "distractor", 1, True
     tasks = READERS
+    remedy = ("rerank",)
     training_remedy = ("augment",)
 
     @classmethod
@@ -48,9 +55,12 @@ class Distractor(SearchedThreat):
         return only_distracts(*read_question(original), sentence, gold, model)
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
+        recipes = {name: (AddDistractor, *options) for name, options in _RECIPES.items()}
+        if as_reader(victim).weighs_sentences:
+            recipes["camouflage"] = (_AddCamouflaged, "random", "diverse")
         stages = []
-        for name, (position, fakes) in _RECIPES.items():
-            adding = AddDistractor(position=position, fake_answers=fakes, language=self.language.code, seed=self.seed)
+        for name, (transformation, position, fakes) in recipes.items():
+            adding = transformation(position=position, fake_answers=fakes, language=self.language.code, seed=self.seed)
             search = WorstCandidateSearch(_SENTENCES, seed=self.seed)
             stages.append(Stage(name, ProbeAttack(LowerF1(victim), [admitted], adding, search), queries=_SENTENCES))
         return stages

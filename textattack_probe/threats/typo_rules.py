@@ -1,7 +1,8 @@
 """Whether one text is another with a few typos."""
 
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from rapidfuzz.distance import Prefix
 
@@ -33,6 +34,27 @@ def is_one_typo(text: str, edit: Edit, language: str) -> bool:
     start, end = between_spaces(text, edit.start, edit.end)
     new = text[start : edit.start] + edit.replacement + text[edit.end : end]
     return end - start <= _LONGEST_WORD and _is_only_a_typo(text[start:end], new, language)
+
+
+def typos_at(text: str, column: str, at: int, language: str) -> Iterator[Edit]:
+    """The typos that start at one place of a text whose accents are composed. Over all places, the end included, they
+    give every text that `count_typos` counts as one.
+    """
+    characters = _characters(language, text != text.lower())
+    before, here, after = text[max(at - 1, 0) : at], text[at : at + 1], text[at + 1 : at + 2]
+    edits = [Edit(column, at, at, new) for new in characters if new != before]
+    if here:
+        edits += [Edit(column, at, at + 1, new) for new in characters if new != here]
+        edits += [Edit(column, at, at + 1, "")] * (here != before)
+        edits += [Edit(column, at, at + 2, after + here)] * (after not in ("", here))
+    return (edit for edit in edits if is_one_typo(text, edit, language))
+
+
+@cache
+def _characters(language: str, with_capitals: bool) -> list[str]:
+    small = get_language(language).alphabet
+    capitals = [one.replace("ß", "ẞ").upper() for one in small if with_capitals]
+    return [one for one in dict.fromkeys([*small, *capitals, " "]) if len(one) == 1]
 
 
 def _count(old: str, new: str, limit: int, language: str) -> int | None:

@@ -1,5 +1,6 @@
 """`typos:K`."""
 
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -9,12 +10,13 @@ from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.language.profiles import Language
 from textattack_probe.rankings import is_white_box
 from textattack_probe.search_methods import LabelOnlySearch, MinEditSearch
+from textattack_probe.search_methods.certifying import CertifyingSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
 from textattack_probe.task_names import CLASSIFIERS
 from textattack_probe.text.spans import Columns, Edit, Span
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
-from textattack_probe.threats.typo_rules import count_typos, is_one_typo
+from textattack_probe.threats.typo_rules import count_typos, is_one_typo, typos_at
 from textattack_probe.transformations import CharacterEdits
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.base import Victim
@@ -23,6 +25,8 @@ from textattack_probe.victims.base import Victim
 _FIRST_EFFORT, _FURTHER_EFFORT = (200, 300), (140, 200)
 _COMBINED_EFFORT, _COMBINED_ATTEMPTS = 40, 400
 _ABSTENTION_EFFORT = 60
+# What a certificate may cost: distinct inputs to the network, and characters of text.
+_CERTIFICATE_EFFORT, _LONGEST_CERTIFIED = 1500, 400
 
 
 class Typos(SearchedThreat):
@@ -33,7 +37,7 @@ class Typos(SearchedThreat):
 
     family, version, sized = "typos", 1, True
     tasks = CLASSIFIERS
-    remedy = ("explicit", "--context")
+    remedy = ("restore",)
     training_remedy = ("augment",)
 
     @property
@@ -47,6 +51,9 @@ class Typos(SearchedThreat):
                 return False
             left -= typos
         return True
+
+    def certifies(self, victim: Victim) -> bool:
+        return self.size == 1 and as_classifier(victim).narrows_inputs
 
     @property
     def _effort(self) -> tuple[int, int]:
@@ -70,6 +77,9 @@ class Typos(SearchedThreat):
             Stage(first, attack(guided), continues=True, queries=queries),
             Stage("black-box", attack(InterleavedSearch("leave-one-out", seed=self.seed)), effort, continues=True),
         ]
+        if self.certifies(victim):
+            exhaustive = attack(CertifyingSearch(seed=self.seed))
+            stages.insert(1, Stage("exhaustive", exhaustive, _CERTIFICATE_EFFORT, certifies=True))
         if self.size > 1:
             effort += _COMBINED_EFFORT
             combined = CombinationSearch(self.size, _COMBINED_ATTEMPTS, seed=self.seed)
@@ -92,3 +102,12 @@ class _AdmittedEdits(CharacterEdits):
         if columns == self._admitted.original and not threat.protection.keep:  # The same verdicts, much sooner.
             return (edit for edit in edits if is_one_typo(columns[edit.column], edit, threat.language.code))
         return (edit for edit in edits if self._admitted.admits(edit.apply(columns)))
+
+    def can_list_every_edit(self, columns: Columns) -> bool:
+        is_composed = all(unicodedata.is_normalized("NFC", text) for text in columns.values())
+        return is_composed and sum(map(len, columns.values())) <= _LONGEST_CERTIFIED
+
+    def every_edit_at(self, columns: Columns, column: str, at: int) -> Iterator[Edit]:
+        threat = self._admitted.threat
+        typos = typos_at(columns[column], column, at, threat.language.code)
+        return (edit for edit in typos if threat.protection.holds_kept(columns, edit.apply(columns)))

@@ -37,6 +37,8 @@ class AddDistractor(Transformation):
         seed: Decides, with the example, the names, numbers and random positions.
     """
 
+    _writer = DistractorWriter
+
     def __init__(
         self,
         *,
@@ -57,7 +59,7 @@ class AddDistractor(Transformation):
         self._source = (
             ReviewedDistractors(reviewed)
             if reviewed is not None
-            else DistractorWriter(fake_answers, max_candidates, language_model, entity_model, seed)
+            else self._writer(fake_answers, max_candidates, language_model, entity_model, seed)
         )
 
     def _get_transformations(self, current_text: AttackedText, indices_to_modify: Iterable[int]) -> list[AttackedText]:
@@ -76,11 +78,14 @@ class AddDistractor(Transformation):
     def _insertion(self, column: str, context: str, sentence: str, answers: Answers) -> Edit:
         at = 0 if self.position == "first" else len(context)
         if self.position == "random":
-            spans = [(start, start + len(text)) for text, start in zip(answers.texts, answers.starts, strict=True)]
-            starts = passage_starts(context) or sentence_starts(context)
-            places = [place for place in starts if not any(a < place < b for a, b in spans)]
-            at = seeded(self.seed, context, sentence).choice([*places, len(context)])
+            at = seeded(self.seed, context, sentence).choice(places_for_a_sentence(context, answers))
         return Edit(column, at, at, addition(context, at, sentence))
 
     def extra_repr_keys(self) -> list[str]:
         return ["position", "fake_answers"]
+
+
+def places_for_a_sentence(context: str, answers: Answers) -> list[int]:
+    spans = [(start, start + len(text)) for text, start in zip(answers.texts, answers.starts, strict=True)]
+    starts = passage_starts(context) or sentence_starts(context)
+    return [*(place for place in starts if not any(a < place < b for a, b in spans)), len(context)]

@@ -35,6 +35,7 @@ class Classifier(Victim):
 
     white_box = False
     multi_label = False
+    narrows_inputs = False  # whether most typos of a text reach the network as a few inputs
 
     def __init_subclass__(cls) -> None:
         # A subclass may look at what its parent's keys leave out, such as letter case, so keys are never inherited.

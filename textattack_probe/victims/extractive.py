@@ -130,6 +130,7 @@ class ExtractiveReader(Reader):
         scores: dict[tuple[int, int], float] = {}
         declines: list[float] = []
         start_scores: list[tuple[int, float]] = []
+        best_ends: list[int] = []
         for window, logits, place_in_batch in windows:
             starts, ends = (logits[name][place_in_batch].float() for name in ("start_logits", "end_logits"))
             declines.append(float(starts[window.null] + ends[window.null]))
@@ -138,6 +139,7 @@ class ExtractiveReader(Reader):
                 scores[span] = max(score, scores.get(span, score))
             if window.offsets:
                 start_scores += zip((start for start, _ in window.offsets), sums.amax(1).tolist(), strict=True)
+                best_ends += [window.offsets[last][1] for last in sums.argmax(1).tolist()]
         if self.no_answer or not scores:
             # A window without the answer rightly declines, so the passage is declined only as far as every window is.
             scores[0, 0] = min(declines)
@@ -149,6 +151,7 @@ class ExtractiveReader(Reader):
             tuple((context[a:b].strip(), math.exp(scores[a, b] - total)) for a, b in best),
             tuple(best),
             tuple((start, math.exp(min(score - total, 0))) for start, score in start_scores),
+            tuple(best_ends),
         )
 
     def _span_scores(self, window: _Window, starts: torch.Tensor, ends: torch.Tensor) -> torch.Tensor:

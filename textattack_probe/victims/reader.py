@@ -25,6 +25,7 @@ class Prediction:
     places: tuple[tuple[int, int], ...] = ()  # of the alternatives in the passage, if the reader points at spans
     # Each token's place, with the probability of the best answer that starts there.
     start_probabilities: tuple[tuple[int, float], ...] = ()
+    ends: tuple[int, ...] = ()  # of those answers
 
     @property
     def answer(self) -> str:
@@ -51,6 +52,7 @@ class Reader(Victim):
     """A victim that answers `(question, context)` pairs. It returns records: TextAttack would join tensors."""
 
     score = F1  # or `contains`, for replies in whole sentences
+    weighs_sentences = False  # whether it distrusts a sentence that does not belong to the passage
 
     @abstractmethod
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]: ...

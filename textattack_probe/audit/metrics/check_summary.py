@@ -33,6 +33,7 @@ class ThreatScore(Score):
     version: int
     broken: int
     held: int
+    certified: int | None  # those of the held on which every admitted text was tried; None where that is not tried
     right_before: int  # examples that were not wrong already
     changed: float  # those of them that are known to get a worse answer; under a sampled threat, on average
     abstained: Estimate | None
@@ -137,6 +138,7 @@ def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatS
         version=plan.threats[name]["version"],
         broken=broken,
         held=len(decided) - broken,
+        certified=sum(bool(one.certified) for one in outcomes) if plan.threats[name].get("certifies") else None,
         right_before=len(attacked),
         changed=sum(loss > 0 for loss in losses) if searched else math.fsum(losses),
         abstained=_refusals(outcomes) if plan.kind.reader_score == CONTAINS and searched else line.abstained,

@@ -4,23 +4,26 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.defenses.abstain import AbstainDefense
-from textattack_probe.defenses.base import Defense
-from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options
+from textattack_probe.defenses.base import Defense, layers_of
+from textattack_probe.defenses.explicit import ExplicitDefense
+from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options, warn_if_seen
 from textattack_probe.defenses.retraining import add_abstention, check_trainable
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks import Task
-from textattack_probe.victims.base import Victim, model_input
+from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
-
-_ROWS_TRIED = 200
-_SUSPICIOUSLY_RIGHT = 0.95
 
 
 class Abstain(DefenseKind):
     name = "abstain"
     flags = ("--attack", "--from-run", "--calibrate-on")
     wrapper = AbstainDefense
-    retrains = calibrates = True
+
+    def retrains(self, options: Options) -> bool:
+        return True
+
+    def calibrates(self, options: Options) -> bool:
+        return True
 
     def attack(self, task: Task) -> str:
         # It must notice tampering, whatever that does to the meaning.
@@ -34,17 +37,12 @@ class Abstain(DefenseKind):
                 "abstain adds a class, which a multi-label model has no place for. Use explicit or augment."
             )
         check_trainable(victim, self.name)
+        if not all(isinstance(layer, ExplicitDefense) for layer in layers_of(victim)[1]):
+            raise ProbeError("abstain goes inside restore. Run it on the model as it was before, and restore after it.")
 
     def build(self, victim: Victim, options: Options, materials: Materials) -> Victim:
         assert isinstance(victim, Classifier)
-        tried = materials.held[:_ROWS_TRIED] if options.calibrate_on is None else []
-        inputs = [model_input(dict(zip("ab", row.texts, strict=False))) for row in tried]
-        right = sum(int(victim([text])[0].argmax()) == row.truth for text, row in zip(inputs, tried, strict=True))
-        if right > _SUSPICIOUSLY_RIGHT * len(tried):
-            materials.warn(
-                f"The model is right on {right} of {len(tried)} held-apart rows, so it may have been trained on them. "
-                "It will then decline more new texts than --max-abstention. Give unseen rows with --calibrate-on."
-            )
+        warn_if_seen(victim, options, materials)
         return add_abstention(victim, materials.attacked, materials.held, options.max_abstention, materials.schedule)
 
     def load(self, inner: Victim, entry: dict[str, Any], files: Path) -> Defense:

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.defenses.base import Defense
-from textattack_probe.defenses.decision import without_decision
+from textattack_probe.defenses.base import Defense, Wrapper
 from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options
 from textattack_probe.defenses.siamese import SiameseMatcher
@@ -22,17 +21,9 @@ class Explicit(DefenseKind):
     flags = ("--context", "--siamese", "--encoder")
     wrapper = ExplicitDefense
 
-    def suits(self, victim: Victim, language: str) -> bool:
-        """It is advised with --context, which a multi-label model cannot take."""
-        return (
-            isinstance(model := without_decision(victim), Classifier)
-            and not model.multi_label
-            and language in CORRECTED
-        )
-
     def check(self, victim: Victim, options: Options) -> None:
         if not isinstance(victim, Classifier):
-            raise ProbeError("explicit defends a classifier. For a question-answering model, use augment.")
+            raise ProbeError("explicit defends a classifier. For a question-answering model, use rerank or augment.")
         if options.context and victim.multi_label:
             raise ProbeError("--context abstains, which a multi-label model cannot. Leave it out.")
         check_choice("language for this corrector", options.language, CORRECTED)
@@ -46,7 +37,7 @@ class Explicit(DefenseKind):
             encoder = str(train_encoder(vocabulary, materials.schedule.work, materials.schedule.seed))
         return ExplicitDefense(victim, vocabulary, context=options.context, encoder=encoder)
 
-    def save(self, layer: Defense, files: Path) -> dict[str, Any]:
+    def save(self, layer: Wrapper, files: Path) -> dict[str, Any]:
         if isinstance(layer, ExplicitDefense) and layer.corrector.siamese:
             layer.corrector.siamese.save(files)
         return layer.settings()

@@ -18,7 +18,7 @@ class Windows(DefenseKind):
     detects = True
     format_version = 2
 
-    def suits(self, victim: Victim, language: str) -> bool:
+    def suits(self, victim: Victim) -> bool:
         return isinstance(victim, Decision) and victim.detect is not None and victim.abstain_class is None
 
     def check(self, victim: Victim, options: Options) -> None:
@@ -29,7 +29,7 @@ class Windows(DefenseKind):
 
     def build(self, victim: Victim, options: Options, materials: Materials) -> Victim:
         assert isinstance(victim, Decision) and victim.detect is not None
-        harmless = [row.texts[0] if len(row.texts) == 1 else row.texts for row in materials.held]
+        harmless = [row.model_input for row in materials.held]
         extra = options.extra_false_alarms
         if extra and extra * len(harmless) < 1:
             materials.warn(f"{len(harmless)} harmless rows are too few to hold the extra false alarms to {extra:.1%}.")

@@ -1,0 +1,123 @@
+import functools
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
+
+from textattack_probe.defenses.corrections import Correction, composed, rewrite
+from textattack_probe.defenses.restoring.lexicon import Lexicon
+from textattack_probe.defenses.restoring.restorer import Restorer
+from textattack_probe.disguises.kinds import CASE, KINDS
+from textattack_probe.disguises.writer import disguises
+
+TRAINING = ["a well-made and terrible film", "a false note", "what an idiot", "it is so accessible"]
+
+
+@functools.cache
+def restorer(language="en"):
+    return Restorer(Lexicon.of(TRAINING if language == "en" else [], language), None)
+
+
+def restored(text, language="en"):
+    best = rewrite(text, restorer(language).corrections(text))
+    assert best == restorer(language).readings(text, 1, 4).best
+    return best
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("a completefailure", "a complete failure"),
+        ("a sl ick film", "a slick film"),
+        ("it is sopaccessible", "it is so accessible"),
+        ("a talse note", "a false note"),
+        ("a wond rful film", "a wonderful film"),
+        ("a wonderfu lfilm", "a wonderful film"),
+        ("wonderfu,l and wellmade", "wonderful, and well-made"),
+        ("Wodnerful, WODNERFUL", "Wonderful, WONDERFUL"),
+        ("the filmmakre's best", "the filmmaker's best"),
+        ("terribl3", "terrible"),
+        ("a cooo oook at iinning, baaad", "a cool look at winning, bad"),
+        ("$tupid!", "stupid!"),
+        ("insaaaaane", "insane"),
+        ("a i d i o t is here", "a idiot is here"),
+        ("i.d.i.o.t.", "idiot."),
+        ("id*ot and **t3rrible**", "idiot and **terrible**"),
+        ("b@d, @wful, tErRiBle, gooooood", "bad, awful, terrible, good"),
+        ("t3rrible-l00king, w0eful fi lm", "terrible-looking, woeful film"),
+    ],
+)
+def test_it_restores(written, meant):
+    assert restored(written) == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kubrick and Zendaya met Okafor, Dvořák, Zoë, McDonald and Siobhan in Llandudno.",
+        "Zorblat met Marlo Brinley, Hinx, Northmore and Tadakatsu. Aarav wouldn't go.",
+        "XJ9-42 B2B mp3 H1N1 4th A380 R2D2 x86 1080p win10 5am 10p £5 $5 3D 4x4 IPv6 utf8 COVID-19",
+        "Mail bob@exmaple.com or @jhon, see #awsome at https://exmaple.com/wni or bit.ly/wodnerful",
+        "Он сказал привет, 你好 and γειά σου; a café, a naïve résumé 👩‍👩‍👧 ❤️",
+        "iPhone YouTube eBay PhD getUserName snake_case_nmae C++ a+b 2*3 *bold* **bold** hi!!",
+        "e.g. U.S.A. a.m. x-ray co-op sci-fi e-mail, plan a b c d, from a to z, so it is up to me to go on",
+        "it 's a film that does n't work , ca n't you see ?",
+        "",
+    ],
+)
+def test_clean_text_stays(text):
+    assert restored(text) == text
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_disguise_is_undone(kind):
+    for word in ("terrible", "wonderful", "disappointing"):
+        for written, _ in zip(disguises(word, kind, "en", 0), range(8), strict=False):
+            is_plain = kind == CASE and (written.isupper() or written.istitle())
+            read = restored(f"the {written} ending").lower().removeprefix("the ").removesuffix(" ending")
+            # `trible` is nearer to `triple` than to `terrible`.
+            is_nearer = kind == "sound-alike" and OSA.distance(written, read) == 1 < OSA.distance(written, word)
+            assert read == word or is_plain or is_nearer, written
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "meant"),
+    [
+        ("de", "Ein wunderbraer Film, groß und sch0ne Straße", "Ein wunderbarer Film, groß und schöne Straße"),
+        ("fr", "l'histoire est magnifqiue, déjà très b3lle", "l'histoire est magnifique, déjà très belle"),
+        ("ru", "это прекрансый и хoрoший фильм, ok", "это прекрасный и хороший фильм, ok"),
+        ("el", "ένας υπέροοοχος κόσμος", "ένας υπέροχος κόσμος"),
+        ("hi", "यह फिल्म बहुत अच्छी है", "यह फिल्म बहुत अच्छी है"),
+        ("tr", "İstanbul çok güzel, Işık ılık", "İstanbul çok güzel, Işık ılık"),
+    ],
+)
+def test_other_languages(language, written, meant):
+    assert restored(written, language) == meant
+
+
+def test_rivals_change_one_doubtful_word_and_come_likeliest_first():
+    readings = restorer().readings("a talse and wodnerful note", 4, 5)
+    gaps = [rival.gap for rival in readings.rivals]
+    assert readings.best == "a false and wonderful note"
+    assert "a tale and wonderful note" in [rival.text for rival in readings.rivals]
+    assert gaps == sorted(gaps) and 0 <= gaps[0] and gaps[-1] <= 4
+
+
+@given(st.text(st.sampled_from("abdeilot TİßΣ013$@!*.-_'’,\n\u200b\u0301аⓐ𝐛ﬁ你"), max_size=30))
+def test_any_text_gets_corrections_in_order(text):
+    ends = [place for one in restorer().corrections(text) for place in (one.start, one.end)]
+    assert ends == sorted(ends) and all(0 <= place <= len(text) for place in ends)
+    restored(text)
+
+
+@given(st.data())
+def test_composed_corrections_do_the_work_of_both_steps(data):
+    def drawn(text):
+        places = sorted(data.draw(st.sets(st.integers(0, len(text)), max_size=6)))
+        spans = zip(places[::2], places[1::2], strict=False)
+        return [Correction(start, end, data.draw(st.text("XYZ", max_size=3))) for start, end in spans]
+
+    first = drawn(text := "abcdefghij")
+    second = drawn(rewrite(text, first))
+    assert rewrite(text, composed(text, first, second)) == rewrite(rewrite(text, first), second)

@@ -1,0 +1,1 @@
+"""Finds what a text said before it was disguised or misspelt."""
