@@ -46,7 +46,13 @@ def test_the_logits_of_plausible_readings_are_averaged():
 def test_it_abstains_only_where_plausible_readings_disagree():
     defense = wrapped(texts=["great greet"] * 500, abstain_within=1)
     assert defense.labels == [*CLASSES, "ABSTAIN"]
-    assert defense(["grext", "great", "greet", "wodnerful", "superb and wonderful grext"]).argmax(1).tolist() == [2, 1, 0, 1, 1]
+    assert defense(["grext", "great", "greet", "wodnerful", "superb and wonderful grext"]).argmax(1).tolist() == [
+        2,
+        1,
+        0,
+        1,
+        1,
+    ]
 
 
 @pytest.mark.parametrize(("doubtful", "declined"), [(1, 1), (30, 0)])
@@ -124,14 +130,18 @@ def test_a_spent_budget_is_no_certificate(tmp_path, monkeypatch):
     assert certificates(wrapped(), rows, tmp_path / "limit", max_queries=210) == [("undecided", None)]
     monkeypatch.setattr("textattack_probe.threats.typos._CERTIFICATE_EFFORT", 3)
     monkeypatch.setattr("textattack_probe.threats.typos._FIRST_EFFORT", (1, 3))
-    assert certificates(wrapped(lambda texts: [[0.1, 0.9 + len(t) / 1e3] for t in texts]), rows, tmp_path / "effort") == [("held", None)]
+    assert certificates(
+        wrapped(lambda texts: [[0.1, 0.9 + len(t) / 1e3] for t in texts]), rows, tmp_path / "effort"
+    ) == [("held", None)]
 
 
 def test_fine_tuning_changes_a_copy_and_the_folder_gives_the_same_scores(tiny_folder, tmp_path):
     victim, texts = load_victim(tiny_folder()), ["a good film", "a grext film"]
     before = victim(texts)
     rows = [(f"a good cat at the {place}", 1) for place in ("bar", "inn", "sea")] + ROWS
-    defended = defend(victim, tmp_path, rows, fine_tune=True, abstain=True, calibrate_on=ROWS[:2], learning_rate=0.01, epochs=6)
+    defended = defend(
+        victim, tmp_path, rows, fine_tune=True, abstain=True, calibrate_on=ROWS[:2], learning_rate=0.01, epochs=6
+    )
     assert torch.equal(victim(texts), before) and not torch.allclose(defended.inner(texts), before)
     assert torch.allclose(load_victim(tmp_path)(texts), defended(texts))
     assert "wonderful" not in json.loads((tmp_path / "defense.json").read_text())["layers"][0]["counts"]

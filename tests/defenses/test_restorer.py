@@ -101,7 +101,7 @@ def test_rivals_change_one_doubtful_word_and_come_likeliest_first():
     gaps = [rival.gap for rival in readings.rivals]
     assert readings.best == "a false and wonderful note"
     assert "a tale and wonderful note" in [rival.text for rival in readings.rivals]
-    assert gaps == sorted(gaps) and 0 <= gaps[0] and gaps[-1] <= 4
+    assert gaps == sorted(gaps) and gaps[0] >= 0 and gaps[-1] <= 4
 
 
 @given(st.text(st.sampled_from("abdeilot TİßΣ013$@!*.-_'’,\n\u200b\u0301аⓐ𝐛ﬁ你"), max_size=30))

@@ -5,7 +5,9 @@ from textattack_probe.threats.typo_rules import count_typos, typos_at
 
 
 @settings(max_examples=25)
-@given(st.lists(st.sampled_from(["film", "Good", "OK", "not", "a", "12", "it's", "well-run", "é", ",", ""]), max_size=3))
+@given(
+    st.lists(st.sampled_from(["film", "Good", "OK", "not", "a", "12", "it's", "well-run", "é", ",", ""]), max_size=3)
+)
 def test_the_listed_typos_are_exactly_those_that_the_threat_admits(words):
     text = " ".join(words)
     listed = [edit.apply({"": text})[""] for at in range(len(text) + 1) for edit in typos_at(text, "", at, "en")]

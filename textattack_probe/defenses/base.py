@@ -16,6 +16,7 @@ class Wrapper(Victim):
     """A victim around another."""
 
     inner: Victim
+    is_calibrated = False  # on the scores of the model as it is
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:

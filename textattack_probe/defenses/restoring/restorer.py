@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import regex
+
 from textattack_probe.defenses.corrections import Correction, composed, rewrite
 from textattack_probe.defenses.restoring.disguises import Undisguiser
 from textattack_probe.defenses.restoring.lexicon import Lexicon
 from textattack_probe.defenses.restoring.spacing import spacing_corrections
 from textattack_probe.defenses.restoring.typos import Option, TypoFinder
-from textattack_probe.defenses.restoring.words import Word
 from textattack_probe.models.masked_lm import Gap, MaskedLanguageModel
 
 # Logarithms to base 10. The language model is asked if the two best options are this close.
@@ -17,7 +18,9 @@ _CLOSE = 2.5
 _TRUST = 0.8  # in the language model
 _MOST_SHIFT = 3.0
 _UNSCORED = -1.0  # a word that the model has no token for is rarer than most
-_CONTEXT_WORDS = 8
+# The eight words on each side of a gap.
+_BEFORE, _AFTER = regex.compile(r"(?r)(?:\w++\W*+){0,8}$"), regex.compile(r"\W*+(?:\w++\W*+){0,8}")
+_MOST_CONTEXT = 200  # characters on each side
 _OPTIONS_WEIGHED = 40
 
 
@@ -87,21 +90,26 @@ class Restorer:
             taken = doubts[-1][0].correction.end if doubts else 0
             options = [one for one in self._typos.options(text, words, place) if one.correction.start >= taken]
             if len(options) > 1:
-                doubts.append(self._in_context(text, words, place, options[:_OPTIONS_WEIGHED]))
-        return doubts
+                doubts.append(options[:_OPTIONS_WEIGHED])
+        guesses = [options[0] for options in doubts]
+        weighed: list[list[Option]] = []
+        for doubt, options in enumerate(doubts):
+            taken = weighed[-1][0].correction.end if weighed else 0
+            if len(options := [one for one in options if one.correction.start >= taken]) > 1:
+                weighed.append(self._in_context(text, options, [*guesses[:doubt], *guesses[doubt + 1 :]]))
+        return weighed
 
-    def _in_context(self, text: str, words: Sequence[Word], place: int, options: list[Option]) -> list[Option]:
-        """The model sees the same gap whatever the typo in it, so one pass serves all of a word's typos."""
+    def _in_context(self, text: str, options: list[Option], others: Sequence[Option]) -> list[Option]:
+        """`others` are the first guesses at the other doubtful words. With those put in, the model sees the same gap
+        for most typos of the text, so one pass serves them all.
+        """
         if not self._model or options[0].gain - options[1].gain > _CLOSE:
             return options
-        first, last = place - _CONTEXT_WORDS, place + _CONTEXT_WORDS
-        start, end = words[first].start if first > 0 else 0, words[last].end if last < len(words) - 1 else len(text)
         single = [one for one in options if len(one.keys) == 1]
         shifts: dict[Option, float] = {}
         for span in dict.fromkeys(_span(one) for one in single if options[0].gain - one.gain <= _CLOSE):
             fitting = [one for one in single if _span(one) == span]
-            gap = Gap(text[start : span[0]], text[span[1] : end])
-            chances = self._model.log_chances(gap, [one.correction.best for one in fitting])
+            chances = self._model.log_chances(_gap(text, *span, others), [one.correction.best for one in fitting])
             shifts |= {one: self._shift(one, chance) for one, chance in zip(fitting, chances, strict=True)}
         shifted = [replace(one, gain=one.gain + _TRUST * shifts.get(one, 0.0)) for one in options]
         return sorted(shifted, key=lambda option: -option.gain)
@@ -112,6 +120,15 @@ class Restorer:
             return _UNSCORED
         shift = natural_log_chance / math.log(10) - self.lexicon.log_share(option.keys[0])
         return max(-_MOST_SHIFT, min(shift, _MOST_SHIFT))
+
+
+def _gap(text: str, start: int, end: int, others: Sequence[Option]) -> Gap:
+    left = rewrite(text[:start], [one.correction for one in others if one.correction.end <= start])
+    after = [one.correction for one in others if one.correction.start >= end]
+    right = rewrite(text, after)[end:]
+    before, following = _BEFORE.search(left[-_MOST_CONTEXT:]), _AFTER.match(right[:_MOST_CONTEXT])
+    assert before and following
+    return Gap(before[0], following[0])
 
 
 def _span(option: Option) -> tuple[int, int]:

@@ -8,7 +8,12 @@ from lru import LRU
 
 from textattack_probe.defenses.corrections import Correction
 from textattack_probe.defenses.restoring.lexicon import Lexicon
-from textattack_probe.defenses.restoring.spellings import one_edit_away, one_respelling_away, two_respellings_away, unstretched
+from textattack_probe.defenses.restoring.spellings import (
+    one_edit_away,
+    one_respelling_away,
+    two_respellings_away,
+    unstretched,
+)
 from textattack_probe.defenses.restoring.words import ADDRESS, CAMEL_CASE, LONGEST_WORD, Word, looks_like_a_name, spelt
 from textattack_probe.defenses.vocabulary import key_of
 from textattack_probe.language.scripts import script_of
