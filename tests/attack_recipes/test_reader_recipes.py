@@ -88,7 +88,7 @@ def test_sentence_recipes_are_english_only():
     with pytest.raises(ProbeError, match=r"English only.*\(de\).*language='de'"):
         AddSent.build(toys.last_number).attack(example, "1850")
     french = {"question": "Quand est-elle partie pour Paris ?", "context": "Elle est partie pour Paris en 1850."}
-    with pytest.raises(ProbeError, match=r"\(fr\)\. Use add-any or add-common\.$"):
+    with pytest.raises(ProbeError, match=r"\(fr\)\. Use add-any or add-common, with language='fr'\.$"):
         AddSent.build(toys.last_number).attack(french, "1850")
     with pytest.raises(ProbeError, match="English only"):
         AddSent.build(toys.last_number, language="de")

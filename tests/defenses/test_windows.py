@@ -117,3 +117,8 @@ def test_what_cannot_work_is_refused(kind, rows, options, message, tmp_path):
 def test_a_stored_folder_opens_whole(tmp_path):
     victim = load_victim(shutil.copytree(Path(__file__).with_name("format-2") / "windows", tmp_path / "model"))
     assert victim(["awful bad dreadful and then a great film about trains", "a bad film"]).argmax(1).tolist() == [1, 0]
+
+
+def test_a_model_is_not_trained_under_its_calibration(tiny, tmp_path):
+    with pytest.raises(ProbeError, match="calibrated on its scores"):
+        textattack_probe.defend("augment", wrapped(tiny()), ROWS, out=tmp_path / "out")

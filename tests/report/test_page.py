@@ -63,7 +63,8 @@ def test_a_check_s_page_on_a_phone(page, tmp_path):
         return [[0.9 if n == one else 0.1 / 76 for n in range(77)] for one in found]
 
     data = [(word, label) for word, label in zip(words, labels, strict=True)] + [(f"{HOSTILE} {words[76]}", HOSTILE)]
-    run = textattack_probe.check(intents, data, labels=labels, threats=["noise", "typos:1"], blur=True, fail_under=0.5)
+    options = {"threats": ["noise", "typos:1"], "language": "en", "blur": True, "fail_under": 0.5}
+    run = textattack_probe.check(intents, data, labels=labels, **options)
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
     page.set_viewport_size({"width": 390, "height": 800})
