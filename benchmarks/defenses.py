@@ -1,6 +1,6 @@
 """The classifier defenses, trained on SST-2's training set and judged on its development set.
 
-python benchmarks/defenses.py DATA [explicit] [context] [abstain] [abstain-calibrated] [augment] [--rows N]
+python benchmarks/defenses.py DATA [explicit] [context] [abstain] [augment] [--rows N]
 """
 
 import random
@@ -12,7 +12,6 @@ from harness import (
     attack_rows,
     command,
     parse_arguments,
-    part_of,
     print_table,
     rate,
     success_by_class,
@@ -28,9 +27,9 @@ from textattack_probe.text.attacked import new_text
 from textattack_probe.transformations import Typos
 
 CORRECTORS = {"explicit": [], "siamese": ["--siamese"], "context": ["--context"]}
-# Rows from here on set the correctors' constants, and calibrate `abstain-calibrated`. No attack below uses them.
+# The defenses were developed on the rows from here on. No attack below uses them.
 SEEN_FROM = 400
-QUICK_TRAINING = ["-n", 800, "--attack", "probe-char^preserve_meaning=False,max_candidates=8"]
+QUICK_TRAINING = ["-n", 600, "--attack", "probe-char^preserve_meaning=False,max_candidates=4"]
 HEADER = ["Defense", "Clean: right", "Clean: abstained", "Harmless typo: right", "Harmless typo: abstained"]
 HEADER += ["Replay: restored", "Replay: caught", "Adaptive success", "Negative", "Positive", "Out of queries", "Forced"]
 
@@ -40,8 +39,7 @@ def folder_of(name: str, data: Path, out: Path, workers: int = 1) -> Path:
     if name in CORRECTORS:
         kind, options = "explicit", CORRECTORS[name]
     else:
-        kind, options = name.removesuffix("-calibrated"), ["--workers", workers]
-        options += ["--calibrate-on", part_of(data, out, SEEN_FROM, 872), *QUICK_TRAINING] * (name != kind)
+        kind, options = name, ["--workers", workers, *QUICK_TRAINING * (name == "abstain")]
     command("defend", kind, CLASSIFIER, train, "--out", out / name, *options)
     return out / name
 
@@ -78,7 +76,7 @@ def adaptive(folder: Path, dataset: ProbeDataset, rows: int, abstains: bool) -> 
 
 
 def main() -> None:
-    args = parse_arguments(__doc__, ["explicit", "context", "abstain", "abstain-calibrated", "augment"], "defenses")
+    args = parse_arguments(__doc__, ["explicit", "context", "abstain", "augment"], "defenses")
     dataset = load_dataset(args.data / "sst2/dev.tsv")
     every = [(example.texts[0], int(example.truth)) for example in dataset.examples]
     replayed = [
@@ -87,7 +85,7 @@ def main() -> None:
 
     def line(name: str) -> list[object]:
         victim = load_victim(folder := folder_of(name, args.data, args.out, args.workers))
-        rows = every[:SEEN_FROM] if name.endswith("calibrated") else every
+        rows = every[:SEEN_FROM] if name == "abstain" else every
         texts = (rows, with_harmless_typos(rows[: 5 * args.rows]), replayed)
         fixed = [figure for own in texts for figure in outcomes(victim, own)]
         return [name, *fixed, *adaptive(folder, dataset, args.rows, victim.abstain_class is not None)]

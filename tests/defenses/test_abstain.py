@@ -1,11 +1,14 @@
+from functools import partialmethod
+
 import pytest
 
 from tests import toys
 from textattack_probe import ProbeError, load_victim
 from textattack_probe.attack_recipes import ProbeChar
 from textattack_probe.datasets.rows import Example
-from textattack_probe.defenses import AbstainDefense
-from textattack_probe.defenses.retraining import is_held_apart
+from textattack_probe.defenses import AbstainDefense, abstain_training
+from textattack_probe.defenses.retraining import Attacked, is_held_apart
+from textattack_probe.defenses.training import Schedule
 from textattack_probe.goal_functions import Abstention
 
 LABELS = ["negative", "positive", "ABSTAIN"]
@@ -47,3 +50,39 @@ def test_a_model_that_cannot_abstain():
     for build in (Abstention, AbstainDefense):
         with pytest.raises(ProbeError, match="ABSTAIN"):
             build(toys.keywords)
+
+
+def test_it_learns_from_tampering_and_not_from_doubt(tiny, monkeypatch, tmp_path):
+    victim, taught = load_victim(tiny()), []
+    monkeypatch.setattr(abstain_training, "fine_tune", lambda model, rows, *_, **__: taught.extend(rows))
+    held = Example("1", ("a dull film",), 0)
+    rows = [
+        Attacked(Example("0", ("a great film",), 1), [("a graet film",)]),
+        Attacked(held, [("a dlul film",)]),
+    ]
+    abstain_training.add_abstention(victim, rows, [held], 0.05, Schedule(tmp_path, 1, 1e-5, 0))
+
+    *fixed, mistyped = (row["input_ids"] for row in taught)
+    assert fixed == [victim.encode(text)["input_ids"] for text in ("a great film", "a film", "a graet film")]
+    assert mistyped != fixed[0]
+    own_scores = (*victim(["a film"])[0].tolist(), 0)
+    assert [row["soft_labels"] for row in taught] == [(0, 1, 0), pytest.approx(own_scores), (0, 0, 1), (0, 0, 1)]
+
+
+@pytest.mark.parametrize(("unseen", "declined"), [(True, 2), (False, 0)])
+def test_rows_that_the_model_may_know_do_not_set_the_threshold_alone(tiny, monkeypatch, tmp_path, unseen, declined):
+    known = ["a dull film indeed", "the great plot twist"]
+
+    def doubts_new_texts(texts):
+        return by_number([0.01 if text in known else 0.3 for text in texts])
+
+    monkeypatch.setattr(abstain_training, "fine_tune", lambda *_, **__: None)
+    monkeypatch.setattr(AbstainDefense, "__init__", partialmethod(_around, doubts_new_texts))
+    rows = [Attacked(Example("", ("a great film",), 1), [("a graet film",)])]
+    held, schedule = [Example("", (text,), 0) for text in known], Schedule(tmp_path, 1, 1e-5, 0)
+    defense = abstain_training.add_abstention(load_victim(tiny()), rows, held, 0.05, schedule, unseen=unseen)
+    assert defense(["something new", "and another"]).argmax(1).tolist().count(2) == declined
+
+
+def _around(defense, function, _, build=AbstainDefense.__init__):
+    build(defense, load_victim(function, labels=LABELS))

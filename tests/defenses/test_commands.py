@@ -149,7 +149,7 @@ def test_a_reader_is_augmented_and_audited(defend, cli, tiny_folder, tmp_path):
     assert cli("audit", tmp_path / "out", data, *words, "--out", tmp_path / "run").status == 0
     assert lines_of(tmp_path / "run")[1]["clean", "undefended"] == [1, None, None]
     for kind in ("explicit", "abstain"):
-        assert "use augment" in defend(kind, reader, data=data, out=kind).err
+        assert "use rerank or augment" in defend(kind, reader, data=data, out=kind).err
 
 
 def test_a_retrained_reader_keeps_a_share_of_its_old_weights(tiny_folder, monkeypatch):

@@ -1,26 +1,19 @@
-"""The two defenses that change the weights, from given clean and adversarial rows."""
+"""Training on given clean and adversarial rows."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import torch
-
 from textattack_probe.datasets.rows import Example
-from textattack_probe.defenses.abstain import AbstainDefense
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.correcting import CorrectingDefense
-from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.training import Features, Schedule, Target, fine_tune, target_for, training_device
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import ABSTAIN
 from textattack_probe.text.answers import Answers
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.extractive import ExtractiveReader
-from textattack_probe.victims.heads import head_of
 from textattack_probe.victims.transformer import TransformerClassifier
 
 # A reader that learns to distrust distractors distrusts true sentences too, unless some of its old weights are kept.
@@ -94,38 +87,7 @@ def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Vic
     return victim
 
 
-def add_abstention(
-    victim: Classifier, rows: Sequence[Attacked], held: Sequence[Example], max_abstention: float, schedule: Schedule
-) -> Classifier:
-    """Set the threshold on the clean rows `held`, and train on the others."""
-    core, layers = layers_of(victim)
-    assert isinstance(core, TransformerClassifier)
-    apart = set(map(_words, held))
-    training = [row for row in rows if _words(row.example) not in apart]
-    if not held or not any(row.copies for row in training):
-        raise ProbeError("Too few rows: abstain needs successful attacks to train on and clean rows to hold apart.")
-    model, labels = _with_abstain_class(core.model, core.labels or []), core.labels or []
-    features = [_labelled(victim, row.example.texts, int(row.example.truth)) for row in training]
-    # A corrector in front restores some copies to their original, which must not then be taught as an abstention.
-    features += [
-        _labelled(victim, texts, len(labels))
-        for row in training
-        for texts in row.copies
-        if _as_read(victim, texts) != _as_read(victim, row.example.texts)
-    ]
-    fine_tune(model, features, schedule)
-    texts = [_as_read(victim, example.texts) for example in held]
-    defended: Classifier = AbstainDefense.calibrated(
-        TransformerClassifier(model, core.tokenizer), texts, max_abstention
-    )
-    for layer in layers:
-        assert isinstance(layer, ExplicitDefense)
-        corrector = layer.corrector
-        defended = ExplicitDefense(defended, corrector.vocabulary, context=corrector.context, encoder=corrector.siamese)
-    return defended
-
-
-def _as_read(victim: Victim, texts: tuple[str, ...]) -> ModelInput:
+def as_read(victim: Victim, texts: tuple[str, ...]) -> ModelInput:
     """What reaches the network through any correctors in front of it."""
     for layer in reversed(layers_of(victim)[1]):
         if isinstance(layer, CorrectingDefense):
@@ -135,19 +97,4 @@ def _as_read(victim: Victim, texts: tuple[str, ...]) -> ModelInput:
 
 def _labelled(victim: Victim, texts: tuple[str, ...], label: Target) -> Features:
     core: Any = layers_of(victim)[0]
-    return {**core.encode(_as_read(victim, texts)), "labels": label}
-
-
-def _with_abstain_class(trained: Any, labels: list[str]) -> Any:
-    """A copy whose head has one more output. The others keep their weights, and the new one starts at their mean."""
-    model = copy.deepcopy(trained)
-    head = head_of(model)
-    assert head is not None
-    for name, parameter in list(head.named_parameters()):
-        rows = parameter.data if len(parameter) > 1 else torch.cat([torch.zeros_like(parameter.data), parameter.data])
-        setattr(head, name, torch.nn.Parameter(torch.cat([rows, rows.mean(0, keepdim=True)])))
-    model.config.id2label = dict(enumerate([*labels, ABSTAIN]))
-    model.config.label2id = {name: index for index, name in model.config.id2label.items()}
-    model.config.problem_type = "single_label_classification"
-    head.out_features = model.num_labels = len(labels) + 1
-    return model
+    return {**core.encode(as_read(victim, texts)), "labels": label}

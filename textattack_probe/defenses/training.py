@@ -22,7 +22,10 @@ from textattack_probe.victims.network import as_batch
 Features = dict[str, Any]
 # A class or a place, or for each label whether it is there.
 Target = int | tuple[float, ...]
+# In place of "labels": a probability for each class.
+SOFT_LABELS = "soft_labels"
 
+_NEW_HEAD_SPEED = 30
 _SECONDS_A_CHECKPOINT = 60.0
 _WARM_UP = 0.06
 _BATCH = 16
@@ -54,11 +57,13 @@ class _BarOnly(transformers.ProgressCallback):
 
 
 class _Trainer(transformers.Trainer):
-    def compute_loss(self, *args: Any, **options: Any) -> Any:
+    def compute_loss(self, model: Any, inputs: Any, *args: Any, **options: Any) -> Any:
         # The weights and the loss stay in float32. A GPU is quick enough without mixed precision.
         mixed = self.args.device.type == "cpu" and has_bfloat16(self.args.device)
         with torch.autocast("cpu", torch.bfloat16, enabled=mixed), FastLinear():
-            return super().compute_loss(*args, **options)
+            if (soft := inputs.pop(SOFT_LABELS, None)) is not None:
+                return torch.nn.functional.cross_entropy(model(**inputs).logits.float(), soft)
+            return super().compute_loss(model, inputs, *args, **options)
 
 
 def target_for(truth: int, width: int) -> Target:
@@ -106,8 +111,8 @@ def _is_whole(checkpoint: Path) -> bool:
         return False
 
 
-def fine_tune(model: Any, rows: Sequence[Features], schedule: Schedule) -> None:
-    """Train `model` in place."""
+def fine_tune(model: Any, rows: Sequence[Features], schedule: Schedule, new_head: Any = None) -> None:
+    """Train `model` in place. At the rate that suits the rest, a `new_head` would hardly move, so it learns faster."""
     pad = model.config.pad_token_id
 
     def collate(batches: list[list[Features]]) -> dict[str, torch.Tensor]:
@@ -126,7 +131,15 @@ def fine_tune(model: Any, rows: Sequence[Features], schedule: Schedule) -> None:
         **trainer_options(schedule.work / "checkpoints", schedule.seed, math.ceil(schedule.epochs * len(batches))),
     )
     model.float().requires_grad_(True)
-    run_trainer(_Trainer(model=model, args=arguments, train_dataset=batches, data_collator=collate))
+    trainer = _Trainer(model=model, args=arguments, train_dataset=batches, data_collator=collate)
+    if new_head is not None:
+        head = set(new_head.parameters())
+        groups: list[dict[str, Any]] = [
+            {"params": [one for one in model.parameters() if one not in head]},
+            {"params": list(new_head.parameters()), "lr": _NEW_HEAD_SPEED * schedule.learning_rate},
+        ]
+        trainer.optimizer = torch.optim.AdamW(groups, schedule.learning_rate, fused=True)
+    run_trainer(trainer)
     model.eval()
 
 

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.defenses.abstain import AbstainDefense
+from textattack_probe.defenses.abstain_training import add_abstention
 from textattack_probe.defenses.base import Defense, layers_of
 from textattack_probe.defenses.explicit import ExplicitDefense
 from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options, warn_if_seen
-from textattack_probe.defenses.retraining import add_abstention, check_trainable
+from textattack_probe.defenses.retraining import check_trainable
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks import Task
 from textattack_probe.victims.base import Victim
@@ -31,7 +32,7 @@ class Abstain(DefenseKind):
 
     def check(self, victim: Victim, options: Options) -> None:
         if not isinstance(victim, Classifier):
-            raise ProbeError("abstain defends a classifier. For a question-answering model, use augment.")
+            raise ProbeError("abstain defends a classifier. For a question-answering model, use rerank or augment.")
         if victim.multi_label:
             raise ProbeError(
                 "abstain adds a class, which a multi-label model has no place for. Use explicit or augment."
@@ -43,7 +44,8 @@ class Abstain(DefenseKind):
     def build(self, victim: Victim, options: Options, materials: Materials) -> Victim:
         assert isinstance(victim, Classifier)
         warn_if_seen(victim, options, materials)
-        return add_abstention(victim, materials.attacked, materials.held, options.max_abstention, materials.schedule)
+        rows, held, unseen = materials.attacked, materials.held, options.calibrate_on is not None
+        return add_abstention(victim, rows, held, options.max_abstention, materials.schedule, options.language, unseen)
 
     def load(self, inner: Victim, entry: dict[str, Any], files: Path) -> Defense:
         return AbstainDefense(inner, entry["threshold"])
