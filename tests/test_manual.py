@@ -81,7 +81,8 @@ def test_a_notebook_runs_and_shows_a_result(path, tmp_path, monkeypatch):
     pages = [
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", ())
     ]
-    assert any("<b>Successful</b>" in page or "past the detector" in page for page in pages)
+    results = ("<b>Successful</b>", "past the detector", "One typo changes the answer")
+    assert any(result in page for result in results for page in pages)
 
 
 def test_every_public_name_is_in_the_manual():
