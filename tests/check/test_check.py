@@ -258,16 +258,6 @@ def test_the_standard_check_of_the_reference_classifier():
     assert (run.summary.threats["words:2"].undecided, run.summary.errors) == (0, 0)
 
 
-@pytest.mark.slow
-def test_ray_gives_the_same_results_for_a_function_in_memory(tmp_path, stored):
-    def model(texts):
-        return toys.keywords(texts)
-
-    for workers in (1, 2):
-        textattack_probe.check(model, PAIRS, threats=["noise", "typos:2"], workers=workers, out=tmp_path / str(workers))
-    assert stored(tmp_path / "1") == stored(tmp_path / "2")
-
-
 @pytest.mark.parametrize(
     ("name", "verdict"),
     [("defended", "Gate failed"), ("unlabelled-reader", "Stability"), ("served-reader", "Answer rate")],

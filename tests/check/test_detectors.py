@@ -144,8 +144,12 @@ def test_a_detector_s_gradient_is_that_of_its_label(tiny):
 
 
 @pytest.mark.slow
-def test_ray_s_workers_decide_alike(check, comments, stored, tmp_path):
+def test_ray_s_workers_decide_alike_for_a_function_in_memory(comments, stored, tmp_path):
+    def model(texts):
+        return toys.sigmoids(texts)
+
+    decision = {"labels": ["rude", "insult", "threat"], "multi_label": True, "detect": "rude", "threshold": 0.3}
     for workers in (1, 2):
-        options = "--detect", "rude", "--threshold", 0.3, "--workers", workers, "--device", "cpu"
-        check("sigmoids", *NAMED, *options, data=comments, out=str(workers))
+        options = {"workers": workers, "device": "cpu", "out": tmp_path / str(workers)}
+        textattack_probe.check(model, comments, threats=["noise", "typos:2"], **decision, **options)
     assert stored(tmp_path / "1") == stored(tmp_path / "2")

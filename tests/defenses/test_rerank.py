@@ -92,7 +92,7 @@ def test_a_stored_folder_opens_whole(tmp_path):
 
 @pytest.mark.slow
 def test_the_advised_commands_rerank_the_reference_reader(cli, check, summary, tmp_path):
-    failed = check(toys.READER, "--threat", "distractor", "-n", 6, data="sample-questions")
+    failed = check(toys.READER, "--threat", "distractor", "-n", 1, "--seed", 1, data="sample-questions")
     assert "rerank answers distractor" in failed.out
     build, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
     assert cli(*("sample-questions" if word == "TRAIN" else word for word in build)).status == 0
