@@ -1,4 +1,5 @@
 import math
+import json
 import shlex
 import shutil
 from pathlib import Path
@@ -92,7 +93,10 @@ def test_a_stored_folder_opens_whole(tmp_path):
 
 @pytest.mark.slow
 def test_the_advised_commands_rerank_the_reference_reader(cli, check, summary, tmp_path):
-    failed = check(toys.READER, "--threat", "distractor", "-n", 1, "--seed", 1, data="sample-questions")
+    (example,) = (one for one in load_dataset("sample-questions").examples if one.id == "q25")
+    row = {"question": example.texts[0], "context": example.texts[1], "answer": Answers.parse(example.truth).texts[0]}
+    (data := tmp_path / "question.jsonl").write_text(json.dumps(row))
+    failed = check(toys.READER, "--threat", "distractor", data=data)
     assert "rerank answers distractor" in failed.out
     build, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
     assert cli(*("sample-questions" if word == "TRAIN" else word for word in build)).status == 0
