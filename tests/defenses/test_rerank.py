@@ -1,5 +1,5 @@
-import math
 import json
+import math
 import shlex
 import shutil
 from pathlib import Path
