@@ -30,6 +30,7 @@ class AddAny(ProbeRecipe):
         foothold: float = 0.01,
         max_f1: float = 0.0,
         language: str = "en",
+        allow_profanity: bool = False,
         seed: int = 0,
     ) -> Self:
         """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
@@ -39,7 +40,12 @@ class AddAny(ProbeRecipe):
             print(attack.attack({"question": question, "context": passage}, ["1850"]))
         """
         words = AddWords(
-            num_words=num_words, num_common=num_common, question_words=cls._question_words, language=language, seed=seed
+            num_words=num_words,
+            num_common=num_common,
+            question_words=cls._question_words,
+            language=language,
+            allow_profanity=allow_profanity,
+            seed=seed,
         )
         return cls(
             goal_function=LowerF1(model_wrapper, max_f1=max_f1),

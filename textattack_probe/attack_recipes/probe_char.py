@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import classifier_goal, protections, word_limits
+from textattack_probe.attack_recipes.shared import classifier_goal, decency, protections, word_limits
 from textattack_probe.constraints import MeaningGuard
 from textattack_probe.language.profiles import get_language
 from textattack_probe.search_methods import AttentionRankedSearch
@@ -26,6 +26,7 @@ class ProbeChar(ProbeRecipe):
         goal: str | None = None,
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
+        allow_profanity: bool = False,
         protect: str | Sequence[str] = (),
         keep: str | Sequence[str] = (),
         max_percent: float | None = 0.5,
@@ -47,6 +48,7 @@ class ProbeChar(ProbeRecipe):
         typos = Typos(kinds=kinds, keyboard=get_language(language).keyboard, max_candidates=max_candidates, seed=seed)
         constraints = word_limits(language, max_percent, max_words, max_char_edits, min_length=4)
         constraints += protections(protect, keep, preserve_meaning)
+        constraints += decency(language, allow_profanity)
         if preserve_meaning:
             constraints.append(MeaningGuard(language))
         return cls(

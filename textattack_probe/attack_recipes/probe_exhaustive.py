@@ -25,6 +25,7 @@ class ProbeExhaustive(ProbeRecipe):
         goal: str | None = None,
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
+        allow_profanity: bool = False,
         protect: str | Sequence[str] = (),
         keep: str | Sequence[str] = (),
     ) -> Self:
@@ -36,7 +37,7 @@ class ProbeExhaustive(ProbeRecipe):
         """
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class),
-            constraints=character_limits(language, protect, keep, preserve_meaning),
+            constraints=character_limits(language, protect, keep, preserve_meaning, allow_profanity),
             transformation=character_edits(language, kinds, alphabet),
             search_method=ExhaustiveSearch(ranking),
         )

@@ -23,6 +23,7 @@ class ProbeLabelOnly(ProbeRecipe):
         goal: str | None = None,
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
+        allow_profanity: bool = False,
         protect: str | Sequence[str] = (),
         keep: str | Sequence[str] = (),
         seed: int = 0,
@@ -35,7 +36,7 @@ class ProbeLabelOnly(ProbeRecipe):
         """
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class),
-            constraints=character_limits(language, protect, keep, preserve_meaning),
+            constraints=character_limits(language, protect, keep, preserve_meaning, allow_profanity),
             transformation=character_edits(language, ("delete", "substitute", "insert")),
             search_method=LabelOnlySearch(effort=effort, max_edits=max_edits, language=language, seed=seed),
         )

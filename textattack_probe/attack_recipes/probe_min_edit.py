@@ -25,6 +25,7 @@ class ProbeMinEdit(ProbeRecipe):
         goal: str | None = None,
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
+        allow_profanity: bool = False,
         protect: str | Sequence[str] = (),
         keep: str | Sequence[str] = (),
         screen: bool = False,
@@ -38,7 +39,7 @@ class ProbeMinEdit(ProbeRecipe):
         """
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class, screen),
-            constraints=character_limits(language, protect, keep, preserve_meaning),
+            constraints=character_limits(language, protect, keep, preserve_meaning, allow_profanity),
             transformation=character_edits(language, ("delete", "substitute", "insert"), alphabet),
             search_method=MinEditSearch(ranking, effort=effort, max_edits=max_edits, seed=seed),
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import classifier_goal, protections, word_limits
+from textattack_probe.attack_recipes.shared import classifier_goal, decency, protections, word_limits
 from textattack_probe.constraints import MeaningGuard, SamePartOfSpeech, SentenceSimilarity
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations import MaskedWordSwap
@@ -33,6 +33,7 @@ class ProbeWord(ProbeRecipe):
         goal: str | None = None,
         target_class: int | str | None = None,
         preserve_meaning: bool = False,
+        allow_profanity: bool = False,
         protect: str | Sequence[str] = (),
         keep: str | Sequence[str] = (),
         max_percent: float | None = 0.5,
@@ -57,6 +58,7 @@ class ProbeWord(ProbeRecipe):
         search = AttentionRankedSearch(ranking, seed=seed)
         constraints = word_limits(language, max_percent, max_words, max_char_edits)
         constraints += protections(protect, keep, preserve_meaning)
+        constraints += decency(language, allow_profanity)
         if cls._same_part_of_speech:
             constraints.append(SamePartOfSpeech(language))
         constraints.append(SentenceSimilarity(min_similarity, language=language, model=sentence_encoder))

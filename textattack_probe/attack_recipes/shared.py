@@ -5,7 +5,14 @@ from typing import Any
 
 from textattack.constraints.pre_transformation import RepeatModification
 
-from textattack_probe.constraints import ContentWordsOnly, EditBudget, MeaningGuard, ProtectedColumns, ProtectedText
+from textattack_probe.constraints import (
+    ContentWordsOnly,
+    EditBudget,
+    MeaningGuard,
+    NoProfanity,
+    ProtectedColumns,
+    ProtectedText,
+)
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions import Abstention, LabelChange, Misclassification
 from textattack_probe.language.profiles import get_language
@@ -42,10 +49,18 @@ def protections(protect: Names, keep: Names, guarded: bool = True) -> list[Any]:
     return [*columns, ProtectedText(keep)] if keep or guarded else columns
 
 
-def character_limits(language: str, protect: Names, keep: Names, preserve_meaning: bool) -> list[Any]:
+def decency(language: str, allow_profanity: bool) -> list[Any]:
+    check_flag("allow_profanity", allow_profanity)
+    return [] if allow_profanity else [NoProfanity(language)]
+
+
+def character_limits(
+    language: str, protect: Names, keep: Names, preserve_meaning: bool, allow_profanity: bool
+) -> list[Any]:
     """Any character may change, outside what is protected."""
     check_flag("preserve_meaning", preserve_meaning)
-    return [*protections(protect, keep, preserve_meaning), *([MeaningGuard(language)] if preserve_meaning else [])]
+    guard = [MeaningGuard(language)] if preserve_meaning else []
+    return [*protections(protect, keep, preserve_meaning), *decency(language, allow_profanity), *guard]
 
 
 def word_limits(

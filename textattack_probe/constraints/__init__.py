@@ -9,6 +9,7 @@ from textattack_probe.constraints.answer_preserved import AnswerPreserved
 from textattack_probe.constraints.edit_budget import EditBudget
 from textattack_probe.constraints.editable_words import ContentWordsOnly, ProtectedColumns
 from textattack_probe.constraints.meaning_guard import MeaningGuard
+from textattack_probe.constraints.no_profanity import NoProfanity
 from textattack_probe.constraints.no_restatement import NoRestatement
 from textattack_probe.constraints.part_of_speech import SamePartOfSpeech
 from textattack_probe.constraints.protected_text import ProtectedText
@@ -19,6 +20,7 @@ __all__ = [
     "ContentWordsOnly",
     "EditBudget",
     "MeaningGuard",
+    "NoProfanity",
     "NoRestatement",
     "ProtectedColumns",
     "ProtectedText",

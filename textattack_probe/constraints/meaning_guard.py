@@ -8,7 +8,7 @@ from textattack.shared import AttackedText
 
 from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.language.antonyms import are_opposed
-from textattack_probe.language.morphology import is_real_word
+from textattack_probe.language.morphology import is_real_word, is_word_or_name
 from textattack_probe.language.profiles import Language, get_language, plain
 from textattack_probe.models.semantics import EntailmentModel
 from textattack_probe.text.attacked import columns_of
@@ -105,7 +105,7 @@ def _changes_meaning(change: Change, language: Language) -> bool:
 
 def _spells_a_word(old: str, new: str, language: Language) -> bool:
     """Whether a typo made a real word, also as one part of a compound."""
-    return all(is_real_word(part, language.code) for part in set(new.split("-")) - set(old.split("-")))
+    return all(is_word_or_name(part, language.code) for part in set(new.split("-")) - set(old.split("-")))
 
 
 def _facts(words: list[str], language: Language) -> tuple[int, list[str]]:

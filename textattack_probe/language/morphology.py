@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import lemminflect
 from wordfreq import freq_to_zipf, get_frequency_dict, zipf_frequency
 from wordfreq.language_info import get_language_info
 
+from textattack_probe.language.files import read_data
 from textattack_probe.language.profiles import get_language, plain
 from textattack_probe.language.tagger import coarse
 
@@ -50,6 +51,17 @@ def is_real_word(word: str, language: str) -> bool:
     if "-" in word.strip("-"):
         return all(is_real_word(part, language) for part in word.split("-") if part)
     return (language == "en" and bool(lemmas(word))) or zipf(word, language) >= get_language(language).real_word_zipf
+
+
+def is_word_or_name(word: str, language: str) -> bool:
+    """Also a rare one, which a typo may not spell. Other languages' lower `real_word_zipf` takes those in already."""
+    return is_real_word(word, language) or (language == "en" and word.lower() in _rare_words())
+
+
+@cache
+def _rare_words() -> frozenset[str]:
+    lines = read_data("rare-words.txt").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
 
 def zipf(word: str, language: str) -> float:

@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 
 from rapidfuzz.distance import Prefix
 
-from textattack_probe.language.morphology import is_real_word
+from textattack_probe.language.morphology import is_word_or_name
+from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.language.profiles import get_language
 from textattack_probe.text.spans import Edit
 from textattack_probe.threats.protected import between_spaces, keeps_protected, word_parts
@@ -89,11 +90,13 @@ def _is_typable(character: str, replaced: str, word: str, language: str) -> bool
 
 @lru_cache(maxsize=65536)
 def _is_only_a_typo(old: str, new: str, language: str) -> bool:
-    return keeps_protected(old, new, get_language(language)) and not _spells_another_word(old, new, language)
+    if not keeps_protected(old, new, get_language(language)):
+        return False
+    return not (_spells_another_word(old, new, language) or adds_profanity(old, new, language))
 
 
 def _spells_another_word(old: str, new: str, language: str) -> bool:
     known = word_parts(old)
     made = [word for word in word_parts(new) if word not in known]
-    real = [word for word in made if is_real_word(word, language)]
+    real = [word for word in made if is_word_or_name(word, language)]
     return bool(real) and (real == made or any(len(word) >= _SHORTEST_MEANT for word in real))

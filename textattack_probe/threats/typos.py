@@ -32,10 +32,10 @@ _CERTIFICATE_EFFORT, _LONGEST_CERTIFIED = 1500, 400
 class Typos(SearchedThreat):
     """K edits of one character, spaces included, at most one in a word.
 
-    None spells another word or alters a negation, a number or an address.
+    None spells another word, a name or profanity, or alters a negation, a number or an address.
     """
 
-    family, version, sized = "typos", 1, True
+    family, version, sized = "typos", 2, True
     tasks = CLASSIFIERS
     remedy = ("restore",)
     training_remedy = ("augment",)

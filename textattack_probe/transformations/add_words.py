@@ -8,6 +8,7 @@ from textattack.shared import AttackedText
 from textattack.transformations import Transformation
 from wordfreq import available_languages, top_n_list
 
+from textattack_probe.language.profanity import profanity_in
 from textattack_probe.text.attacked import append_to_passage, columns_of
 from textattack_probe.text.changes import LETTERS, WORD
 from textattack_probe.text.passages import read_question
@@ -18,8 +19,13 @@ _COMMON_WORDS = 1000
 
 
 @cache
-def _common_words(language: str) -> list[str]:
-    return [word for word in top_n_list(language, 2 * _COMMON_WORDS) if LETTERS.fullmatch(word)][:_COMMON_WORDS]
+def _common_words(language: str, allow_profanity: bool = False) -> list[str]:
+    """A word that is left out gives its place to a later one, so that a seed draws the same others either way."""
+    words = [word for word in top_n_list(language, 2 * _COMMON_WORDS) if LETTERS.fullmatch(word)]
+    if allow_profanity:
+        return words[:_COMMON_WORDS]
+    spare = (word for word in words[_COMMON_WORDS:] if not profanity_in(word, language))
+    return [next(spare) if profanity_in(word, language) else word for word in words[:_COMMON_WORDS]]
 
 
 class AddWords(Transformation):
@@ -30,6 +36,7 @@ class AddWords(Transformation):
         num_common: How many of the 1,000 commonest words to try at a place.
         question_words: Whether to try all the question's words too.
         language: Any language that wordfreq has.
+        allow_profanity: Whether the common words may be profanity or slurs.
         seed: Decides, with the example, which words are drawn.
     """
 
@@ -40,25 +47,28 @@ class AddWords(Transformation):
         num_common: int = 20,
         question_words: bool = True,
         language: str = "en",
+        allow_profanity: bool = False,
         seed: int = 0,
     ) -> None:
         check_count("num_words", num_words)
         check_count("num_common", num_common, 0 if question_words else 1)
         check_flag("question_words", question_words)
         check_choice("language", language, sorted(available_languages()))
+        check_flag("allow_profanity", allow_profanity)
         check_count("seed", seed, 0)
         self.num_words, self.num_common, self.question_words = num_words, min(num_common, _COMMON_WORDS), question_words
         self.language, self.seed = language, seed
+        self._common = _common_words(language, allow_profanity)
 
     def start(self, original: AttackedText, generator: random.Random) -> AttackedText:
         """The passage with a fresh random sequence."""
-        return self._append(original, generator.choices(_common_words(self.language), k=self.num_words))
+        return self._append(original, generator.choices(self._common, k=self.num_words))
 
     def swaps(self, text: AttackedText, place: int, generator: random.Random) -> list[AttackedText]:
         """`text`, which has a sequence, with each of the words to try at one place of it."""
         original, words = text.attack_attrs["sequence"]
         asked = WORD.findall(read_question(columns_of(original))[0]) if self.question_words else []
-        options = dict.fromkeys([*asked, *generator.sample(_common_words(self.language), self.num_common)])
+        options = dict.fromkeys([*asked, *generator.sample(self._common, self.num_common)])
         return [
             self._append(original, [*words[:place], new, *words[place + 1 :]]) for new in options if new != words[place]
         ]
