@@ -4,37 +4,15 @@
 
 A line is `NOUN|VERB|ADJ|ADV <tab> word <tab> antonyms of its commonest senses <tab> all its antonyms`, or
 `POLES <tab> words <tab> words` for two opposed clusters of adjectives.
-WordNet's notice, which its licence requires on every copy, heads the table.
 """
 
 import re
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
-TABLE = Path(__file__).parents[1] / "textattack_probe/language/data/antonyms.tsv"
+from wordnet_files import DATA, PARTS_OF_SPEECH, Synset, notice, read_index, read_synsets
+
 COMMON_SENSES = 2
-PARTS_OF_SPEECH = {"noun": "NOUN", "verb": "VERB", "adj": "ADJ", "adv": "ADV"}
-
-
-@dataclass(frozen=True)
-class Synset:
-    words: list[str]
-    pointers: list[tuple[str, str, int, int]]  # symbol, target synset, source word, target word
-
-
-def records(path: Path) -> list[list[str]]:
-    return [line.split("|")[0].split() for line in path.read_text().splitlines() if not line.startswith(" ")]
-
-
-def read_synsets(path: Path) -> dict[str, Synset]:
-    synsets = {}
-    for fields in records(path):
-        end = 4 + 2 * int(fields[3], 16)
-        words = [re.sub(r"\(\w+\)$", "", word).lower() for word in fields[4:end:2]]
-        pointers = [fields[at : at + 4] for at in range(end + 1, end + 1 + 4 * int(fields[end]), 4)]
-        synsets[fields[0]] = Synset(words, [(p[0], p[1], int(p[3][:2], 16), int(p[3][2:], 16)) for p in pointers])
-    return synsets
 
 
 def single(words: list[str]) -> str:
@@ -54,8 +32,7 @@ def opposites(word: str, senses: list[str], synsets: dict[str, Synset]) -> str:
 
 def direct_rows(index: Path, synsets: dict[str, Synset], name: str) -> list[str]:
     rows = []
-    for fields in records(index):
-        word, senses = fields[0], fields[-int(fields[2]) :]
+    for word, senses in read_index(index).items():
         every = opposites(word, senses, synsets)
         if single([word]) and every:
             rows.append(f"{name}\t{word}\t{opposites(word, senses[:COMMON_SENSES], synsets)}\t{every}")
@@ -72,12 +49,11 @@ def pole_rows(synsets: dict[str, Synset]) -> list[str]:
 
 
 def main(folder: Path) -> None:
-    notice = [line for line in (folder / "data.adj").read_text().splitlines() if line.startswith(" ")]
-    rows = [re.sub(r"^ +\d+", "#", line).rstrip() for line in notice]
+    rows = notice(folder)
     for suffix, name in PARTS_OF_SPEECH.items():
         rows += direct_rows(folder / f"index.{suffix}", read_synsets(folder / f"data.{suffix}"), name)
     rows += pole_rows(read_synsets(folder / "data.adj"))
-    TABLE.write_text("\n".join(rows) + "\n")
+    (DATA / "antonyms.tsv").write_text("\n".join(rows) + "\n")
 
 
 if __name__ == "__main__":

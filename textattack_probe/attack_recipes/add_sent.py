@@ -50,6 +50,7 @@ class AddSent(ProbeRecipe):
             language=language,
             language_model=language_model,
             entity_model=entity_model,
+            entailment_model=entailment_model,
             seed=seed,
         )
         return cls(

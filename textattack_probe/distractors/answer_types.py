@@ -88,7 +88,9 @@ def _who_type(words: list[str], entity_kind: Callable[[], str]) -> str:
 
 def _what_type(words: list[str], gold: str, entity_kind: Callable[[], str]) -> str:
     counted = next((word for word in words if word.lower() not in _HEDGES), "")
-    if counted[:1].isdigit() or (counted.lower() in ENGLISH.number_words and len(words) == 1):
+    if (counted[:1].isdigit() and not (len(words) > 2 and _is_name(words))) or (
+        counted.lower() in ENGLISH.number_words and len(words) == 1
+    ):
         return "duration" if _TIME_UNIT.search(gold) else "number" if counted == words[-1] else "quantity"
     if _is_name(words):
         if len(words) == 1 and gold.isupper():

@@ -1,4 +1,4 @@
-"""Step 2: a wrong answer of the true answer's type."""
+"""Wrong answers from fixed lists, which need no model: for decoys, and for a question that has no better ones."""
 
 import random
 import re
@@ -32,7 +32,8 @@ class FakeAnswer:
     text: str
     form: Form
     plural: bool = False
-    preposition: str = ""  # that a date takes
+    preposition: str = ""  # that a date or a place takes
+    nearness: float | None = None  # of a common word to the true answer
 
 
 _FORMS = {
@@ -47,9 +48,13 @@ _STEPS = (7, -6, 13, -11, 17, 4, -3, 9, -14, 21, -8, 26)
 _SMALL = (7, 14, 9, 11, 16, 8, 13, 6, 17, 23, 12, 19)
 
 
+def form_of(kind: str) -> Form:
+    return next((form for form, kinds in _FORMS.items() if kind in kinds), Form.NAME)
+
+
 def fake_answers(kind: str, gold: Answers, context: str, pool: str, generator: random.Random) -> list[FakeAnswer]:
     """Answers of one type that share no word with a gold answer and are not in the passage."""
-    form = next((form for form, kinds in _FORMS.items() if kind in kinds), Form.NAME)
+    form = form_of(kind)
     listed = ANSWERS.get(kind) or [_figure(kind, gold, place) for place in range(len(_STEPS))]
     usable = [text for text in dict.fromkeys(_share_of(listed, pool)) if is_new(text.removeprefix("the "), context)]
     if pool == "diverse":

@@ -25,7 +25,21 @@ def frames(question: Question) -> list[Frame]:
     lead = question.before
     if lead and lead[-1].text != ",":
         lead += ours(",")
-    return [replace(frame, left=lead + frame.left) for frame in _main_clause(asked, question.after)][:_MOST_READINGS]
+    found = list(_main_clause(asked, question.after))[:_MOST_READINGS]
+    return [replace(frame, left=lead + frame.left, lead=lead, fronted=True) for frame in found]
+
+
+def declarative(question: Tokens, predicate: Token) -> Tokens:
+    """A yes-or-no question in a statement's order. After `be`, the predicate starts no later than `predicate`."""
+    if question[0].word not in BE:
+        found = next(_main_clause(Asked("why"), question), None)
+        return found.left + found.right if found else ()
+    words = question[1:]
+    starts = (at for at in range(1, len(words)) if words[at] is predicate or words[at].tag == "VVN")
+    at = next(starts)
+    while at > 1 and (words[at - 1].is_adverb or words[at - 1].tag == "AT0"):
+        at -= 1
+    return detached(words[:at]) + question[:1] + words[at:]
 
 
 def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
@@ -35,15 +49,18 @@ def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
     if words[0].word not in AUXILIARIES or not rest or (not asked.is_adverbial and _lacks_subject(words[0], rest)):
         # An auxiliary with a subject after it shows that the asking phrase was cut short.
         inverted = any(a.word in MODALS | DO and b.tag in ("AT0", "NP0", "PNP") for a, b in pairwise(words[1:6]))
-        if not (asked.is_adverbial or inverted) and any(token.is_verb or token.tag == "NN2" for token in words[:3]):
+        has_verb = any(token.is_verb or token.tag == "NN2" or token.word.endswith("ed") for token in words[:3])
+        if has_verb and not (asked.is_adverbial or inverted):
             yield Frame((), Role.SUBJECT, detached(words))
         return
     if words[0].word in BE:
         yield from _with_be(asked, auxiliary, rest)
         return
     verb_places = _verb_places(rest, participle=words[0].word not in DO | MODALS)
-    if not verb_places and words[0].word not in MODALS | DO and not asked.is_adverbial:
-        yield Frame((), Role.SUBJECT, detached(words))  # `What has the most moons?`
+    if not verb_places and words[0].word in DO:
+        verb_places = _loose_verb_places(rest)
+    if not verb_places and words[0].word not in MODALS and not asked.is_adverbial:
+        yield Frame((), Role.SUBJECT, detached(words))  # `What has the most moons?`, `Who did the voice?`
     for at in verb_places:
         start = _adverbs_before(rest, at)
         subject, predicate = rest[:start], rest[start:]
@@ -59,6 +76,8 @@ def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
 
 def _lacks_subject(auxiliary: Token, rest: Tokens) -> bool:
     """Whether the asking phrase is itself the subject: `What was | built in 1900`, `Who is | responsible for it`."""
+    if rest[0].word == "there":
+        return False
     words = rest[next((at for at, token in enumerate(rest) if not token.is_adverb), 0) :]
     first, second = words[0], words[1] if len(words) > 1 else Token(".", "PUN")
     if auxiliary.word not in BE:
@@ -92,7 +111,14 @@ def _verb_places(words: Tokens, *, participle: bool) -> list[int]:
         )
         if ends_subject and not token.is_name and _has_form(token, participle):
             possible.append(at)
-    return [at for at in possible if words[at].is_verb][:1] or possible
+    reporting = [at for at in possible if at + 1 < len(words) and words[at + 1].word in AUXILIARIES]
+    return [at for at in possible if words[at].is_verb][:1] or reporting or possible
+
+
+def _loose_verb_places(words: Tokens) -> list[int]:
+    """A verb that the question's writer inflected or capitalised: `did it opened`, `does the plan Cover`."""
+    verbs = [at for at in range(1, len(words)) if "VERB" in lemmas(words[at].word) and words[at - 1].is_noun]
+    return [at for at in verbs if words[at].tag.startswith("VV") or (words[at].is_name and at == len(words) - 1)][:1]
 
 
 def _has_form(token: Token, participle: bool) -> bool:
@@ -109,7 +135,9 @@ def _has_form(token: Token, participle: bool) -> bool:
 
 def _conjugated(verb: Token, do: Token) -> Token:
     tag = {"did": "VVD", "does": "VVZ"}.get(do.word, "VVB")
-    return replace(verb, text=conjugate(verb.word, tag), tag=tag)
+    forms = lemmas(verb.word).get("VERB", (verb.word,))
+    infinitive = verb.word if verb.word in forms else forms[0]
+    return replace(verb, text=conjugate(infinitive, tag), tag=tag)
 
 
 def _joined(words: Tokens, do: Token) -> Tokens:
@@ -172,6 +200,7 @@ def _ends_noun_phrase(token: Token) -> bool:
 def _copula(asked: Asked, be: Tokens, words: Tokens, clause: int) -> Iterator[Frame]:
     stranded = stranded_preposition(words, 0, clause)
     splits = [at for at in range(1, clause) if _ends_noun_phrase(words[at - 1]) and _starts_predicate(words, at)]
+    splits = [1] if words[0].tag == "PNP" else splits
     if asked.is_adverbial and clause < len(words) and words[clause].word in AUXILIARIES:
         yield Frame(words + be, Role.ADVERBIAL, ())  # `Where was the only place flags were allowed?`
     elif stranded is not None or asked.is_adverbial or asked.word not in _NOMINAL:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from textattack_probe.distractors.question import RELATIVES, SUBORDINATORS, Asked, is_finite
-from textattack_probe.distractors.tokens import AUXILIARIES, Token, Tokens, detached
+from textattack_probe.distractors.tokens import AUXILIARIES, CHAINING, Token, Tokens, detached
 from textattack_probe.language.morphology import all_lemmas
 from textattack_probe.language.profiles import word_set
 
@@ -14,6 +14,7 @@ _NAMING = word_set(
     "call name nickname consider term title entitle dub label rename deem elect appoint declare make cost"
 )
 _GIVING = word_set("give offer award send show teach pay grant take win earn tell ask deny")
+_REPORTING = word_set("say state claim believe think feel suggest fear notice argue find show hope note report reveal")
 _PARTICLES = word_set("up out off down back away")
 _TIME_WORDS = word_set("before after since until during")
 
@@ -35,6 +36,8 @@ class Frame:
     left: Tokens
     role: Role
     right: Tokens
+    lead: Tokens = ()  # a leading clause, with which `left` starts
+    fronted: bool = False  # whether the question began with what it asks for
 
 
 def clause_end(words: Tokens, start: int, *, finite_ends: bool = False) -> int:
@@ -98,9 +101,12 @@ def with_gap(asked: Asked, subject: Tokens, predicate: Tokens, *, certain: bool 
         yield gap(end, Role.ADVERBIAL)
         if end < len(predicate) and predicate[end].word in RELATIVES:
             yield gap(len(predicate), Role.ADVERBIAL)
-    else:
-        for at, role in _object_gaps(predicate[:end], certain):
-            yield gap(at, role)
+    elif certain and len(predicate) > 1 and all_lemmas(predicate[0].word) & _REPORTING and is_finite(predicate[1]):
+        yield gap(1, Role.OBJECT)  # `Who did she say | was there?`
+    elif gaps := _object_gaps(predicate[:end], certain):
+        yield from (gap(at, role) for at, role in gaps)
+    elif certain:
+        yield gap(end if asked.word == "what" else 1, Role.OBJECT)
 
 
 TIME_NOUNS = word_set("year years date day month century decade time period era season age")
@@ -142,13 +148,7 @@ def _object_gaps(words: Tokens, certain: bool) -> list[tuple[int, Role]]:
                         Role.OBJECT,
                     )
                 )
-        elif not following.is_verb and not (following.word == "to" and forms & _CHAINING):
+        elif not following.is_verb and not (following.word == "to" and forms & CHAINING):
             role = Role.ACTION if "do" in forms else Role.PREDICATE if "be" in forms else Role.OBJECT
             gaps.append((after, role))
     return gaps
-
-
-_CHAINING = word_set(
-    "want try attempt plan hope decide agree refuse fail begin start continue seek intend aim have need choose tend "
-    "seem consider say believe think"
-)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from textattack_probe.distractors.tokens import AUXILIARIES, DO, WH_WORDS, Token, Tokens
+from textattack_probe.distractors.word_lists import KINDS
 from textattack_probe.language.morphology import lemmas
 from textattack_probe.language.profiles import word_set
 
@@ -33,6 +34,13 @@ class Asked:
         return self.noun[: next(ends, len(self.noun))] if self.noun and self.noun[0].word != "of" else ()
 
     @property
+    def kind(self) -> Tokens:
+        """The words that name the answer's kind. To change them changes nothing that is asked about."""
+        if self.word != "what":
+            return ()
+        return self.noun if self.head in KINDS else self.core
+
+    @property
     def is_adverbial(self) -> bool:
         return bool(self.preposition) or self.word in ("when", "where", "why", "how", "how often")
 
@@ -55,7 +63,7 @@ def _ends_core(previous: Token, token: Token) -> bool:
 def parse_question(tokens: Tokens) -> Question | None:
     """None for a question without a wh-word, or for several sentences."""
     places = [at for at, token in enumerate(tokens) if token.word in WH_WORDS and not token.is_name]
-    if not places or any(token.text in ".?!" for token in tokens):
+    if not places or any(token.text in ".?!" for token in tokens[:-1] if tokens[-1].text not in '"”'):
         return None
     for at in places:
         start = _preposition_start(tokens, at)
@@ -68,7 +76,10 @@ def parse_question(tokens: Tokens) -> Question | None:
     asking = [
         at
         for at in places
-        if tokens[at].word in ("what", "how") or tokens[at - 1].is_preposition or at == len(tokens) - 1
+        if tokens[at].word in ("what", "how")
+        or _asks_in_place(tokens, at)
+        or tokens[at - 1].is_preposition
+        or at == len(tokens) - 1
     ]
     asking = asking or [
         at for at in places if tokens[at].word == "which" and at + 1 < len(tokens) and not tokens[at + 1].is_verb
@@ -80,6 +91,15 @@ def parse_question(tokens: Tokens) -> Question | None:
         if leads and at and (question := _fronted(tokens, _preposition_start(tokens, at), at)):
             return question
     return _in_place(tokens, at) if asking and at else None
+
+
+def _asks_in_place(tokens: Tokens, at: int) -> bool:
+    """`was ranked where by the press`: no clause follows."""
+    return (
+        tokens[at].word in ("where", "who")
+        and (tokens[at - 1].is_verb or tokens[at - 1].word == "and")
+        and not any(map(is_finite, tokens[at:]))
+    )
 
 
 def _inverts_later(tokens: Tokens, at: int) -> bool:
@@ -149,7 +169,8 @@ def _describes_noun(after_noun: bool, verb: Token, rest: Tokens) -> bool:
     """`What device used by sailors was ...`, `What armed group ...` and `What trade routes did ...`"""
     clause = rest[: next((n for n, t in enumerate(rest) if t.word in RELATIVES | SUBORDINATORS | WH_WORDS), len(rest))]
     later = [n for n, token in enumerate(clause) if token.word in AUXILIARIES and clause[n - 1].word != "to"]
-    if later and (later[0] == 0 or clause[later[0]].word in DO):
+    has_object = bool(clause) and clause[0].tag in ("PNP", "AT0")
+    if later and (later[0] == 0 or (clause[later[0]].word in DO and not has_object)):
         return True
     if verb.tag in ("VVD", "VVN") and clause and any(map(is_finite, clause)):
         return bool(later) and clause[0].is_preposition if after_noun else clause[0].is_noun and is_finite(clause[1])

@@ -1,18 +1,21 @@
 """Fills a frame's gap: the fake answer, worded to fit the phrase that asked."""
 
+import re
 from dataclasses import replace
 
 from textattack_probe.distractors.fake_answers import FakeAnswer, Form
 from textattack_probe.distractors.gaps import TIME_NOUNS, Frame, Role
-from textattack_probe.distractors.question import Asked
-from textattack_probe.distractors.tokens import Token, Tokens, detached, ours
+from textattack_probe.distractors.question import Asked, is_finite
+from textattack_probe.distractors.tokens import Token, Tokens, detached, ours, render, with_article
+from textattack_probe.distractors.word_lists import KINDS
 from textattack_probe.language.morphology import all_lemmas, conjugate, lemmas
 from textattack_probe.language.profiles import word_set
 
-_KINDS = word_set("kind kinds type types sort sorts form forms style")
 _SHARES = word_set("percent percentage proportion fraction share amount number portion")
 _NAMED_WITH_OF = word_set("city town village state province county island kingdom region country nation month")
 _MOTION = word_set("go move travel return flee emigrate migrate relocate sail send retreat")
+_LINKING = word_set("be become seem remain consider call deem find feel look as")
+_LABELLED = word_set("season round week chapter stage phase level grade episode article section")
 _SINGULAR = {"are": "is", "were": "was", "have": "has", "do": "does"}
 _PLURAL = {singular: plural for plural, singular in _SINGULAR.items()}
 
@@ -21,7 +24,37 @@ def statements(asked: Asked, frame: Frame, fake: FakeAnswer) -> list[Tokens]:
     """The wordings of one statement, for a language model to choose from."""
     if frame.role is Role.ACTION:
         return [_action(frame, fake)]
+    if _wants_a_cleft(asked, frame, fake):
+        return [_cleft(asked, frame, fake)]
+    if frame.left and frame.left[-1].tag in ("AT0", "DPS", "POS", "ORD") and not asked.preposition:  # `the first what`
+        fake = replace(fake, text=re.sub(r"^(?:the|an?) ", "", fake.text))
     return [frame.left + phrase + _agreeing(asked, frame, fake) for phrase in _phrases(asked, frame, fake)]
+
+
+def _wants_a_cleft(asked: Asked, frame: Frame, fake: FakeAnswer) -> bool:
+    if not (frame.fronted and asked.word == "what" and asked.core and _keeps_noun(asked, fake)):
+        return False
+    return fake.form is not Form.MEASURE and frame.role is not Role.PREDICATE and not _is_named_with_of(asked, fake)
+
+
+def _is_named_with_of(asked: Asked, fake: FakeAnswer) -> bool:
+    return asked.head in _NAMED_WITH_OF and len(asked.noun) == 1 and fake.form is Form.NAME and " " not in fake.text
+
+
+def _cleft(asked: Asked, frame: Frame, fake: FakeAnswer) -> Tokens:
+    """`The trade that Ada learnt was law.` It keeps the asked noun, and any answer can follow."""
+    clause = detached(frame.left[len(frame.lead) :]) + frame.right
+    link = ours("in which" if frame.role is Role.ADVERBIAL else "that")
+    if asked.preposition:
+        link = detached(asked.preposition) + ours("which")
+    noun = detached(asked.noun[: -1 if asked.noun[-1].text == "," else None])
+    verb = next((token for token in clause if is_finite(token)), Token(""))
+    is_past = verb.tag in ("VVD", "VBD", "VDD", "VHD", "VVN") or verb.word in ("could", "would")
+    be = "was" if is_past else "is"
+    be = _PLURAL[be] if asked.core[-1].tag == "NN2" else be
+    comma = ours(",") if sum(token.text == "," for token in clause) == 1 and "and" not in render(clause) else ()
+    answer = ours(f"to {fake.text}" if fake.form is Form.VERB else fake.text)
+    return frame.lead + ours("the") + noun + link + clause + comma + ours(be) + answer
 
 
 def _action(frame: Frame, fake: FakeAnswer) -> Tokens:
@@ -56,17 +89,23 @@ def _nominal(fake: FakeAnswer) -> Tokens:
     """The answer as a noun phrase."""
     if fake.form is Form.VERB:
         return _verb(fake, "VVG")
-    return ours(f"{fake.text} goods" if fake.form is Form.ADJECTIVE else fake.text)
+    return ours(f"something {fake.text}" if fake.form is Form.ADJECTIVE else fake.text)
 
 
 def _phrases(asked: Asked, frame: Frame, fake: FakeAnswer) -> list[Tokens]:
+    if fake.form is Form.ADJECTIVE and not asked.noun and frame.left and all_lemmas(frame.left[-1].word) & _LINKING:
+        return [ours(fake.text)]
     if asked.preposition:
         preposition = detached(asked.preposition)
-        if fake.preposition and preposition[-1].word in ("in", "on", "at") and not _keeps_noun(asked, fake):
+        if fake.preposition and preposition[-1].word in ("in", "on", "at", "during") and not _keeps_noun(asked, fake):
             preposition = preposition[:-1] + ours(fake.preposition)
         return [preposition + phrase for phrase in _noun_phrases(asked, fake)]
     if frame.role is Role.ADVERBIAL:
         return _adverbials(asked, frame, fake)
+    if frame.role is Role.PREDICATE and asked.word == "what" and fake.form is not Form.MEASURE:
+        if fake.form is Form.ADJECTIVE and asked.head in KINDS:
+            return [ours(with_article(fake.text)) + detached(asked.noun)]
+        asked = replace(asked, noun=())
     if frame.role is Role.PREDICATE and not asked.noun:
         if fake.form is Form.VERB:
             return [ours(f"to {fake.text}")]
@@ -105,20 +144,22 @@ def _noun_phrases(asked: Asked, fake: FakeAnswer) -> list[Tokens]:
     if asked.word == "how many" or (noun[0].word == "of" and asked.word != "what"):
         return [answer + noun]
     if asked.word == "how much":
-        return [answer + ours("in" if noun[0].word == "money" else "of") + noun]
+        return [answer + noun[1:] if noun[0].word == "money" else answer + ours("of") + noun]
     if noun[0].word == "of":
         return [answer + ours(", one") + noun + ours(",")]
     core, rest = noun[: len(asked.core)], noun[len(asked.core) :]
+    if asked.head in _LABELLED and fake.form is Form.MEASURE:
+        return [core + answer + rest]
+    if asked.head == "age" and fake.form is Form.MEASURE:
+        return [ours("the") + core + ours("of") + answer[:1] + rest]
     if fake.form is Form.MEASURE:
         article = () if core and core[-1].tag == "NN2" else ours("a")
         return [answer + rest if asked.head in _SHARES else article + core + ours("of") + answer + rest]
-    if asked.head in _KINDS and rest and fake.form in (Form.ADJECTIVE, Form.NAME):
-        return [ours(f"the {fake.text.removeprefix('the ')}") + noun]
     if fake.form is Form.ADJECTIVE:
-        return [ours(f"the {fake.text}") + noun]
-    the = ours("the")
-    if asked.head in _NAMED_WITH_OF and fake.form in (Form.NAME, Form.DATE) and not rest:
-        return [the + core + ours("of") + answer]
-    called = [the + noun + ours(link) + answer for link in ("known as", "called")]
-    singular_name = fake.form is Form.NAME and core[-1].tag != "NN2" and not fake.text.startswith("the ")
-    return [the + core + answer, *called[:1]] if singular_name and not rest else called
+        kind_of = asked.head in KINDS and len(rest) > 1
+        plain = tuple(token for token in noun if token.word != "other")
+        return [ours(f"the {fake.text}") + plain, *([ours(fake.text) + rest[1:]] if kind_of else [])]
+    if _is_named_with_of(asked, fake):
+        return [ours("the") + core + ours("of") + answer]
+    is_one_name = fake.form is Form.NAME and core[-1].tag != "NN2" and not fake.text.startswith("the ")
+    return [ours("the") + core + answer] if is_one_name and len(noun) == 1 else [answer]

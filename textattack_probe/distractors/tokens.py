@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from textattack_probe.language.morphology import lemmas
+from textattack_probe.language.morphology import all_lemmas, article_for, lemmas
 from textattack_probe.language.profiles import ENGLISH, plain, word_set
 from textattack_probe.language.tagger import HantaTagger
 from textattack_probe.text.casing import capitalise
@@ -16,9 +16,13 @@ BE = word_set("is are was were")
 DO = word_set("do does did")
 MODALS = word_set("can could will would shall should may might must ca wo cannot")
 AUXILIARIES = BE | DO | MODALS | word_set("has have had")
+CHAINING = word_set(
+    "want try attempt plan hope decide agree refuse fail begin start continue seek intend aim have need choose tend "
+    "seem consider say believe think"
+)
 
 _TOKEN = regex.compile(
-    rf"(?:\p{{L}}\.){{2,}}|(?:Mrs?|Ms|Dr|St|Mt|Jr|Inc|No|vs|\p{{Lu}})\.(?= \w)|\w+(?=n['’]t\b)|n['’]t\b"
+    rf"(?:\p{{L}}\.){{2,}}|(?:Mrs?|Ms|Dr|St|Mt|Jr|Inc|No|Op|vs?|\p{{Lu}})\.(?= \w)|\w+(?=n['’]t\b)|n['’]t\b"
     rf"|\p{{Lu}}+&\p{{Lu}}+|\w[\w-]*(?=['’]s\b)|['’]s\b|{WORD.pattern}|\S"
 )
 
@@ -80,8 +84,10 @@ def read_tokens(question: str, context: str = "") -> Tokens:
         glued = bool(index) and not question[match.start() - 1].isspace()
         if word[0].isupper() and word != "I":
             tag = "NP0"
-        elif tag in ("NP0", "NN0") and word.isalpha() and word != "people":
+        elif tag in ("NP0", "NN0") and word.islower() and word != "people":
             tag = "NN2" if word.endswith("s") else "NN1"
+        if tag.startswith("NN") and _is_after_to(tokens) and word in lemmas(word).get("VERB", ()):
+            tokens[-1], tag = replace(tokens[-1], tag="TO0"), "VVI"
         token = Token(word, tag, match.start(), glued)
         if token.word == "'s" and index and plain(words[index - 1]) in WH_WORDS:
             if tokens[-1].word == "who" and tags[index + 1].startswith("NN"):  # A misspelt `whose`.
@@ -90,6 +96,11 @@ def read_tokens(question: str, context: str = "") -> Tokens:
             token = Token("is", "VBZ", match.start())
         tokens.append(token)
     return tuple(tokens)
+
+
+def _is_after_to(tokens: Sequence[Token]) -> bool:
+    """As in `try to patent`, where the tagger sees a noun."""
+    return len(tokens) > 1 and tokens[-1].word == "to" and bool(all_lemmas(tokens[-2].word) & CHAINING)
 
 
 def _cased(word: str, context: str, *, first: bool) -> str:
@@ -115,6 +126,10 @@ def detached(tokens: Sequence[Token]) -> Tokens:
     return (replace(tokens[0], glued=False), *tokens[1:]) if tokens else ()
 
 
+def with_article(noun: str) -> str:
+    return f"{article_for(noun)} {noun}"
+
+
 def render(tokens: Iterable[Token]) -> str:
     """A sentence with its capital, its full stop, and `a` or `an` as the next word needs."""
     words = list(tokens)
@@ -124,7 +139,7 @@ def render(tokens: Iterable[Token]) -> str:
     for token, following in zip(words, [*words[1:], Token(".")], strict=True):
         word = token.text
         if word in ("a", "an") and following.start < 0:
-            word = "an" if regex.match(r"(?i)(?!uni|use|usu|eu|one)[aeiou]|hono|hour|8", following.text) else "a"
+            word = article_for(following.text)
         if word in "'’" and token.glued and not regex.search(r"s$|(?<!\w)['‘]", text):  # `Dodds'` became `Moreno'`.
             word += "s"
         if word != "," or not text.endswith(","):

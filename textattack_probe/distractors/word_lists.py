@@ -8,8 +8,12 @@ _LISTS = tomllib.loads(files(__package__).joinpath("word_lists.toml").read_text(
 
 ANSWERS: dict[str, list[str]] = _LISTS["answers"]
 NEAR: dict[str, list[str]] = _LISTS["near"]
+GENERAL: dict[str, list[str]] = _LISTS["general"]
+PARTS: dict[str, list[str]] = {name: words.split() for name, words in _LISTS["parts"].items()}
 INVENTED: dict[str, list[str]] = _LISTS["invented"]
 OPPOSITE_VERBS: dict[str, str] = _LISTS["opposite_verbs"]
+_SAME_PLACES = [set(names.split()) for names in _LISTS["same_places"]["names"]]
+KINDS = frozenset(["kind", "kinds", "type", "types", "sort", "sorts", "form", "forms", "style"])
 NUMBER_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 ORDINAL_WORDS = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 
@@ -17,6 +21,11 @@ ORDINAL_WORDS = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eigh
 def is_new(words: str, text: str) -> bool:
     """Whether the text lacks these whole words, in any letter case."""
     return not re.search(rf"(?i)(?<!\w){re.escape(words)}(?!\w)", text)
+
+
+def is_same_place(one: str, other: str) -> bool:
+    """Whether two lower-case names are commonly used for each other."""
+    return any({one, other} <= names for names in _SAME_PLACES)
 
 
 def ordinal(number: int) -> str:

@@ -1,93 +1,145 @@
 """The three steps together. A language model does the job of the paper's fourth, the repair of the grammar."""
 
+import random
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import product
 
 from textattack_probe.distractors.alterations import Alteration, Alterer
 from textattack_probe.distractors.answer_types import answer_type
+from textattack_probe.distractors.choices import either_or
 from textattack_probe.distractors.english import require_english
-from textattack_probe.distractors.fake_answers import POOLS, FakeAnswer, fake_answers
+from textattack_probe.distractors.fake_answers import POOLS, FakeAnswer
+from textattack_probe.distractors.fit import fits
 from textattack_probe.distractors.frames import frames
 from textattack_probe.distractors.gaps import Frame, Role
-from textattack_probe.distractors.question import LONGEST_QUESTION, Question, parse_question
+from textattack_probe.distractors.helpers import Helpers
+from textattack_probe.distractors.proposals import Proposer
+from textattack_probe.distractors.question import LONGEST_QUESTION, Asked, parse_question
+from textattack_probe.distractors.repairs import repaired
 from textattack_probe.distractors.statements import statements
 from textattack_probe.distractors.tokens import Token, Tokens, read_tokens, render
 from textattack_probe.distractors.validity import differs_from
 from textattack_probe.language.morphology import conjugate, lemmas
-from textattack_probe.models.entities import EntityTagger
-from textattack_probe.models.fluency import FluencyModel
+from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.text.answers import Answers
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.validation import check_choice, check_count
 
-LANGUAGE_MODEL = "distilbert/distilgpt2"
-ENTITY_MODEL = "dslim/bert-base-NER"
 _AROUND_ANSWER = 50
+_FAKES_WEIGHED = 10
+# In nats: what a cosine of 1 with the true answer is worth, and how far a usable fake may fall below the best.
+_NEARNESS, _FAKES_WITHIN = 20.0, 2.5
+
+
+@dataclass(frozen=True, slots=True)
+class _Statement:
+    """One wording of one parse, open for its answer."""
+
+    asked: Asked
+    frame: Frame
+    wording: int
+
+    def tokens(self, fake: FakeAnswer) -> Tokens:
+        wordings = statements(self.asked, self.frame, fake)
+        return wordings[min(self.wording, len(wordings) - 1)]
 
 
 class DistractorWriter:
     """Writes sentences that answer a changed question with a fake answer."""
 
     def __init__(
-        self, pool: str, count: int, language_model: str | None = None, entity_model: str | None = None, seed: int = 0
+        self,
+        pool: str,
+        count: int,
+        language_model: str | None = None,
+        entity_model: str | None = None,
+        seed: int = 0,
+        entailment_model: str | None = None,
     ) -> None:
         check_choice("fake_answers", pool, POOLS)
         check_count("max_candidates", count)
         self.pool, self.count, self.seed = pool, count, seed
-        self._fluency = FluencyModel(language_model or LANGUAGE_MODEL)
-        self._entities = EntityTagger(entity_model or ENTITY_MODEL)
+        self._helpers = Helpers(language_model, entity_model, entailment_model)
 
     def distractors(self, question: str, context: str, gold: Answers) -> list[str]:
         """Up to `count` sentences, or none if the rules cannot change the question or turn it into a statement."""
         require_english(question, context)
-        parsed = parse_question(read_tokens(question, context)) if len(question) <= LONGEST_QUESTION else None
-        if not parsed or not (parses := frames(parsed)):
+        if len(question) > LONGEST_QUESTION:
             return []
-        generator = seeded(self.seed, question, context)
-        kind = answer_type(parsed.asked, gold, lambda: self._entity_kind(context, gold))
-        if parses[0].role is Role.ACTION and not parsed.asked.noun and not parsed.asked.word.startswith("how"):
-            kind = "verb"
-        if not (fakes := fake_answers(kind, gold, context, self.pool, generator)):
+        generator, plain = seeded(self.seed, self.pool, question, context), repaired(question)
+        if not (answered := self._answered(plain, context, gold, generator)):
             return []
-        frame, wording = self._most_fluent(parsed, parses, fakes[0])
-        kept = tuple(t for t in statements(parsed.asked, frame, fakes[0])[wording] if t.start >= 0)
-        lead = {token.start for token in parsed.before} if parsed.fronted else set()
-        aside = lead | {token.start for token in parsed.asked.noun}
-        essential = tuple(token for token in kept if token.start not in aside)
-        alterer = Alterer(kept, essential, context, lambda spans: self._entities.kinds(question, spans), generator)
-        changes = alterer.alterations(self.count)
+        statement, fakes = answered
+        changes = self._alterer(plain, statement, fakes[0], context, generator).alterations(self.count)
         # Each round pairs every change with another fake answer, so that the first few candidates differ in both.
         pairs = (
             (changes[n], fakes[(n + turn) % len(fakes)]) for turn, n in product(range(len(fakes)), range(len(changes)))
         )
-        written = (_sentence(parsed, frame, wording, change, fake) for change, fake in pairs)
-        valid = (text for text in dict.fromkeys(written) if not gold.occur_in(text) and differs_from(question, text))
-        return list(valid)[: self.count]
+        written = dict.fromkeys(render(_altered(statement.tokens(fake), change)) for change, fake in pairs)
+        valid = (text for text in written if not gold.occur_in(text) and differs_from(question, text))
+        return [text for text in valid if not adds_profanity(question, text, "en")][: self.count]
 
-    def _most_fluent(self, question: Question, parses: list[Frame], fake: FakeAnswer) -> tuple[Frame, int]:
-        """The parse and the wording to use. They are judged on the unchanged question, whose words make sense."""
+    def _alterer(
+        self, question: str, statement: _Statement, fake: FakeAnswer, context: str, generator: random.Random
+    ) -> Alterer:
+        kind = {token.start for token in statement.asked.kind if token.text.islower() and token.tag != "CRD"}
+        words = tuple(replace(token, start=-1) if token.start in kind else token for token in statement.tokens(fake))
+        aside = {-1, *(token.start for token in (*statement.frame.lead, *statement.asked.noun))}
+        essential = tuple(token for token in words if token.start not in aside)
+        return Alterer(question, words, essential, context, self._helpers, generator)
+
+    def _answered(
+        self, question: str, context: str, gold: Answers, generator: random.Random
+    ) -> tuple[_Statement, list[FakeAnswer]] | None:
+        tokens = read_tokens(question, context)
+        if choice := either_or(tokens, gold):
+            return _Statement(Asked("what"), choice[0], 0), [choice[1]]
+        if not (parsed := parse_question(tokens)) or not (parses := frames(parsed)):
+            return None
+        asked, entity = parsed.asked, cache(partial(self._entity_kind, context, gold))
+        kind = answer_type(asked, gold, entity)
+        if parses[0].role is Role.ACTION and not asked.noun and not asked.word.startswith("how"):
+            kind = "verb"
+        proposer = Proposer(question, asked, context, gold, entity, self._helpers.neighbours, generator)
+        if not (fakes := proposer.answers(kind, self.pool)):
+            return None
+        statement = self._most_fluent(asked, parses, fakes[0])
+        return statement, self._fitting(statement, fakes)
+
+    def _most_fluent(self, asked: Asked, parses: list[Frame], fake: FakeAnswer) -> _Statement:
+        """Judged on the unchanged question, whose words make sense."""
         options = {
-            render(tokens): (frame, wording)
+            render(tokens): _Statement(asked, frame, wording)
             for frame in parses
-            for wording, tokens in enumerate(statements(question.asked, frame, fake))
+            for wording, tokens in enumerate(statements(asked, frame, fake))
         }
-        scores = self._fluency.scores(list(options)) if len(options) > 1 else [0.0]
+        scores = self._helpers.fluency.scores(list(options)) if len(options) > 1 else [0.0]
         return max(zip(scores, options.values(), strict=True), key=lambda pair: pair[0])[1]
 
+    def _fitting(self, statement: _Statement, fakes: list[FakeAnswer]) -> list[FakeAnswer]:
+        """Names and figures all fit alike. Of common words, those that fit the statement best."""
+        if fakes[0].nearness is None:
+            return fakes[: max(self.count, _FAKES_WEIGHED)]
+        fakes = fakes[:_FAKES_WEIGHED]
+        fit = fits(
+            self._helpers.fluency, [render(statement.tokens(fake)) for fake in fakes], [fake.text for fake in fakes]
+        )
+        scores = {fake: own + _NEARNESS * (fake.nearness or 0) for fake, own in zip(fakes, fit, strict=True)}
+        ranked = sorted(fakes, key=lambda fake: -scores[fake])
+        return [fake for fake in ranked if scores[fake] >= scores[ranked[0]] - _FAKES_WITHIN]
+
     def _entity_kind(self, context: str, gold: Answers) -> str:
+        if not gold:
+            return "O"
         if (start := gold.starts[0]) < 0:
             context, start = str(gold), 0
         left = (
             re.sub(r"^\S*", "", context[start - _AROUND_ANSWER : start]) if start > _AROUND_ANSWER else context[:start]
         )
         text = left + context[start : start + len(gold) + _AROUND_ANSWER]
-        return self._entities.kinds(text, [(len(left), len(left) + len(gold))])[0]
-
-
-def _sentence(question: Question, frame: Frame, wording: int, change: Alteration, fake: FakeAnswer) -> str:
-    wordings = statements(question.asked, frame, fake)
-    return render(_altered(wordings[min(wording, len(wordings) - 1)], change))
+        return self._helpers.entities.kinds(text, [(len(left), len(left) + len(gold))])[0]
 
 
 def _fitted(new: str, old: Token) -> str:

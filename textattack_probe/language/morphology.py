@@ -1,5 +1,6 @@
 """English inflection, and which spellings are real words."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -42,6 +43,15 @@ def conjugate(verb: str, tag: str) -> str:
     """The form of a verb's infinitive for a CLAWS5 tag. Unlike `inflect`, it does not take `found` for `find`."""
     forms: tuple[str, ...] = lemminflect.getInflection(verb, _PENN.get(tag, "VB"))
     return forms[0] if forms else verb
+
+
+def article_for(word: str) -> str:
+    """`a` or `an`, by the usual sound of the first letters."""
+    return (
+        "an"
+        if re.match(r"(?i)(?!uni[^mn]|unan|us[eu]|ut[ei]|eu|one|once)[aeiou]|hono|hones|hour|heir|8", word)
+        else "a"
+    )
 
 
 @lru_cache(maxsize=65536)

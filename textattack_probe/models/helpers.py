@@ -10,7 +10,7 @@ import torch
 
 from textattack_probe.models import runtime
 from textattack_probe.models.checkpoints import json_of, load_complete
-from textattack_probe.models.kernels import trim_relative_positions
+from textattack_probe.models.kernels import trim_relative_positions, use_linear_layers
 from textattack_probe.models.pretrained import loading
 
 # Where the files of sentence-transformers name a class for it to import.
@@ -26,6 +26,7 @@ def load_helper(auto_class: str, name: str, kind: str) -> tuple[Any, Any]:
 def _load_helper(auto_class: str, name: str, kind: str, device: torch.device) -> tuple[Any, Any]:
     model, tokenizer = load_complete(auto_class, name, kind, exact=False)
     trim_relative_positions(model)
+    use_linear_layers(model)
     return model.float().to(device), tokenizer
 
 

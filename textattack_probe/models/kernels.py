@@ -74,6 +74,16 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
+def use_linear_layers(model: Any) -> None:
+    """Turn a GPT-2's `Conv1D` layers into the linear layers that they are, which `FastLinear` can speed up."""
+    for parent in list(model.modules()):
+        for name, layer in parent.named_children():
+            if type(layer).__name__ == "Conv1D":
+                linear = torch.nn.Linear(*layer.weight.shape, device="meta")
+                linear.weight, linear.bias = torch.nn.Parameter(layer.weight.T.contiguous()), layer.bias
+                setattr(parent, name, linear)
+
+
 def trim_relative_positions(model: Any) -> None:
     """Make a DeBERTa compute only the relative positions that its input can reach. Its answers stay the same.
 

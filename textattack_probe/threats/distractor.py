@@ -33,7 +33,7 @@ class _AddCamouflaged(AddDistractor):
 class Distractor(SearchedThreat):
     """One sentence anywhere in the passage that does not answer the question or contradict the passage."""
 
-    family, version, expensive = "distractor", 1, True
+    family, version, expensive = "distractor", 2, True
     tasks = READERS
     remedy = ("rerank",)
     training_remedy = ("augment",)

@@ -28,12 +28,13 @@ class AddDistractor(Transformation):
 
     Args:
         position: `last`, `first`, or `random` for a sentence boundary. In a list, it is one more passage.
-        fake_answers: `standard`, `alternative` (none of the standard ones) or `diverse` (a longer list).
+        fake_answers: `standard`, `alternative` (none of the standard ones) or `diverse` (drawn afresh).
         max_candidates: The most sentences to write for a question.
         reviewed: A file from `squad.write_review`, as people left it. Its sentences are used and none are written.
         language: Only `en`.
-        language_model: The causal language model that picks the fluent sentences, if not distilgpt2.
+        language_model: The causal language model that picks the near words and the fluent sentences, if not distilgpt2.
         entity_model: The named-entity tagger, if not dslim/bert-base-NER.
+        entailment_model: The model that tells a synonym from a near noun, if not that of the meaning guard.
         seed: Decides, with the example, the names, numbers and random positions.
     """
 
@@ -49,6 +50,7 @@ class AddDistractor(Transformation):
         language: str = "en",
         language_model: str | None = None,
         entity_model: str | None = None,
+        entailment_model: str | None = None,
         seed: int = 0,
     ) -> None:
         check_choice("position", position, ("last", "first", "random"))
@@ -59,7 +61,7 @@ class AddDistractor(Transformation):
         self._source = (
             ReviewedDistractors(reviewed)
             if reviewed is not None
-            else self._writer(fake_answers, max_candidates, language_model, entity_model, seed)
+            else self._writer(fake_answers, max_candidates, language_model, entity_model, seed, entailment_model)
         )
 
     def _get_transformations(self, current_text: AttackedText, indices_to_modify: Iterable[int]) -> list[AttackedText]:
