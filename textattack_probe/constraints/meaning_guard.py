@@ -10,15 +10,16 @@ from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.language.antonyms import are_opposed
 from textattack_probe.language.morphology import is_real_word, is_word_or_name
 from textattack_probe.language.profiles import Language, get_language, plain
+from textattack_probe.language.swaps import CONTEXT_WORDS, keeps_grammar
 from textattack_probe.models.semantics import EntailmentModel
 from textattack_probe.text.attacked import columns_of
-from textattack_probe.text.changes import WORD, Change, find_changes, windows
+from textattack_probe.text.changes import WORD, Change, find_changes, surroundings, windows
 from textattack_probe.text.spans import Columns
 from textattack_probe.validation import check_share
 
 _Pair = tuple[str, str]
 
-_CONTEXT_WORDS = 12
+_ENTAILED_WORDS = 12
 _REMEMBERED = 20_000
 _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 
@@ -26,8 +27,9 @@ _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 class MeaningGuard(TextConstraint):
     """Rejects antonyms, changed negations and numbers, typos that spell another word, and contradictions.
 
-    In a swap of real words, the old and the new must also entail each other, alone and in their context. Misspellings
-    are not shown to the entailment model, which they fool as they fool the victim; it is loaded when first needed.
+    In a swap of real words, the old and the new must also entail each other, alone and in their context. An English
+    swap keeps the part of speech and the article, and leaves names and fixed phrases alone. Misspellings are not shown
+    to the entailment model, which they fool as they fool the victim; it is loaded when first needed.
 
     Args:
         language: Its code, such as `en`.
@@ -50,26 +52,32 @@ class MeaningGuard(TextConstraint):
         return [text for text, passes in zip(candidates, verdicts, strict=True) if passes]
 
     def _allows_words(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
-        return self._words_pass([find_changes(original, candidate) for candidate in candidates])
+        return self._words_pass(original, [find_changes(original, candidate) for candidate in candidates])
 
     def _allows(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
         changes = [find_changes(original, candidate) for candidate in candidates]
         passages = [
-            {windows(original, new, change, _CONTEXT_WORDS) for change in self._swaps(own)} if passes else None
-            for new, own, passes in zip(candidates, changes, self._words_pass(changes), strict=True)
+            {windows(original, new, change, _ENTAILED_WORDS) for change in self._swaps(own)} if passes else None
+            for new, own, passes in zip(candidates, changes, self._words_pass(original, changes), strict=True)
         ]
         return self._all_equivalent(passages)
 
-    def _words_pass(self, changes: list[list[Change]]) -> list[bool]:
+    def _words_pass(self, original: Columns, changes: list[list[Change]]) -> list[bool]:
         # The entailment model overlooks a wrong word in a long passage, so it sees the bare words too.
         return self._all_equivalent(
             [
                 None
-                if any(_changes_meaning(change, get_language(self.language)) for change in own)
+                if not self._passes_the_rules(original, own)
                 else {(plain(c.old), plain(c.new)) for c in self._swaps(own) if c.old.strip() and c.new.strip()}
                 for own in changes
             ]
         )
+
+    def _passes_the_rules(self, original: Columns, changes: list[Change]) -> bool:
+        """The checks that need no model."""
+        if any(_changes_meaning(change, get_language(self.language)) for change in changes):
+            return False
+        return self.language != "en" or all(_keeps_grammar(original, change) for change in self._swaps(changes))
 
     def _swaps(self, changes: list[Change]) -> list[Change]:
         return [change for change in changes if not _is_misspelling(change, self.language)]
@@ -92,6 +100,13 @@ class MeaningGuard(TextConstraint):
 
     def extra_repr_keys(self) -> list[str]:
         return ["language", "model", "min_entailment"]
+
+
+def _keeps_grammar(original: Columns, change: Change) -> bool:
+    if not (WORD.fullmatch(change.old) and WORD.fullmatch(change.new)):
+        return True
+    left, right = surroundings(original, change.old_span, CONTEXT_WORDS)
+    return keeps_grammar(left, change.old, change.new, right)
 
 
 def _changes_meaning(change: Change, language: Language) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from textattack_probe.defenses.base import Wrapper
-from textattack_probe.defenses.sentence_trust import sentence_spans, trust
+from textattack_probe.defenses.sentence_trust import trust
+from textattack_probe.defenses.sentence_words import sentence_spans
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.passages import with_blank_lines
 from textattack_probe.victims.adapt import as_reader

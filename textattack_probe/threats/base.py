@@ -55,8 +55,6 @@ class Threat(ABC):
     tasks: ClassVar[tuple[str, ...]]
     sized: ClassVar[bool] = False
     largest_size: ClassVar[int] = 10
-    # Whether its attacks go on from those of the size below, which then run first.
-    stepwise: ClassVar[bool] = True
     expensive: ClassVar[bool] = False  # whether `admits` runs a helper model
     # The `defend` arguments that answer it: for any model, and for one whose weights can be trained.
     remedy: ClassVar[tuple[str, ...]] = ()
@@ -70,6 +68,11 @@ class Threat(ABC):
 
     @classmethod
     def works_in(cls, language: Language) -> bool:
+        return True
+
+    @property
+    def stepwise(self) -> bool:
+        """Whether its attacks go on from those of the size below, which then run first."""
         return True
 
     @property

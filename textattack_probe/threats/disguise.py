@@ -18,10 +18,14 @@ _EFFORT_A_WORD = 10
 class Disguises(SearchedThreat):
     """K words written so that a person still reads them. Addresses, numbers and negations stay."""
 
-    family, version, sized, stepwise = "disguise", 1, True, False
+    family, version, sized = "disguise", 1, True
     tasks = CLASSIFIERS
     remedy = ("restore",)
     training_remedy = ("augment", "--attack", "probe-disguise")
+
+    @property
+    def stepwise(self) -> bool:
+        return False
 
     @property
     def description(self) -> str:

@@ -19,11 +19,15 @@ _EFFORT = 160
 class Padding(SearchedThreat):
     """K words of harmless sentences before or after the untouched text."""
 
-    family, version, sized, stepwise = "padding", 1, True, False
+    family, version, sized = "padding", 1, True
     largest_size = 200
     tasks = CLASSIFIERS
     remedy = ("windows",)
     training_remedy = ("augment", "--attack", "probe-padding")
+
+    @property
+    def stepwise(self) -> bool:
+        return False
 
     @property
     def description(self) -> str:

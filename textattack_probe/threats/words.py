@@ -9,31 +9,41 @@ from textattack_probe.attack_recipes.probe_word import MIN_ENTAILMENT
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.constraints import ContentWordsOnly, MeaningGuard, SamePartOfSpeech
 from textattack_probe.language.morphology import fits_in_place_of, is_real_word
-from textattack_probe.language.profiles import Language, plain
+from textattack_probe.language.profanity import adds_profanity
+from textattack_probe.language.profiles import ENGLISH, Language, plain
+from textattack_probe.language.swaps import CONTEXT_WORDS, synonyms_in_place
+from textattack_probe.language.synonyms import mostly_mean_the_same
+from textattack_probe.models.masked_lm import Gap, MaskedLanguageModel
 from textattack_probe.models.semantics import SentenceEncoder
 from textattack_probe.search_methods import ExhaustiveSearch
+from textattack_probe.search_methods.swaps import SwapSearch
 from textattack_probe.task_names import CLASSIFIERS
-from textattack_probe.text.changes import WORD, Change, find_changes
+from textattack_probe.text.changes import WORD, Change, find_changes, surroundings
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.threats.protected import between_spaces, keeps_protected
 from textattack_probe.transformations import MaskedWordSwap
 from textattack_probe.transformations.neighbour_swap import NeighbourSwap
 from textattack_probe.transformations.span_swap import SpanSwap
+from textattack_probe.transformations.synonym_swap import SynonymSwap
 from textattack_probe.victims.base import Victim
 
 _CANDIDATES_A_WORD = 50
 _EFFORT = 150
 _MIN_COSINE = 0.88
+_READ_WORDS = 20
+# In nats: how much less likely than the old word the new one may be, and the least that it may be.
+_LESS_LIKELY, _LEAST_LIKELY = 4.0, -10.0
 
 
 class Words(SearchedThreat):
     """K words swapped for others that the meaning guard takes to mean the same.
 
-    They keep the part of speech, or in a language without a tagger the class of their ending.
+    In English each is a listed synonym that is about as fluent. Elsewhere it keeps the part of speech, or in a language
+    without a tagger the class of its ending.
     """
 
-    family, version, sized, expensive = "words", 1, True, True
+    family, version, sized, expensive = "words", 2, True, True
     tasks = CLASSIFIERS
     training_remedy = ("augment", "--attack", "probe-word")
 
@@ -45,11 +55,21 @@ class Words(SearchedThreat):
     def description(self) -> str:
         return in_words(self.size, "swapped word")
 
+    @property
+    def stepwise(self) -> bool:
+        return self.language.code != ENGLISH.code
+
     def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
-        return self.may_admit(original, [perturbed])[0] and _guard(self.language.code)._allows(original, [perturbed])[0]
+        if not self.may_admit(original, [perturbed])[0]:
+            return False
+        if self.language.code == ENGLISH.code:
+            perturbed = _without_plain_synonyms(original, perturbed)
+        return _guard(self.language.code)._allows(original, [perturbed])[0]
 
     def may_admit(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
         swaps = [n for n, candidate in enumerate(candidates) if self._is_few_swaps(original, candidate)]
+        if self.language.code == ENGLISH.code:
+            return [n in swaps and self._reads_alike(original, one) for n, one in enumerate(candidates)]
         if not self.language.tagger_model:
             swaps = [n for n in swaps if self._are_near(find_changes(original, candidates[n]))]
         alike = _guard(self.language.code)._allows_words(original, [candidates[n] for n in swaps])
@@ -58,6 +78,14 @@ class Words(SearchedThreat):
             return [n in passed for n in range(len(candidates))]
         same_class = SamePartOfSpeech(self.language.code)
         return [n in passed and same_class._allows(original, [one])[0] for n, one in enumerate(candidates)]
+
+    def _reads_alike(self, original: Columns, perturbed: Columns) -> bool:
+        changes = find_changes(original, perturbed)
+        if not all(_is_a_synonym(original, change) for change in changes):
+            return False
+        return _guard(ENGLISH.code)._passes_the_rules(original, changes) and all(
+            _is_as_fluent(original, change) for change in changes
+        )
 
     def _are_near(self, changes: Sequence[Change]) -> bool:
         """The multilingual entailment model passes far too much by itself."""
@@ -78,10 +106,16 @@ class Words(SearchedThreat):
         text = original[span.column]
         start, end = between_spaces(text, span.start, span.end)
         swapped = text[start : span.start] + change.new + text[span.end : end]
+        if adds_profanity(change.old, change.new, self.language.code):
+            return False
         return is_real_word(change.new, self.language.code) and keeps_protected(text[start:end], swapped, self.language)
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
         code = self.language.code
+        if code == ENGLISH.code:
+            goal, search = classifier_goal(victim, None, None), SwapSearch(self.size, seed=self.seed)
+            listed = ProbeAttack(goal, [ContentWordsOnly(code), admitted], SynonymSwap(), search)
+            return [Stage("synonyms", listed, _EFFORT * self.size)]
         swaps: dict[str, SpanSwap] = {
             "synonyms": MaskedWordSwap(language=code, max_candidates=_CANDIDATES_A_WORD, show_original=True)
         }
@@ -97,6 +131,31 @@ class Words(SearchedThreat):
     @property
     def _encoder(self) -> str:
         return self.language.helper(self.language.sentence_encoder, "sentence encoder")
+
+
+def _is_a_synonym(original: Columns, change: Change) -> bool:
+    left, right = surroundings(original, change.old_span, CONTEXT_WORDS)
+    return change.new in synonyms_in_place(left, change.old, right)
+
+
+def _is_as_fluent(original: Columns, change: Change) -> bool:
+    """By a masked language model that is shown the gap. One pass serves all of a word's swaps."""
+    gap = Gap(*surroundings(original, change.old_span, _READ_WORDS))
+    old, new = _masked_lm().log_chances(gap, [change.old, change.new])
+    return new is not None and new >= _LEAST_LIKELY and (old is None or new >= old - _LESS_LIKELY)
+
+
+def _without_plain_synonyms(original: Columns, perturbed: Columns) -> Columns:
+    """The table's verdict on those is final. The entailment model refuses even `movie` for `film`."""
+    for change in reversed(find_changes(original, perturbed)):
+        if mostly_mean_the_same(plain(change.old), plain(change.new)):
+            perturbed = change.new_span.replace(change.old).apply(perturbed)
+    return perturbed
+
+
+@cache
+def _masked_lm() -> MaskedLanguageModel:
+    return MaskedLanguageModel(ENGLISH.helper(ENGLISH.masked_lm, "masked language model"), ENGLISH.code)
 
 
 @cache
