@@ -1,9 +1,8 @@
 """Files for question answering: the released adversarial format, its scorer, and the review by people."""
 
-import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import mean
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.datasets.load import load_dataset
 from textattack_probe.datasets.rows import Example
+from textattack_probe.datasets.squad_files import write_squad
 from textattack_probe.distractors.review import write_candidates
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.errors import ProbeError
@@ -18,7 +18,6 @@ from textattack_probe.task_names import QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers, worst_case
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import read_question
-from textattack_probe.utils.files import replacing
 from textattack_probe.victims.adapt import as_reader
 
 __all__ = ["Scores", "score", "write_adversarial", "write_review"]
@@ -90,28 +89,6 @@ def write_adversarial(path: str | os.PathLike[str], data: Source, results: Itera
     if missing := contexts.keys() - {example.texts for example in examples}:
         raise ProbeError(f"The question {min(missing)[0]!r} was attacked but is not in the data.")
     write_squad(path, [(example, contexts[example.texts]) for example in examples])
-
-
-def write_squad(path: str | os.PathLike[str], questions: Iterable[tuple[Example, Sequence[str]]]) -> None:
-    """Write questions, each with the adversarial contexts that were found for it."""
-    articles: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    unanswerable = False
-    for example, contexts in questions:
-        (question, context), gold = example.texts, Answers.parse(example.truth)
-        unanswerable |= not gold.texts
-        for number, new in enumerate(dict.fromkeys([context, *contexts])):
-            moved = gold.moved(new)
-            entry = {
-                "id": f"{example.id}-adv{number}" if number else example.id,
-                "question": question,
-                "answers": [{"text": t, "answer_start": s} for t, s in zip(moved.texts, moved.starts, strict=True)],
-            }
-            articles[example.title].append(
-                {"context": new, "qas": [entry if gold.texts else {**entry, "is_impossible": True}]}
-            )
-    data = [{"title": title, "paragraphs": paragraphs} for title, paragraphs in articles.items()]
-    with replacing(path) as file:
-        json.dump({"version": "v2.0" if unanswerable else "1.1", "data": data}, file, ensure_ascii=False)
 
 
 def write_review(

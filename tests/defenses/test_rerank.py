@@ -11,6 +11,7 @@ from tests import toys
 from textattack_probe import ProbeError, load_dataset, load_victim
 from textattack_probe.defenses import RerankDefense
 from textattack_probe.defenses.sentence_trust import trust
+from textattack_probe.defenses.suspicion import suspicion
 from textattack_probe.distractors.camouflage import camouflaged
 from textattack_probe.text.answers import Answers
 from textattack_probe.victims.reader import Prediction, Reader
@@ -50,6 +51,11 @@ def test_the_true_sentence_wins_wherever_the_distractor_stands(place):
     assert sum(p for _, p in prediction.alternatives) == pytest.approx(1)
 
 
+def test_only_the_distractor_is_suspect():
+    *own, added = suspicion(QUESTION, [*SENTENCES, DISTRACTOR])
+    assert max(own) < 0.7 < 2 < added
+
+
 def test_trust_does_not_depend_on_the_order():
     sentences = [*SENTENCES, DISTRACTOR]
     assert trust(QUESTION, sentences) == trust(QUESTION, sentences[::-1])[::-1]
@@ -85,9 +91,10 @@ def test_what_points_at_no_span_is_refused(tmp_path):
         RerankDefense(lambda question, context: "1871")([(QUESTION, SENTENCES[1])])
 
 
-def test_a_stored_folder_opens_whole(tmp_path):
-    victim = load_victim(shutil.copytree(Path(__file__).with_name("format-2") / "rerank", tmp_path / "model"))
-    assert isinstance(victim, RerankDefense)
+@pytest.mark.parametrize(("stored", "version"), [("format-2", 1), ("format-3", 2)])
+def test_a_stored_folder_opens_whole_and_weighs_as_it_did(tmp_path, stored, version):
+    victim = load_victim(shutil.copytree(Path(__file__).with_name(stored) / "rerank", tmp_path / "model"))
+    assert (type(victim), victim.version) == (RerankDefense, version)
     assert victim.inner([(QUESTION, SENTENCES[1])])[0].answer == "rr opened a mill on the river in 1871,"
 
 

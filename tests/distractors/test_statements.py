@@ -36,7 +36,10 @@ NOUN, COUNT = FakeAnswer("copper", Form.NOUN), FakeAnswer("nine", Form.MEASURE)
         ("Why did Ada leave Paris?", FakeAnswer("sell pottery", Form.VERB), "Ada left Paris in order to sell pottery."),
         ("Who rules the island?", FakeAnswer("the Jutes", Form.NAME, plural=True), "The Jutes rule the island."),
         ("What was Ada Byron president of?", NAME, "Ada Byron was president of Rowan."),
-        ("What island was Ada born?", NOUN, "Ada was born in the island known as copper."),
+        ("What island was Ada born?", NAME, "Ada was born in the island of Rowan."),
+        ("What metal did Ada mine?", NOUN, "The metal that Ada mined was copper."),
+        ("With which metals is it lined?", NOUN, "The metals with which it is lined are copper."),
+        ("Who did Ada say was the best?", NAME, "Ada said Rowan was the best."),
         ("What is the town that Ada built called?", NAME, "The town that Ada built is called Rowan."),
         ("What is the share of Jutes living in Peru?", COUNT, "The share of Jutes living in Peru is nine."),
         ("It rose in 2009, which was the most since when?", YEAR, "It rose in 2009, which was the most since 1956."),
@@ -78,7 +81,7 @@ def test_a_changed_name_or_decade_keeps_its_form():
 def test_an_opposite_verb_agrees_with_the_fake_answer():
     gold = Answers(["heat and rain"], [0])
     written = DistractorWriter("standard", 5).distractors("What causes rust?", "heat and rain do.", gold)
-    assert written[0] == "Copper and wool prevent rust."
+    assert re.fullmatch(r".+ and .+ prevent rust\.", written[0])
 
 
 @pytest.mark.slow

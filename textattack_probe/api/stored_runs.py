@@ -10,12 +10,13 @@ from textattack_probe.audit.metrics.intervals import Score
 from textattack_probe.audit.metrics.outcomes import tally
 from textattack_probe.audit.metrics.summary import Summary, summarise, unfinished
 from textattack_probe.audit.request import Cluster
-from textattack_probe.audit.storage.records import PAGE
+from textattack_probe.audit.storage.records import PAGE, REVIEW
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.errors import ProbeError
 from textattack_probe.model_options import is_url
 from textattack_probe.report.check_files import write_check_page
 from textattack_probe.report.pages import write_comparison, write_report
+from textattack_probe.report.review import reviewed
 
 
 def open_runs(folders: Sequence[Path]) -> list[Run]:
@@ -25,6 +26,12 @@ def open_runs(folders: Sequence[Path]) -> list[Run]:
         if not tally(run).cases:
             raise unfinished(run)
     return runs
+
+
+def with_reviews(runs: Sequence[Run], review: Path | None) -> list[Run]:
+    if review and len(runs) > 1:
+        raise ProbeError(f"--review is for one run. To compare reviewed runs, save each one's file as RUN/{REVIEW}.")
+    return [reviewed(run, review) for run in runs]
 
 
 def summary_of(run: Run) -> Summary | CheckSummary:

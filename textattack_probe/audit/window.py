@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from itertools import cycle, islice
 from typing import Any
 
@@ -11,12 +11,11 @@ from textattack_probe.audit.inference import ask, tolerance_of
 from textattack_probe.audit.serving import check_usable
 from textattack_probe.audit.storage.records import CHECK_FORMAT, WINDOW, Plan, Result
 from textattack_probe.audit.storage.store import Run
+from textattack_probe.audit.storage.window import Window, stored_window
 from textattack_probe.defenses.memory import remembering
-from textattack_probe.errors import ProbeError, describe_error, first_line
+from textattack_probe.errors import describe_error
 from textattack_probe.language.profiles import get_language
 from textattack_probe.text.spans import Columns
-from textattack_probe.utils.files import read_versioned
-from textattack_probe.utils.records import Record
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.signatures import agree, signature_of
 
@@ -25,20 +24,6 @@ _TEXTS = 3
 # Words of padding to try on a model that does not tell what it leaves unread, and the most for one that does.
 _LENGTHS, _LONGEST = (200, 800, 3200), 50_000
 MOST_QUERIES = len(_LENGTHS) * len(SIDES) * 2 * _TEXTS
-
-
-@dataclass(frozen=True, slots=True)
-class Window(Record):
-    """`side` is where `words` of padding leave a text without any effect, and None if they do so on neither side.
-
-    `escaped` of the `tried` texts, all answered rightly without it, then got another answer.
-    """
-
-    words: int
-    side: str | None
-    escaped: int
-    tried: int
-    error: str | None = None
 
 
 def store_window(run: Run, plan: Plan, victim: Victim) -> None:
@@ -50,16 +35,6 @@ def store_window(run: Run, plan: Plan, victim: Victim) -> None:
         with remembering(victim, {}):  # A defense that reads a text in pieces meets the padding's again and again.
             window = _Probe(plan, victim, texts).measure()
         run.write_json(WINDOW, {"format_version": CHECK_FORMAT, **asdict(window)})
-
-
-def stored_window(run: Run) -> Window | None:
-    if not (path := run.folder / WINDOW).exists():
-        return None
-    fields = read_versioned(path, CHECK_FORMAT)
-    try:
-        return Window(**{name: value for name, value in fields.items() if name != "format_version"})
-    except TypeError as error:
-        raise ProbeError(f"{path} is damaged ({first_line(error)}). Delete it, and run the check again.") from error
 
 
 class _Probe:

@@ -14,11 +14,15 @@ class Format(StrEnum):
     SQUAD = "squad"
     CSV = "csv"
     JSONL = "jsonl"
+    REVIEW = "review"
 
 
 def report(
     runs: shared.Runs,
     out: Annotated[Path | None, Option(help="The page. By default RUN/report.html, or comparison.html.")] = None,
+    review: Annotated[
+        Path | None, Option(help="People's verdicts on a check's successes. By default RUN/review.csv, if it is there.")
+    ] = None,
     blur: shared.Blur = False,
 ) -> None:
     """Write a run's report again, or compare runs. Several get their paired differences from the first."""
@@ -27,7 +31,7 @@ def report(
     from textattack_probe.cli.printing import print_comparison, print_gate, print_summary
     from textattack_probe.report.terminal import say
 
-    opened = stored_runs.open_runs(runs)
+    opened = stored_runs.with_reviews(stored_runs.open_runs(runs), review)
     page = stored_runs.page_path(opened, out)
     if len(opened) == 1:
         print_summary(opened[0], stored_runs.report(opened[0], page, blur=blur))
@@ -73,15 +77,17 @@ def transfer(
 def export(
     run: Annotated[Path, Argument(metavar="RUN", help="A folder that check or audit wrote.")],
     kind: Annotated[Format, Option("--format")],
-    out: Annotated[Path | None, Option(help="The file. By default RUN/adversarial.*")] = None,
+    out: Annotated[Path | None, Option(help="The file. By default RUN/adversarial.*, or RUN/review.csv.")] = None,
     successes_only: Annotated[bool, Option("--successes-only", help="Leave out the attempts that failed.")] = False,
 ) -> None:
-    """Write a run's adversarial texts as a data file."""
+    """Write a run's adversarial texts as a data file, or a check's successes for people to review."""
     from textattack_probe.audit.storage.store import Run
 
     opened = Run(run)
     from textattack_probe.report import exports
     from textattack_probe.report.terminal import say
 
-    path = out or run / f"adversarial{exports.ENDINGS[kind]}"
+    path = out or run / exports.NAMES[kind]
     say(f"Wrote {exports.export(opened, kind, path, successes_only=successes_only)} adversarial texts to {path}")
+    if kind is Format.REVIEW:
+        say("Put accept or reject in the column verdict. `report` then counts the rejected as undecided.")

@@ -20,8 +20,8 @@ from textattack_probe.victims.estimators import estimator_file_in
 from textattack_probe.victims.extractive import ExtractiveReader
 
 FORMAT_VERSION = 1
-# Only a folder that holds an estimator or a newer wrapper, or says whether its model is multi-label, has this one.
-NEWEST_FORMAT = 2
+# A folder has the oldest format that can hold it. An estimator needs 2, and so does saying whether it is multi-label.
+NEWEST_FORMAT = 3
 MANIFEST = "defense.json"
 UNDEFENDED, NETWORK, UNFINISHED = "undefended", "network", "unfinished"
 
@@ -77,9 +77,11 @@ def save_defended(
         "no_answer": core.no_answer if isinstance(core, ExtractiveReader) else None,
         "layers": entries,
     }
-    is_newer = any(kind_of(layer).format_version > FORMAT_VERSION for layer in layers)
-    if is_newer or multi_label is not None or estimator_file_in(folder / UNDEFENDED):
-        manifest |= {"format_version": NEWEST_FORMAT, "multi_label": multi_label}
+    needed = [kind_of(layer).format_version for layer in layers]
+    if multi_label is not None or estimator_file_in(folder / UNDEFENDED):
+        needed.append(2)
+    if (version := max(needed, default=FORMAT_VERSION)) > FORMAT_VERSION:
+        manifest |= {"format_version": version, "multi_label": multi_label}
     with replacing(folder / MANIFEST) as file:
         json.dump(manifest, file)
 

@@ -1,4 +1,4 @@
-"""A reader that prefers answers from sentences which agree with the question and belong to the passage."""
+"""A reader that distrusts an answer from a sentence which looks like a distractor."""
 
 import copy
 import math
@@ -9,6 +9,7 @@ from typing import Any, Self
 from textattack_probe.defenses.base import Wrapper
 from textattack_probe.defenses.sentence_trust import trust
 from textattack_probe.defenses.sentence_words import sentence_spans
+from textattack_probe.defenses.suspicion import suspicion
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.passages import with_blank_lines
 from textattack_probe.victims.adapt import as_reader
@@ -16,20 +17,27 @@ from textattack_probe.victims.reader import Prediction, Reader
 
 _ALTERNATIVES = 20
 _TINY = 1e-300
+# For each version, the logits that a unit of trust and of suspicion is worth. Chosen on questions of no benchmark.
+_WEIGHTS = {1: (1.0, 0.0), 2: (0.5, -5.0)}
 
 
 class RerankDefense(Wrapper, Reader):
-    """Adds each sentence's trust to the logits of the answers in it. It needs no training, and no further pass.
+    """Shifts the logits of the answers in each sentence by its trust and its suspicion.
+
+    It needs no training, and no further pass.
 
     Args:
         model_wrapper: A reader of English that points at spans.
+        version: How sentences are weighed. 1 is for the folders that were built with it, and costs more clean F1.
     """
 
     inner: Reader
     weighs_sentences = True
 
-    def __init__(self, model_wrapper: Any) -> None:
-        self.inner = as_reader(model_wrapper)
+    def __init__(self, model_wrapper: Any, *, version: int = 2) -> None:
+        if version not in _WEIGHTS:
+            raise ProbeError(f"rerank has the versions 1 and 2, not {version!r}.")
+        self.inner, self.version = as_reader(model_wrapper), version
         super().__init__(self.inner.model)
         self.meter, self.score, self.notices = self.inner.meter, self.inner.score, self.inner.notices
 
@@ -43,17 +51,19 @@ class RerankDefense(Wrapper, Reader):
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
         predictions = self.inner(text_input_list)
-        return [_reranked(*pair, one) for pair, one in zip(text_input_list, predictions, strict=True)]
+        return [_reranked(*pair, one, self.version) for pair, one in zip(text_input_list, predictions, strict=True)]
 
     def settings(self) -> dict[str, Any]:
-        return {"kind": "rerank"}
+        return {"kind": "rerank"} | ({} if self.version == 1 else {"version": self.version})
 
 
-def _reranked(question: str, context: str, prediction: Prediction) -> Prediction:
+def _reranked(question: str, context: str, prediction: Prediction, version: int) -> Prediction:
     if not prediction.places:
         raise ProbeError("rerank needs a reader that points at spans of the passage, and this one gives only a text.")
     spans, read = sentence_spans(context), with_blank_lines(context)
-    trusts = trust(question, [context[start:end] for start, end in spans])
+    sentences, (for_trust, for_suspicion) = [context[start:end] for start, end in spans], _WEIGHTS[version]
+    pairs = zip(trust(question, sentences), suspicion(question, sentences), strict=True)
+    trusts = [for_trust * trusted + for_suspicion * suspected for trusted, suspected in pairs]
     starts = [start for start, _ in spans]
 
     def logit(place: tuple[int, int], probability: float) -> float:

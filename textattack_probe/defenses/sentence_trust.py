@@ -1,4 +1,4 @@
-"""The fixed weighing of sentences that a `rerank` folder of format 2 was built with, and keeps."""
+"""How well each sentence of a passage agrees with a question, and belongs with the other sentences."""
 
 import math
 from collections import Counter

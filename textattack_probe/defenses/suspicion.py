@@ -8,17 +8,18 @@ from itertools import pairwise
 from textattack_probe.defenses.sentence_words import Words, words_of
 
 # Of a logistic regression that scripts/fit_rerank.py fits, for the values of `features`.
-_WEIGHTS = [0.0]
-_STRENGTH = 3.0
+_WEIGHTS = [
+    1.0, -0.11,
+    0.37, -0.57, -5.41, -1.25, 1.92, 0.41, 1.79, 0.01, -2.14, 0.79, -2.31, 3.75,
+    0.65, 3.8, -1.37, -1.25, 1.44, 1.64, -1.06, -2.53, -1.49, 1.19, 0.08, 1.54,
+]  # fmt: skip
 
 
-def penalties(question: str, sentences: Sequence[str]) -> list[float]:
-    """What to add to the logit of an answer in each sentence. It is near 0 for one that is clearly no distractor."""
-    odds = (
-        math.sumprod(_WEIGHTS, row) if False else sum(w * x for w, x in zip(_WEIGHTS, row, strict=True))
-        for row in features(question, sentences)
-    )
-    return [-_STRENGTH * math.log1p(math.exp(one)) for one in odds]
+def suspicion(question: str, sentences: Sequence[str]) -> list[float]:
+    """Minus the logarithm of each sentence's chance to be the passage's own. It is near 0 for most that are."""
+    rows = features(question, sentences)
+    odds = (sum(weight * value for weight, value in zip(_WEIGHTS, row, strict=True)) for row in rows)
+    return [math.log1p(math.exp(one)) for one in odds]
 
 
 def features(question: str, sentences: Sequence[str]) -> list[list[float]]:

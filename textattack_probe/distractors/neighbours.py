@@ -1,15 +1,13 @@
 """Common words of the same kind as another: near it in WordNet's tree and in a language model's embeddings."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from textattack_probe.language.morphology import conjugate, lemmas, zipf
-from textattack_probe.language.profiles import ENGLISH
-from textattack_probe.language.senses import Sense, every_sense, senses, stands_for
+from textattack_probe.language.senses import Sense, common_words, senses, stands_for
 from textattack_probe.language.tagger import HantaTagger, coarse
 from textattack_probe.models.word_vectors import WordVectors
 
-_RAREST = 3.3
 _SENSES, _NEAREST = 3, 150
 # Added to the cosine.
 _A_SISTER, _A_COUSIN, _OF_THE_KIND, _A_RARER_SENSE = 0.12, 0.06, 0.2, -0.03
@@ -69,17 +67,9 @@ class Neighbours:
         return {word: cosine for word, cosine in self._nearest(adjective, "ADJ") if not own & _clusters(word)}
 
     def _nearest(self, words: str, part_of_speech: str) -> list[tuple[str, float]]:
-        nearest = self.vectors.nearest(words, _common(part_of_speech), _NEAREST)
+        nearest = self.vectors.nearest(words, common_words(part_of_speech), _NEAREST)
         others = ((word, cosine) for word, cosine in nearest if not _share_a_stem(word, words.split()[0]))
         return [(word, cosine) for word, cosine in others if _is_mainly(word, part_of_speech)]
-
-
-@cache
-def _common(part_of_speech: str) -> tuple[str, ...]:
-    words = {word for sense in every_sense() for word in sense.usual_words if word.isalpha() and word.islower()}
-    common = (word for word in sorted(words) if zipf(word, "en") >= _RAREST and not ENGLISH.is_stop_word(word))
-    plain = (word for word in common if lemmas(word).get(part_of_speech, ("",))[0] == word)
-    return tuple(word for word in plain if senses(word, part_of_speech) and word not in ENGLISH.number_words)
 
 
 @lru_cache(maxsize=65536)

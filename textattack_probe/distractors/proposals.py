@@ -162,8 +162,10 @@ class Proposer:
                 continue
             plural = is_plural and is_counted(word)
             text = conjugate(word, "NN2") if plural else word
-            if determiner or (self.asked.word == "who" and not is_counted(word)):
-                text = f"{determiner or 'the'} {text}"
+            if determiner and is_counted(word):
+                text = f"{determiner} {text}"
+            elif self.asked.word == "who" and not is_counted(word):
+                text = f"the {text}"
             elif is_counted(word) and not plural:
                 text = with_article(text)
             fakes.append(FakeAnswer(text, Form.NOUN, plural, nearness=near[word]))

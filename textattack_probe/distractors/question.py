@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from textattack_probe.distractors.tokens import AUXILIARIES, DO, WH_WORDS, Token, Tokens
-from textattack_probe.distractors.word_lists import KINDS
 from textattack_probe.language.morphology import lemmas
 from textattack_probe.language.profiles import word_set
 
@@ -36,9 +35,7 @@ class Asked:
     @property
     def kind(self) -> Tokens:
         """The words that name the answer's kind. To change them changes nothing that is asked about."""
-        if self.word != "what":
-            return ()
-        return self.noun if self.head in KINDS else self.core
+        return self.core if self.word == "what" else ()
 
     @property
     def is_adverbial(self) -> bool:

@@ -11,6 +11,7 @@ from textattack_probe.datasets.columns import find_column
 from textattack_probe.datasets.rows import Example
 from textattack_probe.datasets.sources import SourceOptions, read_table
 from textattack_probe.datasets.table import text_of
+from textattack_probe.datasets.verdicts import is_accepted
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
 from textattack_probe.utils.files import replacing
@@ -18,7 +19,6 @@ from textattack_probe.utils.notices import notice
 from textattack_probe.utils.spreadsheet import write_csv
 
 _READ_BACK = ("key", "sentence", "corrected", "verdict")
-_VERDICTS = {"": True, "accept": True, "accepted": True, "ok": True, "reject": False, "rejected": False}
 
 
 def _key(question: str, context: str) -> str:
@@ -51,17 +51,14 @@ class ReviewedDistractors:
         self._sentences: dict[str, list[str]] = {}
         for record in table.records:
             key, sentence, corrected, verdict = (text_of(table, record, column).strip() for column in columns)
-            if verdict.lower() not in _VERDICTS:
-                raise ProbeError(
-                    f"{self.path}, {record.place}: the verdict {verdict!r} must be accept, reject or empty."
-                )
+            accepted = is_accepted(verdict, f"{self.path}, {record.place}")
             if not re.fullmatch(r"q[0-9a-f]{16}", key := key.lower()):
                 raise ProbeError(
                     f"{self.path}, {record.place}: the key {key!r} is not as written. "
                     "Copy it from the question's other rows."
                 )
             kept = self._sentences.setdefault(key, [])
-            if _VERDICTS[verdict.lower()] and (text := corrected or sentence) and text not in kept:
+            if accepted is not False and (text := corrected or sentence) and text not in kept:
                 kept.append(text)
 
     def distractors(self, question: str, context: str, gold: Answers) -> list[str]:

@@ -149,5 +149,8 @@ def _fitted(new: str, old: Token) -> str:
 
 
 def _altered(tokens: Tokens, change: Alteration) -> Tokens:
-    changed = (replace(t, text=_fitted(change[t.start], t), start=-1) if t.start in change else t for t in tokens)
+    """A noun that the fake answer repeats changes there too: `the type of parade was a victory parade`."""
+    nouns = {t.text: change[t.start] for t in tokens if t.start in change and t.is_noun and t.text.islower()}
+    repeated = (replace(t, text=nouns.get(t.text, t.text)) if t.start < 0 else t for t in tokens)
+    changed = (replace(t, text=_fitted(change[t.start], t), start=-1) if t.start in change else t for t in repeated)
     return tuple(token for token in changed if token.text)

@@ -7,8 +7,10 @@ from functools import cache, lru_cache
 from string import digits
 
 from textattack_probe.language.files import read_data
-from textattack_probe.language.morphology import lemmas
+from textattack_probe.language.morphology import lemmas, zipf
+from textattack_probe.language.profiles import ENGLISH
 
+_COMMON = 3.3
 # WordNet's lexicographer files.
 PERSON = 18
 _PARTS_OF_SPEECH = {0: "ADJ", 1: "ADJ", 2: "ADV", 44: "ADJ"} | dict.fromkeys(range(29, 44), "VERB")
@@ -77,6 +79,15 @@ def senses(word: str, part_of_speech: str = "NOUN", most: int = 100) -> tuple[Se
         if _PARTS_OF_SPEECH.get(sense.category, "NOUN") == part_of_speech
     ]
     return tuple(dict.fromkeys(sense for _, sense in sorted(found, key=lambda pair: pair[0])))[:most]
+
+
+@cache
+def common_words(part_of_speech: str) -> tuple[str, ...]:
+    """Its content words, in their dictionary form."""
+    words = {word for sense in every_sense() for word in sense.usual_words if word.isalpha() and word.islower()}
+    common = (word for word in sorted(words) if zipf(word, "en") >= _COMMON and not ENGLISH.is_stop_word(word))
+    plain = (word for word in common if lemmas(word).get(part_of_speech, ("",))[0] == word)
+    return tuple(word for word in plain if senses(word, part_of_speech) and word not in ENGLISH.number_words)
 
 
 def is_listed(words: str) -> bool:

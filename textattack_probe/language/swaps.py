@@ -3,6 +3,7 @@
 `left` and `right` are the few words around it.
 """
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from textattack_probe.language.morphology import article_for, inflect, lemmas, zipf
@@ -33,12 +34,17 @@ def keeps_grammar(left: str, old: str, new: str, right: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def synonyms_in_place(left: str, old: str, right: str) -> tuple[str, ...]:
-    """In the word's number, tense and letter case. They have yet to pass `keeps_grammar`."""
+def synonyms_in_place(
+    left: str, old: str, right: str, source: Callable[[str, str], Sequence[str]] = synonyms
+) -> tuple[str, ...]:
+    """In the word's number, tense and letter case. They have yet to pass `keeps_grammar`.
+
+    `source` gives dictionary forms for a word and its part of speech.
+    """
     word, tag = old.lower(), tags_in_context(HantaTagger(), left, old, right)[0]
     if (kind := coarse(tag)) not in _OPEN_CLASSES or kind not in lemmas(word) or ENGLISH.is_stop_word(word):
         return ()
-    plain = (other for other in synonyms(word, kind) if lemmas(other).get(kind, ("",))[0] == other)
+    plain = (other for other in source(word, kind) if lemmas(other).get(kind, ("",))[0] == other)
     formed = dict.fromkeys(filter(None, (_in_the_form_of(word, other, tag) for other in plain)))
     common = (new for new in formed if zipf(new, "en") >= _RAREST and new != word and not ENGLISH.is_stop_word(new))
     return tuple(match_case(new, old) for new in common)
@@ -48,7 +54,8 @@ def _is_a_name(before: list[str], word: str, after: list[str]) -> bool:
     """By its capital inside a sentence. Without one, a word that can be a name is if the dictionary lacks it or the
     word beside it.
     """
-    starts_sentence = not before or before[-1] in '.!?:"“'
+    follows_a_title = len(before) > 1 and before[-2].istitle() and len(before[-2]) < 4  # `Mrs.`
+    starts_sentence = not before or (before[-1] in '.!?:"“' and not follows_a_title)
     if word.istitle() and (not starts_sentence or any(one.istitle() for one in after[:1])):
         return True
     words = [one.lower() for one in (*before[-1:], word, *after[:1]) if one.isalpha()]

@@ -30,6 +30,7 @@ _GAPS = {
     Gap.REQUESTS: "out of requests",
     Gap.UNCONFIRMED: "a wrong answer that the model did not repeat",
     Gap.UNTRIED: "nothing to try",
+    Gap.REJECTED: "its text was rejected in the review",
 }
 
 

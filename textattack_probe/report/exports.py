@@ -7,18 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.audit.metrics.states import status_of
-from textattack_probe.audit.storage.records import GATE, REPLIES, SUMMARY, Plan, Result
+from textattack_probe.audit.storage.records import GATE, REPLIES, REVIEW, SUMMARY, Plan, Result
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.datasets.columns import PAIRS, name_key
 from textattack_probe.datasets.rows import Example
+from textattack_probe.datasets.squad_files import write_squad
 from textattack_probe.errors import ProbeError
-from textattack_probe.squad import write_squad
+from textattack_probe.report.review import write_review
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import as_given
 from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv
 
-ENDINGS = {"squad": ".json", "csv": ".csv", "jsonl": ".jsonl"}
+NAMES = {"squad": "adversarial.json", "csv": "adversarial.csv", "jsonl": "adversarial.jsonl", "review": REVIEW}
 _OF_THE_RUN = ("run.json", "results.jsonl", "fingerprint.json", REPLIES, SUMMARY, GATE)
 
 
@@ -26,6 +27,10 @@ def export(run: Run, kind: str, path: Path, *, successes_only: bool = False) -> 
     """Write the file, and return how many adversarial texts it holds."""
     if path.resolve() in {(run.folder / name).resolve() for name in _OF_THE_RUN}:
         raise ProbeError(f"{path} is part of the run. Export to another file.")
+    if kind == "review":
+        return write_review(run, path)
+    if path.resolve() == (run.folder / REVIEW).resolve():
+        raise ProbeError(f"{path} is where the run's review belongs. Export to another file.")
     if kind == "squad" and run.plan.labels:
         raise ProbeError(f"{run.folder} is a classifier's run, and SQuAD is a format for questions. Use csv or jsonl.")
 

@@ -12,7 +12,6 @@ from textattack_probe.audit.metrics.regression import Verdict
 from textattack_probe.audit.request import CHECK_SECONDS
 from textattack_probe.audit.storage.records import UNDEFENDED, Gap, Plan
 from textattack_probe.audit.storage.store import Run
-from textattack_probe.defenses.kinds import KINDS
 from textattack_probe.labels import abstain_class
 from textattack_probe.report.verdict import DID_HARM, defense_finding
 
@@ -131,7 +130,7 @@ def _check(plan: Plan, model: str | None, options: dict[str, Any]) -> str:
 
 def _defend(plan: Plan, remedy: Sequence[str], out: str) -> str:
     kind, flag, value = [*remedy, "", ""][:3]
-    taken = (*_ALSO_FOR_TRAINING, *(("detect", "threshold") if KINDS[kind].detects else ()))
+    taken = (*_ALSO_FOR_TRAINING, *(("detect", "threshold") if kind == "windows" else ()))
     options = {name: given for name, given in _input_flags(plan).items() if name in taken}
     options |= {flag.removeprefix("--"): value or True} if flag else {}
     if plan.in_memory or plan.data_in_memory:

@@ -8,11 +8,12 @@ from textattack_probe.audit.metrics.outcomes import tally
 from textattack_probe.audit.metrics.summary import Summary
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.report.examples import shown_examples
-from textattack_probe.report.plots import budget_plot
 from textattack_probe.report.rendering import write_rendered
 
 
 def write_report(path: Path, run: Run, summary: Summary, *, blur: bool = False) -> None:
+    from textattack_probe.report.plots import budget_plot  # Matplotlib is slow to import, and a check has no plot.
+
     score = run.plan.score_name
     words = "Words added, at most" if run.plan.kind.adds_text else "Words changed, at most"
     plots = [

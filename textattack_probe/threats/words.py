@@ -11,7 +11,7 @@ from textattack_probe.constraints import ContentWordsOnly, MeaningGuard, SamePar
 from textattack_probe.language.morphology import fits_in_place_of, is_real_word
 from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.language.profiles import ENGLISH, Language, plain
-from textattack_probe.language.swaps import CONTEXT_WORDS, synonyms_in_place
+from textattack_probe.language.swaps import CONTEXT_WORDS
 from textattack_probe.language.synonyms import mostly_mean_the_same
 from textattack_probe.models.masked_lm import Gap, MaskedLanguageModel
 from textattack_probe.models.semantics import SentenceEncoder
@@ -25,7 +25,7 @@ from textattack_probe.threats.protected import between_spaces, keeps_protected
 from textattack_probe.transformations import MaskedWordSwap
 from textattack_probe.transformations.neighbour_swap import NeighbourSwap
 from textattack_probe.transformations.span_swap import SpanSwap
-from textattack_probe.transformations.synonym_swap import SynonymSwap
+from textattack_probe.transformations.synonym_swap import SynonymSwap, near_words
 from textattack_probe.victims.base import Victim
 
 _CANDIDATES_A_WORD = 50
@@ -39,7 +39,7 @@ _LESS_LIKELY, _LEAST_LIKELY = 4.0, -10.0
 class Words(SearchedThreat):
     """K words swapped for others that the meaning guard takes to mean the same.
 
-    In English each is a listed synonym that is about as fluent. Elsewhere it keeps the part of speech, or in a language
+    In English each is a synonym or a near word that is about as fluent. Elsewhere it keeps the part of speech, or in a language
     without a tagger the class of its ending.
     """
 
@@ -135,7 +135,7 @@ class Words(SearchedThreat):
 
 def _is_a_synonym(original: Columns, change: Change) -> bool:
     left, right = surroundings(original, change.old_span, CONTEXT_WORDS)
-    return change.new in synonyms_in_place(left, change.old, right)
+    return change.new in near_words(left, change.old, right)
 
 
 def _is_as_fluent(original: Columns, change: Change) -> bool:

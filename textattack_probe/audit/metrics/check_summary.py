@@ -16,7 +16,7 @@ from textattack_probe.audit.metrics.summary import unfinished
 from textattack_probe.audit.metrics.warnings import check_warnings
 from textattack_probe.audit.storage.records import CHECK_FORMAT, UNDEFENDED, Plan
 from textattack_probe.audit.storage.store import Run
-from textattack_probe.audit.window import Window, stored_window
+from textattack_probe.audit.storage.window import Window, stored_window
 from textattack_probe.labels import abstain_class
 from textattack_probe.task_names import CONTAINS
 from textattack_probe.utils.records import Record

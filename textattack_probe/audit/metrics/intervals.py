@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import variance
 
-from scipy import stats
+from scipy import special
 
 from textattack_probe.utils.records import Record
 
-_Z = float(stats.norm.ppf(0.975))
+_Z = float(special.ndtri(0.975))
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,5 +69,5 @@ def mean_difference(differences: Sequence[float]) -> Estimate | None:
     if not (count := len(differences)):
         return None
     mean = math.fsum(differences) / count
-    half = float(stats.t.ppf(0.975, count + 1)) * math.sqrt(variance([*differences, -1, 1]) / count)
+    half = float(special.stdtrit(count + 1, 0.975)) * math.sqrt(variance([*differences, -1, 1]) / count)
     return Estimate(mean, max(-1.0, mean - half), min(1.0, mean + half), count)

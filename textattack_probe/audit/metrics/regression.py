@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 import numpy as np
-from scipy import stats
 
 from textattack_probe.audit.metrics.intervals import Range
 
@@ -24,6 +23,8 @@ def drop_p_value(differences: Sequence[float]) -> float:
 
     For scores of 0 and 1 this is McNemar's exact test, one-sided.
     """
+    from scipy import stats  # A second to import, which `report` can do without.
+
     changed = np.sort([difference for difference in differences if abs(difference) > 1e-9])
     if changed.sum() >= 0:
         return 1.0

@@ -28,6 +28,7 @@ _GAPS = {
     Gap.REQUESTS: "reached --max-requests on {}. Run the same command again to go on",
     Gap.UNCONFIRMED: "found a wrong answer on {} that the model did not repeat",
     Gap.UNTRIED: "had nothing to try on {}",
+    Gap.REJECTED: "had its text rejected in the review on {}",
 }
 
 

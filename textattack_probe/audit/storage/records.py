@@ -18,7 +18,7 @@ ANSWER_PROBABILITY = "answer-probability"
 UNDEFENDED, REPLAYED, LATENCY = "undefended", "replayed", "latency.json"
 # A detector's run has another inside it, of its answers to the rows of other classes.
 OTHERS = "others"
-REPLIES, WINDOW = "replies.sqlite", "window.json"
+REPLIES, WINDOW, REVIEW = "replies.sqlite", "window.json", "review.csv"
 SUMMARY, GATE, PAGE, MARKDOWN, JUNIT = "summary.json", "gate.json", "report.html", "summary.md", "junit.xml"
 
 _OF_FORMAT_2 = {"format": 2}
@@ -39,6 +39,7 @@ class Gap(StrEnum):
     REQUESTS = "requests"
     UNCONFIRMED = "unconfirmed"  # The model did not repeat a wrong answer when it was asked afresh.
     UNTRIED = "untried"
+    REJECTED = "rejected"  # by a review, and never stored
 
     @classmethod
     def after(cls, error: Exception) -> "Gap":

@@ -16,7 +16,7 @@ class Rerank(DefenseKind):
     name = "rerank"
     flags = ()
     wrapper = RerankDefense
-    format_version = 2
+    format_version = 3
 
     def suits(self, victim: Victim) -> bool:
         return isinstance(layers_of(victim)[0], ExtractiveReader)
@@ -33,4 +33,4 @@ class Rerank(DefenseKind):
         return RerankDefense(victim)
 
     def load(self, inner: Victim, entry: dict[str, Any], files: Path) -> Wrapper:
-        return RerankDefense(inner)
+        return RerankDefense(inner, version=entry.get("version", 1))

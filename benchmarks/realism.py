@@ -1,0 +1,77 @@
+"""What distractors and word swaps cost and do, and samples of them to label by the rubric in docs/benchmarks.md.
+
+python benchmarks/realism.py DATA [distractors] [swaps] [swap-seconds] [--rows N]
+"""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from unittest.mock import patch
+
+import pandas
+from harness import CLASSIFIER, NO_TIME_LIMIT, READER, attack_rows, attacked, average, parse_arguments, successes
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from textattack_probe import check, load_dataset
+from textattack_probe.audit.metrics.summary import summarise
+from textattack_probe.audit.sampling import draw_sample
+from textattack_probe.audit.storage.store import Run
+from textattack_probe.distractors.writer import DistractorWriter
+from textattack_probe.report.wording import percent, with_interval
+from textattack_probe.text.changes import find_changes
+from textattack_probe.text.passages import added_text
+
+DISTRACTORS, SWAPS, TIMED = 100, 60, 30
+
+
+def distractors(data: Path, out: Path, rows: int) -> Iterator[str]:
+    """`add-sent` on all questions. The fake answers are counted only for those that this call attacks."""
+    dataset, fakes, answered = load_dataset(data / "squad/dev.json"), set(), DistractorWriter._answered
+
+    def noting_the_first_fake(*arguments):
+        if found := answered(*arguments):
+            fakes.add(found[1][0].text)
+        return found
+
+    with patch.object(DistractorWriter, "_answered", noting_the_first_fake):
+        results = attack_rows(READER, dataset, list(dataset.examples), out / "add-sent", "add-sent")
+    figures = summarise(Run(out / "add-sent")).attacks["add-sent"]
+    yield f"F1 {with_interval(figures.worst_case)}, coverage {percent(figures.coverage)}, {len(fakes)} fake answers"
+    yield f"{average(attacked(results), 'seconds', 2)} seconds, {average(attacked(results), 'queries')} queries"
+    sample = random.Random(0).sample([one for one in results if one.perturbed != one.original], DISTRACTORS)
+    lines = [(one.id, one.original["question"], added_text(one.original, one.perturbed).strip()) for one in sample]
+    pandas.DataFrame(lines, columns=["question_id", "question", "sentence"]).to_csv(
+        out / "distractors.csv", index=False
+    )
+
+
+def swaps(data: Path, out: Path, rows: int) -> Iterator[str]:
+    """On a linear model, since the reference classifier falls too seldom to give a sample."""
+    train = load_dataset(data / "sst2/train.csv").examples
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    model.fit([one.texts[0] for one in train], [int(one.truth) for one in train])
+    run = check(model, data / "sst2/dev.tsv", threats="words:2", n=rows, out=out / "swaps", max_seconds=NO_TIME_LIMIT)
+    yield f"clean {with_interval(run.summary.clean)}, words:2 {with_interval(run.summary.threats['words:2'])}"
+    lines = []
+    for one in sorted(successes(run.results()), key=lambda one: int(one.id))[:SWAPS]:
+        changes = "; ".join(f"{change.old} > {change.new}" for change in find_changes(one.original, one.perturbed))
+        lines.append((one.id, changes, one.truth, *one.perturbed.values()))
+    pandas.DataFrame(lines, columns=["row", "swaps", "label", "text"]).to_csv(out / "swaps.csv", index=False)
+
+
+def swap_seconds(data: Path, out: Path, rows: int) -> Iterator[str]:
+    dataset, options = load_dataset(data / "sst2/dev.tsv"), {"max_seconds": NO_TIME_LIMIT, "concurrency": 1}
+    guarded = attack_rows(CLASSIFIER, dataset, draw_sample(dataset.examples, TIMED, 0), out / "guarded", "probe-word")
+    checked = check(CLASSIFIER, dataset, threats="words:2", n=TIMED, out=out / "timed", **options).results()
+    for name, results in (("probe-word, guarded", attacked(guarded)), ("words:2", attacked(checked))):
+        yield f"{name}: {average(results, 'seconds', 2)} seconds, {len(successes(results))} of {len(results)} fall"
+
+
+TABLES = {"distractors": distractors, "swaps": swaps, "swap-seconds": swap_seconds}
+
+if __name__ == "__main__":
+    args = parse_arguments(__doc__, TABLES, "realism", rows=260)
+    for table in args.tables:
+        print(table, *TABLES[table](args.data, args.out, args.rows), sep="\n  ", flush=True)
