@@ -1,6 +1,6 @@
 """The regression gate: on two intent models, and on simulated pairs of models.
 
-python benchmarks/gate.py DATA [banking] [simulation] [--rows N]
+python benchmarks/gate.py DATA [banking] [simulation] [early] [--rows N]
 """
 
 import csv
@@ -14,6 +14,8 @@ from harness import NO_TIME_LIMIT, TINY_BERT, command, parse_arguments, print_ta
 
 from textattack_probe import load_dataset
 from textattack_probe.audit.metrics.regression import Verdict, judge_drop
+from textattack_probe.audit.metrics.sequential import early_verdict
+from textattack_probe.audit.stopping import STEP
 from textattack_probe.transformations import Typos
 
 # Both models get about as many steps.
@@ -86,11 +88,29 @@ def simulation() -> Iterator[list[object]]:
             yield [rows, likeness, *(rate(count, GATES) for count in fails)]
 
 
+def stopped_early(generator: np.random.Generator, score: float, threshold: float, rows: int) -> tuple[int, bool]:
+    """The examples that `--stop-early` takes, and whether its verdict differs from the whole sample's."""
+    ranges = [(one, one) for one in generator.permutation(np.arange(rows) < score * rows).astype(float)]
+    for seen in range(STEP, rows, STEP):
+        if verdict := early_verdict(ranges[:seen], rows, threshold):
+            return seen, (verdict == Verdict.PASSED) != (sum(low for low, _ in ranges) >= threshold * rows)
+    return rows, False
+
+
+def early(rows: int) -> Iterator[list[object]]:
+    generator = np.random.default_rng(0)
+    for threshold, score in ((0.5, 0.3), (0.5, 0.7), (0.1, 0.3), (0.9, 0.7), (0.5, 0.495)):
+        seen, wrong = zip(*(stopped_early(generator, score, threshold, rows) for _ in range(GATES)), strict=True)
+        yield [threshold, score, np.median(seen), rate(sum(one <= 60 for one in seen), GATES), rate(sum(wrong), GATES)]
+
+
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, ["banking", "simulation"], "gate")
+    args = parse_arguments(__doc__, ["banking", "simulation", "early"], "gate")
     if "banking" in args.tables:
         print_table(
             ["Model", "Exit status", "Condition", "Message"], banking(args.data, args.out, args.rows, args.workers)
         )
     if "simulation" in args.tables:
         print_table(["Rows", "Likeness", "Fails with no drop", "10 points", "20 points"], simulation())
+    if "early" in args.tables:
+        print_table(["Threshold", "Score", "Median rows", "Within 60 rows", "Wrong verdicts"], early(args.rows))

@@ -2,19 +2,21 @@
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any, Unpack
 
 from textattack_probe.api.check_run import CheckRun
-from textattack_probe.api.running import answer_others, attack_all, begin, check_not_all_errors, finish
+from textattack_probe.api.running import answer_others, begin, check_not_all_errors, finish
 from textattack_probe.audit import gate
 from textattack_probe.audit.inputs import Inputs, open_inputs
 from textattack_probe.audit.planning import check_plan
 from textattack_probe.audit.request import CHECK_SECONDS, SAMPLE_SIZE, Cluster, Request, data_options
 from textattack_probe.audit.sampling import draw_by_group, draw_sample, draw_stratified, rows_of_baseline
 from textattack_probe.audit.serving import serving
+from textattack_probe.audit.stopping import early_conditions, growing
 from textattack_probe.audit.storage.records import UNDEFENDED, Plan, pads
 from textattack_probe.audit.storage.store import Run, locked
 from textattack_probe.audit.undefended import undefended_plan
@@ -47,6 +49,8 @@ def check(
     out: str | os.PathLike[str] | None = None,
     baseline: str | os.PathLike[str] | CheckRun | None = None,
     fail_under: float | str | Sequence[float | str] | Mapping[str, float] | None = None,
+    stop_early: bool = False,
+    effort: str | None = None,
     detect: str | int | None = None,
     threshold: float | str | Sequence[float | str] | Mapping[str, float] | None = None,
     multi_label: bool | None = None,
@@ -88,6 +92,8 @@ def check(
         out: The run's folder. By default a new temporary one.
         baseline: An earlier check. Its rows are tested, and a drop beyond noise fails the gate.
         fail_under: The lowest score that passes: a number for the headline threat, or one for each threat's name.
+        stop_early: End the check once a sequential test has decided `fail_under`.
+        effort: How hard to search for typos: `quick`, `standard`, or `thorough`, which tries every single one.
         detect: The class that the model is there to flag. The score is then its recall, beside the false alarms.
         threshold: The probability from which the deployed model gives a label: a number, or one for each label.
         language: A code such as `fr`. By default it is recognised from the sample.
@@ -109,7 +115,9 @@ def check(
     size = SAMPLE_SIZE if n is None else n
     request = Request(model, data, options, size, seed or 0, language, max_queries, max_seconds)
     request = replace(request, threshold=threshold, detect=detect, no_answer=no_answer)
-    request = replace(request, keep=Protection(keep or ()).keep, padding=padding)
+    request = replace(request, keep=Protection(keep or ()).keep, padding=padding, effort=effort)
+    if stop_early and (baseline is not None or stratify or cluster.needs_ray or not thresholds):
+        raise ProbeError("--stop-early needs --fail-under, and does not work with --baseline, --stratify or Ray.")
     request = replace(request, model_options=checked_options(model_options, "check"))
     base = _open_baseline(baseline, out)
     if base:
@@ -129,11 +137,16 @@ def check(
         gate.check_thresholds(thresholds, plan)
         if base:
             gate.check_baseline(base, plan)
-        run = _attack(plan, inputs.victim, sample, others, folder, cluster)
-        conditions = [
-            *gate.threshold_conditions(run, thresholds),
-            *(gate.baseline_conditions(base, run) if base else ()),
-        ]
+        attack = _begin(plan, inputs.victim, sample, others, folder, cluster)
+        for first in growing(sample) if stop_early else ():
+            if conditions := early_conditions(run := attack(first), thresholds, first):
+                break
+        else:
+            run = attack(sample)
+            conditions = [
+                *gate.threshold_conditions(run, thresholds),
+                *(gate.baseline_conditions(base, run) if base else ()),
+            ]
         gate.store_gate(run, conditions)
         finished = CheckRun(run, blur=blur)
         write_check_files(run, finished.summary, blur=blur)
@@ -161,6 +174,8 @@ def _attacked_as(baseline: Plan, request: Request, threats: Sequence[str]) -> Re
     language = request.language or (baseline.language if baseline.language_supported else None)
     inherits = request.padding is None and baseline.padding and pads(threats or baseline.names)
     padding = baseline.padding if inherits else request.padding
+    has_typos = any(name.strip().startswith("typos") for name in threats or baseline.names)
+    request = replace(request, effort=request.effort or (baseline.effort if has_typos else None))
     return replace(request, seed=baseline.seed, language=language, keep=request.keep or baseline.keep, padding=padding)
 
 
@@ -208,16 +223,21 @@ def _sample(request: Request, inputs: Inputs, baseline: Run | None, stratify: bo
     return draw_stratified(dataset.examples, request.size, request.seed, group_of)
 
 
-def _attack(
+def _begin(
     plan: Plan, victim: Victim, sample: Sequence[Example], others: Sequence[Example], folder: Path, cluster: Cluster
-) -> Run:
-    begun = begin(plan, victim, sample, folder)
+) -> Callable[[Sequence[Example]], Run]:
+    """A function that attacks the sample, or more and more of its start."""
+    begun, bare, calls = begin(plan, victim, sample, folder), None, count()
     begun.run.forget_verdict()
     answer_others(begun.run, plan, victim, others, cluster)
-    undefended = None
     if plan.defended:
         say("Checking the model without its defense first, to compare.", error=True)
-        bare_plan, bare = undefended_plan(plan, victim)
-        undefended = attack_all(bare_plan, bare, sample, folder / UNDEFENDED, cluster)
-        answer_others(undefended, bare_plan, bare, others, cluster)
-    return finish(begun, sample, cluster, undefended)
+        bare = begin(*undefended_plan(plan, victim), sample, folder / UNDEFENDED)
+        answer_others(bare.run, bare.plan, bare.victim, others, cluster)
+
+    def attack(examples: Sequence[Example]) -> Run:
+        goes_on = bool(next(calls))
+        undefended = finish(bare, examples, cluster, goes_on=goes_on) if bare else None
+        return finish(begun, examples, cluster, undefended, goes_on=goes_on)
+
+    return attack

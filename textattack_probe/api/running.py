@@ -54,12 +54,15 @@ def begin(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path) -
     return Begun(run, plan, victim, runner)
 
 
-def finish(begun: Begun, sample: Sequence[Example], cluster: Cluster, undefended: Run | None = None) -> Run:
+def finish(
+    begun: Begun, sample: Sequence[Example], cluster: Cluster, undefended: Run | None = None, *, goes_on: bool = False
+) -> Run:
+    """`goes_on` says that this command made the earlier results."""
     run, plan, victim, folder = begun.run, begun.plan, begun.victim, begun.run.folder
     fingerprint.record_clean_texts(run, victim, [dict(zip(plan.columns, one.texts, strict=True)) for one in sample])
     jobs, total = jobs_left(run, plan, sample, undefended), len(sample) * len(plan.names)
     done = total - sum(len(job.names) for job in jobs)
-    if done:
+    if done and not goes_on:
         say(f"Resuming {folder}: {done} of {total} results are there.", error=True)
     if jobs and cluster.needs_ray:
         results = results_from_ray(plan, victim, jobs, cluster)

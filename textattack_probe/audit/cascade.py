@@ -29,7 +29,13 @@ class ThreatRunner:
         self.cascades: dict[str, tuple[Admitted, list[Stage]]] = {}
         for name in plan.threats:
             threat: Threat | None = threat_named(
-                name, plan.task, plan.language, plan.seed, keep=plan.keep, padding=plan.padding
+                name,
+                plan.task,
+                plan.language,
+                plan.seed,
+                keep=plan.keep,
+                padding=plan.padding,
+                effort=plan.effort,
             )
             while threat and threat.name not in self.threats:
                 self.threats[threat.name] = threat
@@ -54,8 +60,10 @@ class ThreatRunner:
             while threat:
                 names.add(threat.name)
                 threat = threat.weaker(self.plan.threats)
+        characters = sum(map(len, job.example.texts))
         bounds = (
-            most_queries(self.cascades[name][1], words) if name in self.cascades else MOST_VARIANTS for name in names
+            most_queries(self.cascades[name][1], words, characters) if name in self.cascades else MOST_VARIANTS
+            for name in names
         )
         checks = VERIFIED_A_STAGE * max((len(stages) for _, stages in self.cascades.values()), default=0)
         return 1 + sum(min(bound, (self.plan.max_queries or bound) + checks) for bound in bounds)

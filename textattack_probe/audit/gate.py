@@ -135,6 +135,8 @@ def check_baseline(baseline: Run, plan: Plan) -> None:
     for name, threat in plan.threats.items():
         if name not in old.threats:
             raise ProbeError(f"The baseline {baseline.folder} has no score for {name}. {again}, with that threat.")
+        if old.threats[name].get("effort") != threat.get("effort"):
+            raise ProbeError(f"The baseline {baseline.folder} has --effort {old.effort}. {again}, or leave that out.")
         if old.threats[name]["version"] != threat["version"]:
             raise ProbeError(
                 f"The baseline {baseline.folder} has version {old.threats[name]['version']} of {name}, and this "

@@ -9,8 +9,9 @@ from textattack_probe.audit.storage.records import Plan, Result
 from textattack_probe.audit.storage.store import Run, changed
 from textattack_probe.datasets.rows import Example, stored_truth
 
-# Releases whose attacks find the same texts, so that one can finish another's run.
-_ALIKE = {"0.1.0", "0.2.0"}
+# Releases that can finish each other's runs, unless those have a recipe that writes other texts from 0.3.0 on.
+_ALIKE = {"0.1.0", "0.2.0", "0.3.0"}
+_REWRITTEN = ("add-sent", "add-one-sent", "probe-word")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +36,10 @@ def jobs_left(run: Run, plan: Plan, sample: Sequence[Example], undefended: Run |
     """Example by example, so that a run that is cut short has whole examples. An error is tried again."""
     done = {(result.id, result.name) for result in run.results() if not result.error}
     missing = {example.id: [name for name in plan.names if (example.id, name) not in done] for example in sample}
-    if (
-        any(missing.values())
-        and done
-        and plan.version != run.plan.version
-        and not {plan.version, run.plan.version} <= _ALIKE
-    ):
+    is_alike = {plan.version, run.plan.version} <= _ALIKE and not any(
+        name.startswith(_REWRITTEN) for name in plan.attacks
+    )
+    if any(missing.values()) and done and plan.version != run.plan.version and not is_alike:
         raise changed(run.folder, f"textattack-probe (it was {run.plan.version}, and is now {plan.version})")
     run.discard(lambda result: bool(result.error))
     earlier: dict[str, list[Result]] = defaultdict(list)

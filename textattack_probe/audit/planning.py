@@ -30,7 +30,7 @@ from textattack_probe.language.profiles import ENGLISH, get_language
 from textattack_probe.loading import is_served_or_prompted
 from textattack_probe.models import runtime
 from textattack_probe.rankings import is_white_box
-from textattack_probe.task_names import ANSWER_GENERATION, F1
+from textattack_probe.task_names import ANSWER_GENERATION, F1, STANDARD
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.protection import Protection
 from textattack_probe.threats import threat_named
@@ -69,7 +69,10 @@ def _needs_format_2(plan: Plan, victim: Victim) -> bool:
 
 def check_plan(request: Request, inputs: Inputs, sample: Sequence[Example], names: Sequence[str]) -> Plan:
     plan, language = _plan(request, inputs, sample), choose_language(request.language, sample)
-    asked = [threat_named(name, plan.task, language.code) for name in names or plan.kind.standard_threats]
+    names, effort = names or plan.kind.standard_threats, request.effort or STANDARD
+    asked = [threat_named(name, plan.task, language.code, effort=effort) for name in names]
+    if effort != STANDARD and not any(threat.takes_effort for threat in asked):
+        raise ProbeError("--effort is for the threat typos:K, which this check does not have.")
     families = list(dict.fromkeys(threat.family for threat in asked))
     asked.sort(key=lambda threat: (families.index(threat.family), threat.size))
     threats = [threat for threat in asked if threat.works_in(threat.language)]
@@ -121,7 +124,7 @@ def _described(threat: Threat, victim: Victim) -> dict[str, Any]:
         "certifies": threat.certifies(victim),
         "remedy": list(threat.remedy) if _takes_a_wrapper(threat, victim) else [],
         "training_remedy": list(threat.training_remedy) if is_trainable(victim) and not has_undefended(victim) else [],
-    }
+    } | ({} if threat.effort == STANDARD else {"effort": threat.effort})
 
 
 def _takes_a_wrapper(threat: Threat, victim: Victim) -> bool:

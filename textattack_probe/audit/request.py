@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.validation import as_list, check_count, check_positive
+from textattack_probe.task_names import EFFORTS, STANDARD
+from textattack_probe.validation import as_list, check_choice, check_count, check_positive
 
 REFERENCE_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SAMPLE_SIZE = 200
@@ -32,6 +33,7 @@ class Request:
     model_options: Mapping[str, Any] = field(default_factory=dict)  # further keywords of `load_victim`
     keep: Sequence[str] = ()
     padding: Any = None  # `data`, or what `AddPadding` takes
+    effort: str | None = None
 
     @property
     def multi_label(self) -> bool | None:
@@ -41,6 +43,7 @@ class Request:
 
     def __post_init__(self) -> None:
         check_count("n", self.size)
+        check_choice("--effort", self.effort or STANDARD, EFFORTS)
         check_count("seed", self.seed, 0)
         check_count("--max-queries", self.max_queries, 2, optional=True)
         check_positive("--max-seconds", self.max_seconds)

@@ -34,12 +34,16 @@ _ATTEMPTS_KEPT = 20
 VERIFIED_A_STAGE = 1 + 2 * _ATTEMPTS_KEPT
 # A search is stopped between two batches, and none of ours is larger than this and one query for each word.
 _OVERSHOOT = 32
+# To insert or put in place any letter of a large alphabet, in either case.
+_TYPOS_A_PLACE = 200
 
 
-def most_queries(stages: Sequence[Stage], words: int) -> int:
+def most_queries(stages: Sequence[Stage], words: int, characters: int) -> int:
     """What one threat can ask a model without a defense about an example. A ranking asks once for each word."""
     shared = max(_QUERIES_AN_INPUT * (stage.effort or 0) for stage in stages)
     attempts = max(shared, sum(stage.queries for stage in stages))
+    if any(stage.certifies and stage.effort is None for stage in stages):
+        attempts += _TYPOS_A_PLACE * (characters + words)
     return attempts + len(stages) * (1 + 2 * words + _OVERSHOOT + VERIFIED_A_STAGE)
 
 

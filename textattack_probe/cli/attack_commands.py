@@ -12,6 +12,7 @@ from textattack_probe.audit import request as defaults
 from textattack_probe.cli import arguments as shared
 from textattack_probe.cli.config import Config
 from textattack_probe.cli.exits import BY_VERDICT
+from textattack_probe.cli.finished import is_finished, mark_finished, sources
 from textattack_probe.model_options import is_url
 
 
@@ -45,6 +46,15 @@ def check(
         Option(
             metavar="X|THREAT=X",
             help="The lowest score that passes, as 0.4 or 40. X alone is for the headline threat. Repeatable.",
+        ),
+    ] = None,
+    stop_early: Annotated[
+        bool, Option("--stop-early", help="End the check once a sequential test has decided --fail-under.")
+    ] = False,
+    effort: Annotated[
+        str | None,
+        Option(
+            metavar="quick|standard|thorough", help="How hard to search for typos. thorough tries every single one."
         ),
     ] = None,
     config: Config = None,
@@ -91,15 +101,16 @@ def check(
     split: shared.Split = None,
 ) -> None:
     """Score a model under standard threats, and say what to do. The same command resumes a stopped run."""
-    model_options = shared.model_options(locals())
+    arguments = dict(locals())
+    model_options, folder = shared.model_options(arguments), (out or _default_folder("check", model, data)).expanduser()
+    if is_finished(folder, digest := sources(arguments)):
+        typer.echo("This check is finished, and its model and data have not changed.", err=True)
+        return _conclude(folder)
     options = defaults.data_options(
         text_column, label_column, labels, encoding, sheet, split, header, label_threshold, multi_label
     )
     rows = _read_at_once(data, options | {"unlabelled": unlabelled or None})
     from textattack_probe.api import check as api
-    from textattack_probe.audit.storage.store import Run
-    from textattack_probe.cli.printing import print_gate, print_summary
-    from textattack_probe.report.terminal import say
 
     finished = api.check(
         model,
@@ -114,9 +125,11 @@ def check(
         header=header,
         threats=threat,
         n=num_examples,
-        out=out or _default_folder("check", model, data),
+        out=folder,
         baseline=baseline,
         fail_under=fail_under,
+        stop_early=stop_early,
+        effort=effort,
         stratify=stratify,
         unlabelled=unlabelled,
         blur=blur,
@@ -138,10 +151,22 @@ def check(
         max_requests=max_requests,
         **model_options,
     )
-    print_summary(Run(finished.folder), finished.summary)
-    say(f"Report: {finished.folder / 'report.html'}")
-    print_gate(finished.summary.gate)
-    if status := BY_VERDICT[finished.verdict]:
+    if digest and digest == sources(arguments) and not finished.summary.errors:
+        mark_finished(folder, digest)
+    return _conclude(folder)
+
+
+def _conclude(folder: Path) -> None:
+    from textattack_probe.audit.metrics.check_summary import summarise_check
+    from textattack_probe.audit.storage.store import Run
+    from textattack_probe.cli.printing import print_gate, print_summary
+    from textattack_probe.report.terminal import say
+
+    summary = summarise_check(run := Run(folder))
+    print_summary(run, summary)
+    say(f"Report: {folder / 'report.html'}")
+    print_gate(summary.gate)
+    if status := BY_VERDICT[summary.verdict]:
         raise typer.Exit(status)
 
 

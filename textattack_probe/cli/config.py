@@ -14,7 +14,7 @@ from textattack_probe.utils.notices import one_line
 _TABLE = "textattack-probe"
 _ALIASES = {"n": "num_examples", "threats": "threat", "text_columns": "text_column"}
 _REPEATABLE = ("threat", "fail_under", "threshold", "keep", "text_column", "label_column")
-_SWITCHES = ("stratify", "unlabelled", "blur", "multi_label", "no_answer", "header", "trust_code")
+_SWITCHES = ("stratify", "unlabelled", "blur", "multi_label", "no_answer", "header", "trust_code", "stop_early")
 
 
 def _apply(context: typer.Context, given: Path | None) -> Path | None:

@@ -56,7 +56,7 @@ class Renamer:
         return any(token.is_noun or token.tag.startswith("AJ") for token in after)
 
     def renamed(self, names: dict[Tokens, list[str]], turn: int) -> dict[int, str]:
-        changes = {}
+        changes: dict[int, str] = {}
         for name, others in names.items():
             new, at = others[turn % len(others)], self.words.index(name[0])
             changes |= {token.start: "" for token in name} | {name[0].start: new}

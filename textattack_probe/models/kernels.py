@@ -79,7 +79,7 @@ def use_linear_layers(model: Any) -> None:
     for parent in list(model.modules()):
         for name, layer in parent.named_children():
             if type(layer).__name__ == "Conv1D":
-                linear = torch.nn.Linear(*layer.weight.shape, device="meta")
+                linear = torch.nn.Linear(layer.nx, layer.nf, device="meta")
                 linear.weight, linear.bias = torch.nn.Parameter(layer.weight.T.contiguous()), layer.bias
                 setattr(parent, name, linear)
 

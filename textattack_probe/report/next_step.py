@@ -14,6 +14,7 @@ from textattack_probe.audit.storage.records import UNDEFENDED, Gap, Plan
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.labels import abstain_class
 from textattack_probe.report.verdict import DID_HARM, defense_finding
+from textattack_probe.task_names import STANDARD
 
 _WORTH_A_REMEDY = 0.05
 _NAMES = {"text_columns": "text_column"}
@@ -42,7 +43,7 @@ def next_step(run: Run, summary: CheckSummary) -> NextStep:
         return NextStep("This language cannot be checked. If the texts are in another one, give --language.", [])
     if any(result.gap == Gap.REQUESTS for result in run.results()):
         return NextStep("--max-requests cut the attacks short. Run the same command again to go on from there.", [])
-    if summary.errors or not summary.complete:
+    if summary.errors or not (summary.complete or summary.gate):
         return NextStep(
             "Once the model answers reliably, run the same command again. It does only what is missing.", []
         )
@@ -66,6 +67,8 @@ def next_step(run: Run, summary: CheckSummary) -> NextStep:
             "Put your labelled training data in the place of TRAIN."
         )
         return NextStep(advice, commands)
+    if not summary.complete:
+        return NextStep("To keep this run as a baseline, finish it: run the same command without --stop-early.", [])
     command = _check(plan, None, {"baseline": folder, "out": f"{folder}-next"})
     return NextStep("Keep this run as a baseline. In CI, this fails a later version that does worse.", [command])
 
@@ -101,6 +104,7 @@ def _same_test(plan: Plan) -> dict[str, Any]:
         "threats": threats,
         "n": plan.examples,
         "seed": plan.seed,
+        "effort": None if plan.effort == STANDARD else plan.effort,
         "keep": plan.keep,
         "padding": plan.padding_source,
     }

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.task_names import STANDARD
 from textattack_probe.threats.base import Threat
 from textattack_probe.threats.disguise import Disguises
 from textattack_probe.threats.distractor import Distractor
@@ -16,7 +17,14 @@ THREATS: tuple[type[Threat], ...] = (Noise, Typos, Words, Disguises, Padding, Di
 
 
 def threat_named(
-    name: str, task: str, language: str = "en", seed: int = 0, *, keep: Sequence[str] = (), padding: Sequence[str] = ()
+    name: str,
+    task: str,
+    language: str = "en",
+    seed: int = 0,
+    *,
+    keep: Sequence[str] = (),
+    padding: Sequence[str] = (),
+    effort: str = STANDARD,
 ) -> Threat:
     """The threat that `noise` or `typos:2` stands for."""
     family, colon, size = str(name).strip().partition(":")
@@ -27,8 +35,8 @@ def threat_named(
     if not known[family].sized:
         if colon:
             raise ProbeError(f"The threat {family} takes no number, as in {name!r}.")
-        return known[family](1, language, seed, keep, padding)
+        return known[family](1, language, seed, keep, padding, effort)
     largest = known[family].largest_size
     if size not in map(str, range(1, largest + 1)):
         raise ProbeError(f"The threat {name!r} needs a number from 1 to {largest}, as in {family}:1.")
-    return known[family](int(size), language, seed, keep, padding)
+    return known[family](int(size), language, seed, keep, padding, effort)

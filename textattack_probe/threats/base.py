@@ -11,6 +11,7 @@ from textattack.shared import AttackedText
 from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.language.profiles import Language, get_language
 from textattack_probe.language.scripts import is_mostly_in
+from textattack_probe.task_names import STANDARD
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Columns
@@ -48,6 +49,7 @@ class Threat(ABC):
         seed: Decides, with the example, every random choice.
         keep: Words or patterns that stay, besides the addresses and numbers that always do.
         padding: Sentences to pad with, if not the language's.
+        effort: How hard to search, for a threat that `takes_effort`.
     """
 
     family: ClassVar[str]
@@ -55,16 +57,24 @@ class Threat(ABC):
     tasks: ClassVar[tuple[str, ...]]
     sized: ClassVar[bool] = False
     largest_size: ClassVar[int] = 10
+    takes_effort: ClassVar[bool] = False
     expensive: ClassVar[bool] = False  # whether `admits` runs a helper model
     # The `defend` arguments that answer it: for any model, and for one whose weights can be trained.
     remedy: ClassVar[tuple[str, ...]] = ()
     training_remedy: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
-        self, size: int, language: str, seed: int, keep: Sequence[str] = (), padding: Sequence[str] = ()
+        self,
+        size: int,
+        language: str,
+        seed: int,
+        keep: Sequence[str] = (),
+        padding: Sequence[str] = (),
+        effort: str = STANDARD,
     ) -> None:
         self.size, self.language, self.seed = size, get_language(language), seed
         self.protection, self.padding = Protection(keep), padding
+        self.effort = effort if self.takes_effort else STANDARD
 
     @classmethod
     def works_in(cls, language: Language) -> bool:
@@ -108,7 +118,8 @@ class Threat(ABC):
         """The threat whose survivors this one starts from. `among` are the names of a check's threats."""
         sizes = (size for size in range(self.size - 1, 0, -1) if self.stepwise or f"{self.family}:{size}" in among)
         size = next(sizes, None)
-        return type(self)(size, self.language.code, self.seed, self.protection.keep, self.padding) if size else None
+        settings = self.language.code, self.seed, self.protection.keep, self.padding, self.effort
+        return type(self)(size, *settings) if size else None
 
 
 class SearchedThreat(Threat):

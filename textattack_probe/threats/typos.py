@@ -13,7 +13,7 @@ from textattack_probe.search_methods import LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.certifying import CertifyingSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
-from textattack_probe.task_names import CLASSIFIERS
+from textattack_probe.task_names import CLASSIFIERS, QUICK, THOROUGH
 from textattack_probe.text.spans import Columns, Edit, Span
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.threats.typo_rules import count_typos, is_one_typo, typos_at
@@ -25,6 +25,7 @@ from textattack_probe.victims.base import Victim
 _FIRST_EFFORT, _FURTHER_EFFORT = (200, 300), (140, 200)
 _COMBINED_EFFORT, _COMBINED_ATTEMPTS = 40, 400
 _ABSTENTION_EFFORT = 60
+_QUICKER = 4
 # What a certificate may cost: distinct inputs to the network, and characters of text.
 _CERTIFICATE_EFFORT, _LONGEST_CERTIFIED = 1500, 400
 
@@ -35,7 +36,7 @@ class Typos(SearchedThreat):
     None spells another word, a name or profanity, or alters a negation, a number or an address.
     """
 
-    family, version, sized = "typos", 2, True
+    family, version, sized, takes_effort = "typos", 2, True, True
     tasks = CLASSIFIERS
     remedy = ("restore",)
     training_remedy = ("augment",)
@@ -53,11 +54,16 @@ class Typos(SearchedThreat):
         return True
 
     def certifies(self, victim: Victim) -> bool:
-        return self.size == 1 and as_classifier(victim).narrows_inputs
+        return (
+            self.size == 1
+            and self.effort != QUICK
+            and (self.effort == THOROUGH or as_classifier(victim).narrows_inputs)
+        )
 
     @property
     def _effort(self) -> tuple[int, int]:
-        return _FIRST_EFFORT if self.size == 1 else _FURTHER_EFFORT
+        queries, inputs = _FIRST_EFFORT if self.size == 1 else _FURTHER_EFFORT
+        return (queries // _QUICKER, inputs // _QUICKER) if self.effort == QUICK else (queries, inputs)
 
     def _attack(self, victim: Victim, admitted: Admitted, search: Any, goal: str | None = None) -> ProbeAttack:
         edits = _AdmittedEdits(admitted, self.language)
@@ -79,7 +85,8 @@ class Typos(SearchedThreat):
         ]
         if self.certifies(victim):
             exhaustive = attack(CertifyingSearch(seed=self.seed))
-            stages.insert(1, Stage("exhaustive", exhaustive, _CERTIFICATE_EFFORT, certifies=True))
+            inputs = None if self.effort == THOROUGH else _CERTIFICATE_EFFORT
+            stages.insert(1, Stage("exhaustive", exhaustive, inputs, certifies=True))
         if self.size > 1:
             effort += _COMBINED_EFFORT
             combined = CombinationSearch(self.size, _COMBINED_ATTEMPTS, seed=self.seed)
@@ -105,7 +112,8 @@ class _AdmittedEdits(CharacterEdits):
 
     def can_list_every_edit(self, columns: Columns) -> bool:
         is_composed = all(unicodedata.is_normalized("NFC", text) for text in columns.values())
-        return is_composed and sum(map(len, columns.values())) <= _LONGEST_CERTIFIED
+        is_short = sum(map(len, columns.values())) <= _LONGEST_CERTIFIED
+        return is_composed and (is_short or self._admitted.threat.effort == THOROUGH)
 
     def every_edit_at(self, columns: Columns, column: str, at: int) -> Iterator[Edit]:
         threat = self._admitted.threat

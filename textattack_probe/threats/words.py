@@ -39,8 +39,8 @@ _LESS_LIKELY, _LEAST_LIKELY = 4.0, -10.0
 class Words(SearchedThreat):
     """K words swapped for others that the meaning guard takes to mean the same.
 
-    In English each is a synonym or a near word that is about as fluent. Elsewhere it keeps the part of speech, or in a language
-    without a tagger the class of its ending.
+    In English each is a synonym or a near word that is about as fluent. Elsewhere it keeps the part of speech, or in a
+    language without a tagger the class of its ending.
     """
 
     family, version, sized, expensive = "words", 2, True, True

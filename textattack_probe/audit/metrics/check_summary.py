@@ -117,7 +117,7 @@ def summarise_check(run: Run) -> CheckSummary:
         breaking_words=counted.breaking_words.most_common(_LISTED),
         errors=counted.errors.total(),
         error_messages=counted.errors.most_common(5),
-        warnings=list(check_warnings(plan, cases, false_alarms)),
+        warnings=list(check_warnings(plan, cases, false_alarms, has_gate=bool(gate))),
         attack_seconds=math.fsum(outcome.seconds for case in cases for outcome in case.outcomes.values()),
     )
 

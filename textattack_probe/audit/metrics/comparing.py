@@ -103,7 +103,7 @@ def comparable(base: Plan, other: Plan) -> list[str]:
 def _meaning(plan: Plan, threat: str) -> tuple[object, ...]:
     """What a threat's score depends on, besides the model and the rows."""
     padding = plan.padding if pads([threat]) else None
-    return plan.threats[threat]["version"], plan.language, plan.keep, padding
+    return plan.threats[threat]["version"], plan.threats[threat].get("effort"), plan.language, plan.keep, padding
 
 
 def compare(base: Run, other: Run) -> Comparison:

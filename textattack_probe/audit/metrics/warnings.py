@@ -11,7 +11,7 @@ from textattack_probe.audit.metrics.intervals import Score
 from textattack_probe.audit.metrics.outcomes import Case
 from textattack_probe.audit.storage.records import Gap, Plan
 from textattack_probe.labels import real_classes
-from textattack_probe.task_names import CLASSIFICATION, CONTAINS
+from textattack_probe.task_names import CLASSIFICATION, CONTAINS, QUICK
 from textattack_probe.utils.counting import counted
 
 _SMALL_SAMPLE = 100
@@ -48,14 +48,16 @@ def audit_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
             yield f"{spec} ran without the meaning guard, so some of its successes may have changed the true label."
 
 
-def check_warnings(plan: Plan, cases: Sequence[Case], false_alarms: Score | None) -> Iterator[str]:
-    yield from _about_any_run(plan, cases)
+def check_warnings(plan: Plan, cases: Sequence[Case], false_alarms: Score | None, *, has_gate: bool) -> Iterator[str]:
+    yield from _about_any_run(plan, cases, has_gate=has_gate)
     yield from _about_the_majority(plan, cases, None)
     if plan.detect:
         yield from _about_false_alarms(false_alarms)
     answers = {repr(answer) for case in cases if (answer := case.clean_outcome().clean_output) is not None}
     if len(answers) == 1 and len(cases) >= 5 and (len({case.group for case in cases}) > 1 or not plan.labelled):
         yield "The model gives every clean text the same answer. One that ignores its input also holds under attack."
+    if plan.effort == QUICK:
+        yield "--effort quick searches a quarter as long for typos, so their scores may be higher than standard ones."
     if plan.labels_only:
         yield "The model gives labels without scores, so the searches are partly blind. They find more with scores."
     if plan.labels_only and plan.thresholds:
@@ -80,10 +82,15 @@ def _about_false_alarms(rate: Score | None) -> Iterator[str]:
         yield f"It flags {rate.value:.0%} of the other rows. {trivial}"
 
 
-def _about_any_run(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
+def _about_any_run(plan: Plan, cases: Sequence[Case], *, has_gate: bool = False) -> Iterator[str]:
     yield from plan.notices
     count = len(cases)
-    if count < plan.examples:
+    if count < plan.examples and has_gate:
+        yield (
+            f"The gate was decided after {count} of {plan.examples} examples. Scores at such a stop lean towards its "
+            "verdict. For the full ones, run the same command without --stop-early."
+        )
+    elif count < plan.examples:
         yield f"The run is unfinished: {count} of {plan.examples} examples. Run the same command again to go on."
     if plan.labels and plan.labelled and plan.task == CLASSIFICATION:
         yield from _about_the_mapping(real_classes(plan.labels), cases)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from textattack_probe.errors import OutOfRequests
+from textattack_probe.task_names import STANDARD
 from textattack_probe.tasks import TASKS, Task
 from textattack_probe.text.answers import worst_case
 from textattack_probe.utils.records import Record
@@ -105,6 +106,11 @@ class Plan:
     def names(self) -> list[str]:
         """What each example gets one result for."""
         return list(self.threats or self.attacks)
+
+    @property
+    def effort(self) -> str:
+        """A threat that was searched with another than the standard one says so."""
+        return next((threat["effort"] for threat in self.threats.values() if "effort" in threat), STANDARD)
 
     @property
     def kind(self) -> Task:

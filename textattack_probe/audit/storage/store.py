@@ -40,6 +40,7 @@ _SETTINGS = {
     "seed": "--seed",
     "examples": "the number of examples",
     "threats": "the threats or their versions",
+    "effort": "--effort",
     "language": "--language",
     "language_supported": "--language",
     "keep": "--keep",
@@ -222,7 +223,8 @@ def open_run(folder: Path, plan: Plan) -> Run:
 def _settings(plan: Plan) -> dict[str, Any]:
     """As they would be read back, so tuples become lists. A threat's wording may change."""
     stored: dict[str, Any] = json.loads(json.dumps(asdict(plan)))
-    return stored | {"threats": {name: threat["version"] for name, threat in plan.threats.items()}}
+    versions = {name: threat["version"] for name, threat in plan.threats.items()}
+    return stored | {"threats": versions, "effort": plan.effort}
 
 
 def changed(folder: Path, subject: str) -> ProbeError:
