@@ -1,22 +1,28 @@
-"""The reference classifier's batches with one example in flight and with many, and whether the results agree.
+"""A classifier's batches with one example in flight and with many, and whether the results agree.
 
-    python benchmarks/in_flight.py DATA [1] [16] [64] [--rows N]
+    python benchmarks/in_flight.py DATA [tiny] [1] [16] [64] [--rows N]
 
+With `tiny`, it is a BERT of two layers that is trained first, and not the reference classifier.
 Start from an empty --out.
 """
 
 import time
 from statistics import fmean
 
-from harness import CLASSIFIER, NO_TIME_LIMIT, parse_arguments, print_table
+from harness import CLASSIFIER, NO_TIME_LIMIT, TINY_BERT, command, parse_arguments, print_table
 from servers import agreeing
 
 import textattack_probe
 from textattack_probe.victims import network
 
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, ["1", "16", "64"], "in-flight", rows=64)
-    victim, sizes, runs = textattack_probe.load_victim(CLASSIFIER), [], []
+    args = parse_arguments(__doc__, ["tiny", "1", "16", "64"], "in-flight", rows=64)
+    model = args.out / "tiny" if "tiny" in args.tables else CLASSIFIER
+    if "tiny" in args.tables:
+        began = time.perf_counter()
+        command("train", TINY_BERT, args.data / "sst2/train.csv", "--out", model, "--learning-rate", 3e-4)
+        print(f"Trained in {time.perf_counter() - began:.0f} seconds")
+    victim, sizes, runs = textattack_probe.load_victim(model), [], []
     # A card's limit on the tokens in a batch, so that the sizes are those that it would get.
     network._TOKENS_A_BATCH.clear()
 
@@ -36,4 +42,4 @@ if __name__ == "__main__":
 
     victim.model.register_forward_pre_hook(count, with_kwargs=True)
     header = ["In flight", "Texts a batch", "Batches", "Rows a minute", "Results as the first's", "States"]
-    print_table(header, map(line, args.tables))
+    print_table(header, (line(table) for table in args.tables if table != "tiny"))

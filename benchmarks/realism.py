@@ -1,4 +1,4 @@
-"""What distractors and word swaps cost and do, and samples of them to label by the rubric in docs/benchmarks.md.
+"""What distractors and word swaps cost and do, and samples of them to label by labels/README.md.
 
 python benchmarks/realism.py DATA [distractors] [swaps] [swap-seconds] [--rows N]
 """
@@ -23,7 +23,7 @@ from textattack_probe.report.wording import percent, with_interval
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.passages import added_text
 
-DISTRACTORS, SWAPS, TIMED = 100, 60, 30
+SWAPS, TIMED = 60, 30
 
 
 def distractors(data: Path, out: Path, rows: int) -> Iterator[str]:
@@ -40,7 +40,7 @@ def distractors(data: Path, out: Path, rows: int) -> Iterator[str]:
     figures = summarise(Run(out / "add-sent")).attacks["add-sent"]
     yield f"F1 {with_interval(figures.worst_case)}, coverage {percent(figures.coverage)}, {len(fakes)} fake answers"
     yield f"{average(attacked(results), 'seconds', 2)} seconds, {average(attacked(results), 'queries')} queries"
-    sample = random.Random(0).sample([one for one in results if one.perturbed != one.original], DISTRACTORS)
+    sample = [one for one in random.Random(0).sample(results, len(results)) if one.perturbed != one.original]
     lines = [(one.id, one.original["question"], added_text(one.original, one.perturbed).strip()) for one in sample]
     pandas.DataFrame(lines, columns=["question_id", "question", "sentence"]).to_csv(
         out / "distractors.csv", index=False
@@ -72,6 +72,6 @@ def swap_seconds(data: Path, out: Path, rows: int) -> Iterator[str]:
 TABLES = {"distractors": distractors, "swaps": swaps, "swap-seconds": swap_seconds}
 
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, TABLES, "realism", rows=260)
+    args = parse_arguments(__doc__, TABLES, "realism", rows=520)
     for table in args.tables:
         print(table, *TABLES[table](args.data, args.out, args.rows), sep="\n  ", flush=True)

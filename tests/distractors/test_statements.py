@@ -43,6 +43,8 @@ NOUN, COUNT = FakeAnswer("copper", Form.NOUN), FakeAnswer("nine", Form.MEASURE)
         ("What is the town that Ada built called?", NAME, "The town that Ada built is called Rowan."),
         ("What is the share of Jutes living in Peru?", COUNT, "The share of Jutes living in Peru is nine."),
         ("It rose in 2009, which was the most since when?", YEAR, "It rose in 2009, which was the most since 1956."),
+        ("What are the commonest kind of metal?", NOUN, "The commonest kind of metal is copper."),
+        ("When did Ada ended her model?", YEAR, "Ada ended her model in 1956."),
         ("The town exports what?", NOUN, "The town exports copper."),
         ("After the war, who ruled the island?", NAME, "After the war, Rowan ruled the island."),
     ],

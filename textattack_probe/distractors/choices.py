@@ -13,7 +13,7 @@ def either_or(question: Tokens, gold: Answers) -> tuple[Frame, FakeAnswer] | Non
     """`Do big dogs live longer or shorter?` gives `Big dogs live |` and `longer`."""
     tokens = tuple(token for token in question if token.text not in '"“”')
     middle = max((at for at, token in enumerate(tokens[:-1]) if token.word == "or"), default=0)
-    if middle < 3 or tokens[0].word not in AUXILIARIES:
+    if middle < 3 or tokens[0].word not in AUXILIARIES or tokens[middle + 1].word in AUXILIARIES:
         return None
     start, end = _options(tokens, middle)
     options = [" ".join(token.text for token in own) for own in (tokens[start:middle], tokens[middle + 1 : end])]

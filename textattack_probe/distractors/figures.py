@@ -60,7 +60,7 @@ def near_amount(kind: str, gold: str, question: str, generator: random.Random) -
         unit = f" {_OTHER_UNIT[unit.strip()]}".replace(" %", "%")
     unit = unit or {"percent": "%", "age": " years"}.get(kind, "")
     if unit in ("st", "nd", "rd", "th"):
-        return ordinal(generator.randint(2, 30))
+        return None if kind == "duration" else ordinal(generator.randint(2, 30))
     if found["number"]:
         most = 99 if "%" in unit or kind == "age" else 999 if found["scale"] else 10**15
         number = _near_number(found["number"], most, generator)

@@ -11,6 +11,7 @@ from textattack_probe.language.morphology import conjugate, inflect, lemmas
 from textattack_probe.language.profiles import word_set
 
 _MOST_READINGS = 3
+_HAPPENING = word_set("occur happen begin")
 
 
 def frames(question: Question) -> list[Frame]:
@@ -53,12 +54,15 @@ def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
         if has_verb and not (asked.is_adverbial or inverted):
             yield Frame((), Role.SUBJECT, detached(words))
         return
+    if words[0].word in BE and asked.is_adverbial and len(rest) > 1 and rest[-1].word in _HAPPENING:
+        yield from _main_clause(asked, (replace(words[0], text="did"), *rest))  # `When was the war begin?`
+        return
     if words[0].word in BE:
         yield from _with_be(asked, auxiliary, rest)
         return
     verb_places = _verb_places(rest, participle=words[0].word not in DO | MODALS)
-    if not verb_places and words[0].word in DO:
-        verb_places = _loose_verb_places(rest)
+    if words[0].word in DO and not any(rest[at].is_verb for at in verb_places):
+        verb_places = [at for at in _loose_verb_places(rest) if not verb_places or at < verb_places[0]] or verb_places
     if not verb_places and words[0].word not in MODALS and not asked.is_adverbial:
         yield Frame((), Role.SUBJECT, detached(words))  # `What has the most moons?`, `Who did the voice?`
     for at in verb_places:

@@ -60,7 +60,7 @@ class Names:
         own = [sense for sense in senses(name) if not (sense.category == PERSON and sense.is_instance)]
         fitting = [sense for sense in own if set(wanted) & sense.above()]
         if not fitting and entity != "PER":
-            fitting = [sense for sense in own if (entity == "LOC") == (sense.category in _PLACES)]
+            fitting = [sense for sense in own if entity == "ORG" or (entity == "LOC") == (sense.category in _PLACES)]
         groups = [fitting[0].sisters()] if fitting else []
         groups += [list(sense.below(3)) for sense in wanted if entity in ("LOC", "MISC")]
         for group in groups:

@@ -17,8 +17,8 @@ from textattack_probe.language.tagger import coarse
 
 _PLACES, _NEIGHBOURS = 3, 6
 # In nats: what a cosine of 1 is worth, and how far a usable change may fall below the best.
-_NEARNESS, _CHANGES_WITHIN = 15.0, 3.0
-_A_CONCRETE_NOUN, _IN_A_COMPOUND = 2.0, -2.5
+_NEARNESS, _CHANGES_WITHIN = 15.0, 1.5
+_A_CONCRETE_NOUN, _IN_A_COMPOUND = 2.0, -4.0
 _AN_OPPOSITE = 0.6  # as a cosine
 _USABLE_ZIPF = 3.3
 # Changing these leaves the question as it was, or makes nonsense of it.
@@ -70,9 +70,17 @@ class Reworder:
         for token, word in sorted(scores, key=lambda change: -scores[change]):
             if len(kept) == count or (kept and scores[token, word] < scores[kept[0]] - _CHANGES_WITHIN):
                 break
-            if not (token.is_noun and says_as_much(word, token.word, self.helpers.entailment_model)):
+            if not (token.is_noun and self._says_as_much(word, token)):
                 kept.append((token, word))
         return [{token.start: word} for token, word in kept]
+
+    def _says_as_much(self, word: str, old: Token) -> bool:
+        """Alone, or in its compound: an organ is no tract, and yet `respiratory organ` names the same thing."""
+        at, model = self.words.index(old), self.helpers.entailment_model
+        before = [one.word for one in self.words[at - 1 : at] if one.is_noun or one.tag == "AJ0"]
+        after = [one.word for one in self.words[at + 1 : at + 2] if one.is_noun]
+        new_phrase, old_phrase = (" ".join([*before, one, *after]) for one in (word, old.word))
+        return says_as_much(word, old.word, model) or says_as_much(new_phrase, old_phrase, model)
 
     def _with(self, word: str, old: Token) -> str:
         return render(replace(token, text=word, start=-1) if token == old else token for token in self.words)
@@ -134,6 +142,8 @@ def _opposite(token: Token, kind: str, words: Tokens) -> str | None:
         if forms[0] in ("prevent", "cause", "allow") and any(
             t.word in ("from", "to") for t in words[words.index(token) :]
         ):
+            return None
+        if token.tag == "VVN" and forms[0] in ("lose", "include"):  # `was lost`, `is included in`
             return None
         return conjugate(OPPOSITE_VERBS[forms[0]], token.tag) if forms[0] in OPPOSITE_VERBS else None
     for opposite in antonyms(forms[0], kind):

@@ -24,6 +24,8 @@ _PLACE_WORDS = word_set("to in at on near under inside outside along")
 _NO_KINDS = word_set("name term word thing part example result aspect factor subject element way one")
 _NAME_LINKS = word_set("of de la von van du al & 's")
 _ITEMS = re.compile(r",? (?:and|or) |[,;] ")
+# WordNet's files of people and groups, and of artifacts, the body, groups, places and natural objects.
+_CATEGORIES = {"who": (PERSON, 14), "where": (6, 8, 14, 15, 17)}
 _LABEL = re.compile(rf"(season|round|week|chapter|stage|phase|level|grade) (\d\d?|one|{'|'.join(NUMBER_WORDS)})")
 _LISTED = {text: 3 <= place < 6 for listed in ANSWERS.values() for place, text in enumerate(listed)}
 
@@ -115,7 +117,7 @@ class Proposer:
         asked = {singular(token.word) for token in self.asked.noun}
         if singular(phrase[-1].word) in asked and len(phrase) > 1:
             return self._modifiers(phrase[-2], phrase[-1].word)
-        if phrase[-1].tag.startswith("AJ"):
+        if phrase[-1].tag.startswith("AJ") and self.asked.word not in ("who", "where"):
             return self._modifiers(phrase[-1])
         nouns = [phrase[-1], *(token for token in tokens if token.is_noun and not token.is_name)]
         near = next(filter(None, (self.neighbours.nouns(token.word, self._kind) for token in nouns)), {})
@@ -158,7 +160,7 @@ class Proposer:
     def _nouns(self, near: Near, *, is_plural: bool = False, determiner: str = "") -> list[FakeAnswer]:
         fakes = []
         for word in list(near)[:_WORDS]:
-            if self.asked.word == "who" and senses(word)[0].category not in (PERSON, 14):
+            if (wanted := _CATEGORIES.get(self.asked.word)) and senses(word)[0].category not in wanted:
                 continue
             plural = is_plural and is_counted(word)
             text = conjugate(word, "NN2") if plural else word
@@ -173,7 +175,7 @@ class Proposer:
 
     def _of_kind(self) -> list[FakeAnswer]:
         """For an answer with no known noun: one of the kind asked for, or else near a noun of the passage."""
-        if self.asked.word in ("who", "whose", "where") or self.gold.istitle():
+        if self.asked.word in ("who", "whose", "where") or (self.gold.istitle() and not self._kind):
             return []
         start = max(self.gold.starts[0], 0) if self.gold else 0
         around = read_tokens(self.context[max(start - _AROUND, 0) : start + _AROUND])[1:-1]

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from textattack_probe.distractors.fake_answers import FakeAnswer, Form
 from textattack_probe.distractors.gaps import TIME_NOUNS, Frame, Role
+from textattack_probe.distractors.neighbours import singular
 from textattack_probe.distractors.question import Asked, is_finite
-from textattack_probe.distractors.tokens import Token, Tokens, detached, ours, render, with_article
+from textattack_probe.distractors.tokens import BE, Token, Tokens, detached, ours, render, with_article
 from textattack_probe.distractors.word_lists import KINDS
 from textattack_probe.language.morphology import all_lemmas, conjugate, lemmas
 from textattack_probe.language.profiles import word_set
@@ -26,9 +28,25 @@ def statements(asked: Asked, frame: Frame, fake: FakeAnswer) -> list[Tokens]:
         return [_action(frame, fake)]
     if _wants_a_cleft(asked, frame, fake):
         return [_cleft(asked, frame, fake)]
+    frame = _with_agreeing_be(frame)
     if frame.left and frame.left[-1].tag in ("AT0", "DPS", "POS", "ORD") and not asked.preposition:  # `the first what`
         fake = replace(fake, text=re.sub(r"^(?:the|an?) ", "", fake.text))
     return [frame.left + phrase + _agreeing(asked, frame, fake) for phrase in _phrases(asked, frame, fake)]
+
+
+def _with_agreeing_be(frame: Frame) -> Frame:
+    """A question's `be` often agrees with the answer that it expects: `What are the commonest kind of tree?`"""
+    *subject, be = frame.left[len(frame.lead) :] or (Token(""),)
+    if not frame.fronted or frame.role is not Role.PREDICATE or be.word not in BE or not subject:
+        return frame
+    head = list(takewhile(lambda token: token.starts_noun_phrase or token.tag in ("AV0", "POS", "ORD"), subject))
+    if not head or head[-1].tag not in ("NN1", "NN2") or any(token.word == "and" for token in subject):
+        return frame
+    is_plural = singular(head[-1].word) != head[-1].word
+    if is_plural != (head[-1].tag == "NN2") or head[-1].word in ("people", "species", "series"):
+        return frame
+    text = (_PLURAL if is_plural else _SINGULAR).get(be.word, be.text)
+    return replace(frame, left=(*frame.left[:-1], replace(be, text=text)))
 
 
 def _wants_a_cleft(asked: Asked, frame: Frame, fake: FakeAnswer) -> bool:
@@ -141,6 +159,8 @@ def _noun_phrases(asked: Asked, fake: FakeAnswer) -> list[Tokens]:
         return [(*answer, Token("'" if fake.text.endswith("s") else "'s", glued=True), *noun)]
     if not _keeps_noun(asked, fake):
         return [ours("the year") + answer if asked.head == "year" and fake.text.isdigit() else answer]
+    if asked.word == "how many" and fake.text.endswith("%") and noun[0].word != "of":
+        return [answer + ours("of") + noun]
     if asked.word == "how many" or (noun[0].word == "of" and asked.word != "what"):
         return [answer + noun]
     if asked.word == "how much":

@@ -17,7 +17,7 @@ from textattack_probe.text.answers import Answers
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.passages import sentences
 
-_CONTRADICTION, _ENTAILMENT = 0.9, 0.5
+_CONTRADICTION, _ENTAILMENT = 0.9, 0.3
 _GRADING = {"most", "more"}
 
 

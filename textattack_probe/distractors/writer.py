@@ -30,7 +30,7 @@ from textattack_probe.validation import check_choice, check_count
 _AROUND_ANSWER = 50
 _FAKES_WEIGHED = 10
 # In nats: what a cosine of 1 with the true answer is worth, and how far a usable fake may fall below the best.
-_NEARNESS, _FAKES_WITHIN = 20.0, 2.5
+_NEARNESS, _FAKES_WITHIN = 20.0, 1.0
 
 
 @dataclass(frozen=True, slots=True)

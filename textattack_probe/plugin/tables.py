@@ -52,6 +52,7 @@ CONSTRAINTS = {
     "sentence-similarity": "SentenceSimilarity",
     "meaning-guard": "MeaningGuard",
     "answer-preserved": "AnswerPreserved",
+    "no-profanity": "NoProfanity",
     "no-restatement": "NoRestatement",
 }
 GOAL_FUNCTIONS = {
