@@ -44,11 +44,15 @@ class Alterer:
         is_last_resort = not words
         if is_last_resort:
             names = renamer.other_names(last_resort=True)
-            words = [{}] if names or any(map(self._near_number, self.essential)) else reworder.unrelated(count)
+            words = [{}] if names or any(map(self._near_number, self.essential)) else []
         return [
             {**self._numbers(in_words=is_last_resort), **renamer.renamed(names, turn), **change}
             for turn, change in enumerate(islice(cycle(words), count))
         ]
+
+    def unrelated(self, count: int) -> list[Alteration]:
+        """For a question that all of those leave as it was."""
+        return Reworder(self.words, self.essential, self.context, self.helpers).unrelated(count)
 
     def _is_a_label(self, token: Token) -> bool:
         """A number that says which one is meant: `in 1850`, `season six`."""

@@ -69,7 +69,7 @@ def near_amount(kind: str, gold: str, question: str, generator: random.Random) -
     elif found["word"].lower() == "half":
         return f"{generator.randint(10, 90)}%"
     else:
-        number = generator.choice(NUMBER_WORDS)
+        number = str(generator.randint(2, 90)) if "%" in unit else generator.choice(NUMBER_WORDS)
         unit += "s" * (found["word"].lower() == "one" and unit[-1:].isalpha())
     return f"{found['sign']}{number}{found['scale'] or ''}{unit}"
 

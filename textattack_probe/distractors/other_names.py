@@ -10,7 +10,9 @@ from textattack_probe.distractors.helpers import Helpers
 from textattack_probe.distractors.names import Names, changes_well, is_a_kind, takes_an_article
 from textattack_probe.distractors.tokens import Token, Tokens, render
 from textattack_probe.distractors.word_lists import NEAR
+from textattack_probe.language.profiles import word_set
 
+_SMALL_WORDS = word_set("a an the of in on to for and 's de la von van du al")
 _RESERVED = 6  # of one name's replacements, which no other name may get
 
 
@@ -82,7 +84,7 @@ def _names(words: Tokens, kinds: dict[Token, str]) -> list[Tokens]:
         last = words.index(names[-1][-1]) if names else -1
         between = words[last + 1 : at]
         is_of = [one.word for one in between] == ["of"] and between[0].start >= 0 and is_a_kind(words[last].text)
-        if names and (is_of or all(one.text.lstrip("'").isalpha() and kinds.get(one, "O") != "O" for one in between)):
+        if names and (is_of or all(one.word in _SMALL_WORDS and kinds.get(one, "O") != "O" for one in between)):
             names[-1] += words[last + 1 : at + 1]
         else:
             names.append((token,))

@@ -52,6 +52,7 @@ class Reworder:
     def unrelated(self, count: int) -> list[dict[int, str]]:
         """The last resort: the rarest noun becomes whichever of some plain nouns fits best."""
         nouns = [token for token in self.words if token.start >= 0 and token.is_noun and token.text.isalpha()]
+        nouns = [token for token in nouns if not ENGLISH.is_stop_word(token.word)]
         if not (token := min(nouns, key=lambda token: zipf(token.word, "en"), default=None)):
             return []
         plain = PARTS["things"] if is_counted(singular(token.word)) else ANSWERS["noun"]

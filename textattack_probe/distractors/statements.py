@@ -164,7 +164,7 @@ def _noun_phrases(asked: Asked, fake: FakeAnswer) -> list[Tokens]:
     if asked.word == "how many" or (noun[0].word == "of" and asked.word != "what"):
         return [answer + noun]
     if asked.word == "how much":
-        return [answer + noun[1:] if noun[0].word == "money" else answer + ours("of") + noun]
+        return [answer + noun[1:] if noun[0].word == "money" else answer + ours("of" * (noun[0].word != "more")) + noun]
     if noun[0].word == "of":
         return [answer + ours(", one") + noun + ours(",")]
     core, rest = noun[: len(asked.core)], noun[len(asked.core) :]

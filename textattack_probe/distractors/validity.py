@@ -109,6 +109,7 @@ def _in_place_of(old: str, new: list[str], question: str, sentence: str) -> list
 
 def _beside(word: str, text: str) -> set[tuple[int, str]]:
     words = ["", *WORD.findall(plain(text).replace("'s", "")), ""]
+    words = ["many" if one[:1].isdigit() or one in ENGLISH.number_words else one for one in words]
     places = (at for at, one in enumerate(words) if one == word)
     return {(side, words[at + side][:4]) for at in places for side in (-1, 1) if words[at + side]}
 

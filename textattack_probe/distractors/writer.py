@@ -72,14 +72,13 @@ class DistractorWriter:
         if not (answered := self._answered(plain, context, gold, generator)):
             return []
         statement, fakes = answered
-        changes = self._alterer(plain, statement, fakes[0], context, generator).alterations(self.count)
-        # Each round pairs every change with another fake answer, so that the first few candidates differ in both.
-        pairs = (
-            (changes[n], fakes[(n + turn) % len(fakes)]) for turn, n in product(range(len(fakes)), range(len(changes)))
-        )
-        written = dict.fromkeys(render(_altered(statement.tokens(fake), change)) for change, fake in pairs)
-        valid = (text for text in written if not gold.occur_in(text) and differs_from(question, text))
-        return [text for text in valid if not adds_profanity(question, text, "en")][: self.count]
+        alterer = self._alterer(plain, statement, fakes[0], context, generator)
+        for changes in (alterer.alterations, alterer.unrelated):
+            written = _paired(statement, changes(self.count), fakes)
+            valid = (text for text in written if not gold.occur_in(text) and differs_from(question, text))
+            if decent := [text for text in valid if not adds_profanity(question, text, "en")]:
+                return decent[: self.count]
+        return []
 
     def _alterer(
         self, question: str, statement: _Statement, fake: FakeAnswer, context: str, generator: random.Random
@@ -140,6 +139,13 @@ class DistractorWriter:
         )
         text = left + context[start : start + len(gold) + _AROUND_ANSWER]
         return self._helpers.entities.kinds(text, [(len(left), len(left) + len(gold))])[0]
+
+
+def _paired(statement: _Statement, changes: list[Alteration], fakes: list[FakeAnswer]) -> list[str]:
+    """Each round pairs every change with another fake answer, so that the first few sentences differ in both."""
+    turns = product(range(len(fakes)), enumerate(changes))
+    pairs = ((change, fakes[(number + turn) % len(fakes)]) for turn, (number, change) in turns)
+    return list(dict.fromkeys(render(_altered(statement.tokens(fake), change)) for change, fake in pairs))
 
 
 def _fitted(new: str, old: Token) -> str:

@@ -109,7 +109,7 @@ def _read_verdicts(path: Path, keys: set[str]) -> dict[str, bool]:
     for record in table.records:
         key, verdict = (text_of(table, record, column).strip().lower() for column in columns)
         place = f"{path}, {record.place}"
-        if key not in keys:
+        if key not in keys and (key or verdict):  # A row with neither is somebody's note.
             raise ProbeError(f"{place}: the key {key!r} is of no success of this run. Is it another run's file?")
         if (accepted := is_accepted(verdict, place)) is not None and verdicts.setdefault(key, accepted) != accepted:
             raise ProbeError(f"{place}: an earlier row gives the same text the opposite verdict.")
