@@ -65,8 +65,8 @@ def load_victim(
             docs/endpoints.md has them all.
 
     Example:
-        victim = load_victim("my-filter", threshold={"toxicity": 0.3})
-        victim = load_victim("openai:my-model", base_url=url, prompt="Spam or ham? {text}", labels=["ham", "spam"])
+        victim = load_victim("my-model", threshold={"negative": 0.3})
+        print(victim.labels, victim(["A warm, funny film."]))
     """
     if task is not None:
         check_choice("task", task, (CLASSIFICATION, QUESTION_ANSWERING))

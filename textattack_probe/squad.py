@@ -1,4 +1,8 @@
-"""Files for question answering: the released adversarial format, its scorer, and the review by people."""
+"""Files for question answering: the released adversarial format, its scorer, and the review by people.
+
+Example:
+    print(score(load_victim("my-reader"), "questions.json").clean_f1)
+"""
 
 import os
 from collections import defaultdict

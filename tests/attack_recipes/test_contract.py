@@ -21,7 +21,9 @@ RELEASED = Path(__file__).with_name("released-results.json")
 TINY_BERT = Path(__file__).parents[1] / "defenses/format-1/stack/undefended"
 BUDGET = 300
 HEAD_START = 1.8  # for one class, without which almost any edit flips a random network
-NEEDS_HELPERS = {"probe-word", "probe-word-pos", "add-sent", "add-one-sent", "add-sent-mod", "add-sent-diverse"}
+# Their sentences or their searches changed in 0.3.0, and so did the others' candidates unless profanity is allowed.
+REWRITTEN = ["add-sent", "add-one-sent", "add-sent-mod", "add-sent-diverse", "add-any-guided", "probe-min-edit"]
+NEEDS_HELPERS = {"probe-word", "probe-word-pos"}
 
 
 def overlap_reader(pairs):
@@ -52,10 +54,10 @@ def victim_and_examples(name):
     return load_victim(overlap_reader, task="question-answering"), rows
 
 
-def results_of(name, order=list):
+def results_of(name, order=list, **options):
     register()
     victim, examples = victim_and_examples(name)
-    attack = pkgutil.resolve_name(textattack.attack_args.ATTACK_RECIPE_NAMES[name]).build(victim)
+    attack = pkgutil.resolve_name(textattack.attack_args.ATTACK_RECIPE_NAMES[name]).build(victim, **options)
     attack.goal_function.query_budget = BUDGET
     assert isinstance(attack, textattack.Attack)
     results = []
@@ -71,7 +73,21 @@ def results_of(name, order=list):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in NEEDS_HELPERS)) for name in RECIPES]
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name in NEEDS_HELPERS))
+        for name in RECIPES
+        if name not in REWRITTEN
+    ],
 )
 def test_a_recipe_gives_its_released_results_in_any_order(name):
-    assert results_of(name, reversed) == json.loads(RELEASED.read_text())[name]
+    options = {"allow_profanity": True} if name in ("probe-char", *NEEDS_HELPERS) else {}
+    assert results_of(name, reversed, **options) == json.loads(RELEASED.read_text())[name]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", REWRITTEN)
+def test_a_rewritten_recipe_gives_the_same_results_in_any_order(name):
+    results, released = results_of(name), json.loads(RELEASED.read_text())[name]
+    assert results == results_of(name, reversed)
+    assert all(new[3] > 1 for new, old in zip(results, released, strict=True) if old[3] > 1)

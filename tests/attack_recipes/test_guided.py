@@ -11,6 +11,7 @@ from textattack_probe.defenses import ExplicitDefense
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of, new_text
 from textattack_probe.victims import TransformerClassifier
+from textattack_probe.victims.reader import Prediction
 
 QUESTION = {"question": "When did Ada move to Paris with her two sons?", "context": "Ada moved to Paris in 1850."}
 
@@ -94,6 +95,7 @@ def test_every_decoy_keeps_the_rules_and_the_effort():
         assert attack.attack({"question": question, "context": context}, example.truth).num_queries == 31
         for added in (text.removeprefix(context) for text in seen[1:]):
             assert len(added.split()) <= 10
+            assert not re.search(r"\b(\w+ \w+) .*\b\1\b", added)
             assert not example.truth.occur_in(added)
             assert LCSseq.similarity(*(re.findall(r"[\w'’-]+", text.lower()) for text in (question, added))) <= 3
 
@@ -108,3 +110,15 @@ def test_a_question_whose_every_start_restates_it_is_still_attacked():
     example = {"question": "What type of boat is the vessel type below?", "context": "Below lies a ferry."}
     attack = AddAnyGuided.build(lambda question, context: "ferry" if context.endswith("ferry.") else "raft")
     assert attack.attack(example, ["ferry"]).perturbed_result.output == "raft"
+
+
+def test_a_confident_reader_is_climbed_by_the_weight_of_the_added_words():
+    wanted = ["Paris", "sons", "when", "because"]
+
+    def reader(question, context):
+        found = sum(word in context.removeprefix(QUESTION["context"]).split() for word in wanted)
+        answer = "1999" if found == len(wanted) else "1850"
+        return Prediction(((answer, 1.0),), start_probabilities=((len(context) - 1, 10.0 ** (found - 9)),))
+
+    results = [AddAnyGuided.build(reader, seed=seed).attack(QUESTION, "1850") for seed in range(10)]
+    assert sum(result.perturbed_result.f1 == 0 for result in results) >= 5

@@ -104,7 +104,7 @@ def check(
         model_options: As for `load_victim`, such as `prompt` and `base_url`.
 
     Example:
-        run = check(predict, [("A warm, funny film.", 1)], threats=["typos:1"], fail_under=0.5)
+        run = check("my-model", [("A warm, funny film.", 1)], threats=["typos:1"], fail_under=0.5)
         print(run.verdict, run.summary.threats["typos:1"].value)
     """
     thresholds, cluster = gate.parse_thresholds(fail_under), Cluster(workers, ray_address, concurrency, max_requests)

@@ -36,8 +36,8 @@ class AddAny(ProbeRecipe):
         """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
 
         Example:
-            attack = AddAny.build(load_victim("my-reader"), num_words=5)
-            print(attack.attack({"question": question, "context": passage}, ["1850"]))
+            attack = AddAny.build(load_victim("my-reader"), num_words=2, epochs=1)
+            print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
         """
         words = AddWords(
             num_words=num_words,

@@ -30,8 +30,8 @@ class AddAnyGuided(ProbeRecipe):
         """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
 
         Example:
-            attack = AddAnyGuided.build(load_victim("my-reader"), effort=80)
-            print(attack.attack({"question": question, "context": passage}, ["1850"]))
+            attack = AddAnyGuided.build(load_victim("my-reader"), effort=40)
+            print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
         """
         return cls(
             goal_function=LowerF1(model_wrapper, max_f1=max_f1),

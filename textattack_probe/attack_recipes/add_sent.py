@@ -40,7 +40,7 @@ class AddSent(ProbeRecipe):
 
         Example:
             attack = AddSent.build(load_victim("my-reader"), position="first")
-            print(attack.attack({"question": question, "context": passage}, ["1850"]))
+            print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
         """
         distractors = AddDistractor(
             position=cls._position if position is None else position,

@@ -33,7 +33,7 @@ class ProbeDisguise(ProbeRecipe):
         """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
 
         Example:
-            attack = ProbeDisguise.build(load_victim("my-filter"), kinds=["leetspeak", "spaced"], keep="STOP")
+            attack = ProbeDisguise.build(load_victim("my-model"), kinds=["leetspeak", "spaced"], keep="STOP")
             print(attack.attack("Claim your free prize, or text STOP", 1))
         """
         return cls(

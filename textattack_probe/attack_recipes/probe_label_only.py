@@ -31,7 +31,7 @@ class ProbeLabelOnly(ProbeRecipe):
         """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
 
         Example:
-            attack = ProbeLabelOnly.build(load_victim("http://127.0.0.1:8000/predict", labels=["ham", "spam"]))
+            attack = ProbeLabelOnly.build(lambda texts: [int("prize" in text) for text in texts])
             print(attack.attack("Claim your free prize today", 1))
         """
         return cls(

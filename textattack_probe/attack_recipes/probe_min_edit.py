@@ -17,7 +17,7 @@ class ProbeMinEdit(ProbeRecipe):
         cls,
         model_wrapper: Any,
         *,
-        effort: int = 200,
+        effort: int = 120,
         max_edits: int = 10,
         alphabet: str | None = None,
         ranking: str | None = None,

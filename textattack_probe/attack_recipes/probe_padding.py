@@ -32,7 +32,7 @@ class ProbePadding(ProbeRecipe):
         """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
 
         Example:
-            attack = ProbePadding.build(load_victim("my-filter"), sentences="messages.csv", exclude="spam")
+            attack = ProbePadding.build(load_victim("my-model"), sentences=["See you at noon."], max_words=8)
             print(attack.attack("Claim your free prize today", 1))
         """
         padding = AddPadding(

@@ -1,6 +1,6 @@
 """A check's threats on one example: the attacks run cheapest first, until one breaks it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +12,13 @@ from textattack_probe.audit.trial import VERIFIED_A_STAGE, Trial, most_queries
 from textattack_probe.errors import describe_error
 from textattack_probe.labels import abstain_class
 from textattack_probe.text.attacked import new_text
+from textattack_probe.text.spans import Columns
 from textattack_probe.threats import threat_named
 from textattack_probe.threats.base import MOST_VARIANTS, Admitted, SampledThreat, SearchedThreat, Stage, Threat
 from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim
 
-REPLAY = "replay"
+REPLAY, SHARED = "replay", "shared"
 
 
 class ThreatRunner:
@@ -91,7 +92,7 @@ class ThreatRunner:
         if weaker:
             trial.go_on_from(known[weaker.name])
         try:
-            trial.budget.within_time(lambda: self._try(trial, job))
+            trial.budget.within_time(lambda: self._try(trial, job, known))
         except TimedOut:
             trial.budget.limit = Gap.TIME
         except Exception as error:
@@ -102,7 +103,7 @@ class ThreatRunner:
         known[threat.name] = result
         return result
 
-    def _try(self, trial: Trial, job: Job) -> None:
+    def _try(self, trial: Trial, job: Job, known: dict[str, Result]) -> None:
         threat = trial.threat
         if not (self.plan.language_supported and threat.can_attack(trial.clean.original)):
             trial.gap = Gap.UNTRIED
@@ -112,6 +113,9 @@ class ThreatRunner:
             for hint in job.hints:
                 if hint.threat == threat.name and not trial.is_broken:
                     trial.verify(REPLAY, hint.perturbed)
+            for text in _failures(known.values()):
+                if not trial.is_broken:
+                    trial.verify(SHARED, text)
             self._search(trial)
 
     def _search(self, trial: Trial) -> None:
@@ -126,6 +130,11 @@ class ThreatRunner:
                 trial.search(stage, edited if stage.continues else trial.clean.original)
             except Exception as error:  # A later attack may still break the example, and so decide it.
                 trial.gap, trial.error = Gap.after(error), describe_error(error)
+
+
+def _failures(results: Iterable[Result]) -> Iterator[Columns]:
+    """The sampled texts that were answered wrongly. A slip of `noise` may be a typo that a search would miss."""
+    return (variant["perturbed"] for result in results for variant in result.variants if not variant["score"])
 
 
 def _with_costs_of(result: Result, unstored: Result) -> Result:

@@ -18,6 +18,7 @@ from textattack_probe.defenses.base import Defense
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.memory import Outputs, remembering
 from textattack_probe.labels import abstain_class
+from textattack_probe.search_methods.base import Stop
 from textattack_probe.tasks.base import Output
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import character_edits, word_edits
@@ -82,6 +83,7 @@ class Trial:
         self.gap: Gap | None = None
         self.error: str | None = None
         self.last_attack = ""
+        self._out_of_reach = False
         self._variants: list[Finding] = []
         self._tricks: dict[str, Finding] = {}
         self._passes = victim.meter.passes
@@ -99,6 +101,10 @@ class Trial:
     @property
     def has_abstained(self) -> bool:
         return self.worst.output == abstain_class(self.plan.labels)
+
+    @property
+    def _is_defended(self) -> bool:
+        return isinstance(without_decision(self.victim), Defense)
 
     def _is_wrong(self, finding: Finding) -> bool:
         return finding.score == 0 and finding.output != abstain_class(self.plan.labels)
@@ -136,6 +142,9 @@ class Trial:
             self.covered = True
 
     def search(self, stage: Stage, start: Columns) -> None:
+        # A defense can make a text look out of reach to one search and not to another.
+        if stage.in_reach_only and self._out_of_reach and not self._is_defended:
+            return
         self.last_attack = stage.name
         if self._has_spent(stage.effort):
             return
@@ -143,6 +152,7 @@ class Trial:
             outcome = self.budget.attack(stage.attack, start, self.truth, partial(self._observe, stage))
         if isinstance(outcome, ProbeResult) and outcome.search:
             self.covered |= outcome.search.covered
+            self._out_of_reach = outcome.search.stop == Stop.OUT_OF_REACH
             self.certified = outcome.search.certified if stage.certifies else None
             self._tricks |= {kind: self._claimed(kind, result) for kind, result in outcome.search.by_kind.items()}
         claimed = self._claimed(stage.name, outcome.perturbed_result)
@@ -195,9 +205,7 @@ class Trial:
         """A corrector sends many candidates to the network as one input, and they count as one."""
         if effort is None:
             return False
-        capped = (
-            not isinstance(without_decision(self.victim), Defense) and self._candidates >= _QUERIES_AN_INPUT * effort
-        )
+        capped = not self._is_defended and self._candidates >= _QUERIES_AN_INPUT * effort
         # A defense that averages over readings makes many outputs of a few inputs.
         return capped or min(len(self._distinct), len(self._network_outputs) or math.inf) >= effort
 

@@ -42,7 +42,7 @@ class RestoreDefense(CorrectingDefense):
         abstain_within: Abstain if a reading that is at most this many powers of ten less likely gets another answer.
 
     Example:
-        defense = RestoreDefense(load_victim("my-model"), training_texts)
+        defense = RestoreDefense(load_victim("my-model"), ["a warm film", "a cold film"])
         assert defense.correct("a t3rrible, w0eful fi lm") == "a terrible, woeful film"
     """
 

@@ -1,6 +1,7 @@
 """A fake answer among the question's words, in an order that states nothing."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from textattack_probe.distractors.answer_types import answer_type
@@ -13,6 +14,7 @@ from textattack_probe.text.changes import WORD
 
 _LONGEST_RUN = 3
 _LINKS = ("in", "by", "of", "was", "is", "to", "called", "because", "the", "as")
+_OTHER_KINDS = ("name", "noun", "noun-phrase", "adjective", "verb", "year")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,8 @@ class Decoys:
         question = question[:LONGEST_QUESTION]
         words = WORD.findall(question)
         self.asked = [word for word in words if plain(word) not in WH_WORDS | DO and not gold.occur_in(word)]
-        self.links = _LINKS if language == "en" else sorted(self.language.stop_words)
+        self.links = list(_LINKS if language == "en" else sorted(self.language.stop_words))
+        self.links += [plain(word) for word in words if plain(word) in WH_WORDS and not gold.occur_in(word)]
         parsed = parse_question(read_tokens(question, context)) if language == "en" else None
         asked = parsed.asked if parsed else Asked("what")
         # Trying each kind of name costs less than a tagger's opinion.
@@ -46,6 +49,9 @@ class Decoys:
         fakes = [fake for kind in kinds for fake in fake_answers(kind, gold, context, "diverse", generator)]
         fakes = fakes or fake_answers("name", gold, context, "diverse", generator)
         self.fakes = [fake.text for fake in fakes if len(fake.text.split()) <= length]
+        # The reader may expect another kind of answer than we do.
+        others = [fake for kind in _OTHER_KINDS for fake in fake_answers(kind, gold, context, "diverse", generator)[:3]]
+        self.other_fakes = [fake.text for fake in others if len(fake.text.split()) <= length] or self.fakes
 
     def fresh(self) -> Decoy:
         """Short runs of the question, the last run first."""
@@ -68,7 +74,8 @@ class Decoys:
         generator, around = self.generator, list(decoy.around)
         at, change = generator.randint(0, len(around)), generator.random()
         if change < 0.25:
-            return self._fitted(replace(decoy, fake=generator.choice(self.fakes)))
+            fakes = self.fakes if change < 0.15 else self.other_fakes
+            return self._fitted(replace(decoy, fake=generator.choice(fakes)))
         if change < 0.4:
             return replace(decoy, place=at)
         size = generator.randint(1, _LONGEST_RUN)
@@ -87,7 +94,14 @@ class Decoys:
         return self._fitted(replace(decoy, around=tuple(around)))
 
     def _fitted(self, decoy: Decoy) -> Decoy:
-        around, place = list(decoy.around), min(decoy.place, len(decoy.around))
+        """Within the length, and with no word more often than the question has it."""
+        left = Counter(map(plain, self.asked)) | Counter(self.links)
+        around, place = [], 0
+        for at, word in enumerate(decoy.around):
+            left[plain(word)] -= 1
+            if left[plain(word)] >= 0:
+                around.append(word)
+                place += at < decoy.place
         while len(around) + len(decoy.fake.split()) > self.length:
             around.pop(at := self.generator.randrange(len(around)))
             place -= at < place

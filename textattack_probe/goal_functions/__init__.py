@@ -1,4 +1,9 @@
-"""What counts as fooling a model."""
+"""What counts as fooling a model.
+
+Example:
+    goal = Misclassification(load_victim("my-model"), target_class="negative")
+    print(ProbeAttack(goal, [], Typos(), AttentionRankedSearch()).attack("A warm, funny film.", 1))
+"""
 
 from textattack_probe.goal_functions.abstention import Abstention
 from textattack_probe.goal_functions.label_change import LabelChange

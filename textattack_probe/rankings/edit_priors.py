@@ -1,4 +1,4 @@
-"""A first guess at which character edits hurt most, from one gradient."""
+"""Guesses at which character edits hurt most, from the gradients at a text and at its closest attempts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,14 +8,15 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from textattack_probe.rankings.white_box import by_word
 from textattack_probe.text.spans import Edit, Span
-from textattack_probe.victims.classifier import Classifier, Objective
+from textattack_probe.victims.classifier import Classifier, Objective, Trace
 
 # A confident model's gradient says little. With the embeddings scaled down it is less sure, and says more.
-_SCALE = 0.6
+_SCALE, _ATTEMPT_SCALE = 0.45, 0.7
 _REACH = 40
-# Fitted on all single edits of SST-2's development rows 400 to 540, which no benchmark of this search uses.
-_ATTENTION, _NORM, _SUPPORT, _LOCAL, _PULL, _STRONGEST_PULL = 1.4, 2.6, 7.0, 3.0, 2.6, 8.0
-_A_TOKEN, _REMOVES, _ONE_TOKEN = -0.45, 1.4, 1.0
+# Fitted on all single typos of the hardest rows of benchmarks/exact/sst2-fit.csv, with embeddings of this length.
+_LENGTH = 1.2
+_ATTENTION, _NORM, _SUPPORT, _LOCAL, _A_BROKEN_TOKEN, _REMOVES = 0.8, 3.5, 5.2, 0.7, 0.7, -0.6
+_A_TOKEN, _PULL, _STRONGEST_PULL, _FIRST_PULL = -0.3, 2.7, 10.0, 10.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,21 +26,24 @@ class Guess:
     edit: Edit
     slot: int
     promise: float
+    added: tuple[int, ...] = ()  # the tokens that it makes
+    pull: float = 0.0  # their part of the promise
 
 
 class GradientPrior:
     """Favours edits that break the tokens which support the answer, into few tokens that pull against it."""
 
     def __init__(self, victim: Classifier, columns: Mapping[str, str], margin: Objective) -> None:
-        self.victim, self.columns = victim, columns
+        self.victim, self.columns, self.margin = victim, columns, margin
         trace = victim.trace(columns, margin, (_SCALE,))
-        self.tokens = trace.tokens
-        gradient = trace.embedding_gradient * torch.tensor([token is not None for token in trace.tokens])[:, None]
+        self.tokens, gradient = trace.tokens, _text_gradient(trace)
         attention = trace.attention_times_gradient * gradient.any(1)
+        lengths = trace.embeddings[gradient.any(1)].norm(dim=1)
+        self.unit = _LENGTH / max(float(lengths.mean()), 1e-30) if len(lengths) else 1.0
         self.gradient = gradient / gradient.norm(dim=1).max().clamp(min=1e-30)
         self.attention = attention / attention.abs().max().clamp(min=1e-30)
-        self.support = (self.gradient * trace.embeddings).sum(1)
-        self.direction = torch.nn.functional.normalize(self.gradient.sum(0), dim=0)
+        self.support = self.unit * (self.gradient * trace.embeddings).sum(1)
+        self.direction = _direction(trace)
         self._seen: set[tuple[int, int, tuple[int, ...]]] = set()
 
     def order(self, regions: Sequence[Span]) -> list[Span]:
@@ -67,23 +71,40 @@ class GradientPrior:
             if new != old and (key := (*slot, tuple(added))) not in self._seen:
                 self._seen.add(key)
                 slots.setdefault(slot, {})[edit] = added
-        return [
-            Guess(edit, hash(slot), promise)
-            for slot, own in slots.items()
-            for edit, promise in zip(own, self._promises(*slot, list(own.values())), strict=True)
-        ]
+        return self.revised([guess for slot, own in slots.items() for guess in self._for_slot(*slot, own)])
 
-    def _promises(self, start: int, end: int, additions: list[list[int]]) -> list[float]:
-        ids = sorted({token for added in additions for token in added})
+    def learn_from(self, attempt: Mapping[str, str]) -> None:
+        """Nearer to a wrong answer, the gradient tells better which tokens pull towards it."""
+        self.direction = (self.direction + _direction(self.victim.trace(attempt, self.margin, (_ATTEMPT_SCALE,)))) / 2
+
+    def revised(self, guesses: Sequence[Guess]) -> list[Guess]:
+        """With the pull that their tokens have by all the gradients so far."""
+        pulls = self._against(self.direction, {token for guess in guesses for token in guess.added})
+        revised = []
+        for guess in guesses:
+            own = [pulls[token] for token in guess.added] or [0.0]
+            pull = _PULL * sum(own) + _STRONGEST_PULL * max(own) + _FIRST_PULL * own[0]
+            revised.append(Guess(guess.edit, guess.slot, guess.promise - guess.pull + pull, guess.added, pull))
+        return revised
+
+    def _for_slot(self, start: int, end: int, additions: Mapping[Edit, list[int]]) -> list[Guess]:
         local = self.gradient[start : max(end, start + 1)]
-        products = self.victim.embed(ids) @ -torch.stack([local.mean(0), self.direction]).T
-        pushes, pulls = (dict(zip(ids, column, strict=True)) for column in products.T.tolist())
-        broken = _ATTENTION * self.attention[start:end].sum() + (_SUPPORT + _LOCAL) * self.support[start:end].sum()
+        pushes = self._against(local.mean(0), {token for added in additions.values() for token in added})
+        broken = (_ATTENTION * self.attention + _SUPPORT * self.support + _A_BROKEN_TOKEN)[start:end].sum()
         base = float(broken + (_REMOVES + _NORM * local.norm(dim=1).mean()) * (end > start))
         return [
-            base
-            + sum(_LOCAL * pushes[token] + _PULL * pulls[token] + _A_TOKEN for token in added)
-            + _STRONGEST_PULL * max((pulls[token] for token in added), default=0)
-            + _ONE_TOKEN * (len(added) == 1)
-            for added in additions
+            Guess(edit, hash((start, end)), base + sum(_LOCAL * pushes[one] + _A_TOKEN for one in added), tuple(added))
+            for edit, added in additions.items()
         ]
+
+    def _against(self, gradient: torch.Tensor, tokens: set[int]) -> dict[int, float]:
+        ids = sorted(tokens)
+        return dict(zip(ids, (self.victim.embed(ids) @ (-self.unit * gradient)).tolist(), strict=True))
+
+
+def _text_gradient(trace: Trace) -> torch.Tensor:
+    return trace.embedding_gradient * torch.tensor([token is not None for token in trace.tokens])[:, None]
+
+
+def _direction(trace: Trace) -> torch.Tensor:
+    return torch.nn.functional.normalize(_text_gradient(trace).sum(0), dim=0)

@@ -1,4 +1,10 @@
-"""Ways to find the edit that works."""
+"""Ways to find the edit that works.
+
+Example:
+    goal = Misclassification(load_victim("my-model"))
+    attack = ProbeAttack(goal, [EditBudget(max_words=1)], CharacterEdits(), MinEditSearch(effort=20))
+    print(attack.attack("A warm, funny film.", 1))
+"""
 
 from textattack_probe.search_methods.attention_ranked import AttentionRankedSearch
 from textattack_probe.search_methods.disguise import DisguiseSearch

@@ -19,14 +19,15 @@ class Bandit:
 
     def __init__(self) -> None:
         self.guesses: list[Guess] = []
-        self._regions: list[int] = []
+        self._groups: dict[tuple[int, int], int] = {}  # from a slot and a region to a number
+        self._group_of: list[int] = []
         self._taken: list[int] = []
         self._harms: dict[int, float] = {}
 
     def add(self, guesses: Sequence[Guess]) -> None:
         """One region's guesses."""
-        best = sorted(guesses, key=lambda guess: -guess.promise)[:_MOST_A_REGION]
-        self._regions += [len(self.guesses)] * len(best)
+        best, region = sorted(guesses, key=lambda guess: -guess.promise)[:_MOST_A_REGION], len(self.guesses)
+        self._group_of += [self._groups.setdefault((guess.slot, region), len(self._groups)) for guess in best]
         self.guesses += best
 
     def record(self, index: int, harm: float) -> None:
@@ -56,9 +57,8 @@ class Bandit:
         if not (known := list(self._harms)):
             return means
         # The kernel depends on the slot and the region alone, so it is worked out once for each pair of them.
-        pairs = np.array([[guess.slot for guess in self.guesses], self._regions]).T
-        groups, group_of = np.unique(pairs, axis=0, return_inverse=True)
-        same = groups[:, None] == pairs[known][None]
+        groups, group_of = np.array(list(self._groups)), np.array(self._group_of)
+        same = groups[:, None] == groups[group_of[known]][None]
         kernel = 1 + _SLOT * same[..., 0] + _REGION * same[..., 1]
         weights = np.linalg.solve(kernel[group_of[known]] + _NOISE * np.eye(len(known)), kernel.T).T
         shift = weights @ (np.array(list(self._harms.values())) - means[known])

@@ -17,6 +17,7 @@ class Stop(StrEnum):
 
     SUCCEEDED = "succeeded"
     FINISHED = "finished"  # It spent its own effort, or had nothing more to try.
+    OUT_OF_REACH = "out of reach"  # Its attempts stayed so far from a success that it saved the rest of its effort.
     OUT_OF_QUERIES = "out of queries"
 
 

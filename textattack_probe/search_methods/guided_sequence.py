@@ -1,12 +1,16 @@
 """A short search from good starts, in place of AddAny's long one from random words."""
 
+from functools import partial
 from itertools import islice
 
 from textattack.goal_function_results import GoalFunctionResult
 
 from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.passages import read_question
 from textattack_probe.validation import check_count
+from textattack_probe.victims.reader import Prediction
 
 _QUERIES_A_STEP = 4
 _STEPS_FROM_SCRATCH = 2
@@ -27,13 +31,14 @@ class GuidedSequenceSearch(ProbeSearch):
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         original = initial_result.attacked_text
         candidates = Candidates(self, original)
+        added_from = len(read_question(columns_of(original))[1])
         scored: dict[str, GoalFunctionResult] = {}
         for step in range(self.effort):
             if len(scored) >= self.effort or not queries_left(self) or any(map(succeeded, scored.values())):
                 break
             source = original
             if scored and step >= _STEPS_FROM_SCRATCH and step % _RESTART_EVERY:
-                source = max(scored.values(), key=lambda result: result.score).attacked_text
+                source = max(scored.values(), key=partial(_progress, added_from)).attacked_text
             elif not scored and step >= _STEPS_FROM_SCRATCH:
                 # The constraints can refuse every start, as when a question repeats a word, and allow its variations.
                 source = next(iter(candidates.attack.transformation(original)), original)
@@ -46,3 +51,9 @@ class GuidedSequenceSearch(ProbeSearch):
 
     def extra_repr_keys(self) -> list[str]:
         return ["effort"]
+
+
+def _progress(added_from: int, result: GoalFunctionResult) -> tuple[float, float]:
+    """A confident reader's score hardly depends on the added words, but the weight of an answer among them does."""
+    weight = result.raw_output.weight_after(added_from) if isinstance(result.raw_output, Prediction) else 0.0
+    return weight, result.score

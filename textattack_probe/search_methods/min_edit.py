@@ -1,6 +1,7 @@
 """A search for the fewest character edits."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -12,17 +13,21 @@ from textattack_probe.rankings import is_white_box
 from textattack_probe.rankings.edit_priors import GradientPrior, Guess
 from textattack_probe.rankings.white_box import margin_of
 from textattack_probe.search_methods.bandit import Bandit
-from textattack_probe.search_methods.base import SearchRecord
+from textattack_probe.search_methods.base import SearchRecord, Stop
 from textattack_probe.search_methods.candidates import Candidates, log_odds, queries_left, succeeded
 from textattack_probe.search_methods.protocols import ListsEdits, target_of
 from textattack_probe.search_methods.ranked import RankedSearch
+from textattack_probe.search_methods.reach import is_out_of_reach
 from textattack_probe.text.attacked import columns_of, regions
 from textattack_probe.text.spans import Edit, Span
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.validation import check_count
 
 _LONGEST_REGION = 60
-_FIRST_REGIONS, _TRIES_A_REGION = 3, 8
+_FIRST_REGIONS = 3
+# Without a gradient, a region's edits all look alike, so more of them would only thin the search out.
+_TRIES_A_REGION, _GUIDED_TRIES_A_REGION = 8, 2
+_NEW_GRADIENTS = (6, 16, 35, 70, 140)  # after so many queries
 _MOST_REFUSALS = 4  # for each query of the effort
 
 
@@ -32,12 +37,13 @@ class MinEditSearch(RankedSearch):
     Args:
         ranking: By default a gradient ranks the edits themselves. Any other ranking orders only the words, and
             `leave-one-out` needs no gradients.
-        effort: The queries spent on finding a single edit. Each further edit gets half as many.
+        effort: The most queries for finding a single edit. Each further edit gets half as many. With a gradient, a
+            text that stays far from a wrong answer gets fewer.
         max_edits: The most edits.
         seed: Breaks ties between edits when there is no gradient.
     """
 
-    def __init__(self, ranking: str | None = None, *, effort: int = 200, max_edits: int = 10, seed: int = 0) -> None:
+    def __init__(self, ranking: str | None = None, *, effort: int = 120, max_edits: int = 10, seed: int = 0) -> None:
         super().__init__(ranking, seed=seed)
         check_count("effort", effort)
         check_count("max_edits", max_edits)
@@ -48,6 +54,7 @@ class MinEditSearch(RankedSearch):
 
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         candidates, best = Candidates(self, initial_result.attacked_text), initial_result
+        self._gave_up = False
         for step in range(self.max_edits):
             if succeeded(best) or not queries_left(self):
                 break
@@ -57,15 +64,26 @@ class MinEditSearch(RankedSearch):
             best = better
         while succeeded(best) and (simpler := self._undo_one(best, candidates)):
             best = simpler
-        return self.record_of(best, covered=candidates.any_found or not queries_left(self))
+        record = self.record_of(best, covered=candidates.any_found or not queries_left(self))
+        return replace(record, stop=Stop.OUT_OF_REACH) if self._gave_up and record.stop == Stop.FINISHED else record
 
     def _step(self, current: GoalFunctionResult, candidates: Candidates, effort: int) -> GoalFunctionResult | None:
-        text, bandit, waiting = current.attacked_text, Bandit(), self._guesses(current, candidates)
+        text, bandit, prior = current.attacked_text, Bandit(), self._prior(current)
+        waiting, pace = self._guesses(current, candidates, prior), _GUIDED_TRIES_A_REGION if prior else _TRIES_A_REGION
         scored: list[GoalFunctionResult] = []
-        taken = opened = 0
+        taken = opened = gradients = 0
+        traced = current
         while len(scored) < effort and taken < (1 + _MOST_REFUSALS) * effort and queries_left(self):
-            # Listing a region's edits costs as much as a few queries, so they are opened as the search goes on.
-            for guesses in islice(waiting, max(0, _FIRST_REGIONS + taken // _TRIES_A_REGION - opened)):
+            self._gave_up = bool(prior) and is_out_of_reach(current.score, [one.score for one in scored], effort)
+            if self._gave_up:
+                break
+            if prior and gradients < (due := sum(len(scored) >= count for count in _NEW_GRADIENTS)):
+                gradients, closest = due, max([traced, *scored], key=lambda result: result.score)
+                if closest is not traced:
+                    prior.learn_from(columns_of(closest.attacked_text))
+                    bandit.guesses, traced = prior.revised(bandit.guesses), closest
+            # Listing a region's edits costs about as much as a query, so they are opened as the search goes on.
+            for guesses in islice(waiting, max(0, _FIRST_REGIONS + taken // pace - opened)):
                 bandit.add(guesses)
                 opened += 1
             if not (chosen := bandit.take(min(2 + len(scored) // 4, 8, effort - len(scored)))):
@@ -84,7 +102,15 @@ class MinEditSearch(RankedSearch):
         better = (r for r in scored if not succeeded(r) and (r.score > current.score or current.score == 0))
         return candidates.best_allowed(better, text)
 
-    def _guesses(self, current: GoalFunctionResult, candidates: Candidates) -> Iterator[list[Guess]]:
+    def _prior(self, current: GoalFunctionResult) -> GradientPrior | None:
+        if self.ranking != "attention-gradient" or not is_white_box(self.victim):
+            return None
+        margin = margin_of(self.goal_function.ground_truth_output, target_of(self.goal_function))
+        return GradientPrior(self.victim, columns_of(current.attacked_text), margin)
+
+    def _guesses(
+        self, current: GoalFunctionResult, candidates: Candidates, prior: GradientPrior | None
+    ) -> Iterator[list[Guess]]:
         """Each region's edits, the most promising region first."""
         text: AttackedText = current.attacked_text
         columns, places = columns_of(text), regions(text)
@@ -93,10 +119,8 @@ class MinEditSearch(RankedSearch):
             short = Span(region.column, region.start, min(region.end, region.start + _LONGEST_REGION))
             return short, list(candidates.attack.transformation.edits(columns, short))
 
-        if self.ranking == "attention-gradient" and is_white_box(self.victim):
-            goal, editable = self.goal_function, set(self.get_indices_to_order(text)[1])
-            margin = margin_of(goal.ground_truth_output, target_of(goal))
-            prior = GradientPrior(self.victim, columns, margin)
+        if prior:
+            editable = set(self.get_indices_to_order(text)[1])
             for region in prior.order([region for index, region in places.items() if index in editable]):
                 yield prior.guesses(*edits(region))
             return

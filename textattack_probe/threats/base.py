@@ -36,6 +36,8 @@ class Stage:
     surveys: bool = False
     # Whether it tries every text that the threat admits, if its effort allows.
     certifies: bool = False
+    # Whether it is left out where the attack before it found the example out of reach.
+    in_reach_only: bool = False
     # The most attempts of an attack that has no `effort`, and ends by itself.
     queries: int = 0
 

@@ -79,9 +79,10 @@ class Typos(SearchedThreat):
         attack, (queries, effort) = partial(self._attack, victim, admitted), self._effort
         first, ranking = ("gradient", None) if is_white_box(victim) else ("bandit", "leave-one-out")
         guided = MinEditSearch(ranking, effort=queries, max_edits=1, seed=self.seed)
+        blind = InterleavedSearch("leave-one-out", seed=self.seed)
         stages = [
             Stage(first, attack(guided), continues=True, queries=queries),
-            Stage("black-box", attack(InterleavedSearch("leave-one-out", seed=self.seed)), effort, continues=True),
+            Stage("black-box", attack(blind), effort, continues=True, in_reach_only=self.size == 1),
         ]
         if self.certifies(victim):
             exhaustive = attack(CertifyingSearch(seed=self.seed))

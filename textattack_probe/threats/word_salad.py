@@ -22,7 +22,7 @@ _GUIDED_QUERIES, _EFFORT = 160, 500
 class WordSalad(SearchedThreat):
     """Ten arbitrary words in the passage, which hold no gold answer and do not restate the question."""
 
-    family, version = "word-salad", 1
+    family, version = "word-salad", 2
     tasks = READERS
     training_remedy = ("augment", "--attack", "add-any-guided")
 

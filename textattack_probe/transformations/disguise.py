@@ -29,6 +29,8 @@ class Disguise(SpanSwap):
         seed: Decides, with the word, which are drawn.
 
     Example:
+        from textattack.augmentation import Augmenter
+
         Augmenter(Disguise(kinds=["leetspeak"])).augment("Claim your prize")
     """
 

@@ -1,4 +1,9 @@
-"""Models under attack, as TextAttack `ModelWrapper`s."""
+"""Models under attack, as TextAttack `ModelWrapper`s.
+
+Example:
+    victim = CallableClassifier(lambda texts: [[0.2, 0.8] for _ in texts], labels=["ham", "spam"])
+    print(victim(["Claim your prize"]))
+"""
 
 from textattack_probe.victims.extractive import ExtractiveReader
 from textattack_probe.victims.functions import CallableClassifier
