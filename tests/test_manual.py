@@ -4,9 +4,11 @@ import importlib
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import sys
+import textwrap
 from pathlib import Path
 
 import nbformat
@@ -18,7 +20,7 @@ from textattack_probe import load_dataset
 from textattack_probe.plugin import tables
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"```(sh|python)\n(.*?)```", re.DOTALL)
 
 
@@ -59,9 +61,9 @@ def shell(cli, stock, monkeypatch):
 def test_a_page_s_commands_and_snippets_run(page, desk, shell):
     for language, code in BLOCK.findall(page.read_text()):
         if language == "python":
-            exec(code, {})
+            exec(textwrap.dedent(code), {})
         else:
-            assert all(shell(code))
+            assert all(shell(textwrap.dedent(code)))
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("recipes/*.py")), ids=lambda script: script.name)
@@ -86,7 +88,7 @@ def test_a_notebook_runs_and_shows_a_result(path, tmp_path, monkeypatch):
 
 
 def test_every_public_name_is_in_the_manual():
-    manual = "".join(page.read_text() for page in PAGES)
+    manual = "".join(page.read_text() for page in PAGES if page.name != "api.md")
     modules = [
         textattack_probe,
         *(importlib.import_module(f"textattack_probe.{name}") for name in textattack_probe._FOLDERS),
@@ -104,3 +106,12 @@ def test_links_lead_somewhere():
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
                 assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings], (page, anchor)
+
+
+def test_the_api_reference_is_that_of_the_docstrings(capsys):
+    runpy.run_path(str(ROOT / "scripts/build_api_reference.py"), run_name="__main__")
+    assert capsys.readouterr().out == (ROOT / "docs/api.md").read_text()
+
+
+def test_no_table_has_a_blank_cell():
+    assert [line for page in PAGES for line in page.read_text().splitlines() if re.search(r"\| +\|", line)] == []

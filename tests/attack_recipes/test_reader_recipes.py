@@ -7,6 +7,7 @@ import pytest
 from tests import toys
 from textattack_probe import ProbeError, load_dataset, load_victim, squad
 from textattack_probe.attack_recipes import AddAny, AddCommon, AddOneSent, AddSent, AddSentDiverse, AddSentMod
+from textattack_probe.distractors.english import require_english
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.victims.reader import Prediction
 
@@ -178,3 +179,7 @@ def test_review_by_people(data, tmp_path):
     save(verdict="maybe")
     with pytest.raises(ProbeError, match="line 2: the verdict 'maybe'"):
         AddSent.build(toys.last_number, reviewed=path)
+
+
+def test_a_very_short_english_passage_is_not_taken_for_another_language():
+    assert require_english("When did Ada move?", "Ada moved in 1850.") is None

@@ -11,6 +11,9 @@ import textattack_probe
 from tests import toys
 from textattack_probe import ProbeError
 from textattack_probe.audit.metrics.sequential import early_verdict
+from textattack_probe.search_methods.reach import is_out_of_reach
+from textattack_probe.threats.typo_rules import count_typos
+from textattack_probe.victims import TransformerClassifier
 
 LONG = "the quiet opening gives way to a longer middle where anyone could follow along"
 
@@ -38,6 +41,52 @@ def test_thorough_finds_what_the_standard_search_misses():
 def test_thorough_certifies_an_undefended_model():
     score = one_typo(toys.keywords, [("awful", 0), ("great", 1)], effort="thorough").summary.threats["typos:1"]
     assert (score.certified, score.broken) == (1, 1)
+
+
+def test_the_report_says_what_the_search_may_have_missed():
+    rows = [("awful", 0), ("great", 1)]
+    standard, thorough = (one_typo(toys.keywords, rows, effort=effort).folder for effort in (None, "thorough"))
+    for name in ("report.html", "summary.md"):
+        assert "of the 1 that held" in (standard / name).read_text()
+        assert "that held under" not in (thorough / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("start", "scores", "stops"),
+    [
+        (1e-4, [1e-4 + n / 1e9 for n in range(21)], True),
+        (1e-4, [1e-4 + n / 1e9 for n in range(19)], False),
+        (1e-4, [0.4 + n / 1e9 for n in range(99)], False),  # The margin is nearly gone.
+        (1e-4, [1e-4] * 99, False),  # The model ignores the edits.
+        (0.0, [n / 1e40 for n in range(99)], False),  # Its scores are saturated.
+    ],
+)
+def test_a_search_stops_only_where_it_sees_that_it_is_far(start, scores, stops):
+    assert is_out_of_reach(start, scores, 100) is stops
+
+
+def test_a_text_out_of_reach_costs_less_but_not_behind_a_defense(tiny, tmp_path):
+    model, tokenizer = tiny()
+    model.classifier.bias.data[1] += 20
+    bare = TransformerClassifier(model, tokenizer)
+    defended = textattack_probe.defend("explicit", bare, [(LONG, 1), ("a cold film", 0)], out=tmp_path)
+    cheap, full = (one_typo(victim, [(LONG, 1)]).results()[0] for victim in (bare, defended))
+    assert (cheap.state, cheap.attack, full.state, full.attack) == ("held", "gradient", "held", "black-box")
+    assert cheap.passes < 100
+
+
+def test_a_slip_that_fails_under_noise_counts_as_a_typo():
+    def run(model, *threats):
+        return textattack_probe.check(model, [(LONG, 1)], threats=threats, multi_label=False, effort="quick")
+
+    slips = [one["perturbed"]["text"] for one in run(needle, "noise").results()[0].variants]
+    slip = next(text for text in slips if count_typos(LONG, text, 1, "en"))
+
+    def model(texts):
+        return [[0.9, 0.1] if text == slip else row for text, row in zip(texts, needle(texts), strict=True)]
+
+    typo = next(result for result in run(model, "noise", "typos:1").results() if result.threat == "typos:1")
+    assert (typo.attack, typo.perturbed) == ("shared", {"text": slip})
 
 
 def test_scores_of_different_efforts_are_not_mixed(check, tmp_path):

@@ -87,8 +87,8 @@ def test_a_baseline_that_cannot_be_compared_is_refused(check, audit, goods, revi
         "both the baseline and --out": check("keywords", *base, data=goods, out="base"),
     }
     plan = tmp_path / "base/run.json"
-    plan.write_text(plan.read_text().replace('"version": 1', '"version": 0'))
-    refusals["has version 0 of typos:1"] = check("keywords", *base, data=goods)
+    plan.write_text(plan.read_text().replace('"version": 2', '"version": 1'))
+    refusals["has version 1 of typos:1"] = check("keywords", *base, data=goods)
     (tmp_path / "base/results.jsonl").write_text("")
     refusals["is unfinished"] = check("keywords", *base, data=goods)
     for message, done in refusals.items():

@@ -100,7 +100,7 @@ def test_a_stored_folder_opens_whole_and_weighs_as_it_did(tmp_path, stored, vers
 
 @pytest.mark.slow
 def test_the_advised_commands_rerank_the_reference_reader(cli, check, summary, tmp_path):
-    (example,) = (one for one in load_dataset("sample-questions").examples if one.id == "q25")
+    (example,) = (one for one in load_dataset("sample-questions").examples if one.id == "q08")
     row = {"question": example.texts[0], "context": example.texts[1], "answer": Answers.parse(example.truth).texts[0]}
     (data := tmp_path / "question.jsonl").write_text(json.dumps(row))
     failed = check(toys.READER, "--threat", "distractor", data=data)

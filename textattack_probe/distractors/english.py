@@ -1,7 +1,7 @@
 """The sentence rules are English grammar, and would write nonsense in any other language."""
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.language.detection import guess_language
+from textattack_probe.language.detection import guess_language, recognise
 from textattack_probe.language.profiles import CODES, ENGLISH, GERMAN, plain
 from textattack_probe.text.changes import WORD
 
@@ -16,7 +16,8 @@ def require_english(question: str, context: str) -> None:
         words = WORD.findall(plain(text))
         if sum(word in _ONLY_ENGLISH for word in words) > len(words) / 25:
             continue
-        if (language := guess_language(f"{text} {context[:2000]}")) != "en":
+        both = f"{text} {context[:2000]}"
+        if (language := guess_language(both)) != "en" and recognise([both]).code != "en":
             option = f", with language={language!r}" if language in CODES else ""
             raise ProbeError(
                 f"Distractor sentences are English only, and the question {question[:60]!r} or its passage seems to "

@@ -10,6 +10,7 @@ from textattack_probe.audit.storage.records import JUNIT, MARKDOWN, PAGE, SUMMAR
 from textattack_probe.audit.storage.store import Run
 from textattack_probe.report import ci, verdict
 from textattack_probe.report.examples import newly_broken_examples, shown_examples, telling_examples
+from textattack_probe.report.misses import misses_in_words
 from textattack_probe.report.next_step import next_step
 from textattack_probe.report.rendering import render, write_rendered
 from textattack_probe.utils.files import replacing
@@ -44,6 +45,7 @@ def _values(run: Run, summary: CheckSummary) -> dict[str, Any]:
         "explanation": verdict.explanation(plan, summary),
         "defense_verdict": verdict.defense_verdict(plan, summary),
         "certificate": verdict.certificate_in_words(plan, summary),
+        "misses": misses_in_words(plan, summary),
         "language": verdict.language_in_words(plan),
         "window": verdict.window_in_words(summary.window),
         "step": next_step(run, summary),

@@ -7,6 +7,7 @@ from textattack_probe.audit.gate import Condition
 from textattack_probe.audit.metrics.check_summary import CheckSummary
 from textattack_probe.audit.metrics.regression import Verdict
 from textattack_probe.audit.storage.records import Plan
+from textattack_probe.report.misses import misses_in_words
 from textattack_probe.report.verdict import defense_verdict, headline, language_in_words, setup, window_in_words
 from textattack_probe.report.wording import with_interval
 
@@ -32,7 +33,8 @@ def markdown(plan: Plan, summary: CheckSummary) -> str:
         if threat.tricks:
             lines += ["", f"| Trick, under {name} | {summary.score} (95% interval) |", "|---|---|"]
             lines += [f"| {_escaped(kind)} | {with_interval(score)} |" for kind, score in threat.tricks.items()]
-    for note in filter(None, (window_in_words(summary.window), setup(plan), language_in_words(plan))):
+    notes = misses_in_words(plan, summary), window_in_words(summary.window), setup(plan), language_in_words(plan)
+    for note in filter(None, notes):
         lines += ["", _escaped(note)]
     if helped := defense_verdict(plan, summary):
         lines += ["", helped]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
@@ -12,19 +12,22 @@ from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, log_odds, queries_left, succeeded
 from textattack_probe.search_methods.protocols import ListsWordEdits
 from textattack_probe.search_methods.ranked import RankedSearch
+from textattack_probe.search_methods.reach import is_out_of_reach
 from textattack_probe.text.attacked import apply_edit
 from textattack_probe.text.spans import Edit
 
 _QUERIES_A_STEP = 8
 _SETS_A_SIZE = 32
+_SINGLES = 250
 
 # Edits of different words, the rightmost first, so that each leaves the others' offsets true.
 _Set = tuple[Edit, ...]
 
 
 class SwapSearch(RankedSearch):
-    """Tries every single swap, and then the sets of up to `size` whose harms add up to most.
+    """Tries single swaps, the important words first, and then the sets of up to `size` whose harms add up to most.
 
+    A long text that stays out of reach gets only some of its single swaps.
     The expensive constraints see only a text that fooled the victim, and the swaps in it.
     """
 
@@ -37,9 +40,10 @@ class SwapSearch(RankedSearch):
 
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         text = initial_result.attacked_text
-        state = _Search(self, Candidates(self, text), log_odds(initial_result.score), {}, set())
+        state = _Search(self, Candidates(self, text), initial_result.score, {}, set(), [])
         edits = (edit for at in self.rank(initial_result) for edit in state.transformation.edits_at(text, at))
-        success = state.first_success(((edit,) for edit in edits), None)
+        singles = takewhile(lambda _: not state.is_out_of_reach, ((edit,) for edit in edits))
+        success = state.first_success(singles, _SINGLES)
         for size in range(2, self.size + 1):
             success = success or state.first_success(state.likeliest_sets(size), _SETS_A_SIZE)
         return self.record_of(success or initial_result, state.candidates.any_found)
@@ -52,6 +56,11 @@ class _Search:
     clean: float
     harms: dict[_Set, float]
     refused: set[Edit]
+    scores: list[float]
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        return is_out_of_reach(self.clean, self.scores, _SINGLES)
 
     @property
     def transformation(self) -> Any:
@@ -68,10 +77,10 @@ class _Search:
         }
         return iter(sorted(expected, key=lambda own: -expected[own]))
 
-    def first_success(self, sets: Iterator[_Set], most: int | None) -> GoalFunctionResult | None:
+    def first_success(self, sets: Iterator[_Set], most: int) -> GoalFunctionResult | None:
         """A set that fooled the victim and was refused does not count towards `most`."""
         waiting, held = (own for own in sets if self.refused.isdisjoint(own)), 0
-        while queries_left(self.method) and (most is None or held < most):
+        while queries_left(self.method) and held < most:
             if not (batch := list(islice(waiting, _QUERIES_A_STEP))):
                 break
             texts = {
@@ -80,7 +89,8 @@ class _Search:
             results = self.method.get_goal_results(list(texts.values()))[0]
             for own, result in zip(texts, results, strict=False):
                 if not succeeded(result):
-                    self.harms[own], held = log_odds(result.score) - self.clean, held + 1
+                    self.harms[own], held = log_odds(result.score) - log_odds(self.clean), held + 1
+                    self.scores.append(result.score)
                 elif self._is_allowed(own):
                     return result
         return None

@@ -82,7 +82,7 @@ class Typos(SearchedThreat):
         blind = InterleavedSearch("leave-one-out", seed=self.seed)
         stages = [
             Stage(first, attack(guided), continues=True, queries=queries),
-            Stage("black-box", attack(blind), effort, continues=True, in_reach_only=self.size == 1),
+            Stage("black-box", attack(blind), effort, continues=True, in_reach_only=True),
         ]
         if self.certifies(victim):
             exhaustive = attack(CertifyingSearch(seed=self.seed))
@@ -91,7 +91,7 @@ class Typos(SearchedThreat):
         if self.size > 1:
             effort += _COMBINED_EFFORT
             combined = CombinationSearch(self.size, _COMBINED_ATTEMPTS, seed=self.seed)
-            stages.append(Stage("combined", attack(combined), effort))
+            stages.append(Stage("combined", attack(combined), effort, in_reach_only=True))
         if as_classifier(victim).abstain_class is not None:
             forcing = attack(InterleavedSearch("random", seed=self.seed), "force")
             stages.append(Stage("force", forcing, effort + _ABSTENTION_EFFORT, continues=True, seeks_abstention=True))
