@@ -58,6 +58,7 @@ def test_the_report_says_what_the_search_may_have_missed():
         (1e-4, [1e-4 + n / 1e9 for n in range(19)], False),
         (1e-4, [0.4 + n / 1e9 for n in range(99)], False),  # The margin is nearly gone.
         (1e-4, [1e-4] * 99, False),  # The model ignores the edits.
+        (1e-4, [1e-4 - n / 1e9 for n in range(99)], False),  # The search is misled.
         (0.0, [n / 1e40 for n in range(99)], False),  # Its scores are saturated.
     ],
 )

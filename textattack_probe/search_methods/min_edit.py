@@ -38,7 +38,7 @@ class MinEditSearch(RankedSearch):
         ranking: By default a gradient ranks the edits themselves. Any other ranking orders only the words, and
             `leave-one-out` needs no gradients.
         effort: The most queries for finding a single edit. Each further edit gets half as many. With a gradient, a
-            text that stays far from a wrong answer gets fewer.
+            text that stays far from a wrong answer gets fewer for the first.
         max_edits: The most edits.
         seed: Breaks ties between edits when there is no gradient.
     """
@@ -72,9 +72,10 @@ class MinEditSearch(RankedSearch):
         waiting, pace = self._guesses(current, candidates, prior), _GUIDED_TRIES_A_REGION if prior else _TRIES_A_REGION
         scored: list[GoalFunctionResult] = []
         taken = opened = gradients = 0
-        traced = current
+        # A further edit is seldom out of reach, and one that is missed costs an edit more.
+        traced, may_stop = current, bool(prior) and text is candidates.original
         while len(scored) < effort and taken < (1 + _MOST_REFUSALS) * effort and queries_left(self):
-            self._gave_up = bool(prior) and is_out_of_reach(current.score, [one.score for one in scored], effort)
+            self._gave_up = may_stop and is_out_of_reach(current.score, [one.score for one in scored], effort)
             if self._gave_up:
                 break
             if prior and gradients < (due := sum(len(scored) >= count for count in _NEW_GRADIENTS)):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textattack_probe.search_methods.candidates import log_odds
 
-# The share of the effort that a text gets if no edit has moved it. Chosen on benchmarks/exact/sst2-fit.csv.
+# The share of the effort that a text gets however little its edits have moved it. Chosen on benchmarks/exact/sst2-fit.csv.
 _LEAST_SHARE = 0.2
 _SMALLEST_SCORE = 1e-20
 
@@ -12,9 +12,10 @@ _SMALLEST_SCORE = 1e-20
 def is_out_of_reach(start: float, scores: Sequence[float], effort: int) -> bool:
     """A text earns its effort by how much of the way to a wrong answer its best attempt has come, in log-odds.
 
-    Edits with one score count once, so a model cannot end the search by ignoring them or by saturating.
+    Edits with one score count once, so a model cannot end the search by ignoring them or by saturating. A search that
+    has done no harm at all may be misled, and goes on too.
     """
-    if not scores or not _SMALLEST_SCORE < start < 0.5:
+    if max(scores, default=start) <= start or not _SMALLEST_SCORE < start < 0.5:
         return False
-    progress = max(1 - log_odds(max(scores)) / log_odds(start), 0)
+    progress = 1 - log_odds(max(scores)) / log_odds(start)
     return len(set(scores)) >= effort * (_LEAST_SHARE + progress)
