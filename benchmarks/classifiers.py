@@ -38,7 +38,7 @@ from textattack_probe.rankings import RANKINGS
 from textattack_probe.victims.base import Meter
 
 HEADER = ["Attack", "Rows", "Success", "Negative", "Positive", "Words", "Characters", "Queries", "Passes", "Seconds"]
-EFFORTS = (12, 50, 120)
+EFFORTS = (12, 50, 120, 200)
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,17 @@
 
     python benchmarks/single_typos.py DATA [VICTIM:PART:EFFORT]...
 
-VICTIM is sst2, banking or letters, and PART is fit or report. The effort `thorough` tries every typo, and writes the
+VICTIM is sst2, banking or letters, and PART is report, or for sst2 also fit. The effort `thorough` tries every typo, and writes the
 verdicts to benchmarks/exact. The others are measured against those.
 """
 
 import csv
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import transformers
-from harness import CLASSIFIER, NO_TIME_LIMIT, command, parse_arguments, print_table, rate
+from harness import CLASSIFIER, NO_TIME_LIMIT, average, command, parse_arguments, print_table, rate
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -29,8 +28,8 @@ FILES = {"sst2": "sst2/dev.tsv", "banking": "banking77/test.csv", "letters": "ba
 # Banking77 is sorted by intent.
 PARTS = {
     "sst2": {"report": range(400), "fit": range(400, 872)},
-    "banking": {"report": range(0, 3080, 8), "fit": range(4, 3080, 16)},
-    "letters": {"report": range(2, 3080, 12), "fit": range(1, 3080, 16)},
+    "banking": {"report": range(0, 3080, 8)},
+    "letters": {"report": range(2, 3080, 12)},
 }
 
 
@@ -81,8 +80,8 @@ def line(table: str, data: Path, out: Path) -> list[object]:
     breakable = {number for number, verdict in truth.items() if verdict == "broken"}
     if truth.keys() != results.keys() or found - breakable:
         raise SystemExit(f"{path.name} is of another model or threat. Run {victim}:{part}:thorough.")
-    held = [result.passes for number, result in results.items() if number not in found]
-    passes = [f"{fmean(result.passes for result in results.values()):.0f}", f"{fmean(held):.0f}"]
+    held = [result for number, result in results.items() if number not in found]
+    passes = [average(own, "passes", 0) for own in (list(results.values()), held)]
     return [table, len(results), len(breakable), rate(len(found), len(breakable)), *passes]
 
 

@@ -17,7 +17,7 @@ class ProbeMinEdit(ProbeRecipe):
         cls,
         model_wrapper: Any,
         *,
-        effort: int = 120,
+        effort: int = 200,
         max_edits: int = 10,
         alphabet: str | None = None,
         ranking: str | None = None,

@@ -6,8 +6,8 @@ from textattack_probe.task_names import QUICK, STANDARD
 
 _THREAT, _VERSION = "typos:1", 2
 # The highest share of the breakable rows that was missed, in docs/benchmarks.md#the-search-against-every-typo.
-_MISSED_WITH_GRADIENTS = {STANDARD: 0.05, QUICK: 0.17}
-_MISSED_WITH_SCORES = {STANDARD: 0.05, QUICK: 0.2}
+_MISSED_WITH_GRADIENTS = {STANDARD: 0.05, QUICK: 0.11}
+_MISSED_WITH_SCORES = {STANDARD: 0.03, QUICK: 0.05}
 _REMEDY = "--effort thorough tries every typo."
 
 

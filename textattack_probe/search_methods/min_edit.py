@@ -43,7 +43,7 @@ class MinEditSearch(RankedSearch):
         seed: Breaks ties between edits when there is no gradient.
     """
 
-    def __init__(self, ranking: str | None = None, *, effort: int = 120, max_edits: int = 10, seed: int = 0) -> None:
+    def __init__(self, ranking: str | None = None, *, effort: int = 200, max_edits: int = 10, seed: int = 0) -> None:
         super().__init__(ranking, seed=seed)
         check_count("effort", effort)
         check_count("max_edits", max_edits)
