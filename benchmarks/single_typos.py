@@ -2,8 +2,8 @@
 
     python benchmarks/single_typos.py DATA [VICTIM:PART:EFFORT]...
 
-VICTIM is sst2, banking or letters, and PART is report, or for sst2 also fit. The effort `thorough` tries every typo, and writes the
-verdicts to benchmarks/exact. The others are measured against those.
+VICTIM is sst2, banking or letters, and PART is report, or for sst2 also fit. The effort `thorough` tries every
+typo, and writes the verdicts to benchmarks/exact. The others are measured against those.
 """
 
 import csv

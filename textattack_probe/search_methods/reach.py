@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textattack_probe.search_methods.candidates import log_odds
 
-# The share of the effort that a text gets however little its edits have moved it. Chosen on benchmarks/exact/sst2-fit.csv.
+# The share of the effort that a text gets however far it stays. Chosen on benchmarks/exact/sst2-fit.csv.
 _LEAST_SHARE = 0.2
 _SMALLEST_SCORE = 1e-20
 
