@@ -78,7 +78,7 @@ def test_a_text_out_of_reach_costs_less_but_not_behind_a_defense(tiny, tmp_path)
 
 def test_a_slip_that_fails_under_noise_counts_as_a_typo():
     def run(model, *threats):
-        return textattack_probe.check(model, [(LONG, 1)], threats=threats, multi_label=False, effort="quick")
+        return textattack_probe.check(model, [(LONG, 1)], threats=threats, multi_label=False)
 
     slips = [one["perturbed"]["text"] for one in run(needle, "noise").results()[0].variants]
     slip = next(text for text in slips if count_typos(LONG, text, 1, "en"))
