@@ -12,7 +12,6 @@ from tests import toys
 from textattack_probe import ProbeError
 from textattack_probe.audit.metrics.sequential import early_verdict
 from textattack_probe.search_methods.reach import is_out_of_reach
-from textattack_probe.threats.typo_rules import count_typos
 from textattack_probe.victims import TransformerClassifier
 
 LONG = "the quiet opening gives way to a longer middle where anyone could follow along"
@@ -74,20 +73,6 @@ def test_a_text_out_of_reach_costs_less_but_not_behind_a_defense(tiny, tmp_path)
     cheap, full = (one_typo(victim, [(LONG, 1)]).results()[0] for victim in (bare, defended))
     assert (cheap.state, cheap.attack, full.state, full.attack) == ("held", "gradient", "held", "black-box")
     assert cheap.passes < 100
-
-
-def test_a_slip_that_fails_under_noise_counts_as_a_typo():
-    def run(model, *threats):
-        return textattack_probe.check(model, [(LONG, 1)], threats=threats, multi_label=False)
-
-    slips = [one["perturbed"]["text"] for one in run(needle, "noise").results()[0].variants]
-    slip = next(text for text in slips if count_typos(LONG, text, 1, "en"))
-
-    def model(texts):
-        return [[0.9, 0.1] if text == slip else row for text, row in zip(texts, needle(texts), strict=True)]
-
-    typo = next(result for result in run(model, "noise", "typos:1").results() if result.threat == "typos:1")
-    assert (typo.attack, typo.perturbed) == ("shared", {"text": slip})
 
 
 def test_scores_of_different_efforts_are_not_mixed(check, tmp_path):

@@ -1,6 +1,6 @@
 """A check's threats on one example: the attacks run cheapest first, until one breaks it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,13 +12,12 @@ from textattack_probe.audit.trial import VERIFIED_A_STAGE, Trial, most_queries
 from textattack_probe.errors import describe_error
 from textattack_probe.labels import abstain_class
 from textattack_probe.text.attacked import new_text
-from textattack_probe.text.spans import Columns
 from textattack_probe.threats import threat_named
 from textattack_probe.threats.base import MOST_VARIANTS, Admitted, SampledThreat, SearchedThreat, Stage, Threat
 from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim
 
-REPLAY, SHARED = "replay", "shared"
+REPLAY = "replay"
 
 
 class ThreatRunner:
@@ -92,7 +91,7 @@ class ThreatRunner:
         if weaker:
             trial.go_on_from(known[weaker.name])
         try:
-            trial.budget.within_time(lambda: self._try(trial, job, known))
+            trial.budget.within_time(lambda: self._try(trial, job))
         except TimedOut:
             trial.budget.limit = Gap.TIME
         except Exception as error:
@@ -103,7 +102,7 @@ class ThreatRunner:
         known[threat.name] = result
         return result
 
-    def _try(self, trial: Trial, job: Job, known: dict[str, Result]) -> None:
+    def _try(self, trial: Trial, job: Job) -> None:
         threat = trial.threat
         if not (self.plan.language_supported and threat.can_attack(trial.clean.original)):
             trial.gap = Gap.UNTRIED
@@ -113,9 +112,6 @@ class ThreatRunner:
             for hint in job.hints:
                 if hint.threat == threat.name and not trial.is_broken:
                     trial.verify(REPLAY, hint.perturbed)
-            for text in _failures(known.values()):
-                if not trial.is_broken:
-                    trial.verify(SHARED, text)
             self._search(trial)
 
     def _search(self, trial: Trial) -> None:
@@ -130,11 +126,6 @@ class ThreatRunner:
                 trial.search(stage, edited if stage.continues else trial.clean.original)
             except Exception as error:  # A later attack may still break the example, and so decide it.
                 trial.gap, trial.error = Gap.after(error), describe_error(error)
-
-
-def _failures(results: Iterable[Result]) -> Iterator[Columns]:
-    """The sampled texts that were answered wrongly. A slip of `noise` may be a typo that a search would miss."""
-    return (variant["perturbed"] for result in results for variant in result.variants if not variant["score"])
 
 
 def _with_costs_of(result: Result, unstored: Result) -> Result:
