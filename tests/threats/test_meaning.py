@@ -4,6 +4,7 @@ import pytest
 
 import textattack_probe
 from tests import toys
+from tests.threats.test_admits import admits
 from textattack_probe.attack_recipes import ProbeMinEdit
 from textattack_probe.constraints import MeaningGuard
 from textattack_probe.language import profanity
@@ -11,12 +12,7 @@ from textattack_probe.language.profanity import adds_profanity, profanity_in
 from textattack_probe.language.swaps import keeps_grammar, synonyms_in_place
 from textattack_probe.models.semantics import EntailmentModel
 from textattack_probe.text.attacked import new_text
-from textattack_probe.threats import threat_named
 from textattack_probe.transformations.add_words import _common_words
-
-
-def admits(name, old, new):
-    return threat_named(name, "classification").admits({"text": old}, {"text": new})
 
 
 @pytest.mark.parametrize(
