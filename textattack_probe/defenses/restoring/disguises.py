@@ -167,9 +167,11 @@ class Undisguiser:
     def _unseparated(self, written: str, is_name: bool, is_alone: bool) -> str | None:
         """`i.d.i.o.t`, and not `e.g`, `U.S.A`, `x-ray` or `co-op`."""
         lexicon, marks, pieces = self.lexicon, set(_SEPARATOR.findall(written)), _SEPARATOR.split(written)
+        if len(marks) > 1 and "-" not in marks:  # A name such as `my_notes.txt`.
+            return None
         if len(marks) > 1:  # A disguised compound keeps its own hyphen.
             parts = [self._word(part, is_name, is_alone) or part for part in written.split("-")]
-            return "-".join(parts) if "-" in marks and parts != written.split("-") else None
+            return "-".join(parts) if parts != written.split("-") else None
         joined = "".join(pieces)
         word = joined if _PLAIN.fullmatch(joined) else self._word(joined, is_name, is_alone)
         if not word or any(len(piece) > 2 and lexicon.is_real(piece) for piece in pieces):
