@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import sys
+from collections import Counter
 from dataclasses import dataclass
 
 import pytest
@@ -28,24 +30,31 @@ SPECIAL = {
 }
 
 
+def commonest_pieces(words, first, later):
+    """Single characters, words and pairs of letters. `first` marks a word's start, and `later` any other piece."""
+    characters = [mark + character for character in sorted(set("".join(words))) for mark in (first, later)]
+    pairs = Counter(later + word[at : at + 2] for word in words for at in range(1, len(word) - 1))
+    whole = [first + word for word, _ in Counter(words).most_common(450)]
+    return list(dict.fromkeys([*characters, *whole, *(pair for pair, _ in pairs.most_common(150))]))
+
+
 def tiny_tokenizer(kind, window):
-    options = {"vocab_size": 700, "special_tokens": list(SPECIAL.values()), "show_progress": False}
-    model, splitter, trainer = {
-        "wordpiece": (
-            models.WordPiece(unk_token="[UNK]"),
-            pre_tokenizers.BertPreTokenizer(),
-            trainers.WordPieceTrainer,
-        ),
-        "bpe": (models.BPE(unk_token="[UNK]"), pre_tokenizers.ByteLevel(), trainers.BpeTrainer),
-        "sentencepiece": (models.Unigram(), pre_tokenizers.Metaspace(), trainers.UnigramTrainer),
-    }[kind]
-    tokenizer = Tokenizer(model)
-    tokenizer.pre_tokenizer = splitter
+    """The WordPiece and Unigram trainers give another vocabulary each time and take no seed, so those are counted."""
+    texts, special = [e.texts[0] for e in load_dataset("sample-reviews").examples], list(SPECIAL.values())
     if kind == "wordpiece":
-        tokenizer.normalizer = normalizers.BertNormalizer()
-    if kind == "sentencepiece":
-        options["unk_token"] = "[UNK]"
-    tokenizer.train_from_iterator([e.texts[0] for e in load_dataset("sample-reviews").examples], trainer(**options))
+        words = re.findall(r"\w+|\S", " ".join(texts).lower())
+        pieces = [*special, *commonest_pieces(words, "", "##")]
+        tokenizer = Tokenizer(models.WordPiece({piece: n for n, piece in enumerate(pieces)}, unk_token="[UNK]"))
+        tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
+    elif kind == "sentencepiece":
+        pieces = [*special, "▁", *commonest_pieces(" ".join(texts).split(), "▁", "")]
+        tokenizer = Tokenizer(models.Unigram([(piece, -1 - n / 1000) for n, piece in enumerate(pieces)], unk_id=1))
+        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    else:
+        tokenizer = Tokenizer(models.BPE(unk_token="[UNK]"))
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel()
+        trainer = trainers.BpeTrainer(vocab_size=700, special_tokens=special, show_progress=False)
+        tokenizer.train_from_iterator(texts, trainer)
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
     names = ["input_ids", "attention_mask"]
     return transformers.PreTrainedTokenizerFast(
@@ -71,6 +80,12 @@ def tiny_model(kind="wordpiece", head="ForSequenceClassification", labels=("nega
         if name.endswith("bias"):
             torch.nn.init.normal_(parameter, std=0.01)
     return model, tokenizer
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    """No test depends on what the earlier ones drew from the global generators."""
+    transformers.set_seed(0)
 
 
 @pytest.fixture(scope="session")
