@@ -12,8 +12,8 @@ from harness import CLASSIFIER, NO_TIME_LIMIT, READER, ROBERTA, parse_arguments,
 
 import textattack_probe
 from textattack_probe.api.check_run import CheckRun
-from textattack_probe.audit.storage.records import UNDEFENDED
 from textattack_probe.report.wording import difference, number, percent, with_interval
+from textattack_probe.runs.records import UNDEFENDED
 
 READERS = {"distilbert": READER, "roberta": ROBERTA}
 HEADER = ["Model", "Threat", "Score", "Undecided", "Abstained", "Wrong", "Beside no defense", "Coverage", "Passes"]

@@ -30,11 +30,11 @@ from matplotlib.figure import Figure
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.audit.storage.records import Result
-from textattack_probe.audit.storage.store import Run
 from textattack_probe.models.masked_lm import MaskedLanguageModel
 from textattack_probe.models.semantics import EntailmentModel, SentenceEncoder
 from textattack_probe.rankings import RANKINGS
+from textattack_probe.runs.records import Result
+from textattack_probe.runs.store import Run
 from textattack_probe.victims.base import Meter
 
 HEADER = ["Attack", "Rows", "Success", "Negative", "Positive", "Words", "Characters", "Queries", "Passes", "Seconds"]

@@ -12,7 +12,7 @@ from defenses import folder_of
 from harness import CLASSIFIER, NO_TIME_LIMIT, parse_arguments, print_table, rate
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.audit.undefended import latencies
+from textattack_probe.engine.undefended import latencies
 from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.transformations import Typos
 

@@ -19,10 +19,10 @@ from harness import (
 )
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.audit.request import AUDIT_QUERIES
-from textattack_probe.audit.storage.records import Result
 from textattack_probe.constraints import ContentWordsOnly
 from textattack_probe.datasets.examples import ProbeDataset
+from textattack_probe.engine.request import AUDIT_QUERIES
+from textattack_probe.runs.records import Result
 from textattack_probe.text.attacked import new_text
 from textattack_probe.transformations import Typos
 

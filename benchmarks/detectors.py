@@ -9,9 +9,9 @@ from filters import FILTERS, Filter
 from harness import parse_arguments, print_table
 
 from textattack_probe.api.check_run import CheckRun
-from textattack_probe.audit.storage.store import Run
 from textattack_probe.report.verdict import window_in_words
 from textattack_probe.report.wording import number, percent, with_interval
+from textattack_probe.runs.store import Run
 
 
 def lines(name: str, detector: Filter, run: CheckRun) -> Iterator[list[object]]:

@@ -13,9 +13,9 @@ import numpy as np
 from harness import NO_TIME_LIMIT, TINY_BERT, command, parse_arguments, print_table, rate
 
 from textattack_probe import load_dataset
-from textattack_probe.audit.metrics.regression import Verdict, judge_drop
-from textattack_probe.audit.metrics.sequential import early_verdict
-from textattack_probe.audit.stopping import STEP
+from textattack_probe.engine.stopping import STEP
+from textattack_probe.metrics.regression import Verdict, judge_drop
+from textattack_probe.metrics.sequential import early_verdict
 from textattack_probe.transformations import Typos
 
 # Both models get about as many steps.

@@ -14,12 +14,12 @@ import torch
 from harness import audit, command, parse_arguments, print_table, rate
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.audit.sampling import draw_sample
-from textattack_probe.audit.storage.records import REPLAYED, UNDEFENDED, Result
-from textattack_probe.audit.storage.store import Run
 from textattack_probe.datasets.rows import Example
+from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.models.kernels import has_bfloat16
 from textattack_probe.report.wording import number, with_interval
+from textattack_probe.runs.records import REPLAYED, UNDEFENDED, Result
+from textattack_probe.runs.store import Run
 from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv
 

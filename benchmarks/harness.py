@@ -10,16 +10,16 @@ from typing import Any
 
 import textattack_probe
 from textattack_probe.api import audit as audits
-from textattack_probe.audit.metrics.intervals import mean_score
-from textattack_probe.audit.metrics.summary import Summary
-from textattack_probe.audit.request import AUDIT_QUERIES, Cluster, Request
-from textattack_probe.audit.storage.digests import digest, file_digest
-from textattack_probe.audit.storage.records import Result
-from textattack_probe.audit.storage.store import Run
 from textattack_probe.cli.app import app
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.datasets.rows import Example
+from textattack_probe.engine.digests import digest, file_digest
+from textattack_probe.engine.request import AUDIT_QUERIES, Cluster, Request
+from textattack_probe.metrics.intervals import mean_score
+from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.wording import with_interval
+from textattack_probe.runs.records import Result
+from textattack_probe.runs.store import Run
 from textattack_probe.utils.files import replacing
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"

@@ -13,7 +13,7 @@ from harness import CLASSIFIER, NO_TIME_LIMIT, TINY_BERT, command, parse_argumen
 from servers import agreeing
 
 import textattack_probe
-from textattack_probe.victims import network
+from textattack_probe.victims.local import network
 
 if __name__ == "__main__":
     args = parse_arguments(__doc__, ["tiny", "1", "16", "64"], "in-flight", rows=64)

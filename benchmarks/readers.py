@@ -17,12 +17,12 @@ from typing import Any
 from harness import READER, ROBERTA, attack_rows, parse_arguments, print_table, successes
 
 from textattack_probe import load_dataset, load_victim, squad
-from textattack_probe.audit.metrics.summary import summarise
-from textattack_probe.audit.storage.records import Result
-from textattack_probe.audit.storage.store import Run
-from textattack_probe.audit.transfer import transfer_scores
 from textattack_probe.datasets.examples import ProbeDataset
+from textattack_probe.engine.transfer import transfer_scores
+from textattack_probe.metrics.summary import summarise
 from textattack_probe.report.wording import number, percent, with_interval
+from textattack_probe.runs.records import Result
+from textattack_probe.runs.store import Run
 from textattack_probe.victims import ExtractiveReader, ReaderEnsemble
 from textattack_probe.victims.reader import Prediction, Reader
 

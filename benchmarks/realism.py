@@ -15,11 +15,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from textattack_probe import check, load_dataset
-from textattack_probe.audit.metrics.summary import summarise
-from textattack_probe.audit.sampling import draw_sample
-from textattack_probe.audit.storage.store import Run
 from textattack_probe.distractors.writer import DistractorWriter
+from textattack_probe.engine.sampling import draw_sample
+from textattack_probe.metrics.summary import summarise
 from textattack_probe.report.wording import percent, with_interval
+from textattack_probe.runs.store import Run
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.passages import added_text
 

@@ -15,10 +15,10 @@ import pandas
 from harness import CLASSIFIER, NO_TIME_LIMIT, attack_rows, attacked, average, parse_arguments, rate, successes
 
 from textattack_probe import check, defend, load_dataset, load_victim
-from textattack_probe.audit.sampling import draw_sample
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses import RestoreDefense
+from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.report.wording import with_interval
 
@@ -65,7 +65,7 @@ def clean(name: str, data: Path, out: Path, rows: int) -> Iterator[str]:
 def typos(name: str, data: Path, out: Path, rows: int, size: int) -> Iterator[str]:
     options = {"threats": [f"typos:{k + 1}" for k in range(size)], "n": rows, "max_seconds": NO_TIME_LIMIT}
     # checks.py has the undefended model's scores.
-    with patch("textattack_probe.audit.planning.has_undefended", return_value=False):
+    with patch("textattack_probe.engine.planning.has_undefended", return_value=False):
         run = check(model_of(name, data, out), data / "sst2/dev.tsv", out=out / f"{name}-{size}-{rows}", **options)
     yield f"clean {with_interval(run.summary.clean)}, {run.summary.attack_seconds / 60:.0f} minutes"
     for threat, score in run.summary.threats.items():

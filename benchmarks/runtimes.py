@@ -15,7 +15,7 @@ import torch
 from harness import CLASSIFIER, parse_arguments, print_table
 
 from textattack_probe import load_dataset, load_victim
-from textattack_probe.victims.network import run_batches
+from textattack_probe.victims.local.network import run_batches
 
 # Texts in a batch: one search's, and those that many examples share.
 SIZES, BATCHES = (4, 8, 32), 10

@@ -19,12 +19,12 @@ from textattack_probe.models import kernels
 from textattack_probe.text.attacked import new_text
 from textattack_probe.transformations import Typos
 from textattack_probe.victims import TransformerClassifier
-from textattack_probe.victims.screening import screening_copy
+from textattack_probe.victims.local.screening import screening_copy
 
 
 def variants(victim: Any) -> Iterator[tuple[str, Any, Any]]:
     yield "as we run it", victim, nullcontext()
-    whole = mock.patch("textattack_probe.victims.network._first_token_only", nullcontext)
+    whole = mock.patch("textattack_probe.victims.local.network._first_token_only", nullcontext)
     yield "last layer for every token", victim, whole
     yield (
         "the other kernels: " + ("MKL" if kernels._onednn_pays() else "oneDNN"),
@@ -32,7 +32,7 @@ def variants(victim: Any) -> Iterator[tuple[str, Any, Any]]:
         mock.patch.object(kernels, "_onednn_pays", return_value=not kernels._onednn_pays()),
     )
     quantised = torch.ao.quantization.quantize_dynamic(victim.model, {torch.nn.Linear})
-    with mock.patch("textattack_probe.victims.transformer.check_classifier_head"):
+    with mock.patch("textattack_probe.victims.local.transformer.check_classifier_head"):
         int8 = TransformerClassifier(quantised, victim.tokenizer)
     yield "int8", int8, nullcontext()
     if kernels.has_bfloat16(victim.model.device):

@@ -19,8 +19,8 @@ from sklearn.pipeline import make_pipeline
 from tokenizers import ByteLevelBPETokenizer
 
 from textattack_probe import check, load_dataset
-from textattack_probe.audit.storage.records import Result
 from textattack_probe.datasets.examples import ProbeDataset
+from textattack_probe.runs.records import Result
 
 VERDICTS = Path(__file__).with_name("exact")
 LONGEST = 64

@@ -15,10 +15,10 @@ from harness import CLASSIFIER, NO_TIME_LIMIT, parse_arguments, print_table, rat
 
 from textattack_probe import check, load_victim
 from textattack_probe.attack_recipes import ProbeDisguise
-from textattack_probe.audit.storage.records import Result
 from textattack_probe.defenses.decision import decided
 from textattack_probe.disguises.rules import kind_of, may_be_disguised
 from textattack_probe.language.profiles import ENGLISH
+from textattack_probe.runs.records import Result
 from textattack_probe.text.changes import WORD, word_edits
 from textattack_probe.text.protection import Protection
 from textattack_probe.transformations import Disguise

@@ -12,8 +12,8 @@ from filters import FILTERS
 from harness import parse_arguments, print_table
 
 import textattack_probe
-from textattack_probe.audit.undefended import latencies
 from textattack_probe.defenses.base import layers_of
+from textattack_probe.engine.undefended import latencies
 from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.report.wording import percent, with_interval
 

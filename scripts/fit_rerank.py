@@ -11,8 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 from textattack_probe import load_dataset
 from textattack_probe.datasets.rows import Example
-from textattack_probe.defenses.sentence_words import sentence_spans
-from textattack_probe.defenses.suspicion import features
+from textattack_probe.defenses.rerank.sentence_words import sentence_spans
+from textattack_probe.defenses.rerank.suspicion import features
 from textattack_probe.distractors.camouflage import camouflaged, lengthened
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.text.answers import Answers

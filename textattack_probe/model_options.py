@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.task_names import CONTAINS, F1
-from textattack_probe.validation import check_choice, check_count, check_positive
+from textattack_probe.tasks.names import CONTAINS, F1
+from textattack_probe.utils.validation import check_choice, check_count, check_positive
 
 OPENAI = "openai:"
 

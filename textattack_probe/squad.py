@@ -18,7 +18,7 @@ from textattack_probe.datasets.squad_files import write_squad
 from textattack_probe.distractors.review import write_candidates
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.errors import ProbeError
-from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.tasks.names import QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers, worst_case
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import read_question

@@ -4,7 +4,8 @@ import torch
 from tests import toys
 from textattack_probe import ProbeError, load_dataset, load_victim
 from textattack_probe.attack_recipes import ProbeChar, ProbeMinEdit
-from textattack_probe.victims import TransformerClassifier, screening
+from textattack_probe.victims import TransformerClassifier
+from textattack_probe.victims.local import screening
 
 TEXTS = [example.texts[0] for example in load_dataset("sample-reviews").examples[:8]]
 

@@ -10,7 +10,7 @@ import pytest
 import textattack_probe
 from tests import toys
 from textattack_probe import ProbeError
-from textattack_probe.audit.metrics.sequential import early_verdict
+from textattack_probe.metrics.sequential import early_verdict
 from textattack_probe.search_methods.reach import is_out_of_reach
 from textattack_probe.victims import TransformerClassifier
 

@@ -9,8 +9,8 @@ import torch
 
 import textattack_probe
 from tests import toys
-from textattack_probe.audit.metrics.regression import drop_p_value, judge_drop
 from textattack_probe.defenses.base import Defense
+from textattack_probe.metrics.regression import drop_p_value, judge_drop
 
 HELD, BROKEN, UNDECIDED = (1, 1), (0, 0), (0, 1)
 HOSTILE = "<b>[x](http://a.example)|@team\x1b"
@@ -102,7 +102,7 @@ def test_a_stopped_check_leaves_no_earlier_pass(check, tmp_path, monkeypatch):
     def stop(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("textattack_probe.audit.cascade.ThreatRunner._clean", stop)
+    monkeypatch.setattr("textattack_probe.engine.cascade.ThreatRunner._clean", stop)
     assert check("keywords", "--fail-under", 0.1).status == 130
     assert not any((tmp_path / "run" / name).exists() for name in ("summary.json", "junit.xml", "summary.md"))
 

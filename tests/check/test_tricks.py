@@ -10,8 +10,8 @@ import textattack_probe
 from tests import toys
 from textattack_probe import ProbeError, load_victim
 from textattack_probe.api.check_run import CheckRun
-from textattack_probe.audit.storage.store import Run
 from textattack_probe.language.profiles import ENGLISH
+from textattack_probe.runs.store import Run
 
 MESSAGES = [("great film", 1), ("lovely superb wonderful film", 1), ("plain film", 1), ("awful bad bad film", 0)]
 

@@ -6,9 +6,10 @@ from tests import toys
 from textattack_probe import ProbeError, load_victim
 from textattack_probe.attack_recipes import ProbeChar
 from textattack_probe.datasets.rows import Example
-from textattack_probe.defenses import AbstainDefense, abstain_training
-from textattack_probe.defenses.retraining import Attacked, is_held_apart
-from textattack_probe.defenses.training import Schedule
+from textattack_probe.defenses import AbstainDefense
+from textattack_probe.defenses.abstain import training as abstain_training
+from textattack_probe.defenses.training.retraining import Attacked, is_held_apart
+from textattack_probe.defenses.training.trainer import Schedule
 from textattack_probe.goal_functions import Abstention
 
 LABELS = ["negative", "positive", "ABSTAIN"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests import toys
 from textattack_probe import load_victim
 from textattack_probe.defenses import AbstainDefense, ExplicitDefense, RerankDefense, RestoreDefense
-from textattack_probe.defenses.windows import KINDS, WindowsDefense
+from textattack_probe.defenses.windows.wrapper import KINDS, WindowsDefense
 
 TRAINING = ["a great film", "an awful film", "open the final report"]
 PIECES = [*"._-'’@#$£*!|+/:;, \n\t01\u0301\u200b\U000e0061İßσⓐ𝐩р中\ud800", "final", "pdf", "GREAT", "fi lm", "<SPLIT>"]

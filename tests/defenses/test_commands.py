@@ -8,8 +8,10 @@ import pytest
 import torch
 
 from textattack_probe import ProbeError, load_dataset, load_victim
-from textattack_probe.defenses import retraining, siamese_training, training
-from textattack_probe.defenses.kinds import explicit
+from textattack_probe.defenses.explicit import kind as explicit
+from textattack_probe.defenses.explicit import siamese_training
+from textattack_probe.defenses.training import retraining
+from textattack_probe.defenses.training import trainer as training
 
 CHAR = ["--attack", "probe-char^max_candidates=8"]
 TEXTS = ["a wodnerful film", "the soup was cold"]
@@ -172,7 +174,7 @@ def test_a_reader_s_training_rows_point_at_the_answer(tiny_folder):
 
 @pytest.mark.slow
 def test_the_siamese_matcher_is_trained_stored_and_reused(defend, model, tmp_path, monkeypatch):
-    monkeypatch.setattr("textattack_probe.defenses.vocabulary._RAREST_TARGET", 2e-5)
+    monkeypatch.setattr("textattack_probe.defenses.spelling.vocabulary._RAREST_TARGET", 2e-5)
     monkeypatch.setattr(explicit, "train_encoder", lambda *given: siamese_training.train_encoder(*given, steps=10))
     assert defend("explicit", model, "--siamese").status == 0
     assert defend("explicit", model, "--encoder", tmp_path / "out/encoder-0", out="again").status == 0

@@ -10,8 +10,8 @@ import textattack_probe
 from tests import toys
 from textattack_probe import ProbeError, load_dataset, load_victim
 from textattack_probe.defenses import RerankDefense
-from textattack_probe.defenses.sentence_trust import trust
-from textattack_probe.defenses.suspicion import suspicion
+from textattack_probe.defenses.rerank.sentence_trust import trust
+from textattack_probe.defenses.rerank.suspicion import suspicion
 from textattack_probe.distractors.camouflage import camouflaged
 from textattack_probe.text.answers import Answers
 from textattack_probe.victims.reader import Prediction, Reader
@@ -114,7 +114,7 @@ def test_the_advised_commands_rerank_the_reference_reader(cli, check, summary, t
 @pytest.mark.slow
 def test_augment_trains_on_several_distractors_a_passage(tiny_folder, tmp_path, monkeypatch):
     trained = []
-    monkeypatch.setattr("textattack_probe.defenses.kinds.augment.augment", lambda v, rows, _: trained.extend(rows) or v)
+    monkeypatch.setattr("textattack_probe.defenses.augment.kind.augment", lambda v, rows, _: trained.extend(rows) or v)
     reader = tiny_folder(head="ForQuestionAnswering")
     textattack_probe.defend("augment", reader, load_dataset("sample-questions"), out=tmp_path, n=3, distractors=3)
     copies = [(row.example, copy[1]) for row in trained for copy in row.copies]

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from textattack_probe.defenses.corrections import Correction, composed, rewrite
-from textattack_probe.defenses.restoring.lexicon import Lexicon
-from textattack_probe.defenses.restoring.restorer import Restorer
+from textattack_probe.defenses.restore.lexicon import Lexicon
+from textattack_probe.defenses.restore.restorer import Restorer
+from textattack_probe.defenses.spelling.corrections import Correction, composed, rewrite
 from textattack_probe.disguises.kinds import CASE, KINDS
 from textattack_probe.disguises.writer import disguises
 

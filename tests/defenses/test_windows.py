@@ -9,7 +9,7 @@ import torch
 
 import textattack_probe
 from textattack_probe import ProbeError, load_victim
-from textattack_probe.defenses.windows import KINDS, WindowsDefense
+from textattack_probe.defenses.windows.wrapper import KINDS, WindowsDefense
 
 SPAM = ["claim prize now today", "prize draw prize soon"]
 HAM = [f"we meet at the old station number {n} after work" for n in range(20)]

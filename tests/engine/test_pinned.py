@@ -1,4 +1,4 @@
-"""The results of release 0.3.0 on tiny models. Only a change that raises a threat's or a recipe's version moves them."""
+"""The results of release 0.3.0 on tiny models. Only a new version of a threat or a recipe may move them."""
 
 import json
 from pathlib import Path

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from textattack_probe.api.stored_runs import summary_of
-from textattack_probe.audit.storage.store import Run
-from textattack_probe.report.review import reviewed
+from textattack_probe.runs.review import reviewed
+from textattack_probe.runs.store import Run
 
 STORED = Path(__file__).parents[1] / "check/format-2"
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textattack_probe import ProbeError
-from textattack_probe.labels import NamedLabel, match_label
 from textattack_probe.text.answers import Answers
+from textattack_probe.text.labels import NamedLabel, match_label
 from textattack_probe.text.passages import added_span, sentences
 from textattack_probe.utils.spreadsheet import escape, unescape
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from textattack_probe import ProbeError, load_victim
-from textattack_probe.defenses.training import trainer_options
+from textattack_probe.defenses.training.trainer import trainer_options
 from textattack_probe.models import kernels, runtime
 
 
@@ -41,7 +41,7 @@ def test_a_private_call_of_pytorch_that_has_changed_is_announced_and_not_used(mo
 def test_ray_does_not_start_once_its_private_call_has_moved(monkeypatch):
     import ray._private.node
 
-    from textattack_probe.audit.cluster import connected
+    from textattack_probe.engine.execution.ray_pool import connected
 
     monkeypatch.delattr(ray._private.node.Node, "start_api_server")
     with pytest.raises(ProbeError, match="keep it off the network"), connected(None):

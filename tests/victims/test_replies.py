@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from textattack_probe.victims.label_scores import Token, label_scores
-from textattack_probe.victims.replies import answer_in, label_in
+from textattack_probe.victims.prompted.label_scores import ReplyToken, label_scores
+from textattack_probe.victims.prompted.replies import answer_in, label_in
 
 SENTIMENT, TOXIC, YES = ["negative", "positive"], ["not_toxic", "toxic"], ["no", "yes"]
 
@@ -50,7 +50,7 @@ def test_the_class_in_a_reply(reply, labels, expected):
 
 
 def scores(labels, *chances):
-    tokens = [Token(next(iter(one)), {text: math.log(p) for text, p in one.items()}) for one in chances]
+    tokens = [ReplyToken(next(iter(one)), {text: math.log(p) for text, p in one.items()}) for one in chances]
     return label_scores("".join(token.text for token in tokens), tokens, labels)
 
 

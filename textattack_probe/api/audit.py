@@ -5,18 +5,18 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from textattack_probe.api.running import attack_all, store_results
-from textattack_probe.audit.inputs import open_inputs
-from textattack_probe.audit.metrics.summary import Summary, summarise
-from textattack_probe.audit.planning import audit_plan
-from textattack_probe.audit.request import Cluster, Request
-from textattack_probe.audit.sampling import draw_sample
-from textattack_probe.audit.serving import serving
-from textattack_probe.audit.storage.records import PAGE, REPLAYED, SUMMARY, UNDEFENDED, Plan
-from textattack_probe.audit.storage.store import Run, locked, open_run
-from textattack_probe.audit.undefended import replays_left, store_latency, undefended_plan
 from textattack_probe.datasets.rows import Example
+from textattack_probe.engine.inputs import open_inputs
+from textattack_probe.engine.planning import audit_plan
+from textattack_probe.engine.request import Cluster, Request
+from textattack_probe.engine.sampling import draw_sample
+from textattack_probe.engine.serving import serving
+from textattack_probe.engine.undefended import replays_left, store_latency, undefended_plan
+from textattack_probe.metrics.summary import Summary, summarise
 from textattack_probe.report.pages import write_report
 from textattack_probe.report.terminal import say
+from textattack_probe.runs.records import PAGE, REPLAYED, SUMMARY, UNDEFENDED, Plan
+from textattack_probe.runs.store import Run, locked, open_run
 from textattack_probe.victims.base import Victim
 
 

@@ -10,30 +10,30 @@ from typing import Any, Unpack
 
 from textattack_probe.api.check_run import CheckRun
 from textattack_probe.api.running import answer_others, begin, check_not_all_errors, finish
-from textattack_probe.audit import gate
-from textattack_probe.audit.inputs import Inputs, open_inputs
-from textattack_probe.audit.planning import check_plan
-from textattack_probe.audit.request import CHECK_SECONDS, SAMPLE_SIZE, Cluster, Request, data_options
-from textattack_probe.audit.sampling import draw_by_group, draw_sample, draw_stratified, rows_of_baseline
-from textattack_probe.audit.serving import serving
-from textattack_probe.audit.stopping import early_conditions, growing
-from textattack_probe.audit.storage.records import UNDEFENDED, Plan, pads
-from textattack_probe.audit.storage.store import Run, locked
-from textattack_probe.audit.undefended import undefended_plan
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.decision import Decision
+from textattack_probe.engine.inputs import Inputs, open_inputs
+from textattack_probe.engine.planning import check_plan
+from textattack_probe.engine.request import CHECK_SECONDS, SAMPLE_SIZE, Cluster, Request, data_options
+from textattack_probe.engine.sampling import draw_by_group, draw_sample, draw_stratified, rows_of_baseline
+from textattack_probe.engine.serving import serving
+from textattack_probe.engine.stopping import early_conditions, growing
+from textattack_probe.engine.undefended import undefended_plan
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import ENGLISH
+from textattack_probe.metrics import gate
 from textattack_probe.model_options import ModelOptions, checked_options
 from textattack_probe.models import runtime
 from textattack_probe.report.check_files import write_check_files
 from textattack_probe.report.terminal import say
 from textattack_probe.report.verdict import language_in_words
-from textattack_probe.task_names import DETECTION
+from textattack_probe.runs.records import UNDEFENDED, Plan, pads
+from textattack_probe.runs.store import Run, locked
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.detection import FLAGGED, OTHER
+from textattack_probe.tasks.names import DETECTION
 from textattack_probe.text.protection import Protection
-from textattack_probe.validation import as_list
+from textattack_probe.utils.validation import as_list
 from textattack_probe.victims.base import Victim
 
 # Each costs one pass, and a false-alarm rate of 1% needs many.

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from textattack_probe.audit.metrics.check_summary import CheckSummary, summarise_check
-from textattack_probe.audit.storage.records import Result
-from textattack_probe.audit.storage.store import Run
+from textattack_probe.metrics.check_summary import CheckSummary, summarise_check
 from textattack_probe.report.check_files import notebook_html
 from textattack_probe.report.verdict import headline
+from textattack_probe.runs.records import Result
+from textattack_probe.runs.store import Run
 
 
 class CheckRun:

@@ -10,29 +10,29 @@ from typing import Any
 
 from textattack_probe.api.training_texts import TrainingTexts
 from textattack_probe.api.undefended_copy import plan_copy
-from textattack_probe.audit.inputs import Inputs, is_name, open_inputs
-from textattack_probe.audit.request import Cluster, Request, data_options
-from textattack_probe.audit.sampling import draw_sample
-from textattack_probe.audit.storage.digests import data_digest, file_digest, model_digest
-from textattack_probe.audit.storage.store import Run, locked
-from textattack_probe.audit.storage.workspace import is_finished, working
 from textattack_probe.datasets import load_dataset
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses import folders
 from textattack_probe.defenses.decision import without_decision
-from textattack_probe.defenses.kinds import KINDS
-from textattack_probe.defenses.kinds.base import DefenseKind, Materials, Options
-from textattack_probe.defenses.retraining import is_held_apart
-from textattack_probe.defenses.training import Schedule
+from textattack_probe.defenses.kind import DefenseKind, Materials, Options
+from textattack_probe.defenses.registry import KINDS
+from textattack_probe.defenses.training.retraining import is_held_apart
+from textattack_probe.defenses.training.trainer import Schedule
+from textattack_probe.engine.digests import data_digest, file_digest, model_digest
+from textattack_probe.engine.inputs import Inputs, is_name, open_inputs
+from textattack_probe.engine.request import Cluster, Request, data_options
+from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import load_victim
 from textattack_probe.model_options import flag_of, is_remote_name
 from textattack_probe.models import runtime
 from textattack_probe.report.terminal import say, warn
-from textattack_probe.task_names import MULTI_LABEL
+from textattack_probe.runs.store import Run, locked
+from textattack_probe.runs.workspace import is_finished, working
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.detection import OTHER
-from textattack_probe.validation import as_list, check_choice, check_count, check_positive, check_share
+from textattack_probe.tasks.names import MULTI_LABEL
+from textattack_probe.utils.validation import as_list, check_choice, check_count, check_positive, check_share
 from textattack_probe.victims.base import Victim
 
 _MOST_CALIBRATION_ROWS = 1500

@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from textattack_probe.audit import fingerprint, window
-from textattack_probe.audit.cluster import results_from_ray
-from textattack_probe.audit.flight import in_flight, lanes_for
-from textattack_probe.audit.jobs import Runner, blank_result, jobs_left
-from textattack_probe.audit.metrics.outcomes import tally
-from textattack_probe.audit.request import Cluster
-from textattack_probe.audit.runner import runner_for
-from textattack_probe.audit.serving import check_usable, forecast, service_of
-from textattack_probe.audit.storage.digests import digest
-from textattack_probe.audit.storage.records import OTHERS, Gap, Plan, Result, pads
-from textattack_probe.audit.storage.store import Run, open_run
-from textattack_probe.audit.transfer import replay
 from textattack_probe.datasets.rows import Example
+from textattack_probe.engine import fingerprint, window
+from textattack_probe.engine.digests import digest
+from textattack_probe.engine.execution.flight import in_flight, lanes_for
+from textattack_probe.engine.execution.ray_pool import results_from_ray
+from textattack_probe.engine.jobs import Runner, blank_result, jobs_left
+from textattack_probe.engine.request import Cluster
+from textattack_probe.engine.runner import runner_for
+from textattack_probe.engine.serving import check_usable, forecast, service_of
+from textattack_probe.engine.transfer import replay
 from textattack_probe.errors import RunBroke
+from textattack_probe.metrics.outcomes import tally
 from textattack_probe.report.progress import progress
 from textattack_probe.report.terminal import say
+from textattack_probe.runs.records import OTHERS, Plan, Reason, Result, pads
+from textattack_probe.runs.store import Run, open_run
 from textattack_probe.victims.base import Victim
 
 _NO_ATTACK = "none"
@@ -115,5 +115,5 @@ def store_results(
 def check_not_all_errors(run: Run) -> None:
     counted = tally(run)
     attacked = [one for case in counted.cases for one in case.outcomes.values() if one.was_attacked]
-    if attacked and all(outcome.gap == Gap.ERROR for outcome in attacked):
+    if attacked and all(outcome.gap == Reason.ERROR for outcome in attacked):
         raise RunBroke(f"Every attack ended in an error, most often this one: {counted.errors.most_common(1)[0][0]}")

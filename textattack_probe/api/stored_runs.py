@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.audit.metrics.check_summary import CheckSummary, summarise_check
-from textattack_probe.audit.metrics.comparing import Comparison, check_one_task, compare
-from textattack_probe.audit.metrics.intervals import Score
-from textattack_probe.audit.metrics.outcomes import tally
-from textattack_probe.audit.metrics.summary import Summary, summarise, unfinished
-from textattack_probe.audit.request import Cluster
-from textattack_probe.audit.storage.records import PAGE, REVIEW
-from textattack_probe.audit.storage.store import Run
+from textattack_probe.engine.request import Cluster
 from textattack_probe.errors import ProbeError
+from textattack_probe.metrics.check_summary import CheckSummary, summarise_check
+from textattack_probe.metrics.comparing import Comparison, check_one_task, compare
+from textattack_probe.metrics.intervals import Score
+from textattack_probe.metrics.outcomes import tally
+from textattack_probe.metrics.summary import Summary, summarise, unfinished
 from textattack_probe.model_options import is_url
 from textattack_probe.report.check_files import write_check_page
 from textattack_probe.report.pages import write_comparison, write_report
-from textattack_probe.report.review import reviewed
+from textattack_probe.runs.records import PAGE, REVIEW
+from textattack_probe.runs.review import reviewed
+from textattack_probe.runs.store import Run
 
 
 def open_runs(folders: Sequence[Path]) -> list[Run]:
@@ -73,8 +73,8 @@ def transfer(
     runs: Sequence[Run], models: Sequence[str], threshold: Any, options: Mapping[str, Any]
 ) -> list[list[dict[str, Score | None]]]:
     """For each model, its scores on each run's texts. `options` are keywords of `load_victim`."""
-    from textattack_probe.audit.serving import serving
-    from textattack_probe.audit.transfer import transfer_scores
+    from textattack_probe.engine.serving import serving
+    from textattack_probe.engine.transfer import transfer_scores
     from textattack_probe.loading import load_victim
     from textattack_probe.models.functions import is_function_name
     from textattack_probe.victims.opening import NeedsLabels

@@ -9,22 +9,22 @@ from typing import Any
 
 import transformers
 
-from textattack_probe.audit.metrics.intervals import Estimate, mean_score
-from textattack_probe.audit.sampling import draw_sample
-from textattack_probe.audit.storage.digests import data_digest
-from textattack_probe.audit.storage.store import locked
-from textattack_probe.audit.storage.workspace import is_finished, working
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.defenses.folders import FORMAT_VERSION, UNFINISHED
-from textattack_probe.defenses.training import Schedule, fine_tune, target_for
+from textattack_probe.defenses.training.trainer import Schedule, fine_tune, target_for
+from textattack_probe.engine.digests import data_digest
+from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import LabelSet
+from textattack_probe.metrics.intervals import Estimate, mean_score
 from textattack_probe.models.checkpoints import load_config, load_tokenizer, load_weights
-from textattack_probe.task_names import CLASSIFICATION, MULTI_LABEL
+from textattack_probe.runs.store import locked
+from textattack_probe.runs.workspace import is_finished, working
 from textattack_probe.tasks import TASKS
+from textattack_probe.tasks.names import CLASSIFICATION, MULTI_LABEL
+from textattack_probe.text.labels import LabelSet
 from textattack_probe.utils.files import read_versioned, replacing
-from textattack_probe.victims.network import accepted, window_of
-from textattack_probe.victims.transformer import TransformerClassifier
+from textattack_probe.victims.local.network import accepted, window_of
+from textattack_probe.victims.local.transformer import TransformerClassifier
 
 _RECORD = "training.json"
 _MOST_HELD_OUT = 1000

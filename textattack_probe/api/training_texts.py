@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from textattack_probe.api.running import attack_all
-from textattack_probe.audit.inputs import Inputs, is_name
-from textattack_probe.audit.planning import audit_plan
-from textattack_probe.audit.request import Cluster, Request
-from textattack_probe.audit.runner import AttackRunner
-from textattack_probe.audit.sampling import draw_sample
-from textattack_probe.audit.storage.store import Run
 from textattack_probe.datasets.rows import Example
-from textattack_probe.defenses.kinds.base import DefenseKind
-from textattack_probe.defenses.retraining import Attacked
+from textattack_probe.defenses.kind import DefenseKind
+from textattack_probe.defenses.training.retraining import Attacked
+from textattack_probe.engine.inputs import Inputs, is_name
+from textattack_probe.engine.planning import audit_plan
+from textattack_probe.engine.request import Cluster, Request
+from textattack_probe.engine.runner import AttackRunner
+from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.errors import ProbeError
 from textattack_probe.report.terminal import say
+from textattack_probe.runs.store import Run
 from textattack_probe.tasks import TASKS
 
 

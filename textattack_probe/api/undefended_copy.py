@@ -16,9 +16,9 @@ from textattack_probe.models.adapters import is_adapted
 from textattack_probe.models.functions import absolute_name, is_function_name
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction
-from textattack_probe.victims.estimators import EstimatorClassifier, as_skops
-from textattack_probe.victims.extractive import ExtractiveReader
-from textattack_probe.victims.transformer import TransformerClassifier
+from textattack_probe.victims.local.estimators import EstimatorClassifier, as_skops
+from textattack_probe.victims.local.extractive import ExtractiveReader
+from textattack_probe.victims.local.transformer import TransformerClassifier
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from textattack_probe.search_methods.base import ProbeSearch
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of, new_text
 from textattack_probe.text.passages import CONTEXT_NAMES, as_one_text
-from textattack_probe.validation import check_names
+from textattack_probe.utils.validation import check_names
 from textattack_probe.victims.base import Meter, Victim
 
 Options = ParamSpec("Options")

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from textattack_probe.goal_functions.lower_f1 import AnswerResult
-from textattack_probe.labels import describe_labels
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.invisible import revealed
+from textattack_probe.text.labels import describe_labels
 from textattack_probe.text.spans import Span
 
 _EDITED = "background: rgb(230 90 40 / 0.25); text-decoration: underline"

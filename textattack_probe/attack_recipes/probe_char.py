@@ -9,7 +9,7 @@ from textattack_probe.constraints import MeaningGuard
 from textattack_probe.language.profiles import get_language
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations.typos import KINDS, Typos
-from textattack_probe.validation import check_flag
+from textattack_probe.utils.validation import check_flag
 
 
 class ProbeChar(ProbeRecipe):

@@ -8,7 +8,7 @@ from textattack_probe.attack_recipes.shared import classifier_goal, decency, pro
 from textattack_probe.constraints import MeaningGuard, SamePartOfSpeech, SentenceSimilarity
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations import MaskedWordSwap
-from textattack_probe.validation import check_flag
+from textattack_probe.utils.validation import check_flag
 
 # Stricter than the guard's default: a search for the swap that moves the model most finds the guard's mistakes first.
 MIN_ENTAILMENT = 0.9

@@ -17,7 +17,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions import Abstention, LabelChange, Misclassification
 from textattack_probe.language.profiles import get_language
 from textattack_probe.transformations import CharacterEdits
-from textattack_probe.validation import check_flag
+from textattack_probe.utils.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
 
 Names = str | Sequence[str]

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from textattack_probe.audit import request as defaults
 from textattack_probe.cli import arguments as shared
 from textattack_probe.cli.config import Config
 from textattack_probe.cli.exits import BY_VERDICT
 from textattack_probe.cli.finished import is_finished, mark_finished, sources
+from textattack_probe.engine import request as defaults
 from textattack_probe.model_options import is_url
 
 
@@ -157,10 +157,10 @@ def check(
 
 
 def _conclude(folder: Path) -> None:
-    from textattack_probe.audit.metrics.check_summary import summarise_check
-    from textattack_probe.audit.storage.store import Run
     from textattack_probe.cli.printing import print_gate, print_summary
+    from textattack_probe.metrics.check_summary import summarise_check
     from textattack_probe.report.terminal import say
+    from textattack_probe.runs.store import Run
 
     summary = summarise_check(run := Run(folder))
     print_summary(run, summary)
@@ -229,7 +229,7 @@ def audit(
     request = replace(request, data=_read_at_once(data, options), threshold=threshold, no_answer=no_answer)
     request = replace(request, model_options=model_options, keep=keep or ())
     cluster = defaults.Cluster(workers, ray_address, concurrency, max_requests)
-    from textattack_probe.audit import gate
+    from textattack_probe.metrics import gate
 
     thresholds, folder = gate.parse_thresholds(fail_under), out or _default_folder(model, data)
     from textattack_probe.api import audit as api

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from textattack_probe.audit.gate import Condition, verdict_of
-from textattack_probe.audit.metrics.check_summary import CheckSummary
-from textattack_probe.audit.metrics.comparing import CLEAN, Comparison, scores_of_run, side_by_side
-from textattack_probe.audit.metrics.defended import DefenseFigures
-from textattack_probe.audit.metrics.false_alarms import SPECIFICITY
-from textattack_probe.audit.metrics.intervals import Score
-from textattack_probe.audit.metrics.summary import Summary
-from textattack_probe.audit.storage.records import Plan
-from textattack_probe.audit.storage.store import Run
+from textattack_probe.metrics.check_summary import CheckSummary
+from textattack_probe.metrics.comparing import CLEAN, Comparison, scores_of_run, side_by_side
+from textattack_probe.metrics.defended import DefenseFigures
+from textattack_probe.metrics.false_alarms import SPECIFICITY
+from textattack_probe.metrics.gate import Condition, verdict_of
+from textattack_probe.metrics.intervals import Score
+from textattack_probe.metrics.summary import Summary
 from textattack_probe.report import verdict
 from textattack_probe.report.ci import newly_broken
 from textattack_probe.report.next_step import next_step
 from textattack_probe.report.terminal import print_table, say
 from textattack_probe.report.wording import difference, findings, number, percent, setting, with_interval
+from textattack_probe.runs.records import Plan
+from textattack_probe.runs.store import Run
 
 
 def print_summary(run: Run, summary: Summary | CheckSummary) -> None:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from textattack_probe.audit.request import split_labels
 from textattack_probe.cli import arguments as shared
+from textattack_probe.engine.request import split_labels
 
 
 class Format(StrEnum):
@@ -27,8 +27,8 @@ def report(
 ) -> None:
     """Write a run's report again, or compare runs. Several get their paired differences from the first."""
     from textattack_probe.api import stored_runs
-    from textattack_probe.audit.gate import stored_gate
     from textattack_probe.cli.printing import print_comparison, print_gate, print_summary
+    from textattack_probe.metrics.gate import stored_gate
     from textattack_probe.report.terminal import say
 
     opened = stored_runs.with_reviews(stored_runs.open_runs(runs), review)
@@ -81,7 +81,7 @@ def export(
     successes_only: Annotated[bool, Option("--successes-only", help="Leave out the attempts that failed.")] = False,
 ) -> None:
     """Write a run's adversarial texts as a data file, or a check's successes for people to review."""
-    from textattack_probe.audit.storage.store import Run
+    from textattack_probe.runs.store import Run
 
     opened = Run(run)
     from textattack_probe.report import exports

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from textattack_probe.audit.request import data_options
 from textattack_probe.cli import arguments as shared
-from textattack_probe.validation import check_positive
+from textattack_probe.engine.request import data_options
+from textattack_probe.utils.validation import check_positive
 
 
 def defend(
@@ -161,7 +161,7 @@ def train(
     )
     rows = read_rows(data, **options)  # Before the slow imports.
     from textattack_probe.api import train as api
-    from textattack_probe.defenses.training import Schedule
+    from textattack_probe.defenses.training.trainer import Schedule
     from textattack_probe.models import runtime
     from textattack_probe.report.terminal import say, warn
     from textattack_probe.report.wording import with_interval

@@ -10,7 +10,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import WORD, character_edits, word_edits
 from textattack_probe.text.spans import Columns
-from textattack_probe.validation import check_count, check_share
+from textattack_probe.utils.validation import check_count, check_share
 
 
 class EditBudget(TextConstraint):

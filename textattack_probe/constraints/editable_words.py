@@ -9,7 +9,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
 from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.spans import graphemes
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 
 
 class ContentWordsOnly(PreTransformationConstraint):

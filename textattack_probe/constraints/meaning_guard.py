@@ -15,7 +15,7 @@ from textattack_probe.models.semantics import EntailmentModel
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import WORD, Change, find_changes, surroundings, windows
 from textattack_probe.text.spans import Columns
-from textattack_probe.validation import check_share
+from textattack_probe.utils.validation import check_share
 
 _Pair = tuple[str, str]
 

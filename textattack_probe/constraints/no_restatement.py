@@ -7,7 +7,7 @@ from textattack_probe.distractors.validity import restates
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import added_text, read_question
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 
 
 class NoRestatement(Constraint):

@@ -7,7 +7,7 @@ from textattack_probe.language.profiles import get_language
 from textattack_probe.models.semantics import SentenceEncoder
 from textattack_probe.text.changes import find_changes, windows
 from textattack_probe.text.spans import Columns
-from textattack_probe.validation import check_count, check_share
+from textattack_probe.utils.validation import check_count, check_share
 
 
 class SentenceSimilarity(TextConstraint):

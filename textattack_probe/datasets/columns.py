@@ -7,8 +7,8 @@ from typing import Any
 from textattack_probe.datasets.cells import share_in, structure_in
 from textattack_probe.datasets.table import Table, is_blank
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import is_number, label_key
 from textattack_probe.language.profiles import word_set
+from textattack_probe.text.labels import is_number, label_key
 from textattack_probe.text.passages import CONTEXT_NAMES, LIST_NAMES, QUESTION_NAMES
 
 TEXT = word_set("text texts sentence review reviewtext comment commenttext content tweet message document body input")

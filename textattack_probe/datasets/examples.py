@@ -6,7 +6,7 @@ from typing import Any
 from textattack.datasets import Dataset
 
 from textattack_probe.datasets.rows import Example, Rows
-from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.tasks.names import CLASSIFICATION
 from textattack_probe.utils.counting import counted
 
 

@@ -7,7 +7,7 @@ from textattack_probe.datasets.rows import Example, Rows, checked, with_ids
 from textattack_probe.datasets.table import Table, text_of
 from textattack_probe.datasets.truths import LabelOptions, read_truths
 from textattack_probe.errors import ProbeError
-from textattack_probe.task_names import CLASSIFICATION
+from textattack_probe.tasks.names import CLASSIFICATION
 
 
 def labelled_rows(

@@ -12,9 +12,9 @@ from textattack_probe.datasets.rows import Rows
 from textattack_probe.datasets.sources import SourceOptions, read_table
 from textattack_probe.datasets.truths import LabelOptions
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import label_key
+from textattack_probe.text.labels import label_key
 from textattack_probe.utils.notices import notice
-from textattack_probe.validation import as_list, check_flag, check_share
+from textattack_probe.utils.validation import as_list, check_flag, check_share
 
 if TYPE_CHECKING:
     from textattack_probe.datasets.examples import ProbeDataset

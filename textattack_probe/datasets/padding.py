@@ -8,7 +8,7 @@ from typing import Any
 from textattack_probe.datasets.load import read_rows
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import LabelSet, NamedLabel, label_key
+from textattack_probe.text.labels import LabelSet, NamedLabel, label_key
 from textattack_probe.text.padding import count_words
 from textattack_probe.text.passages import sentences
 from textattack_probe.utils.seeding import derive_seed

@@ -9,9 +9,9 @@ from textattack_probe.datasets.columns import ANSWERS, LABEL, named, the_only
 from textattack_probe.datasets.rows import Example, Rows, checked, with_ids
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import label_key
-from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.tasks.names import QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers
+from textattack_probe.text.labels import label_key
 from textattack_probe.text.passages import CONTEXT_NAMES, LIST_NAMES, QUESTION_NAMES, as_one_text, is_list
 
 _RENAME = "the column names question, context and answers"

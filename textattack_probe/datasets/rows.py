@@ -7,8 +7,8 @@ from typing import Any
 
 from textattack_probe.datasets.columns import ID, named
 from textattack_probe.datasets.table import Record, Table, is_blank
-from textattack_probe.labels import LabelSet
 from textattack_probe.text.answers import Answers
+from textattack_probe.text.labels import LabelSet
 from textattack_probe.utils.streams import Stream, counting
 
 

@@ -10,7 +10,15 @@ from textattack_probe.datasets.cells import share_in, structure_in
 from textattack_probe.datasets.columns import LABEL, holds_lists, name_key
 from textattack_probe.datasets.table import Record, Table, is_blank
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import LabelSet, NamedLabel, is_number, is_yes_or_no, label_key, match_labels, split_list
+from textattack_probe.text.labels import (
+    LabelSet,
+    NamedLabel,
+    is_number,
+    is_yes_or_no,
+    label_key,
+    match_labels,
+    split_list,
+)
 
 _USUAL_THRESHOLD = 0.5
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(?:e-\d+)?|\d+e-\d+")

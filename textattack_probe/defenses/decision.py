@@ -8,11 +8,11 @@ import torch
 
 from textattack_probe.defenses.base import Defense, layers_of
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import ABSTAIN, real_classes
-from textattack_probe.validation import by_name
+from textattack_probe.text.labels import ABSTAIN, real_classes
+from textattack_probe.utils.validation import by_name
 from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.classifier import Classifier, Objective, Trace
-from textattack_probe.victims.estimators import EstimatorClassifier, under_a_threshold
+from textattack_probe.victims.local.estimators import EstimatorClassifier, under_a_threshold
 
 _TINY = 1e-300
 # It puts a score that equals its threshold on the side of the label, whatever the logarithms round to.

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.defenses.base import Wrapper, layers_of
-from textattack_probe.defenses.kinds import KINDS
-from textattack_probe.defenses.kinds.base import DefenseKind
+from textattack_probe.defenses.kind import DefenseKind
+from textattack_probe.defenses.registry import KINDS
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.labels import real_classes
 from textattack_probe.models import runtime
 from textattack_probe.models.functions import files_run_by, is_function_name
+from textattack_probe.text.labels import real_classes
 from textattack_probe.utils.files import read_versioned, replacing
 from textattack_probe.utils.notices import notice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
-from textattack_probe.victims.estimators import estimator_file_in
-from textattack_probe.victims.extractive import ExtractiveReader
+from textattack_probe.victims.local.estimators import estimator_file_in
+from textattack_probe.victims.local.extractive import ExtractiveReader
 
 FORMAT_VERSION = 1
 # A folder has the oldest format that can hold it. An estimator needs 2, and so does saying whether it is multi-label.

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from textattack_probe.distractors.answer_types import answer_type
 from textattack_probe.distractors.fake_answers import fake_answers
 from textattack_probe.distractors.question import LONGEST_QUESTION, Asked, parse_question
-from textattack_probe.distractors.tokens import DO, WH_WORDS, read_tokens
+from textattack_probe.distractors.tokens import DO, read_tokens
 from textattack_probe.language.profiles import get_language, plain
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.changes import WORD
+from textattack_probe.text.passages import WH_WORDS
 
 _LONGEST_RUN = 3
 _LINKS = ("in", "by", "of", "was", "is", "to", "called", "because", "the", "as")

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from textattack_probe.distractors.tokens import AUXILIARIES, DO, WH_WORDS, Token, Tokens
+from textattack_probe.distractors.tokens import AUXILIARIES, DO, Token, Tokens
 from textattack_probe.language.morphology import lemmas
 from textattack_probe.language.profiles import word_set
+from textattack_probe.text.passages import WH_WORDS
 
 LONGEST_QUESTION = 600  # characters
 RELATIVES = word_set("that which who whom whose")

@@ -10,8 +10,8 @@ from textattack_probe.language.profiles import ENGLISH, plain, word_set
 from textattack_probe.language.tagger import HantaTagger
 from textattack_probe.text.casing import capitalise
 from textattack_probe.text.changes import WORD
+from textattack_probe.text.passages import WH_WORDS
 
-WH_WORDS = word_set("what which who whom whose when where why how")
 BE = word_set("is are was were")
 DO = word_set("do does did")
 MODALS = word_set("can could will would shall should may might must ca wo cannot")

@@ -25,7 +25,7 @@ from textattack_probe.language.morphology import conjugate, lemmas
 from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.text.answers import Answers
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_choice, check_count
+from textattack_probe.utils.validation import check_choice, check_count
 
 _AROUND_ANSWER = 50
 _FAKES_WEIGHED = 10

@@ -8,7 +8,7 @@ from textattack.shared import AttackedText
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions.misclassification import Misclassification
-from textattack_probe.validation import check_choice
+from textattack_probe.utils.validation import check_choice
 
 
 class Abstention(Misclassification):

@@ -9,7 +9,7 @@ from textattack.shared import AttackedText
 from textattack.shared.utils import color_from_label, color_text
 
 from textattack_probe.goal_functions.misclassification import Misclassification
-from textattack_probe.labels import LabelSet, NamedLabel, describe_labels, labels_in
+from textattack_probe.text.labels import LabelSet, NamedLabel, describe_labels, labels_in
 
 
 class LabelSetResult(ClassificationGoalFunctionResult):

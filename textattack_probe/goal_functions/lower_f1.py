@@ -12,11 +12,11 @@ from textattack.shared import AttackedText
 from textattack.shared.utils import color_text
 
 from textattack_probe.goal_functions.base import VictimGoal
-from textattack_probe.task_names import F1
+from textattack_probe.tasks.names import F1
 from textattack_probe.text.answers import Answers, worst_case
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import is_list, read_question
-from textattack_probe.validation import check_share
+from textattack_probe.utils.validation import check_share
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.reader import Prediction
 

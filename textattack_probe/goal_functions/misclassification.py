@@ -12,10 +12,10 @@ from textattack.shared import AttackedText, logger
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions.base import VictimGoal
-from textattack_probe.labels import LabelSet, NamedLabel, match_label, real_classes
-from textattack_probe.validation import check_flag
+from textattack_probe.text.labels import LabelSet, NamedLabel, match_label, real_classes
+from textattack_probe.utils.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
-from textattack_probe.victims.screening import screening_copy
+from textattack_probe.victims.local.screening import screening_copy
 
 # A screened text is ruled out only if its true class leads by this factor, many times bfloat16's rounding.
 _SAFE_LEAD = 1.5

@@ -9,7 +9,7 @@ from wordfreq import top_n_list
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.files import DATA, read_data
 from textattack_probe.language.scripts import script_of
-from textattack_probe.validation import check_choice
+from textattack_probe.utils.validation import check_choice
 
 CODES = tuple(sorted(file.name.removesuffix(".toml") for file in DATA.joinpath("languages").iterdir()))
 _COMMONEST = 80

@@ -18,7 +18,7 @@ _GAPS_KEPT = 512
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class MaskedPlace:
     """A place between two texts. With `hint`, the model first reads that word there, which draws it to synonyms."""
 
     left: str
@@ -33,7 +33,7 @@ class MaskedLanguageModel:
         self.name, self.language = name, language
         self._words: dict[int, str | None] = {}
         self._tokens: LRU[str, int | None] = LRU(100_000)
-        self._chances: LRU[Gap, torch.Tensor] = LRU(_GAPS_KEPT)
+        self._chances: LRU[MaskedPlace, torch.Tensor] = LRU(_GAPS_KEPT)
         self._load()
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -42,11 +42,11 @@ class MaskedLanguageModel:
     def _load(self) -> tuple[Any, Any]:
         return load_helper("AutoModelForMaskedLM", self.name, "masked language model")
 
-    def fill(self, gaps: Sequence[Gap], count: int) -> list[list[str]]:
+    def fill(self, gaps: Sequence[MaskedPlace], count: int) -> list[list[str]]:
         """Up to `count` words for each gap, the likeliest first."""
         return [words for at in range(0, len(gaps), _BATCH) for words in self._batch(gaps[at : at + _BATCH], count)]
 
-    def log_chances(self, gap: Gap, words: Sequence[str]) -> list[float | None]:
+    def log_chances(self, gap: MaskedPlace, words: Sequence[str]) -> list[float | None]:
         """Of each word in a gap, or None for one that takes several tokens. A gap is never batched with others, so
         that no rounding depends on them.
         """
@@ -63,7 +63,7 @@ class MaskedLanguageModel:
         token: int | None = self._tokens[word]
         return token
 
-    def _scores(self, gaps: Sequence[Gap]) -> tuple[torch.Tensor, list[int]]:
+    def _scores(self, gaps: Sequence[MaskedPlace]) -> tuple[torch.Tensor, list[int]]:
         """Each gap's logits, and 0 for a gap that lies beyond the window."""
         model, tokenizer = self._load()
         sides = [[text.replace(tokenizer.mask_token, " ") for text in (gap.left, gap.right)] for gap in gaps]
@@ -79,7 +79,7 @@ class MaskedLanguageModel:
             logits = model(**batch).logits
         return logits[:, 0] if logits.shape[1] == 1 else logits[rows, places], found.tolist()
 
-    def _batch(self, gaps: Sequence[Gap], count: int) -> list[list[str]]:
+    def _batch(self, gaps: Sequence[MaskedPlace], count: int) -> list[list[str]]:
         (scores, found), tokenizer = self._scores(gaps), self._load()[1]
         best = scores.topk(min(8 * count, scores.shape[1])).indices.tolist()
         words = (filter(None, (self._whole_word(tokenizer, token) for token in tokens)) for tokens in best)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.validation import check_flag
+from textattack_probe.utils.validation import check_flag
 
 
 @dataclass(frozen=True, slots=True)

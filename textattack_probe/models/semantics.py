@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import match_label
 from textattack_probe.models.helpers import encode, load_encoder, load_helper
 from textattack_probe.models.kernels import FastLinear
+from textattack_probe.text.labels import match_label
 
 _BATCH = 64
 

@@ -10,7 +10,7 @@ from typing import Any
 from textattack_probe.errors import ProbeError
 from textattack_probe.plugin.stock_labels import classes_of, match_dataset, matching_labels
 from textattack_probe.utils.notices import one_line
-from textattack_probe.validation import check_names, parse_options
+from textattack_probe.utils.validation import check_names, parse_options
 
 _CLASSES = "_textattack_probe_classes"
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import LabelSet, NamedLabel, are_unnamed, class_names
+from textattack_probe.text.labels import LabelSet, NamedLabel, are_unnamed, class_names
 from textattack_probe.utils.notices import notice
 
 

@@ -5,14 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.audit.metrics.check_summary import CheckSummary
-from textattack_probe.audit.storage.records import JUNIT, MARKDOWN, PAGE, SUMMARY
-from textattack_probe.audit.storage.store import Run
+from textattack_probe.metrics.check_summary import CheckSummary
 from textattack_probe.report import ci, verdict
 from textattack_probe.report.examples import newly_broken_examples, shown_examples, telling_examples
 from textattack_probe.report.misses import misses_in_words
 from textattack_probe.report.next_step import next_step
 from textattack_probe.report.rendering import render, write_rendered
+from textattack_probe.runs.records import JUNIT, MARKDOWN, PAGE, SUMMARY
+from textattack_probe.runs.store import Run
 from textattack_probe.utils.files import replacing
 
 _CLASSES_SHOWN = 10

@@ -3,13 +3,13 @@
 import re
 from xml.etree import ElementTree
 
-from textattack_probe.audit.gate import Condition
-from textattack_probe.audit.metrics.check_summary import CheckSummary
-from textattack_probe.audit.metrics.regression import Verdict
-from textattack_probe.audit.storage.records import Plan
+from textattack_probe.metrics.check_summary import CheckSummary
+from textattack_probe.metrics.gate import Condition
+from textattack_probe.metrics.regression import Verdict
 from textattack_probe.report.misses import misses_in_words
 from textattack_probe.report.verdict import defense_verdict, headline, language_in_words, setup, window_in_words
 from textattack_probe.report.wording import with_interval
+from textattack_probe.runs.records import Plan
 
 _IDS_LISTED = 20
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

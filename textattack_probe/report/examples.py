@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from textattack_probe.audit.gate import Condition
-from textattack_probe.audit.metrics.false_alarms import SPECIFICITY
-from textattack_probe.audit.metrics.states import gap_of, is_certified, state_of, status_of
-from textattack_probe.audit.storage.records import ANSWER_PROBABILITY, Gap, Plan, Result, State
-from textattack_probe.audit.storage.store import Run
-from textattack_probe.labels import abstain_class
+from textattack_probe.metrics.false_alarms import SPECIFICITY
+from textattack_probe.metrics.gate import Condition
+from textattack_probe.runs.records import ANSWER_PROBABILITY, Plan, Reason, Result, State
+from textattack_probe.runs.states import gap_of, is_certified, state_of, status_of
+from textattack_probe.runs.store import Run
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.invisible import revealed
+from textattack_probe.text.labels import abstain_class
 from textattack_probe.text.passages import added_span
 from textattack_probe.text.spans import Span
 from textattack_probe.utils.seeding import derive_seed
@@ -24,13 +24,13 @@ _EASIEST_LENGTH = 60
 _LONGEST_SHOWN = 4000
 _AROUND_AN_EDIT = 200
 _GAPS = {
-    Gap.ERROR: "an error",
-    Gap.TIME: "out of time",
-    Gap.QUERIES: "out of queries",
-    Gap.REQUESTS: "out of requests",
-    Gap.UNCONFIRMED: "a wrong answer that the model did not repeat",
-    Gap.UNTRIED: "nothing to try",
-    Gap.REJECTED: "its text was rejected in the review",
+    Reason.ERROR: "an error",
+    Reason.TIME: "out of time",
+    Reason.QUERIES: "out of queries",
+    Reason.REQUESTS: "out of requests",
+    Reason.UNCONFIRMED: "a wrong answer that the model did not repeat",
+    Reason.UNTRIED: "nothing to try",
+    Reason.REJECTED: "its text was rejected in the review",
 }
 
 

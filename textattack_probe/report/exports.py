@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.audit.metrics.states import status_of
-from textattack_probe.audit.storage.records import GATE, REPLIES, REVIEW, SUMMARY, Plan, Result
-from textattack_probe.audit.storage.store import Run
 from textattack_probe.datasets.columns import PAIRS, name_key
 from textattack_probe.datasets.rows import Example
 from textattack_probe.datasets.squad_files import write_squad
 from textattack_probe.errors import ProbeError
-from textattack_probe.report.review import write_review
+from textattack_probe.runs.records import GATE, REPLIES, REVIEW, SUMMARY, Plan, Result
+from textattack_probe.runs.review import write_review
+from textattack_probe.runs.states import status_of
+from textattack_probe.runs.store import Run
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import as_given
 from textattack_probe.utils.files import replacing

@@ -1,8 +1,8 @@
 """How many of the examples that held against one typo a full search would still break."""
 
-from textattack_probe.audit.metrics.check_summary import CheckSummary
-from textattack_probe.audit.storage.records import Plan
-from textattack_probe.task_names import QUICK, STANDARD
+from textattack_probe.metrics.check_summary import CheckSummary
+from textattack_probe.runs.records import Plan
+from textattack_probe.tasks.names import QUICK, STANDARD
 
 _THREAT, _VERSION = "typos:1", 2
 # The highest share of the breakable rows that was missed, in docs/benchmarks.md#the-search-against-every-typo.

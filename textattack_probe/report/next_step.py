@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from textattack_probe.audit.metrics.check_summary import CheckSummary
-from textattack_probe.audit.metrics.regression import Verdict
-from textattack_probe.audit.request import CHECK_SECONDS
-from textattack_probe.audit.storage.records import UNDEFENDED, Gap, Plan
-from textattack_probe.audit.storage.store import Run
-from textattack_probe.labels import abstain_class
+from textattack_probe.engine.request import CHECK_SECONDS
+from textattack_probe.metrics.check_summary import CheckSummary
+from textattack_probe.metrics.regression import Verdict
 from textattack_probe.report.verdict import DID_HARM, defense_finding
-from textattack_probe.task_names import STANDARD
+from textattack_probe.runs.records import UNDEFENDED, Plan, Reason
+from textattack_probe.runs.store import Run
+from textattack_probe.tasks.names import STANDARD
+from textattack_probe.text.labels import abstain_class
 
 _WORTH_A_REMEDY = 0.05
 _NAMES = {"text_columns": "text_column"}
@@ -41,14 +41,14 @@ def next_step(run: Run, summary: CheckSummary) -> NextStep:
     plan, folder = run.plan, str(run.folder.resolve() if run.folder.name in ("", "..") else run.folder)
     if not plan.language_supported:
         return NextStep("This language cannot be checked. If the texts are in another one, give --language.", [])
-    if any(result.gap == Gap.REQUESTS for result in run.results()):
+    if any(result.gap == Reason.REQUESTS for result in run.results()):
         return NextStep("--max-requests cut the attacks short. Run the same command again to go on from there.", [])
     if summary.errors or not (summary.complete or summary.gate):
         return NextStep(
             "Once the model answers reliably, run the same command again. It does only what is missing.", []
         )
-    if limits := {result.gap for result in run.results()} & {Gap.TIME, Gap.QUERIES}:
-        seconds = {"max_seconds": max(CHECK_SECONDS, 2 * plan.max_seconds)} if Gap.TIME in limits else {}
+    if limits := {result.gap for result in run.results()} & {Reason.TIME, Reason.QUERIES}:
+        seconds = {"max_seconds": max(CHECK_SECONDS, 2 * plan.max_seconds)} if Reason.TIME in limits else {}
         command = _check(plan, None, _same_test(plan) | seconds | {"out": f"{folder}-full"})
         return NextStep("Your limits cut the attacks short. Check again with room for them to finish.", [command])
     if any(one.kind == "baseline" and one.verdict == Verdict.FAILED for one in summary.gate):

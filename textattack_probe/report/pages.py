@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from textattack_probe.audit.metrics.comparing import Comparison, main_row, scores_of, side_by_side
-from textattack_probe.audit.metrics.outcomes import tally
-from textattack_probe.audit.metrics.summary import Summary
-from textattack_probe.audit.storage.store import Run
+from textattack_probe.metrics.comparing import Comparison, main_row, scores_of, side_by_side
+from textattack_probe.metrics.outcomes import tally
+from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.examples import shown_examples
 from textattack_probe.report.rendering import write_rendered
+from textattack_probe.runs.store import Run
 
 
 def write_report(path: Path, run: Run, summary: Summary, *, blur: bool = False) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from textattack_probe.audit.metrics.comparing import standing
 from textattack_probe.disguises.kinds import KINDS
+from textattack_probe.metrics.comparing import standing
 from textattack_probe.report import verdict, wording
 from textattack_probe.text.invisible import revealed
 from textattack_probe.utils.files import replacing

@@ -2,13 +2,13 @@
 
 import math
 
-from textattack_probe.audit.metrics.check_summary import CheckSummary, ThreatScore
-from textattack_probe.audit.metrics.comparing import CLEAN, standing
-from textattack_probe.audit.storage.records import Plan
-from textattack_probe.audit.storage.window import Window
 from textattack_probe.language.profiles import get_language
+from textattack_probe.metrics.check_summary import CheckSummary, ThreatScore
+from textattack_probe.metrics.comparing import CLEAN, standing
 from textattack_probe.report.wording import difference, percent
-from textattack_probe.task_names import CONTAINS
+from textattack_probe.runs.records import Plan
+from textattack_probe.runs.window import Window
+from textattack_probe.tasks.names import CONTAINS
 from textattack_probe.utils.counting import counted
 
 DID_HARM = "did harm"

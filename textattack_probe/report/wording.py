@@ -1,7 +1,7 @@
 """Figures as text, the same on a page and in the terminal."""
 
-from textattack_probe.audit.metrics.defended import DefenseFigures
-from textattack_probe.audit.metrics.intervals import Estimate, Score
+from textattack_probe.metrics.defended import DefenseFigures
+from textattack_probe.metrics.intervals import Estimate, Score
 from textattack_probe.utils.counting import counted
 
 NOTHING = "–"

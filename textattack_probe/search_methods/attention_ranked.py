@@ -7,7 +7,7 @@ from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import undo, whole_words
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 
 _QUERIES_A_STEP = 8
 _MOST_AHEAD = 8

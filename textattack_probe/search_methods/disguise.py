@@ -17,7 +17,7 @@ from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import apply_edit, whole_words
 from textattack_probe.text.spans import Edit
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 
 _QUERIES_A_STEP = 4
 _DRAWS_A_STEP = 40

@@ -9,7 +9,7 @@ from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import read_question
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 from textattack_probe.victims.reader import Prediction
 
 _QUERIES_A_STEP = 4

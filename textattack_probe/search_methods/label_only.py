@@ -17,7 +17,7 @@ from textattack_probe.search_methods.protocols import ListsEdits
 from textattack_probe.text.attacked import apply_edit, columns_of, whole_words
 from textattack_probe.text.spans import Edit, Span
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 
 # How many edits to choose from, in the rarest words and in the next ones.
 _EDITS_BY_RANK = (32,) * 12 + (8,) * 18

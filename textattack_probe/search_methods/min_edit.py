@@ -21,7 +21,7 @@ from textattack_probe.search_methods.reach import is_out_of_reach
 from textattack_probe.text.attacked import columns_of, regions
 from textattack_probe.text.spans import Edit, Span
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 
 _LONGEST_REGION = 60
 _FIRST_REGIONS = 3

@@ -14,7 +14,7 @@ from textattack_probe.search_methods.candidates import Candidates, log_odds, que
 from textattack_probe.search_methods.protocols import Pads
 from textattack_probe.text.padding import count_words
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 
 _QUERIES_A_STEP = 8
 _DRAWS_A_QUERY = 10

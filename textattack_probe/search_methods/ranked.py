@@ -21,7 +21,7 @@ from textattack_probe.search_methods.base import Importance, ProbeSearch, Search
 from textattack_probe.search_methods.protocols import target_of
 from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.spans import Span
-from textattack_probe.validation import check_choice, check_count
+from textattack_probe.utils.validation import check_choice, check_count
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.classifier import Classifier
 

@@ -12,7 +12,7 @@ from textattack_probe.search_methods.protocols import WritesSequences
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import read_question
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_count, check_share
+from textattack_probe.utils.validation import check_count, check_share
 from textattack_probe.victims.reader import Prediction
 
 _QUERIES_A_STEP = 8

@@ -8,7 +8,7 @@ from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, severity
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_count, check_flag
+from textattack_probe.utils.validation import check_count, check_flag
 
 
 class WorstCandidateSearch(ProbeSearch):

@@ -1,4 +1,4 @@
-"""The kinds of model that we test. Reports use these too, so a task imports PyTorch only when it meets a model."""
+"""The kinds of model that we test. Reports use these too, so nothing here imports PyTorch."""
 
 from textattack_probe.tasks.answer_generation import AnswerGeneration
 from textattack_probe.tasks.base import Task

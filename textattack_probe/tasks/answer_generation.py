@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from textattack_probe.task_names import ANSWER_GENERATION, CONTAINS
 from textattack_probe.tasks.base import Output
+from textattack_probe.tasks.names import ANSWER_GENERATION, CONTAINS
 from textattack_probe.tasks.question_answering import QuestionAnswering
 from textattack_probe.text.answers import Answers
 

@@ -41,14 +41,6 @@ class Task(ABC):
     truth_columns: tuple[str, ...]
 
     @abstractmethod
-    def is_victim(self, victim: Any) -> bool:
-        """Whether a victim is of this task."""
-
-    @abstractmethod
-    def is_goal(self, goal: Any) -> bool:
-        """Whether a goal function seeks a wrong answer in this task."""
-
-    @abstractmethod
     def predict(self, raw_output: Any) -> Output:
         """The answer in one of a victim's outputs."""
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from textattack_probe.task_names import CLASSIFICATION
 from textattack_probe.tasks.base import Labels, Output, Task
+from textattack_probe.tasks.names import CLASSIFICATION
 from textattack_probe.text.changes import WORD, find_changes
 from textattack_probe.text.spans import Columns
 
@@ -28,16 +28,6 @@ class Classification(Task):
     groups_are_classes = True
     breaking_words_title = "Words that break the model most often"
     truth_columns: tuple[str, ...] = ("label", "label_name")
-
-    def is_victim(self, victim: Any) -> bool:
-        from textattack_probe.victims.classifier import Classifier
-
-        return isinstance(victim, Classifier)
-
-    def is_goal(self, goal: Any) -> bool:
-        from textattack.goal_functions import ClassificationGoalFunction, InputReduction
-
-        return isinstance(goal, ClassificationGoalFunction) and not isinstance(goal, InputReduction)
 
     def predict(self, raw_output: Any) -> Output:
         return int(raw_output.argmax())

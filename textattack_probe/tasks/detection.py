@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from textattack_probe.task_names import DETECTION
 from textattack_probe.tasks.base import Labels
 from textattack_probe.tasks.classification import Classification
+from textattack_probe.tasks.names import DETECTION
 from textattack_probe.text.spans import Columns
 
 # The classes of a detector.

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from textattack_probe.labels import LabelSet, describe_labels, labels_in
-from textattack_probe.task_names import MULTI_LABEL
 from textattack_probe.tasks.base import Labels, Output
 from textattack_probe.tasks.classification import Classification
+from textattack_probe.tasks.names import MULTI_LABEL
+from textattack_probe.text.labels import LabelSet, describe_labels, labels_in
 from textattack_probe.text.spans import Columns
 
 

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from textattack_probe.task_names import F1, QUESTION_ANSWERING
 from textattack_probe.tasks.base import Labels, Output, Task
+from textattack_probe.tasks.names import F1, QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.changes import WORD
+from textattack_probe.text.passages import WH_WORDS
 from textattack_probe.text.spans import Columns
 
 _NO_ANSWER = "(no answer)"
@@ -33,16 +34,6 @@ class QuestionAnswering(Task):
     breaking_words_title = "Wrong answers that the model fell for most often"
     truth_columns = ("answers",)
 
-    def is_victim(self, victim: Any) -> bool:
-        from textattack_probe.victims.reader import Reader
-
-        return isinstance(victim, Reader)
-
-    def is_goal(self, goal: Any) -> bool:
-        from textattack_probe.goal_functions import LowerF1
-
-        return isinstance(goal, LowerF1)
-
     def predict(self, raw_output: Any) -> Output:
         return str(raw_output.answer)
 
@@ -54,8 +45,6 @@ class QuestionAnswering(Task):
         return Answers.parse(output).as_dict()
 
     def group(self, columns: Columns, truth: Any, labels: Labels) -> str:
-        from textattack_probe.distractors.tokens import WH_WORDS
-
         if not Answers.parse(truth):
             return "unanswerable"
         words = WORD.findall(columns["question"].lower().replace("'s", ""))

@@ -11,6 +11,7 @@ from textattack_probe.errors import ProbeError
 QUESTION_NAMES = frozenset({"question", "query"})
 CONTEXT_NAMES = frozenset({"context", "passage", "paragraph"})
 LIST_NAMES = frozenset({"contexts", "passages", "documents", "retrievedcontexts"})
+WH_WORDS = frozenset({"what", "which", "who", "whom", "whose", "when", "where", "why", "how"})
 # An example's columns are texts, so a list of retrieved passages is one text in which each ends with this.
 PASSAGE_END = "\N{PARAGRAPH SEPARATOR}\n"
 

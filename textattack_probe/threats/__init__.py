@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.task_names import STANDARD
+from textattack_probe.tasks.names import STANDARD
 from textattack_probe.threats.base import Threat
 from textattack_probe.threats.disguise import Disguises
 from textattack_probe.threats.distractor import Distractor

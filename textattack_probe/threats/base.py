@@ -11,7 +11,7 @@ from textattack.shared import AttackedText
 from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.language.profiles import Language, get_language
 from textattack_probe.language.scripts import is_mostly_in
-from textattack_probe.task_names import STANDARD
+from textattack_probe.tasks.names import STANDARD
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Columns

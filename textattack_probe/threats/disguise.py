@@ -6,7 +6,7 @@ from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.disguises.rules import count_disguises
 from textattack_probe.search_methods import DisguiseSearch
-from textattack_probe.task_names import CLASSIFIERS
+from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.transformations import Disguise

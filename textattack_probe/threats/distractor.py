@@ -8,7 +8,7 @@ from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.language.profiles import ENGLISH, Language
 from textattack_probe.search_methods import WorstCandidateSearch
-from textattack_probe.task_names import READERS
+from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import added_text, read_question, sentences
 from textattack_probe.text.spans import Columns

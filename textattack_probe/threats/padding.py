@@ -5,7 +5,7 @@ from typing import Any
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.search_methods import PaddingSearch
-from textattack_probe.task_names import CLASSIFIERS
+from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.padding import count_words, words_of_padding
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage

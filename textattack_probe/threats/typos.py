@@ -13,7 +13,7 @@ from textattack_probe.search_methods import LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.certifying import CertifyingSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
-from textattack_probe.task_names import CLASSIFIERS, QUICK, THOROUGH
+from textattack_probe.tasks.names import CLASSIFIERS, QUICK, THOROUGH
 from textattack_probe.text.spans import Columns, Edit, Span
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.threats.typo_rules import count_typos, is_one_typo, typos_at

@@ -6,7 +6,7 @@ from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.distractors.validity import restates
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.search_methods import GuidedSequenceSearch, WordSequenceSearch
-from textattack_probe.task_names import READERS
+from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import added_text, read_question
 from textattack_probe.text.spans import Columns

@@ -13,11 +13,11 @@ from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.language.profiles import ENGLISH, Language, plain
 from textattack_probe.language.swaps import CONTEXT_WORDS
 from textattack_probe.language.synonyms import mostly_mean_the_same
-from textattack_probe.models.masked_lm import Gap, MaskedLanguageModel
+from textattack_probe.models.masked_lm import MaskedLanguageModel, MaskedPlace
 from textattack_probe.models.semantics import SentenceEncoder
 from textattack_probe.search_methods import ExhaustiveSearch
 from textattack_probe.search_methods.swaps import SwapSearch
-from textattack_probe.task_names import CLASSIFIERS
+from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.changes import WORD, Change, find_changes, surroundings
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
@@ -140,7 +140,7 @@ def _is_a_synonym(original: Columns, change: Change) -> bool:
 
 def _is_as_fluent(original: Columns, change: Change) -> bool:
     """By a masked language model that is shown the gap. One pass serves all of a word's swaps."""
-    gap = Gap(*surroundings(original, change.old_span, _READ_WORDS))
+    gap = MaskedPlace(*surroundings(original, change.old_span, _READ_WORDS))
     old, new = _masked_lm().log_chances(gap, [change.old, change.new])
     return new is not None and new >= _LEAST_LIKELY and (old is None or new >= old - _LESS_LIKELY)
 

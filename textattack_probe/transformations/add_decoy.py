@@ -11,7 +11,7 @@ from textattack_probe.language.profiles import get_language
 from textattack_probe.text.attacked import append_to_passage, columns_of
 from textattack_probe.text.passages import read_question
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_count
+from textattack_probe.utils.validation import check_count
 
 _AT_A_TIME = 8
 

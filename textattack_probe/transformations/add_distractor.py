@@ -20,7 +20,7 @@ from textattack_probe.text.passages import (
 )
 from textattack_probe.text.spans import Edit
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_choice, check_count
+from textattack_probe.utils.validation import check_choice, check_count
 
 
 class AddDistractor(Transformation):

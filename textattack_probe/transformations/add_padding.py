@@ -11,7 +11,7 @@ from textattack_probe.language.profiles import get_language
 from textattack_probe.text.attacked import apply_edit, columns_of, whole_words
 from textattack_probe.text.padding import count_words
 from textattack_probe.text.spans import Edit
-from textattack_probe.validation import check_choices, check_count
+from textattack_probe.utils.validation import check_choices, check_count
 
 POSITIONS = ("after", "before")
 

@@ -13,7 +13,7 @@ from textattack_probe.text.attacked import append_to_passage, columns_of
 from textattack_probe.text.changes import LETTERS, WORD
 from textattack_probe.text.passages import read_question
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_choice, check_count, check_flag
+from textattack_probe.utils.validation import check_choice, check_count, check_flag
 
 _COMMON_WORDS = 1000
 

@@ -10,7 +10,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.language.keyboards import LAYOUTS, neighbours
 from textattack_probe.text.attacked import apply_edit, columns_of, regions
 from textattack_probe.text.spans import Edit, Span, graphemes
-from textattack_probe.validation import check_choice, check_choices
+from textattack_probe.utils.validation import check_choice, check_choices
 
 KINDS = ("swap", "delete", "insert", "keyboard", "substitute")
 

@@ -14,7 +14,7 @@ from textattack_probe.text.changes import WORD
 from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Edit, Span
 from textattack_probe.transformations.span_swap import SpanSwap
-from textattack_probe.validation import check_choices, check_count
+from textattack_probe.utils.validation import check_choices, check_count
 
 
 class Disguise(SpanSwap):

@@ -8,13 +8,13 @@ from textattack.shared import AttackedText
 from textattack_probe.language.morphology import fits_in_place_of, inflect
 from textattack_probe.language.profiles import get_language
 from textattack_probe.language.tagger import HantaTagger, coarse, tags_in_context
-from textattack_probe.models.masked_lm import Gap, MaskedLanguageModel
+from textattack_probe.models.masked_lm import MaskedLanguageModel, MaskedPlace
 from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.casing import match_case
 from textattack_probe.text.changes import surroundings
 from textattack_probe.text.spans import Span
 from textattack_probe.transformations.span_swap import SpanSwap
-from textattack_probe.validation import check_count, check_flag
+from textattack_probe.utils.validation import check_count, check_flag
 
 _CONTEXT_WORDS = 30
 _ELIDED = regex.compile(r"\p{L}+['’](?=\p{L})")
@@ -42,7 +42,7 @@ class MaskedWordSwap(SpanSwap):
         self.model = record.helper(model or record.masked_lm, "masked language model")
         self._tagger = HantaTagger()
         self._masked_lm = MaskedLanguageModel(self.model, language)
-        self._filled: dict[Gap, list[str]] = {}
+        self._filled: dict[MaskedPlace, list[str]] = {}
 
     def prepare(self, text: AttackedText, indices: Sequence[int]) -> None:
         words = whole_words(text)
@@ -50,10 +50,10 @@ class MaskedWordSwap(SpanSwap):
         if gaps and gaps[0] not in self._filled:
             self._filled = dict(zip(gaps, self._masked_lm.fill(gaps, self.max_candidates), strict=True))
 
-    def _gap(self, columns: Mapping[str, str], word: Span) -> Gap:
+    def _gap(self, columns: Mapping[str, str], word: Span) -> MaskedPlace:
         word = self._without_elision(columns, word)
         left, right = surroundings(columns, word, _CONTEXT_WORDS)
-        return Gap(left, right, word.read(columns) if self.show_original else None)
+        return MaskedPlace(left, right, word.read(columns) if self.show_original else None)
 
     def _without_elision(self, columns: Mapping[str, str], word: Span) -> Span:
         """The `eau` of `l'eau`."""

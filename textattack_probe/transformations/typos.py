@@ -7,7 +7,7 @@ from textattack_probe.language.keyboards import LAYOUTS, neighbours
 from textattack_probe.text.spans import Span, graphemes
 from textattack_probe.transformations.span_swap import SpanSwap
 from textattack_probe.utils.seeding import seeded
-from textattack_probe.validation import check_choice, check_choices, check_count
+from textattack_probe.utils.validation import check_choice, check_choices, check_count
 
 KINDS = ("swap", "delete", "insert", "keyboard")
 # Bounds the work on a token of thousands of characters. No real word has this many letters.

@@ -3,7 +3,7 @@
 from typing import Any
 
 
-class Record:
+class KeyedRecord:
     """A dataclass that can also be read as its JSON is: `record["name"]` is `record.name`."""
 
     __slots__ = ()

@@ -5,9 +5,9 @@ Example:
     print(victim(["Claim your prize"]))
 """
 
-from textattack_probe.victims.extractive import ExtractiveReader
 from textattack_probe.victims.functions import CallableClassifier
+from textattack_probe.victims.local.extractive import ExtractiveReader
+from textattack_probe.victims.local.transformer import TransformerClassifier
 from textattack_probe.victims.reader import CallableReader, ReaderEnsemble
-from textattack_probe.victims.transformer import TransformerClassifier
 
 __all__ = ["CallableClassifier", "CallableReader", "ExtractiveReader", "ReaderEnsemble", "TransformerClassifier"]

@@ -12,13 +12,13 @@ from textattack_probe.models.adapters import network_of
 from textattack_probe.models.checkpoints import load_complete
 from textattack_probe.victims.capabilities import HasConfig
 from textattack_probe.victims.classifier import Classifier
-from textattack_probe.victims.estimators import EstimatorClassifier, is_estimator
-from textattack_probe.victims.extractive import ExtractiveReader
 from textattack_probe.victims.functions import CallableClassifier
-from textattack_probe.victims.heads import check_classifier_head, is_misloaded_reader
-from textattack_probe.victims.pipelines import from_pipeline, is_pipeline
+from textattack_probe.victims.local.estimators import EstimatorClassifier, is_estimator
+from textattack_probe.victims.local.extractive import ExtractiveReader
+from textattack_probe.victims.local.heads import check_classifier_head, is_misloaded_reader
+from textattack_probe.victims.local.pipelines import from_pipeline, is_pipeline
+from textattack_probe.victims.local.transformer import TransformerClassifier
 from textattack_probe.victims.reader import CallableReader, Reader
-from textattack_probe.victims.transformer import TransformerClassifier
 
 
 def is_network(model: Any) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import torch
 
-from textattack_probe.labels import abstain_class, match_label, real_classes
+from textattack_probe.text.labels import abstain_class, match_label, real_classes
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import ModelInput, Victim
 

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.labels import class_names, match_label
+from textattack_probe.text.labels import class_names, match_label
 from textattack_probe.utils.lanes import batched
-from textattack_probe.validation import check_flag
+from textattack_probe.utils.validation import check_flag
 from textattack_probe.victims.base import TEXTS_A_CALL, ModelInput
 from textattack_probe.victims.classifier import Classifier
 

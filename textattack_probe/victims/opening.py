@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.labels import label_key, real_classes
-from textattack_probe.model_options import OPENAI, flag_of
 from textattack_probe.models.checkpoints import load_complete, load_config
-from textattack_probe.task_names import QUESTION_ANSWERING
+from textattack_probe.tasks.names import QUESTION_ANSWERING
+from textattack_probe.text.labels import label_key, real_classes
+from textattack_probe.utils.declarations import flag_of
+from textattack_probe.utils.names import OPENAI
 from textattack_probe.victims.base import Victim
-from textattack_probe.victims.language_model import LanguageModel
-from textattack_probe.victims.prompted import PromptedClassifier, PromptedReader
+from textattack_probe.victims.prompted.language_model import LanguageModel
+from textattack_probe.victims.prompted.templates import PLACEHOLDER
+from textattack_probe.victims.prompted.victims import PromptedClassifier, PromptedReader
 from textattack_probe.victims.remote.chat import Chat
 from textattack_probe.victims.remote.client import Client
 from textattack_probe.victims.remote.credentials import Credentials, checked_url
 from textattack_probe.victims.remote.endpoint import Endpoint
 from textattack_probe.victims.remote.service import CONCURRENCY, TIMEOUT
 from textattack_probe.victims.remote.victims import ChatClassifier, ChatReader, EndpointClassifier, EndpointReader
-from textattack_probe.victims.templates import PLACEHOLDER
 
 _MAX_NEW_TOKENS = 64
 _OPENAI_URL = "https://api.openai.com/v1"
@@ -111,9 +112,9 @@ def check_only(options: Collection[str], known: Collection[str], kind: str) -> N
         raise ProbeError(f"{flag_of(stray[0])} is not an option for {kind}.")
 
 
-def read_prompt(given: str) -> str:
+def read_prompt(given: str | os.PathLike[str]) -> str:
     """A template, or the file that holds one. The line break that editors put at a file's end is left out."""
-    if PLACEHOLDER.search(given):
+    if PLACEHOLDER.search(given := os.fspath(given)):
         return given
     try:
         template = Path(given).expanduser().read_text(encoding="utf-8-sig").removesuffix("\n")

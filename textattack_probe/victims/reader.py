@@ -10,11 +10,11 @@ from typing import Any
 from textattack.models.wrappers import ModelWrapper
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.task_names import F1
+from textattack_probe.tasks.names import F1
 from textattack_probe.text.passages import as_given, with_blank_lines
 from textattack_probe.utils.lanes import batched
 from textattack_probe.victims.base import TEXTS_A_CALL, Meter, Victim
-from textattack_probe.victims.pipelines import is_pipeline
+from textattack_probe.victims.local.pipelines import is_pipeline
 
 
 @dataclass(frozen=True, slots=True)

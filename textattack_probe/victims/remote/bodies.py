@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.victims.templates import PLACEHOLDER, Fields, fill
+from textattack_probe.victims.prompted.templates import PLACEHOLDER, Fields, fill
 
 # After a list's only other entry, it means that the entry is repeated for each input.
 AND_SO_ON = "..."

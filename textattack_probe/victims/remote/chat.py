@@ -7,13 +7,13 @@ from typing import Any
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.utils.notices import notice
-from textattack_probe.victims.label_scores import Token, label_scores
-from textattack_probe.victims.language_model import chat_messages
+from textattack_probe.victims.prompted.label_scores import ReplyToken, label_scores
+from textattack_probe.victims.prompted.language_model import chat_messages
+from textattack_probe.victims.prompted.templates import Fields
 from textattack_probe.victims.remote.bodies import parse_body
 from textattack_probe.victims.remote.client import BadReply, Client, Rejected
 from textattack_probe.victims.remote.limits import Limits
 from textattack_probe.victims.remote.service import Service
-from textattack_probe.victims.templates import Fields
 
 # The protocol allows 20 alternatives for a token, and some servers only 5.
 _MOST_ALTERNATIVES, _FEW_ALTERNATIVES = 20, 5
@@ -108,7 +108,7 @@ class Chat(Service):
         except (AttributeError, KeyError, IndexError, TypeError, ValueError):
             raise BadReply(f"{self.client.url} answered {json.dumps(reply)[:200]}, not a chat completion.") from None
 
-    def _interpreted(self, text: str, tokens: Sequence[Token]) -> dict[str, Any]:
+    def _interpreted(self, text: str, tokens: Sequence[ReplyToken]) -> dict[str, Any]:
         return {"reply": text} | ({"scores": label_scores(text, tokens, self._labels)} if self._labels else {})
 
 
@@ -131,8 +131,8 @@ def _text_of(content: Any) -> str:
     return "".join(part["text"] for part in content if part["type"] == "text")
 
 
-def _token(entry: Any) -> Token:
+def _token(entry: Any) -> ReplyToken:
     listed = [*(entry.get("top_logprobs") or ()), entry]
     # JSON has no minus infinity, so some servers write null.
     options = {one["token"]: float("-inf" if one["logprob"] is None else one["logprob"]) for one in listed}
-    return Token(entry["token"], options)
+    return ReplyToken(entry["token"], options)

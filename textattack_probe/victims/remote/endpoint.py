@@ -9,11 +9,11 @@ import jmespath
 
 from textattack_probe.errors import ProbeError, RequestFailed, first_line
 from textattack_probe.victims.base import TEXTS_A_CALL
+from textattack_probe.victims.prompted.templates import Fields, check_placeholders
 from textattack_probe.victims.remote.bodies import default_body, filled_body, is_batched, parse_body, placeholders
 from textattack_probe.victims.remote.client import BadReply, Client
 from textattack_probe.victims.remote.limits import Limits
 from textattack_probe.victims.remote.service import Service
-from textattack_probe.victims.templates import Fields, check_placeholders
 
 
 class Endpoint(Service):

@@ -14,10 +14,10 @@ from typing import Any
 
 from textattack_probe.errors import RequestFailed, RunBroke
 from textattack_probe.utils.lanes import result_of
+from textattack_probe.victims.prompted.templates import Fields
 from textattack_probe.victims.remote.cache import OCCASION, DamagedCache, Occasion, ReplyCache
 from textattack_probe.victims.remote.client import Client, Unreachable
 from textattack_probe.victims.remote.limits import Limits
-from textattack_probe.victims.templates import Fields
 
 CONCURRENCY, TIMEOUT = 8, 60.0
 # After one of these, no other request of the run can work.

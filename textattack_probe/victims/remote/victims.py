@@ -6,17 +6,17 @@ from typing import Any, Protocol, runtime_checkable
 import torch
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.labels import ABSTAIN
-from textattack_probe.task_names import CONTAINS
+from textattack_probe.tasks.names import CONTAINS
+from textattack_probe.text.labels import ABSTAIN
 from textattack_probe.utils.notices import notice
 from textattack_probe.victims.base import ModelInput
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.functions import CallableClassifier
-from textattack_probe.victims.label_scores import label_scores
+from textattack_probe.victims.prompted.label_scores import label_scores
+from textattack_probe.victims.prompted.replies import answer_in
+from textattack_probe.victims.prompted.templates import Prompt, question_fields, text_fields
 from textattack_probe.victims.reader import Prediction, Reader, as_prediction
 from textattack_probe.victims.remote.service import Service
-from textattack_probe.victims.replies import answer_in
-from textattack_probe.victims.templates import Prompt, question_fields, text_fields
 
 
 @runtime_checkable

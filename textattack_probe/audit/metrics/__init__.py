@@ -1,1 +1,0 @@
-"""Figures from stored results. Nothing here needs a model, or imports PyTorch."""

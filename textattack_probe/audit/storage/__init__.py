@@ -1,1 +1,0 @@
-"""What a run or a training keeps on disk."""

@@ -1,0 +1,1 @@
+"""The `abstain` defense declines texts that look tampered with."""

@@ -1,0 +1,1 @@
+"""The `augment` defense trains a model on adversarial copies."""

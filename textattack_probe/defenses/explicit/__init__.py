@@ -1,0 +1,1 @@
+"""The `explicit` defense corrects unknown words."""

@@ -1,0 +1,59 @@
+"""The paper's matcher: words as spaced characters in a sentence encoder, and the nearest by cosine."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from textattack_probe.defenses.spelling.vocabulary import Vocabulary
+from textattack_probe.models.helpers import load_encoder
+from textattack_probe.models.kernels import FastLinear
+from textattack_probe.utils.validation import check_share
+
+
+def spaced(word: str) -> str:
+    return " ".join(word)
+
+
+class SiameseMatcher:
+    """Holds an embedding of every real word of a vocabulary."""
+
+    def __init__(self, encoder: Any, words: list[str], vectors: torch.Tensor, min_similarity: float) -> None:
+        self.encoder, self.words, self.vectors, self.min_similarity = encoder, words, vectors, min_similarity
+
+    @classmethod
+    def of(cls, name: str, vocabulary: Vocabulary, min_similarity: float) -> Self:
+        check_share("min_similarity", min_similarity)
+        encoder, words = load_encoder(str(name)), real_words(vocabulary)
+        return cls(encoder, words, _embed(encoder, words, progress=True), min_similarity)
+
+    def nearest(self, word: str) -> str | None:
+        similarity, place = (self.vectors @ _embed(self.encoder, [word])[0]).max(0)
+        return self.words[int(place)] if similarity >= self.min_similarity else None
+
+    def settings(self) -> dict[str, Any]:
+        return {"min_similarity": self.min_similarity, "digest": hashlib.sha256(self.vectors.numpy().data).hexdigest()}
+
+    def save(self, folder: Path) -> None:
+        self.encoder.save(str(folder), create_model_card=False)
+        (folder / "words.json").write_text(json.dumps(self.words), encoding="utf-8")
+        save_file({"vectors": self.vectors}, folder / "words.safetensors")
+
+    @classmethod
+    def load(cls, folder: Path, min_similarity: float) -> Self:
+        words = json.loads((folder / "words.json").read_bytes())
+        return cls(load_encoder(str(folder)), words, load_file(folder / "words.safetensors")["vectors"], min_similarity)
+
+
+def real_words(vocabulary: Vocabulary) -> list[str]:
+    """Without frequencies to outweigh them, the misspellings at the rare end of the list must not be on offer."""
+    return [word for word in vocabulary.targets if vocabulary.is_real(word)]
+
+
+def _embed(encoder: Any, words: list[str], *, progress: bool = False) -> torch.Tensor:
+    options = {"batch_size": 256, "normalize_embeddings": True, "show_progress_bar": progress}
+    with FastLinear():
+        return torch.from_numpy(encoder.encode(list(map(spaced, words)), **options)).float()

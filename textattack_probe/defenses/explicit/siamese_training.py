@@ -1,0 +1,79 @@
+"""Trains a small character encoder to put a word's typos beside it."""
+
+import math
+import random
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import datasets
+import transformers
+
+from textattack_probe.defenses.explicit.siamese import real_words, spaced
+from textattack_probe.defenses.spelling.vocabulary import Vocabulary
+from textattack_probe.defenses.training.trainer import run_trainer, trainer_options
+from textattack_probe.language.profiles import get_language
+from textattack_probe.models import runtime
+from textattack_probe.transformations import Typos
+
+STEPS = 1200
+_BATCH = 128
+_LONGEST = 40
+_SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+
+
+def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = STEPS) -> Path:
+    """Train in `work`, going on from what is there, and return the finished encoder's folder."""
+    from sentence_transformers import SentenceTransformerTrainer, SentenceTransformerTrainingArguments
+    from sentence_transformers.sentence_transformer.losses import MultipleNegativesRankingLoss
+
+    words = [word for word in real_words(vocabulary) if 3 < len(word) < _LONGEST - 2]
+    encoder = _untrained(words, work / "untrained", seed)
+    pairs = _pairs(words, vocabulary.language, seed, steps * _BATCH)
+    options = trainer_options(work / "checkpoints", seed, math.ceil(len(pairs) / _BATCH))
+    options |= {"learning_rate": 2e-3, "num_train_epochs": 1}
+    trainer = SentenceTransformerTrainer(
+        model=encoder,
+        args=SentenceTransformerTrainingArguments(per_device_train_batch_size=_BATCH, **options),
+        train_dataset=pairs,
+        loss=MultipleNegativesRankingLoss(encoder, scale=10.0),
+    )
+    run_trainer(trainer)
+    encoder.save(str(work / "encoder"), create_model_card=False)
+    return work / "encoder"
+
+
+def _untrained(words: list[str], folder: Path, seed: int) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    letters = sorted(letter for letter, _ in Counter("".join(words)).most_common(200))
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "vocab.txt").write_text("\n".join([*_SPECIAL, *letters]), encoding="utf-8")
+    tokenizer = transformers.BertTokenizerFast(
+        str(folder / "vocab.txt"), strip_accents=False, model_max_length=_LONGEST
+    )
+    config = transformers.BertConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=128,
+        num_hidden_layers=1,
+        num_attention_heads=4,
+        intermediate_size=256,
+        max_position_embeddings=_LONGEST,
+        hidden_dropout_prob=0,
+        attention_probs_dropout_prob=0,
+    )
+    transformers.set_seed(seed)
+    for part in (tokenizer, transformers.BertModel(config)):
+        part.save_pretrained(folder)
+    return SentenceTransformer(str(folder), device=str(runtime.device()))
+
+
+def _pairs(words: list[str], language: str, seed: int, count: int) -> Any:
+    """Typos with their words. Some are at the ends of the word, where writers slip though `Typos` does not."""
+    generator, pairs = random.Random(seed), []
+    typos = Typos(keyboard=get_language(language).keyboard, max_candidates=4, seed=seed)
+    for word in generator.sample(words, min(len(words), count // 4 + 1)):
+        pairs += [(typo, word) for typo in typos._get_replacement_words(word)]
+        pairs += [(typo[1:-1], word) for typo in typos._get_replacement_words(f"x{word}x")[:2]]
+    generator.shuffle(pairs)
+    return datasets.Dataset.from_list([{"typo": spaced(typo), "word": spaced(word)} for typo, word in pairs[:count]])

@@ -1,0 +1,1 @@
+"""The `rerank` defense distrusts answers from sentences that look like distractors."""

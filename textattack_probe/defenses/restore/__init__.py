@@ -1,0 +1,1 @@
+"""The `restore` defense undoes typos and disguises."""

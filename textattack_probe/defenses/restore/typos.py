@@ -1,0 +1,179 @@
+"""Every way in which one typo can have made a doubtful word: in it, or by joining, splitting or moving a gap."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import regex
+from lru import LRU
+
+from textattack_probe.defenses.restore.lexicon import Lexicon
+from textattack_probe.defenses.restore.spellings import (
+    one_edit_away,
+    one_respelling_away,
+    two_respellings_away,
+    unstretched,
+)
+from textattack_probe.defenses.restore.words import ADDRESS, CAMEL_CASE, LONGEST_WORD, Word, looks_like_a_name, spelt
+from textattack_probe.defenses.spelling.corrections import Correction
+from textattack_probe.defenses.spelling.vocabulary import key_of
+from textattack_probe.language.scripts import script_of
+
+_LETTERS = r"\p{L}[\p{L}\p{M}]*+"
+_TOKEN = regex.compile(rf"{ADDRESS}|@\w+|(?P<word>{_LETTERS}(?:['’]{_LETTERS})*+)(?![\p{{N}}_])|\w+")
+_PART = regex.compile(_LETTERS)
+_COINAGE = regex.compile(r"^(?:un|non|over|under|anti|re)|(?:ly|ness|less|ish|s|ed|ing|ity)$")
+
+# Logarithms to base 10. All typos are equally likely, since an attacker does not slip as a typist does.
+_A_TYPO = -2.0
+_A_STRETCH, _TWO_RESPELLINGS = -3.0, -4.0
+_BY_EAR = 1.0  # People do leave out vowels and double letters.
+# Against reading a word with a capital as another.
+_A_NAMES_LETTER, _LONG_NAME, _A_LISTED_NAME, _NO_ORDINARY_WORD = -1.3, 8, -2.0, -6.0
+_A_FACT = -1.5  # that it was a negation or a number, which no threat touches
+_A_SPLIT = -0.5
+_COINED = -3.0  # a word with a free prefix or ending, beside its stem
+_RAREST_PIECE = {1: -3.2, 2: -4.3, 3: -5.7}  # of a split, by its length
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """One way to read a doubtful word. `gain` is the logarithm of how much likelier it is than the text as written."""
+
+    correction: Correction
+    keys: tuple[str, ...]
+    gain: float
+
+
+# The first and the last word that it replaces, the new words as written, and the logarithm of the edit's chance.
+_Change = tuple[int, int, tuple[str, ...], float]
+
+
+class TypoFinder:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._alone: LRU[str, list[tuple[tuple[str, ...], float]]] = LRU(20_000)
+        self._parts: LRU[str, list[tuple[int, int, str, bool]]] = LRU(100_000)
+
+    def words(self, text: str) -> tuple[list[Word], list[int]]:
+        """The text's words, and which of them are doubtful."""
+        words: list[Word] = []
+        doubtful = []
+        for token in _TOKEN.finditer(text):
+            if not (written := token["word"]):
+                continue
+            if written not in self._parts:
+                self._parts[written] = self._parts_of(written)
+            for start, end, key, is_doubtful in self._parts[written]:
+                doubtful += [len(words)] * is_doubtful
+                words.append(Word(token.start() + start, token.start() + end, written[start:end], key))
+        return words, doubtful
+
+    def _parts_of(self, written: str) -> list[tuple[int, int, str, bool]]:
+        """An unknown word is cut at its apostrophes, as `l'acteur` and `filmmaker's` must be."""
+        key = key_of(written)
+        if key.endswith("n't") or (key.casefold() in self.lexicon.targets and self.lexicon.is_real(written)):
+            return [(0, len(written), key, False)]
+        parts = _PART.finditer(written)
+        return [(part.start(), part.end(), key_of(part[0]), self._is_doubtful(part[0])) for part in parts]
+
+    def _is_doubtful(self, written: str) -> bool:
+        is_ours = len(written) <= LONGEST_WORD and script_of(written) == self.lexicon.language.script
+        return is_ours and not self.lexicon.is_real(written)
+
+    def options(self, text: str, words: Sequence[Word], place: int) -> list[Option]:
+        """The likeliest first. One of them leaves the word as it is."""
+        word, lexicon = words[place], self.lexicon
+        first, last = max(place - 2, 0), min(place + 2, len(words) - 1)
+        row = {at: [*[""] * _is_after_a_break(text, words, at), words[at].key] for at in range(first, last + 1)}
+
+        def around(start: int, end: int) -> tuple[list[str], list[str]]:
+            before = [key for at in range(first, start) for key in row[at]][-1:] if len(row[start]) == 1 else []
+            return before, row[end + 1][:1] if end < last else []
+
+        as_written: dict[tuple[int, int], float] = {}
+        is_name = looks_like_a_name(text, word.start, word.written)
+        options = [Option(Correction(word.start, word.end, word.written), (word.key,), self._coinage_bonus(word.key))]
+        for start, end, new, chance in self._changes(text, words, place):
+            before, after = around(start, end)
+            if (start, end) not in as_written:
+                old = [words[start].key, *(row[end] if end > start else ())]
+                as_written[start, end] = lexicon.log_chance([*before, *old, *after])
+            keys = tuple(key_of(one) for one in new[::2] if one)
+            gain = lexicon.log_chance([*before, *keys, *after]) - as_written[start, end] + chance
+            gain += _A_FACT * any(
+                self._is_a_fact(key) and key not in (words[start].key, words[end].key) for key in keys
+            )
+            if word.written[0].isupper():
+                gain += self._name_penalty(word, new[::2], is_name)
+            options.append(Option(Correction(words[start].start, words[end].end, "".join(new)), keys, gain))
+        distinct = {option.correction: option for option in sorted(options, key=lambda option: option.gain)}
+        return sorted(distinct.values(), key=lambda option: (-option.gain, option.correction.best))
+
+    def _is_a_fact(self, key: str) -> bool:
+        return self.lexicon.language.is_negation(key) or key in self.lexicon.language.number_words
+
+    def _name_penalty(self, word: Word, new: Sequence[str], is_name: bool) -> float:
+        """A short name often lies one edit from a word. German's nouns are in the training texts with their capital."""
+        lexicon, keys = self.lexicon, [key_of(one) for one in new if one]
+        penalty = _A_NAMES_LETTER * max(_LONG_NAME - len(word.key), 0) + _A_LISTED_NAME * bool(lexicon.share(word.key))
+        if is_name and len(keys) > 1 and not all(one in lexicon.counts for one in new):  # as `Northmore`
+            return penalty + _NO_ORDINARY_WORD * all(one.islower() for one in new[1:] if one)
+        if not is_name or word.written.isupper() or all(one in lexicon.counts for one in new):
+            penalty /= 2
+        return penalty + _NO_ORDINARY_WORD * any(not (lexicon.is_ordinary(key) or lexicon.is_seen(key)) for key in keys)
+
+    def _coinage_bonus(self, key: str) -> float:
+        if self.lexicon.language.code != "en" or len(stem := _COINAGE.sub("", key, count=1)) < 5 or stem == key:
+            return 0.0
+        return max(self.lexicon.log_share(stem) + _COINED - self.lexicon.log_share(key), 0.0)
+
+    def _changes(self, text: str, words: Sequence[Word], place: int) -> Iterator[_Change]:
+        """New words alternate with the gaps between them."""
+        written = words[place].written
+        if written not in self._alone:
+            self._alone[written] = list(self._changes_alone(written))
+        yield from ((place, place, new, chance) for new, chance in self._alone[written])
+        for left in (place - 1, place):
+            if 0 <= left < len(words) - 1 and len(gap := text[words[left].end : words[left + 1].start]) == 1:
+                changes = self._changes_across(words[left], gap, words[left + 1])
+                yield from ((left, left + 1, new, _A_TYPO) for new in changes)
+
+    def _changes_alone(self, written: str) -> Iterator[tuple[tuple[str, ...], float]]:
+        key, lexicon = key_of(written), self.lexicon
+        is_camel_case = CAMEL_CASE.fullmatch(written)
+        near = {word: _A_STRETCH for word in unstretched(key, lexicon) if word != key}
+        near |= dict.fromkeys(one_edit_away(key, lexicon), _A_TYPO)
+        near |= dict.fromkeys(one_respelling_away(key, lexicon), _A_TYPO + _BY_EAR)
+        if not any(map(lexicon.is_real, near)) and not lexicon.share(key):
+            near = dict.fromkeys(two_respellings_away(key, lexicon), _TWO_RESPELLINGS) | near
+        for word, chance in near.items():
+            if not is_camel_case or word in lexicon.counts:
+                yield (spelt(word, written),), chance
+        for at in range(1, len(written)):
+            for left, right in ((written[:at], written[at:]), (written[:at], written[at + 1 :])):
+                if (
+                    self._is_a_piece(left)
+                    and self._is_a_piece(right)
+                    and (not is_camel_case or right in lexicon.counts)
+                ):
+                    yield (left, lexicon.joined(left, right)[len(left)], right), _A_TYPO + _A_SPLIT
+
+    def _is_a_piece(self, written: str) -> bool:
+        key = key_of(written)
+        return key.casefold() in self.lexicon.targets and self.lexicon.log_share(key) >= _RAREST_PIECE.get(len(key), -9)
+
+    def _changes_across(self, left: Word, gap: str, right: Word) -> Iterator[tuple[str, ...]]:
+        """The gap was put into a word, took a letter's place, or changed places with a letter."""
+        if gap == " ":
+            letters = ["", *self.lexicon.language.alphabet, "'"]
+            for word in self.lexicon.usual_spellings(left.key + letter + right.key for letter in letters):
+                yield (spelt(word, left.written + right.written),)
+        joined = left.written + right.written
+        for cut in (len(left.written) - 1, len(left.written) + 1):
+            pieces = joined[:cut], joined[cut:]
+            if all(self._is_a_piece(piece) or (not piece and gap not in " -") for piece in pieces):
+                yield pieces[0], gap, pieces[1]
+
+
+def _is_after_a_break(text: str, words: Sequence[Word], place: int) -> bool:
+    return not place or text[words[place - 1].end : words[place].start].strip(" ") not in ("", "-")

@@ -1,1 +1,0 @@
-"""Finds what a text said before it was disguised or misspelt."""

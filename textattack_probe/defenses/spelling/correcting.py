@@ -1,0 +1,68 @@
+"""The base of the wrappers that rewrite a text before the model reads it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import torch
+
+from textattack_probe.defenses.base import Defense
+from textattack_probe.defenses.memory import recall
+from textattack_probe.defenses.spelling.corrections import Correction, in_source, rewrite
+from textattack_probe.errors import ProbeError
+from textattack_probe.text.labels import ABSTAIN
+from textattack_probe.text.spans import Span
+from textattack_probe.victims.base import ModelInput
+from textattack_probe.victims.classifier import Objective, Trace
+
+# What the classes keep of an abstention's scores: too little to lure a search into texts that are declined anyway.
+_LEFT_TO_CLASSES = 1e-9
+
+
+class CorrectingDefense(Defense):
+    """Attention and gradients are those of the corrected text, at the places where the given text has its words."""
+
+    @abstractmethod
+    def corrections(self, text: str) -> list[Correction]:
+        """In order, and with no overlap."""
+
+    def correct(self, text: str) -> str:
+        """The text as the model will read it."""
+        return rewrite(text, self.corrections(text))
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        return self.inner.token_ids([self.correct(text) for text in texts])
+
+    def unseen(self, columns: Mapping[str, str]) -> list[Span]:
+        corrected, corrections = self._corrected(columns)
+        return [in_source(span, corrections) for span in self.inner.unseen(corrected)]
+
+    def trace(
+        self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)
+    ) -> Trace:
+        corrected, corrections = self._corrected(columns)
+        trace = self.inner.trace(corrected, objective, scales)
+        return replace(trace, tokens=[token and in_source(token, corrections) for token in trace.tokens])
+
+    def _corrected(self, columns: Mapping[str, str]) -> tuple[dict[str, str], dict[str, list[Correction]]]:
+        corrections = {column: self.corrections(text) for column, text in columns.items()}
+        return {column: rewrite(text, corrections[column]) for column, text in columns.items()}, corrections
+
+    def _add_abstain_class(self, option: str) -> None:
+        if self.labels is None:
+            raise ProbeError("To abstain, the model needs named classes. Wrap it with load_victim(f, labels=[...]).")
+        if self.multi_label:
+            raise ProbeError(f"{option} abstains, which a multi-label model cannot. Leave that option out.")
+        if self.abstain_class is None:
+            self.labels = [*self.labels, ABSTAIN]
+
+    def _scores(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
+        """With a column for each of this wrapper's classes."""
+        scores = recall(self.inner, inputs)
+        return torch.nn.functional.pad(scores, (0, max(len(self.labels or ()) - scores.shape[1], 0)))
+
+    @staticmethod
+    def _declining(scores: torch.Tensor, declined: list[bool]) -> torch.Tensor:
+        scores[declined] *= _LEFT_TO_CLASSES
+        scores[declined, -1] += 1 - _LEFT_TO_CLASSES
+        return scores

@@ -1,0 +1,1 @@
+"""Fine-tuning, for the defenses and for `train`."""

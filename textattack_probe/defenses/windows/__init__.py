@@ -1,0 +1,1 @@
+"""The `windows` defense reads a text in pieces."""

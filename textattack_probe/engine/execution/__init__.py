@@ -1,0 +1,1 @@
+"""Runs many examples at once: in the lanes of one process, or on Ray."""

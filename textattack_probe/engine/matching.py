@@ -1,0 +1,79 @@
+"""A data set's labels, in the terms of the model that is tested on it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from textattack_probe.datasets.rows import Example, Rows
+from textattack_probe.defenses.decision import Decision
+from textattack_probe.errors import ProbeError
+from textattack_probe.tasks.detection import FLAGGED
+from textattack_probe.tasks.names import DETECTION, MULTI_LABEL
+from textattack_probe.text.labels import LabelSet, NamedLabel, are_unnamed, real_classes
+from textattack_probe.utils.streams import Stream
+from textattack_probe.victims.classifier import Classifier
+
+
+def in_model_terms(rows: Rows, victim: Classifier) -> Rows:
+    model = victim.inner if isinstance(victim, Decision) else victim
+    classes, detect = real_classes(model.labels or []), victim.detect if isinstance(victim, Decision) else None
+    task, notices = MULTI_LABEL if model.multi_label else rows.task, list(rows.notices)
+    matched: dict[Any, Any] = {None: None}
+    if detect is not None:
+        task = DETECTION
+        matched = {None: FLAGGED} | {truth: int(_is_of(truth, model, detect)) for truth in rows.truths}
+        if not rows.labelled:
+            notices.append(f"The data has no labels, so every text is taken to be {classes[detect]}.")
+    elif model.multi_label:
+        matched |= {truth: _as_set(truth).set_in(classes) for truth in rows.truths}
+    else:
+        matched |= {
+            one: one.class_in(classes) if isinstance(one, NamedLabel | LabelSet) else one for one in rows.truths
+        }
+    notices += _about_the_order(rows.truths, classes)
+
+    def examples() -> Iterator[Example]:
+        return (Example(one.id, one.texts, matched[one.truth], one.title) for one in rows.examples)
+
+    return replace(
+        rows,
+        examples=Stream(examples),
+        task=task,
+        labelled=rows.labelled or detect is not None,
+        label_names=victim.labels,
+        truths=list(dict.fromkeys(matched[truth] for truth in rows.truths)),
+        notices=notices,
+    )
+
+
+def _as_set(truth: Any) -> LabelSet:
+    if isinstance(truth, NamedLabel):
+        return truth.as_set()
+    if not isinstance(truth, LabelSet):
+        raise ProbeError("It was read with one class a row, and the model is multi-label. Give --multi-label.")
+    return truth
+
+
+def _is_of(truth: Any, model: Classifier, detect: int) -> bool:
+    classes = real_classes(model.labels or [])
+    is_yes_or_no = isinstance(truth, NamedLabel) and truth.is_yes is not None
+    if is_yes_or_no and not truth.column.isdigit() and model.class_named(truth.column) == detect:
+        return bool(truth.is_yes)
+    if not (model.multi_label or isinstance(truth, LabelSet)):
+        return bool((truth.class_in(classes) if isinstance(truth, NamedLabel) else truth) == detect)
+    labels = _as_set(truth)
+    matches = labels.matches_in(classes)
+    # A lone column of yes and no is about the detected label, unless it is named for another.
+    if labels.by_column and matches == [None]:
+        matches = [detect]
+    if detect not in matches:
+        known = ", ".join(labels.names[:20])
+        raise ProbeError(f"None of its labels ({known}) is {classes[detect]}. Name that column with --label-column.")
+    return any(matches[member] == detect for member in labels.members)
+
+
+def _about_the_order(truths: Sequence[Any], classes: Sequence[str]) -> list[str]:
+    first = truths[0] if truths else None
+    if not (isinstance(first, LabelSet) and first.by_column and are_unnamed(classes)):
+        return []
+    return [f"The model's labels have no names, so they are taken in the columns' order: {', '.join(first.names)}."]

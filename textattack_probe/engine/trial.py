@@ -1,0 +1,246 @@
+"""One example under one threat. Attacks only propose texts: here each is verified, and the worst is kept."""
+
+import heapq
+import math
+from collections.abc import Hashable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+from textattack.goal_function_results import GoalFunctionResult
+
+from textattack_probe.attack_recipes.results import ProbeResult
+from textattack_probe.defenses.base import Defense
+from textattack_probe.defenses.decision import without_decision
+from textattack_probe.defenses.memory import Outputs, remembering
+from textattack_probe.engine.budget import Budget
+from textattack_probe.runs.records import Plan, Reason, Result
+from textattack_probe.search_methods.base import Stop
+from textattack_probe.tasks.base import Output
+from textattack_probe.text.attacked import columns_of
+from textattack_probe.text.changes import character_edits, word_edits
+from textattack_probe.text.labels import abstain_class
+from textattack_probe.text.spans import Columns
+from textattack_probe.threats.base import SampledThreat, Stage, Threat
+from textattack_probe.victims.base import Victim, model_input
+from textattack_probe.victims.remote.cache import afresh
+from textattack_probe.victims.signatures import rounded
+
+# A model that gives only labels hides how many inputs it can tell apart, so its effort ends after this many for each.
+_QUERIES_AN_INPUT = 5
+_ATTEMPTS_KEPT = 20
+# A stage's own best attempt, and those that it stumbled on or that were declined.
+VERIFIED_A_STAGE = 1 + 2 * _ATTEMPTS_KEPT
+# A search is stopped between two batches, and none of ours is larger than this and one query for each word.
+_OVERSHOOT = 32
+# To insert or put in place any letter of a large alphabet, in either case.
+_TYPOS_A_PLACE = 200
+
+
+def most_queries(stages: Sequence[Stage], words: int, characters: int) -> int:
+    """What one threat can ask a model without a defense about an example. A ranking asks once for each word."""
+    shared = max(_QUERIES_AN_INPUT * (stage.effort or 0) for stage in stages)
+    attempts = max(shared, sum(stage.queries for stage in stages))
+    if any(stage.certifies and stage.effort is None for stage in stages):
+        attempts += _TYPOS_A_PLACE * (characters + words)
+    return attempts + len(stages) * (1 + 2 * words + _OVERSHOOT + VERIFIED_A_STAGE)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A text that the threat admits, with the model's answer when it was asked afresh."""
+
+    attack: str
+    perturbed: Columns
+    output: Output
+    score: float
+    exact: float
+
+    def as_stored(self) -> dict[str, Any]:
+        return {"perturbed": dict(self.perturbed), "output": self.output, "score": self.score}
+
+
+class Trial:
+    """The evidence so far. It survives an error or a time-out in the middle of a stage.
+
+    Args:
+        clean: The result with the example's clean answer filled in.
+        truth: The ground truth as an attack takes it.
+    """
+
+    def __init__(self, plan: Plan, victim: Victim, threat: Threat, clean: Result, truth: Any) -> None:
+        self.plan, self.victim, self.threat, self.clean, self.truth = plan, victim, threat, clean, truth
+        self.budget = Budget(plan.max_queries, plan.max_seconds)
+        self._unchanged = Finding(
+            "", clean.original, clean.clean_output, clean.clean_score or 0, clean.clean_exact or 0
+        )
+        self.worst = self._unchanged
+        self.closest: Columns | None = None
+        self.covered = False
+        self.certified: bool | None = None  # None unless every text that the threat admits was tried
+        self.gap: Reason | None = None
+        self.error: str | None = None
+        self.last_attack = ""
+        self._out_of_reach = False
+        self._variants: list[Finding] = []
+        self._tricks: dict[str, Finding] = {}
+        self._passes = victim.meter.passes
+        self._candidates = 0
+        self._network_outputs: Outputs = {}
+        self._distinct: set[Hashable] = set()
+        self._attempts: list[tuple[float, int, Columns]] = []  # a heap of the best that were answered rightly
+        self._declined: list[Columns] = []
+        self._stumbled_on: list[Columns] = []  # wrong answers that a search for an abstention met
+
+    @property
+    def is_broken(self) -> bool:
+        return self._is_wrong(self.worst)
+
+    @property
+    def has_abstained(self) -> bool:
+        return self.worst.output == abstain_class(self.plan.labels)
+
+    @property
+    def _is_defended(self) -> bool:
+        return isinstance(without_decision(self.victim), Defense)
+
+    def _is_wrong(self, finding: Finding) -> bool:
+        return finding.score == 0 and finding.output != abstain_class(self.plan.labels)
+
+    def go_on_from(self, weaker: Result) -> None:
+        """What a weaker threat admits, this one does too. What it left open stays open."""
+        if weaker.score is not None and weaker.exact is not None and weaker.score < self.worst.score:
+            self.worst = Finding(weaker.attack, weaker.perturbed, weaker.output, weaker.score, weaker.exact)
+        self.closest, self.covered, self.error = weaker.closest, weaker.covered, weaker.error
+        self.gap = Reason(weaker.gap) if weaker.gap and weaker.gap != Reason.UNTRIED else None
+
+    def verify(self, attack: str, perturbed: Columns) -> Finding | None:
+        """The one way in which a text comes to count against the model."""
+        if not self.threat.admits(self.clean.original, perturbed, self.truth):
+            return None
+        task = self.plan.kind
+        with afresh():
+            output = task.predict(self.victim.ask([model_input(perturbed)])[0])
+        finding = Finding(attack, perturbed, output, *task.grade(output, self.truth))
+        if self._harm(finding) > self._harm(self.worst):
+            self.worst = finding
+        return finding
+
+    def _harm(self, finding: Finding) -> tuple[bool, float, float]:
+        return self._is_wrong(finding), -finding.score, -finding.exact
+
+    def sample(self, threat: SampledThreat) -> None:
+        self.last_attack = threat.name
+        original = self.clean.original
+        for variant in threat.variants(original, self.plan.kind.typed_columns(original)):
+            if self.budget.is_spent():
+                return
+            self.budget.queries += 1
+            self._variants += filter(None, [self.verify(threat.name, variant)])
+            self.covered = True
+
+    def search(self, stage: Stage, start: Columns) -> None:
+        # A defense can make a text look out of reach to one search and not to another.
+        if stage.in_reach_only and self._out_of_reach and not self._is_defended:
+            return
+        self.last_attack = stage.name
+        if self._has_spent(stage.effort):
+            return
+        with nullcontext() if self.plan.randomised else remembering(self.victim, self._network_outputs):
+            outcome = self.budget.attack(stage.attack, start, self.truth, partial(self._observe, stage))
+        if isinstance(outcome, ProbeResult) and outcome.search:
+            self.covered |= outcome.search.covered
+            self._out_of_reach = outcome.search.stop == Stop.OUT_OF_REACH
+            self.certified = outcome.search.certified if stage.certifies else None
+            self._tricks |= {kind: self._claimed(kind, result) for kind, result in outcome.search.by_kind.items()}
+        claimed = self._claimed(stage.name, outcome.perturbed_result)
+        perturbed = claimed.perturbed
+        if self._harm(claimed) > self._harm(self.worst):
+            self.verify(stage.name, perturbed)
+        if self._harm(claimed) > self._harm(self.worst):
+            self.gap = self.gap or Reason.UNCONFIRMED
+        while self._stumbled_on and not self.is_broken:
+            self.verify(stage.name, self._stumbled_on.pop())
+        while self._declined and self.worst.score:
+            self.verify(stage.name, self._declined.pop())
+        if self.threat.sized and self.threat.stepwise and not (self.is_broken or stage.seeks_abstention):
+            self._choose_closest(perturbed if perturbed != start and claimed.score else None)
+
+    def _claimed(self, attack: str, result: GoalFunctionResult) -> Finding:
+        """What a search saw, which is not verified."""
+        grade = self.plan.kind.grade(result.output, self.truth)
+        return Finding(attack, columns_of(result.attacked_text), result.output, *grade)
+
+    def _choose_closest(self, chosen: Columns | None) -> None:
+        """`chosen` is the search's own best attempt, which is admitted even if none of those that we kept is."""
+        if chosen and self.threat.expensive:
+            self.closest = chosen
+            return
+        attempts = (columns for *_, columns in sorted(self._attempts, reverse=True))
+        admitted = (one for one in attempts if self.threat.admits(self.clean.original, one, self.truth))
+        self.closest = next(admitted, self.closest)
+
+    def _observe(self, stage: Stage, results: Sequence[GoalFunctionResult]) -> bool:
+        # A ranking also asks about texts with a word left out, and those are no attempts.
+        for result in (one for one in results if "last_transformation" in one.attacked_text.attack_attrs):
+            self._candidates += 1
+            self._distinct.add(rounded(result.raw_output))
+            if result.output == abstain_class(self.plan.labels):
+                self._declined += [columns_of(result.attacked_text)] if len(self._declined) < _ATTEMPTS_KEPT else []
+            elif not stage.seeks_abstention:
+                self._remember(result)
+            elif result.output != self.clean.clean_output and len(self._stumbled_on) < _ATTEMPTS_KEPT:
+                self._stumbled_on.append(columns_of(result.attacked_text))
+        return self._has_spent(stage.effort)
+
+    def _remember(self, result: GoalFunctionResult) -> None:
+        if result.output == self.clean.clean_output:
+            heapq.heappush(self._attempts, (result.score, -self._candidates, columns_of(result.attacked_text)))
+            if len(self._attempts) > _ATTEMPTS_KEPT:
+                heapq.heappop(self._attempts)
+
+    def _has_spent(self, effort: int | None) -> bool:
+        """A corrector sends many candidates to the network as one input, and they count as one."""
+        if effort is None:
+            return False
+        capped = not self._is_defended and self._candidates >= _QUERIES_AN_INPUT * effort
+        # A defense that averages over readings makes many outputs of a few inputs.
+        return capped or min(len(self._distinct), len(self._network_outputs) or math.inf) >= effort
+
+    def result(self) -> Result:
+        worst, original = self.worst, self.clean.original
+        score, exact, gap = worst.score, worst.exact, self.gap or self.budget.limit
+        if self._variants and not gap:
+            score = fmean(min(one.score, self._unchanged.score) for one in self._variants)
+            exact = fmean(min(one.exact, self._unchanged.exact) for one in self._variants)
+        elif isinstance(self.threat, SampledThreat):  # A mean over some of the copies is no bound on the whole.
+            worst = self._unchanged
+            score, exact = worst.score, worst.exact
+        if not (self.covered or self.plan.kind.uncovered_keeps_score):
+            gap = gap or Reason.UNTRIED
+        broken = self._is_wrong(worst)
+        gap, error = (None, None) if broken else (gap, self.error)
+        return replace(
+            self.clean,
+            attack=worst.attack or self.last_attack,
+            status="succeeded" if broken else "error" if error else "failed",
+            perturbed=dict(worst.perturbed),
+            output=worst.output,
+            score=score,
+            exact=exact,
+            covered=self.covered or broken,
+            limit=gap if gap in (Reason.TIME, Reason.QUERIES) else None,
+            certified=self.certified and not gap and worst == self._unchanged,
+            word_edits=word_edits(original, worst.perturbed),
+            character_edits=character_edits(original, worst.perturbed),
+            queries=self.budget.queries,
+            passes=self.victim.meter.passes - self._passes,
+            seconds=round(self.budget.seconds, 4),
+            error=error,
+            gap=gap,
+            closest=dict(self.closest) if self.closest and not broken else None,
+            variants=[one.as_stored() for one in self._variants],
+            tricks={kind: one.as_stored() for kind, one in self._tricks.items()},
+        )

@@ -1,0 +1,1 @@
+"""Scores, comparisons and the gate, from stored results. Nothing here imports PyTorch."""

@@ -1,0 +1,197 @@
+"""A check's figures, as they go into `summary.json`. docs/metrics.md defines them."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from statistics import fmean
+
+from textattack_probe.metrics.comparing import CLEAN, compare, paired, scores_of
+from textattack_probe.metrics.defended import attacked_line, clean_line
+from textattack_probe.metrics.false_alarms import false_alarm_rate
+from textattack_probe.metrics.gate import Condition, stored_gate, verdict_of
+from textattack_probe.metrics.intervals import Estimate, Range, Score, mean_score, ranged_difference, ranged_score
+from textattack_probe.metrics.outcomes import Case, Outcome, tally, wrong_range
+from textattack_probe.metrics.summary import unfinished
+from textattack_probe.metrics.warnings import check_warnings
+from textattack_probe.runs.records import CHECK_FORMAT, UNDEFENDED, Plan
+from textattack_probe.runs.store import Run
+from textattack_probe.runs.window import Window, stored_window
+from textattack_probe.tasks.names import CONTAINS
+from textattack_probe.text.labels import abstain_class
+from textattack_probe.utils.records import KeyedRecord
+
+_LISTED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ThreatScore(Score):
+    """The score under one threat. A classifier that can abstain has `abstained` and `wrong`, and a generative reader
+    the first.
+    """
+
+    version: int
+    broken: int
+    held: int
+    certified: int | None  # those of the held on which every admitted text was tried; None where that is not tried
+    right_before: int  # examples that were not wrong already
+    changed: float  # those of them that are known to get a worse answer; under a sampled threat, on average
+    abstained: Estimate | None
+    wrong: Score | None
+    coverage: Estimate | None
+    broken_by: dict[str, int]
+    passes: float | None  # for an example that was attacked
+    tricks: dict[str, Score]  # under each kind of disguise alone, the most harmful first
+
+
+@dataclass(frozen=True, slots=True)
+class DefenseEffect(KeyedRecord):
+    """On the clean texts or under one threat. `change` is the defended score minus the undefended one."""
+
+    undefended: Score | None
+    change: Estimate | None
+    wrong_change: Estimate | None  # likewise in the share of wrong answers, where abstaining sets the two apart
+
+
+@dataclass(frozen=True, slots=True)
+class CheckSummary(KeyedRecord):
+    """Scores are from 0 to 1. `score` names them: such as accuracy, or stability if the data has no labels."""
+
+    task: str
+    model: str
+    data: str
+    examples: int
+    complete: bool
+    verdict: str | None
+    gate: list[Condition]
+    score: str
+    headline: str
+    clean: Score | None
+    clean_abstained: Estimate | None
+    detect: str | None
+    false_alarms: Score | None  # the share of the other rows that a detector flags
+    undefended_false_alarms: Score | None
+    threats: dict[str, ThreatScore]
+    language: str | None  # None if it is not one of ours
+    window: Window | None
+    defense: dict[str, DefenseEffect] | None
+    classes: dict[str, dict[str, Score | None]]
+    confusions: list[tuple[str, str, int]]  # true class, answer and examples, under the headline threat
+    breaking_words: list[tuple[str, int]]
+    errors: int
+    error_messages: list[tuple[str, int]]
+    warnings: list[str]
+    attack_seconds: float
+    format_version: int = CHECK_FORMAT
+
+
+def summarise_check(run: Run) -> CheckSummary:
+    counted, plan = tally(run), run.plan
+    if not (cases := counted.cases):
+        raise unfinished(run)
+    false_alarms, bare = false_alarm_rate(run), run.part(UNDEFENDED)
+    gate, clean = stored_gate(run), clean_line(plan, "", cases)
+    rows = [CLEAN] * plan.labelled + plan.names
+    by_class = {name: scores_of(own, plan) for name, own in counted.groups(plan).items()}
+    return CheckSummary(
+        task=plan.task,
+        model=plan.model,
+        data=plan.data,
+        examples=len(cases),
+        complete=len(cases) == plan.examples,
+        verdict=verdict_of(gate),
+        gate=gate,
+        score=plan.score_name,
+        headline=plan.headline,
+        clean=clean.right if plan.labelled else None,
+        clean_abstained=_clean_abstained(plan, cases),
+        detect=plan.detect,
+        false_alarms=false_alarms,
+        undefended_false_alarms=false_alarm_rate(bare) if bare else None,
+        threats={name: _threat_score(plan, name, [case.outcomes[name] for case in cases]) for name in plan.threats},
+        language=plan.language if plan.language_supported else None,
+        window=stored_window(run),
+        defense=_defense(run, rows),
+        classes={name: {row: scores[row] for row in rows} for name, scores in by_class.items()},
+        confusions=_confusions(plan, cases),
+        breaking_words=counted.breaking_words.most_common(_LISTED),
+        errors=counted.errors.total(),
+        error_messages=counted.errors.most_common(5),
+        warnings=list(check_warnings(plan, cases, false_alarms, has_gate=bool(gate))),
+        attack_seconds=math.fsum(outcome.seconds for case in cases for outcome in case.outcomes.values()),
+    )
+
+
+def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatScore:
+    score = ranged_score([outcome.range for outcome in outcomes])
+    assert score
+    decided = [outcome for outcome in outcomes if not outcome.is_undecided]
+    broken = sum(outcome.range[1] == 0 or outcome.status == "succeeded" for outcome in decided)
+    searched = plan.threats[name]["searched"]
+    losses = [1 - outcome.range[1] / outcome.clean for outcome in decided if outcome.clean]
+    attacked = [outcome for outcome in outcomes if outcome.was_attacked]
+    # A mean over copies does not split into right, abstained and wrong examples.
+    splits = abstain_class(plan.labels) and searched
+    line = attacked_line(plan, name, "", outcomes if splits else [])
+    return ThreatScore(
+        **asdict(score),
+        version=plan.threats[name]["version"],
+        broken=broken,
+        held=len(decided) - broken,
+        certified=sum(bool(one.certified) for one in outcomes) if plan.threats[name].get("certifies") else None,
+        right_before=len(attacked),
+        changed=sum(loss > 0 for loss in losses) if searched else math.fsum(losses),
+        abstained=_refusals(outcomes) if plan.kind.reader_score == CONTAINS and searched else line.abstained,
+        wrong=line.wrong,
+        coverage=mean_score([outcome.covered for outcome in attacked]),
+        broken_by=dict(Counter(one.attack for one in outcomes if one.status == "succeeded").most_common()),
+        passes=fmean(outcome.passes for outcome in attacked) if attacked else None,
+        tricks=_by_trick(outcomes),
+    )
+
+
+def _by_trick(outcomes: Sequence[Outcome]) -> dict[str, Score]:
+    """An example on which a kind was not tried is undecided for it."""
+
+    def range_of(outcome: Outcome, kind: str) -> Range:
+        if kind in outcome.tricks:
+            return outcome.tricks[kind], outcome.tricks[kind]
+        return 0.0, 1.0 if outcome.clean is None else outcome.clean
+
+    kinds = dict.fromkeys(kind for outcome in outcomes for kind in outcome.tricks)
+    scores = [(kind, ranged_score([range_of(outcome, kind) for outcome in outcomes])) for kind in kinds]
+    return dict(sorted(((kind, score) for kind, score in scores if score), key=lambda pair: (pair[1].upper, pair[0])))
+
+
+def _clean_abstained(plan: Plan, cases: Sequence[Case]) -> Estimate | None:
+    if plan.kind.reader_score == CONTAINS:
+        return mean_score([case.clean_outcome().clean_output == "" and not case.clean for case in cases])
+    return clean_line(plan, "", cases).abstained if abstain_class(plan.labels) else None
+
+
+def _refusals(outcomes: Sequence[Outcome]) -> Estimate | None:
+    """The questions that have an answer and got none."""
+    return mean_score([outcome.output == "" and not outcome.range[1] for outcome in outcomes])
+
+
+def _defense(run: Run, rows: Sequence[str]) -> dict[str, DefenseEffect] | None:
+    if not (bare := run.part(UNDEFENDED)) or not (cases := tally(bare).cases):
+        return None
+    scores, changes = scores_of(cases, bare.plan), compare(bare, run).differences
+    pairs = paired(bare, run) if abstain_class(run.plan.labels) else []
+    wrong = {
+        name: ranged_difference(
+            [(wrong_range(old.outcomes[name]), wrong_range(new.outcomes[name])) for old, new in pairs]
+        )
+        for name, threat in run.plan.threats.items()
+        if threat["searched"]
+    }
+    return {row: DefenseEffect(scores[row], changes.get(row), wrong.get(row)) for row in rows}
+
+
+def _confusions(plan: Plan, cases: Sequence[Case]) -> list[tuple[str, str, int]]:
+    fooled = [(case.group, case.outcomes[plan.headline]) for case in cases if plan.labels]
+    pairs = Counter(
+        (group, plan.kind.describe(one.output, plan.labels)) for group, one in fooled if one.status == "succeeded"
+    )
+    return [(truth, answer, count) for (truth, answer), count in pairs.most_common(_LISTED)]

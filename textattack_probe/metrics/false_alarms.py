@@ -1,0 +1,31 @@
+"""What a detector does with the rows of other classes. Without it, one that flags everything would score best."""
+
+from textattack_probe.metrics.intervals import Range, Score, ranged_score
+from textattack_probe.metrics.outcomes import Case, tally
+from textattack_probe.runs.store import Run
+from textattack_probe.tasks.detection import FLAGGED
+
+# The share that it leaves unflagged. As with every score, higher is better.
+SPECIFICITY = "specificity"
+
+
+def unflagged_range(case: Case) -> Range:
+    if (answer := case.clean_outcome().clean_output) is None:
+        return 0.0, 1.0
+    return float(answer != FLAGGED), float(answer != FLAGGED)
+
+
+def _ranges(run: Run) -> list[Range]:
+    """A row that has no answer yet is undecided."""
+    if not (others := run.others()):
+        return []
+    ranges = list(map(unflagged_range, tally(others).cases))
+    return ranges + [(0.0, 1.0)] * (others.plan.examples - len(ranges))
+
+
+def specificity(run: Run) -> Score | None:
+    return ranged_score(_ranges(run))
+
+
+def false_alarm_rate(run: Run) -> Score | None:
+    return ranged_score([(1 - high, 1 - low) for low, high in _ranges(run)])

@@ -1,0 +1,73 @@
+"""Means with 95% intervals."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import variance
+
+from scipy import special
+
+from textattack_probe.utils.records import KeyedRecord
+
+_Z = float(special.ndtri(0.975))
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate(KeyedRecord):
+    value: float
+    low: float
+    high: float
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Score(Estimate):
+    """A range, from `value` with every undecided example broken to `upper` with none. The interval spans both."""
+
+    undecided: int
+    upper: float
+
+
+# The lowest and the highest score that one example can have.
+Range = tuple[float, float]
+
+
+def ranged_score(ranges: Sequence[Range]) -> Score | None:
+    lows, highs = mean_score([low for low, _ in ranges]), mean_score([high for _, high in ranges])
+    if not lows or not highs:
+        return None
+    return Score(lows.value, lows.low, highs.high, lows.count, sum(low < high for low, high in ranges), highs.value)
+
+
+def ranged_difference(pairs: Sequence[tuple[Range, Range]]) -> Estimate | None:
+    """The second minus the first. Its interval holds however the undecided examples would turn out."""
+    middle = mean_difference([new[0] - old[0] for old, new in pairs])
+    least = mean_difference([new[0] - old[1] for old, new in pairs])
+    most = mean_difference([new[1] - old[0] for old, new in pairs])
+    return Estimate(middle.value, least.low, most.high, middle.count) if middle and least and most else None
+
+
+def mean_score(scores: Sequence[float]) -> Estimate | None:
+    """The mean of scores from 0 to 1, with Wilson's interval.
+
+    Scores between the ends, such as F1, vary less than 0s and 1s with the same mean, so for them it errs on the wide
+    side. Unlike a bootstrap, it does not shrink to nothing when all scores are equal.
+    """
+    if not (count := len(scores)):
+        return None
+    mean, pull = math.fsum(scores) / count, _Z**2 / count
+    centre = (mean + pull / 2) / (1 + pull)
+    half = _Z * math.sqrt(mean * (1 - mean) / count + pull / (4 * count)) / (1 + pull)
+    return Estimate(mean, max(0.0, min(mean, centre - half)), min(1.0, max(mean, centre + half)), count)
+
+
+def mean_difference(differences: Sequence[float]) -> Estimate | None:
+    """The mean of paired differences from -1 to 1, with a t interval.
+
+    The variance counts one more pair that differs each way, so that a few agreeing pairs do not pass for certainty.
+    """
+    if not (count := len(differences)):
+        return None
+    mean = math.fsum(differences) / count
+    half = float(special.stdtrit(count + 1, 0.975)) * math.sqrt(variance([*differences, -1, 1]) / count)
+    return Estimate(mean, max(-1.0, mean - half), min(1.0, mean + half), count)

@@ -1,0 +1,179 @@
+"""A run reduced to a few numbers for each example, which is all that the metrics need."""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from textattack_probe.metrics.intervals import Range, Score, ranged_score
+from textattack_probe.runs.records import REPLAYED, Plan, Reason, Result
+from textattack_probe.runs.states import gap_of, is_certified, score_range, status_of
+from textattack_probe.runs.store import Run
+from textattack_probe.text.labels import abstain_class
+
+_LONGEST_WORD = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A result without its texts."""
+
+    attack: str
+    status: str
+    gap: Reason | None
+    range: Range
+    clean: float | None
+    score: float
+    clean_exact: float
+    worst_exact: float
+    clean_output: Any
+    output: Any
+    clean_abstained: bool
+    abstained: bool
+    certified: bool | None
+    covered: bool
+    word_edits: int
+    character_edits: int
+    queries: int
+    passes: int
+    seconds: float
+    tricks: dict[str, float]  # the score under each kind of trick
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.range[0] < self.range[1]
+
+    @property
+    def was_attacked(self) -> bool:
+        return self.status != "skipped" and self.clean != 0
+
+
+@dataclass(slots=True)
+class Case:
+    """An example with its outcome under each attack or threat."""
+
+    id: str
+    content: int  # a hash of its texts, to pair runs by within one process
+    group: str = ""
+    true_class: int | None = None
+    truncated: bool = False
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    replays: dict[str, Outcome] = field(default_factory=dict)  # of the texts found against the undefended model
+
+    def clean_outcome(self) -> Outcome:
+        # A randomised model may answer each attack's first query differently; the lowest score counts.
+        return min(self.outcomes.values(), key=lambda outcome: (outcome.clean is None, outcome.clean))
+
+    @property
+    def clean_range(self) -> Range:
+        clean = self.clean_outcome().clean
+        return (0.0, 1.0) if clean is None else (clean, clean)
+
+    @property
+    def clean(self) -> float:
+        return self.clean_range[0]
+
+    @property
+    def range(self) -> Range:
+        """Under all attacks. One that had nothing to try leaves no doubt if another had something."""
+        every = [*self.outcomes.values(), *self.replays.values()]
+        high = min(outcome.range[1] for outcome in every)
+        cut_short = any(outcome.gap not in (None, Reason.UNTRIED) for outcome in every)
+        untried = all(outcome.gap for outcome in self.outcomes.values())
+        return 0.0 if cut_short or untried else high, high
+
+    @property
+    def worst_exact(self) -> float:
+        every = [*self.outcomes.values(), *self.replays.values()]
+        return min(outcome.worst_exact for outcome in every) if self.range[0] else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    cases: list[Case]  # only those that have every result
+    breaking_words: Counter[str]
+    errors: Counter[str]
+
+    def groups(self, plan: Plan) -> dict[str, list[Case]]:
+        """In the order of the classes, or else the largest first."""
+        groups: dict[str, list[Case]] = defaultdict(list)
+        for case in self.cases:
+            groups[case.group].append(case)
+        order = (plan.labels if plan.kind.groups_are_classes else None) or sorted(
+            groups, key=lambda name: -len(groups[name])
+        )
+        return {name: groups[name] for name in order if name and name in groups}
+
+
+def tally(run: Run) -> Tally:
+    counted = tally_results(run.plan, run.results())
+    replays = {case.id: case.outcomes for case in tally(part).cases} if (part := run.part(REPLAYED)) else {}
+    for case in counted.cases:
+        case.replays = replays.get(case.id, {})
+    return counted
+
+
+def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
+    cases: dict[str, Case] = {}
+    words: dict[str, set[str]] = defaultdict(set)
+    errors: Counter[str] = Counter()
+    for result in results:
+        case = cases.setdefault(result.id, Case(result.id, hash(tuple(result.original.values()))))
+        case.group = sys.intern(result.group) or case.group
+        case.true_class = result.truth if isinstance(result.truth, int) else case.true_class
+        case.truncated |= result.truncated
+        case.outcomes[result.name] = outcome = _outcome(result, plan)
+        if outcome.status == "succeeded" and not outcome.abstained:
+            for word in plan.kind.breaking_words(result.original, result.perturbed, result.output):
+                words[word[:_LONGEST_WORD]].add(result.id)
+        if result.error and result.gap != Reason.REQUESTS:
+            errors[result.error] += 1
+    whole = [cases[name] for name in sorted(cases) if len(cases[name].outcomes) == len(plan.names)]
+    counts = Counter({word: len(words[word]) for word in sorted(words)})
+    return Tally(whole, counts, Counter(dict(sorted(errors.items()))))
+
+
+def _outcome(result: Result, plan: Plan) -> Outcome:
+    abstention = abstain_class(plan.labels)
+    return Outcome(
+        attack=sys.intern(result.attack),
+        status=sys.intern(status_of(result, plan)),
+        gap=gap_of(result, plan),
+        range=score_range(result, plan),
+        clean=result.clean_score,
+        score=result.score or 0.0,
+        clean_exact=result.clean_exact or 0.0,
+        worst_exact=result.worst_exact,
+        clean_output=result.clean_output,
+        output=result.output,
+        clean_abstained=abstention is not None and result.clean_output == abstention,
+        abstained=abstention is not None and result.output == abstention,
+        certified=None if result.certified is None else is_certified(result, plan),
+        covered=result.covered,
+        word_edits=result.word_edits,
+        character_edits=result.character_edits,
+        queries=result.queries,
+        passes=result.passes,
+        seconds=result.seconds,
+        tricks={sys.intern(kind): trick["score"] for kind, trick in result.tricks.items()},
+    )
+
+
+def success_rate(outcomes: Iterable[Outcome]) -> Score | None:
+    """Over the examples attacked. One that an error or a limit left open is never a success."""
+
+    def success(outcome: Outcome) -> Range:
+        won = float(outcome.status == "succeeded")
+        return won, 1.0 if outcome.gap not in (None, Reason.UNTRIED) else won
+
+    return ranged_score([success(outcome) for outcome in outcomes if outcome.was_attacked])
+
+
+def wrong_range(outcome: Outcome) -> Range:
+    """Whether a classifier gives a wrong class. That stays open where the search was cut short, and for a text that
+    is declined when clean, which is not attacked.
+    """
+    if outcome.range[1] == 0 and not outcome.abstained:
+        return 1.0, 1.0
+    return 0.0, float(outcome.gap is not None or outcome.clean_abstained)

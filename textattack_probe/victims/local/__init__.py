@@ -1,0 +1,1 @@
+"""Victims that run in this process: Hugging Face networks, pipelines and estimators."""
