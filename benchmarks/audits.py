@@ -34,14 +34,14 @@ def lines(name: str, data: Path, out: Path, workers: int) -> list[list[object]]:
         "mnli": lambda: (ENTAILMENT, data / "mnli.csv", 10, ["probe-char^protect='premise'"]),
     }[name]()
     started = time.perf_counter()
-    summary = audit(model, rows, out / name, size, attacks, workers=workers)
+    summary, view = audit(model, rows, out / name, size, attacks, workers=workers)
     overhead = (time.perf_counter() - started) / summary.attack_seconds - 1
-    whole = [name, size, percent(summary.clean), "all", with_interval(summary.worst_case), "", "", summary.errors]
+    whole = [name, size, percent(summary.clean), "all", with_interval(view.worst_case), "", "", summary.errors]
     return [
         [*whole, f"{summary.attack_seconds:.0f}", f"{overhead:.1%}" if workers == 1 else "-"],
         *(
             ["", "", "", spec, with_interval(one.worst_case), with_interval(one.success_rate), number(one.passes, 0)]
-            for spec, one in summary.attacks.items()
+            for spec, one in view.attacks.items()
         ),
     ]
 

@@ -21,7 +21,7 @@ from harness import (
 from textattack_probe import load_dataset, load_victim
 from textattack_probe.constraints import ContentWordsOnly
 from textattack_probe.datasets.examples import ProbeDataset
-from textattack_probe.engine.request import AUDIT_QUERIES
+from textattack_probe.options import AuditOptions
 from textattack_probe.runs.records import Result
 from textattack_probe.text.attacked import new_text
 from textattack_probe.transformations import Typos
@@ -63,7 +63,7 @@ def outcomes(victim: Any, rows: list[tuple[str, int]]) -> list[str]:
 def attack(folder: Path | str, dataset: ProbeDataset, rows: int, out: Path, options: str = "") -> list[Result]:
     """The unguarded `probe-char` on the first rows, within an audit's query budget."""
     recipe = f"probe-char^preserve_meaning=False{options}"
-    return attack_rows(load_victim(folder), dataset, dataset.examples[:rows], out, recipe, AUDIT_QUERIES)
+    return attack_rows(load_victim(folder), dataset, dataset.examples[:rows], out, recipe, AuditOptions.max_queries)
 
 
 def adaptive(folder: Path, dataset: ProbeDataset, rows: int, abstains: bool) -> list[object]:

@@ -84,7 +84,7 @@ def attack(defense: str, name: str, data: Path, out: Path, workers: int) -> list
         shutil.copytree(out / f"none-{name}", run / UNDEFENDED)
     model = model_of(defense, data, out, workers)
     options = {"language": "de", "max_queries": LONG_QUERIES if name == "char-long" else QUERIES, "workers": workers}
-    figures = audit(model, data / "germeval/test.csv", run, ROWS, [spec], **options).attacks[spec]
+    figures = audit(model, data / "germeval/test.csv", run, ROWS, [spec], **options)[1].attacks[spec]
     attacked = [result for result in Run(run).results() if result.status in ("succeeded", "failed")]
     stopped = sum(result.limit == "queries" for result in attacked)
     costs = [number(figures.word_edits, 1), number(figures.queries, 0), number(figures.passes, 0), stopped]

@@ -9,17 +9,17 @@ from statistics import mean
 from typing import Any
 
 import textattack_probe
-from textattack_probe.api import audit as audits
+from textattack_probe.api import check as checks
 from textattack_probe.cli.app import app
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.datasets.rows import Example
-from textattack_probe.engine.digests import digest, file_digest
-from textattack_probe.engine.request import AUDIT_QUERIES, Cluster, Request
+from textattack_probe.metrics.audit_view import AuditView, audit_view
 from textattack_probe.metrics.intervals import mean_score
 from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.wording import with_interval
 from textattack_probe.runs.records import Result
 from textattack_probe.runs.store import Run
+from textattack_probe.utils.digests import digest, file_digest
 from textattack_probe.utils.files import replacing
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -61,11 +61,11 @@ def command(*arguments: object) -> int:
 
 
 def audit(
-    model: Any, data: Any, out: Path, size: int, attacks: Sequence[str], *, workers: int = 1, **request: Any
-) -> Summary:
-    """The library's audit. `request` may hold `max_queries` and `language`."""
-    options = {"max_queries": AUDIT_QUERIES, "max_seconds": NO_TIME_LIMIT} | request
-    return audits.audit(Request(model, data, {}, size, **options), attacks, out, Cluster(workers))[1]
+    model: Any, data: Any, out: Path, size: int, attacks: Sequence[str], **options: Any
+) -> tuple[Summary, AuditView]:
+    """The library's audit, without a time limit."""
+    run = checks.audit(model, data, out=out, n=size, attack=attacks, max_seconds=NO_TIME_LIMIT, **options)
+    return run.summary, audit_view(Run(out))
 
 
 def attack_rows(

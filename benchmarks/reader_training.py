@@ -22,8 +22,8 @@ def line(adversary: str, data: Path, out: Path, workers: int) -> list[object]:
         command("defend", "augment", READER, data / "squad/train.json", "--out", out / adversary, *options)
         model = out / adversary / NETWORK
     released = squad.score(load_victim(model), data / "squad/addsent.json")
-    summary = audit(model, data / "squad/dev.json", out / f"{adversary}-audit", 100, ATTACKS, workers=workers)
-    adaptive = [with_interval(summary.attacks[attack].worst_case) for attack in ATTACKS]
+    _, view = audit(model, data / "squad/dev.json", out / f"{adversary}-audit", 100, ATTACKS, workers=workers)
+    adaptive = [with_interval(view.attacks[attack].worst_case) for attack in ATTACKS]
     return [adversary, f"{released.clean_f1:.1f}", f"{released.adversarial_f1:.1f}", *adaptive]
 
 

@@ -19,6 +19,7 @@ from harness import READER, ROBERTA, attack_rows, parse_arguments, print_table, 
 from textattack_probe import load_dataset, load_victim, squad
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.engine.transfer import transfer_scores
+from textattack_probe.metrics.audit_view import audit_view
 from textattack_probe.metrics.summary import summarise
 from textattack_probe.report.wording import number, percent, with_interval
 from textattack_probe.runs.records import Result
@@ -98,9 +99,10 @@ def lines(table: str, data: Path, out: Path) -> Iterator[list[object]]:
     size = ADVERSARIES[title].questions if table == title else ADVERSARIES[title].compared
     for name in names:
         results = attack(name, title, size, data, out)
-        summary, won = summarise(Run(out / f"{name}-{title}-{size}")), successes(results)
-        figures = summary.attacks[next(iter(summary.attacks))]
-        scores = percent(summary.clean), with_interval(summary.worst_case)
+        run, won = Run(out / f"{name}-{title}-{size}"), successes(results)
+        summary, view = summarise(run), audit_view(run)
+        figures = view.attacks[next(iter(view.attacks))]
+        scores = percent(summary.clean), with_interval(view.worst_case)
         declined = f"{sum(not result.output for result in won)}/{len(won)}"
         stopped = sum(bool(result.limit) for result in results)
         yield [title, name, size, *scores, declined, number(figures.queries), stopped, percent(figures.coverage)]
@@ -118,7 +120,7 @@ def transfer(out: Path) -> Iterator[list[object]]:
         for source in READERS:
             if (folder := out / f"{source}-{title}-{size}").exists():
                 run = Run(folder)
-                scores = (transfer_scores(run, reader(name, True))[run.plan.names[0]] for name in READERS)
+                scores = (transfer_scores(run, reader(name, True))[next(iter(run.plan.threats))] for name in READERS)
                 yield [title, source, size, *map(with_interval, scores)]
 
 

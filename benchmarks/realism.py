@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from textattack_probe import check, load_dataset
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.engine.sampling import draw_sample
-from textattack_probe.metrics.summary import summarise
+from textattack_probe.metrics.audit_view import audit_view
 from textattack_probe.report.wording import percent, with_interval
 from textattack_probe.runs.store import Run
 from textattack_probe.text.changes import find_changes
@@ -37,7 +37,7 @@ def distractors(data: Path, out: Path, rows: int) -> Iterator[str]:
 
     with patch.object(DistractorWriter, "_answered", noting_the_first_fake):
         results = attack_rows(READER, dataset, list(dataset.examples), out / "add-sent", "add-sent")
-    figures = summarise(Run(out / "add-sent")).attacks["add-sent"]
+    figures = audit_view(Run(out / "add-sent")).attacks["add-sent"]
     yield f"F1 {with_interval(figures.worst_case)}, coverage {percent(figures.coverage)}, {len(fakes)} fake answers"
     yield f"{average(attacked(results), 'seconds', 2)} seconds, {average(attacked(results), 'queries')} queries"
     sample = [one for one in random.Random(0).sample(results, len(results)) if one.perturbed != one.original]

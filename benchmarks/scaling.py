@@ -44,7 +44,7 @@ def audit_costs(path: Path, run: Path, size: int) -> list[str]:
     """The seconds of processor time and the peak MiB of a whole command."""
     shutil.rmtree(run, ignore_errors=True)
     options = ["-n", str(size), "--attack", "probe-char^ranking='random'", "--out", run]
-    command = [sys.executable, "-m", "textattack_probe.cli", "audit", f"{__file__}:tiny_victim", path, *options]
+    command = [sys.executable, "-m", "textattack_probe", "audit", f"{__file__}:tiny_victim", path, *options]
     return subprocess.check_output([sys.executable, "-c", MEASURE, *command], text=True).split()
 
 

@@ -31,7 +31,10 @@ def released(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
         archive = subprocess.run(["git", "archive", RELEASE], capture_output=True, check=True).stdout
         subprocess.run(["tar", "-x", "-C", source], input=archive, check=True)
         audit = ["audit", CLASSIFIER, data.resolve() / FILES["sst2"], "-n", str(rows), "--out", folder]
-        command, variables = [sys.executable, "-m", "textattack_probe.cli", *audit], os.environ | {"PYTHONPATH": source}
+        command, variables = (
+            [sys.executable, "-c", "from textattack_probe.cli import main; main()", *audit],
+            os.environ | {"PYTHONPATH": source},
+        )
         subprocess.run(command, cwd=source, env=variables, stdout=sys.stderr, check=True)
     seconds = sum(json.loads(line)["seconds"] for line in (folder / "results.jsonl").read_text().splitlines())
     yield ["released", "all", rows, "", "", "", f"{seconds / rows:.2f}", ""]

@@ -26,6 +26,7 @@ Names = str | Sequence[str] | None
 Numbers = float | str | Sequence[float | str] | Mapping[str, float] | None
 QUICK, STANDARD, THOROUGH = EFFORTS = ("quick", "standard", "thorough")
 SAMPLE_SIZE = 200
+REFERENCE_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
 def _check_seed(flag: str, value: int) -> None:
@@ -59,6 +60,7 @@ _MAX_QUERIES = Option(
     "The most for one threat or attack on an example. What it cuts is undecided.", partial(check_count, minimum=2)
 )
 _MAX_SECONDS = Option("The longest time for the same.", check_positive)
+_THRESHOLD = Option("The probability from which the deployed model gives a label.", metavar="P|LABEL=P")
 _BLUR = Option("Open the report with its texts blurred, for abusive data.")
 _FORCE = Option("Replace a file that this command did not write.")
 _RUNS = Option("Folders that check or audit wrote.", metavar="RUN...")
@@ -105,10 +107,7 @@ class RuntimeOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions(LabelOptions, RuntimeOptions):
-    threshold: Annotated[
-        Numbers,
-        Option("The probability from which the deployed model gives a label, or one for each.", metavar="P|LABEL=P"),
-    ] = None
+    threshold: Annotated[Numbers, _THRESHOLD] = None
     no_answer: Annotated[
         bool | None, Option("Whether a reader may give no answer. By default that is guessed.", off="--must-answer")
     ] = None
@@ -225,6 +224,7 @@ class DefenseOptions(Options):
         object, Option("restore, windows, abstain: calibrate on these rows, unseen by the model.", metavar="DATA")
     ] = None
     detect: Annotated[str | int | None, Option("windows: the class that the model flags.", metavar="CLASS")] = None
+    threshold: Annotated[Numbers, _THRESHOLD] = None
     extra_false_alarms: Annotated[
         float | None,
         Option("windows: the share of harmless texts that it may add to the alarms. By default 0.005.", check_share),

@@ -102,7 +102,7 @@ def test_a_stopped_check_leaves_no_earlier_pass(check, tmp_path, monkeypatch):
     def stop(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("textattack_probe.engine.cascade.ThreatRunner._clean", stop)
+    monkeypatch.setattr("textattack_probe.engine.cascade.Runner._clean", stop)
     assert check("keywords", "--fail-under", 0.1).status == 130
     assert not any((tmp_path / "run" / name).exists() for name in ("summary.json", "junit.xml", "summary.md"))
 

@@ -41,7 +41,7 @@ def test_an_example_that_kills_every_worker_of_a_running_cluster_is_an_error(rev
         assert address.startswith("127.0.0.1:")
         options = ["--attack", "probe-char", "--out", tmp_path / "run", "--ray-address", address, "--workers", "2"]
         subprocess.run(
-            [sys.executable, "-m", "textattack_probe.cli", *AUDIT, reviews, *options],
+            [sys.executable, "-m", "textattack_probe", *AUDIT, reviews, *options],
             env=os.environ,
             check=True,
             timeout=400,

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from textattack_probe.api.stored_runs import summary_of
-from textattack_probe.runs.review import reviewed
+from textattack_probe.metrics.summary import summarise
 from textattack_probe.runs.store import Run
 
 STORED = Path(__file__).parents[1] / "check/format-2"
@@ -36,7 +35,7 @@ def save(path, rows, encoding="utf-8", **dialect):
 
 
 def scores(folder, path=None):
-    threats = summary_of(reviewed(Run(folder), path)).threats
+    threats = summarise(Run(folder, path)).threats
     return {name: (one.value, one.upper, one.broken, one.undecided) for name, one in threats.items()}
 
 

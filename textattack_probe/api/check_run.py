@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from textattack_probe.metrics.check_summary import CheckSummary, summarise_check
-from textattack_probe.report.check_files import notebook_html
+from textattack_probe.metrics.summary import Summary, summarise
+from textattack_probe.report.run_files import notebook_html
 from textattack_probe.report.verdict import headline
 from textattack_probe.runs.records import Result
 from textattack_probe.runs.store import Run
@@ -20,7 +20,10 @@ class CheckRun:
     def __init__(self, run: Run, *, blur: bool = False) -> None:
         self._run, self._blur = run, blur
         self.folder: Path = run.folder
-        self.summary: CheckSummary = summarise_check(run)
+        self.summary: Summary = summarise(run)
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     @property
     def verdict(self) -> str | None:

@@ -2,118 +2,114 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from textattack_probe.datasets.rows import Example
 from textattack_probe.engine import fingerprint, window
-from textattack_probe.engine.digests import digest
+from textattack_probe.engine.cascade import Runner
+from textattack_probe.engine.digests import sample_digest
 from textattack_probe.engine.execution.flight import in_flight, lanes_for
 from textattack_probe.engine.execution.ray_pool import results_from_ray
-from textattack_probe.engine.jobs import Runner, blank_result, jobs_left
-from textattack_probe.engine.request import Cluster
-from textattack_probe.engine.runner import runner_for
+from textattack_probe.engine.jobs import blank_result, jobs_left
 from textattack_probe.engine.serving import check_usable, forecast, service_of
 from textattack_probe.engine.transfer import replay
-from textattack_probe.errors import RunBroke
-from textattack_probe.metrics.outcomes import tally
+from textattack_probe.engine.undefended import replays_left, store_latency
+from textattack_probe.options import Limits
 from textattack_probe.report.progress import progress
 from textattack_probe.report.terminal import say
-from textattack_probe.runs.records import OTHERS, Plan, Reason, Result, pads
+from textattack_probe.runs.plan import Plan, SampleRecord, ThreatRecord
+from textattack_probe.runs.records import OTHERS, REPLAYED, Result
 from textattack_probe.runs.store import Run, open_run
 from textattack_probe.victims.base import Victim
 
 _NO_ATTACK = "none"
 
 
-@dataclass(frozen=True, slots=True)
-class Begun:
-    """`plan` is this call's. The run's own may be from an earlier release, or name the model otherwise."""
+class ActiveRun:
+    """A run with the victim that fills it. It takes up the run that is in the folder, if nothing has changed.
 
-    run: Run
-    plan: Plan
-    victim: Victim
-    runner: Runner
+    `plan` is this call's. The stored one may be from an earlier release, or name the model otherwise.
+    """
 
+    def __init__(self, plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, limits: Limits) -> None:
+        self.plan, self.victim, self.sample, self.limits = plan, victim, sample, limits
+        self._runner = Runner(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
+        self._filler = next((one.filler for one in self._runner.threats.values() if one.filler and plan.language), ())
+        self._has_attacked = False
+        self.run = open_run(folder, plan)
+        fingerprint.confirm_unchanged(self.run, victim)
+        check_usable(victim)
+        if service_of(victim) and (jobs := jobs_left(self.run, plan, sample, None)):
+            queries = sum(map(self._runner.most_queries, jobs)) + plan.sample.other_examples + fingerprint.DAMAGED_TEXTS
+            say(forecast(victim, queries + (window.MOST_QUERIES if self._filler else 0)), error=True)
 
-def attack_all(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, cluster: Cluster) -> Run:
-    return finish(begin(plan, victim, sample, folder), sample, cluster)
+    def attack(self, examples: Sequence[Example], undefended: Run | None = None) -> Run:
+        """Finish these examples of the sample. What broke the `undefended` model is tried first."""
+        run, plan, victim = self.run, self.plan, self.victim
+        jobs, total = jobs_left(run, plan, examples, undefended), len(examples) * len(plan.threats)
+        done = total - sum(len(job.names) for job in jobs)
+        if done and not self._has_attacked:
+            say(f"Resuming {run.folder}: {done} of {total} results are there.", error=True)
+        self._has_attacked = True
+        if jobs:
+            fingerprint.record_answers(run, victim, self._texts(examples))
+        if jobs and self.limits.needs_ray:
+            results = results_from_ray(plan, victim, jobs, self.limits)
+        else:
+            runners = chain([self._runner], (Runner(plan, victim) for _ in jobs))
+            lanes = lanes_for(plan, victim, self.limits)
+            results = in_flight(jobs, lambda: next(runners).run, victim, lanes, seeded=plan.is_audit)
+        try:
+            with progress(done, total) as advance, closing(results):
+                self._store(run, results, advance)
+        except KeyboardInterrupt:
+            say(f"Stopped. The finished results are in {run.folder}; run the same command to go on.", error=True)
+            raise
+        if self._filler:
+            window.store_window(run, plan, victim, self._filler)
+        if jobs and (service := service_of(victim)):
+            say(f"{service.limits.sent:,} requests were made.", error=True)
+        return run
 
+    def answer_others(self, others: Sequence[Example]) -> None:
+        """Ask a detector about the rows of other classes, for its false alarms."""
+        if not others:
+            return
+        plan = replace(
+            self.plan,
+            command="audit",
+            threats={_NO_ATTACK: ThreatRecord(None, "No attack", {}, is_recipe=True)},
+            model=replace(self.plan.model, defended=False),
+            sample=SampleRecord(self.plan.sample.seed, len(others), 0, sample_digest(others)),
+        )
+        part = open_run(self.run.folder / OTHERS, plan)
+        fingerprint.confirm_unchanged(part, self.victim)
+        part.discard(lambda result: bool(result.error))
+        done = {result.id for result in part.results()}
+        blanks = [blank_result(plan, example, _NO_ATTACK) for example in others if example.id not in done]
 
-def begin(plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path) -> Begun:
-    """Start a run, or take up the one that is there if neither its plan nor its model has changed."""
-    runner = runner_for(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
-    run = open_run(folder, plan)
-    fingerprint.check_unchanged(run, victim)
-    check_usable(victim)
-    if service_of(victim):
-        further = plan.other_examples + fingerprint.MOST_QUERIES + window.MOST_QUERIES * pads(plan.threats)
-        if text := forecast(victim, runner, jobs_left(run, plan, sample, None), further):
-            say(text, error=True)
-    return Begun(run, plan, victim, runner)
+        def answered(blank: Result) -> list[Result]:
+            return [replay(blank, blank.truth, self.victim, plan)]
 
+        lanes = lanes_for(self.plan, self.victim, self.limits)
+        with closing(in_flight(blanks, lambda: answered, self.victim, lanes)) as results:
+            self._store(part, results)
 
-def finish(
-    begun: Begun, sample: Sequence[Example], cluster: Cluster, undefended: Run | None = None, *, goes_on: bool = False
-) -> Run:
-    """`goes_on` says that this command made the earlier results."""
-    run, plan, victim, folder = begun.run, begun.plan, begun.victim, begun.run.folder
-    fingerprint.record_clean_texts(run, victim, [dict(zip(plan.columns, one.texts, strict=True)) for one in sample])
-    jobs, total = jobs_left(run, plan, sample, undefended), len(sample) * len(plan.names)
-    done = total - sum(len(job.names) for job in jobs)
-    if done and not goes_on:
-        say(f"Resuming {folder}: {done} of {total} results are there.", error=True)
-    if jobs and cluster.needs_ray:
-        results = results_from_ray(plan, victim, jobs, cluster)
-    else:
-        runners = chain([begun.runner], (runner_for(plan, victim) for _ in jobs))
-        lanes = lanes_for(plan, victim, cluster)
-        results = in_flight(jobs, lambda: next(runners).run, victim, lanes, seeded=not plan.threats)
-    try:
-        with progress(done, total) as advance, closing(results):
-            store_results(run, results, victim, advance)
-    except KeyboardInterrupt:
-        say(f"Stopped. The finished results are in {folder}; run the same command to go on.", error=True)
-        raise
-    fingerprint.record_damaged_texts(run, victim)
-    if pads(plan.threats) and plan.language_supported:
-        window.store_window(run, plan, victim)
-    if jobs and (service := service_of(victim)):
-        say(f"{service.limits.sent:,} requests were made.", error=True)
-    return run
+    def replay(self, undefended: "ActiveRun") -> None:
+        """Give a defended model the texts that were found against its undefended self, and time both."""
+        model = replace(self.plan.model, defended=False)
+        part = open_run(self.run.folder / REPLAYED, replace(self.plan, threats=undefended.plan.threats, model=model))
+        self._store(part, replays_left(undefended.run, part, self.victim))
+        store_latency(self.run, undefended.victim, self.victim, self._texts(self.sample))
 
+    def _texts(self, examples: Sequence[Example]) -> list[dict[str, str]]:
+        return [dict(zip(self.plan.data.columns, example.texts, strict=True)) for example in examples]
 
-def answer_others(run: Run, plan: Plan, victim: Victim, others: Sequence[Example], cluster: Cluster) -> None:
-    """Ask a detector about the rows of other classes, for its false alarms."""
-    if not others:
-        return
-    plain = replace(plan, threats={}, attacks={_NO_ATTACK: {}}, defended=False, other_examples=0)
-    plain = replace(plain, examples=len(others), sample_digest=digest(sorted(example.id for example in others)))
-    part = open_run(run.folder / OTHERS, plain)
-    part.discard(lambda result: bool(result.error))
-    done = {result.id for result in part.results()}
-    blanks = [blank_result(plain, example, _NO_ATTACK) for example in others if example.id not in done]
-
-    def answered(blank: Result) -> list[Result]:
-        return [replay(blank, blank.truth, victim, plain)]
-
-    with closing(in_flight(blanks, lambda: answered, victim, lanes_for(plan, victim, cluster))) as results:
-        store_results(part, results, victim)
-
-
-def store_results(
-    run: Run, results: Iterator[Result], victim: Victim, on_result: Callable[[], None] = lambda: None
-) -> None:
-    with run.appending() as append:
-        for result in results:
-            append(result)
-            check_usable(victim)
-            on_result()
-
-
-def check_not_all_errors(run: Run) -> None:
-    counted = tally(run)
-    attacked = [one for case in counted.cases for one in case.outcomes.values() if one.was_attacked]
-    if attacked and all(outcome.gap == Reason.ERROR for outcome in attacked):
-        raise RunBroke(f"Every attack ended in an error, most often this one: {counted.errors.most_common(1)[0][0]}")
+    def _store(self, run: Run, results: Iterator[Result], on_result: Callable[[], None] = lambda: None) -> None:
+        with run.appending() as append:
+            for result in results:
+                append(result)
+                check_usable(self.victim)
+                on_result()

@@ -1,28 +1,36 @@
 """The steps of `train`, in order."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import transformers
+from transformers import PreTrainedModel as Model
+from transformers import PreTrainedTokenizerBase as Tokenizer
 
+from textattack_probe import __version__
+from textattack_probe.datasets.options import read_data
 from textattack_probe.datasets.rows import Example, Rows
-from textattack_probe.defenses.folders import FORMAT_VERSION, UNFINISHED
 from textattack_probe.defenses.training.trainer import Schedule, fine_tune, target_for
 from textattack_probe.engine.digests import data_digest
 from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.errors import ProbeError
 from textattack_probe.metrics.intervals import Estimate, mean_score
+from textattack_probe.models import runtime
 from textattack_probe.models.checkpoints import load_config, load_tokenizer, load_weights
+from textattack_probe.options import TrainOptions
+from textattack_probe.report.terminal import say, warn
+from textattack_probe.report.wording import with_interval
+from textattack_probe.runs import migrations
+from textattack_probe.runs.formats import read_record, write_record
+from textattack_probe.runs.identity import Identity
 from textattack_probe.runs.store import locked
 from textattack_probe.runs.workspace import is_finished, working
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.names import CLASSIFICATION, MULTI_LABEL
 from textattack_probe.text.labels import LabelSet
-from textattack_probe.utils.files import read_versioned, replacing
+from textattack_probe.utils.declarations import flag_of
 from textattack_probe.victims.local.network import accepted, window_of
 from textattack_probe.victims.local.transformer import TransformerClassifier
 
@@ -40,50 +48,53 @@ class HeldOut:
     majority: float
     retrained_on_all: bool
 
-    @property
-    def learned_nothing(self) -> bool:
-        return self.accuracy.low <= self.majority
-
 
 @dataclass(frozen=True, slots=True)
-class Trained:
-    held_out: HeldOut | None
-    already_there: bool
+class _Training:
+    """`training.json`."""
+
+    identity: Identity
+    held_out: HeldOut | None = None
 
 
-def train(name: str, dataset: Rows, schedule: Schedule, hold_out: float, multi_label: bool | None) -> Trained:
-    """Fine-tune a classifier into the folder `schedule.work`."""
-    with locked(folder := schedule.work):
-        examples, labels = _examples_and_classes(dataset, multi_label)
-        sets = isinstance(examples[0].truth, LabelSet)
-        settings: dict[str, Any] = {"model": name, "data": data_digest(examples), "labels": labels}
-        settings |= {"epochs": schedule.epochs, "learning_rate": schedule.learning_rate, "seed": schedule.seed}
-        if is_finished(folder, _RECORD, settings, {"hold_out": hold_out}):
-            stored = read_versioned(folder / _RECORD, FORMAT_VERSION).get("held_out")
-            return Trained(stored and HeldOut(**stored | {"accuracy": Estimate(**stored["accuracy"])}), True)
-        if _was_begun_on_all_rows(folder):
-            hold_out = 0
-        else:
-            settings["hold_out"] = hold_out
-        model, tokenizer = _with_new_head(name, labels, schedule.seed, multi_label=sets)
-        with working(folder, settings) as work:
-            training, held = _split(examples, hold_out, schedule.seed)
-            _fit(model, tokenizer, training, replace(schedule, work=work))
-            held_out = _measure(model, tokenizer, training, held)
-            if held_out and held_out.retrained_on_all:
-                model, tokenizer = _with_new_head(name, labels, schedule.seed, multi_label=sets)
-                _fit(model, tokenizer, examples, replace(schedule, work=work / "all rows"))
-            _save(model, tokenizer, work, folder)
-            with replacing(folder / _RECORD) as file:
-                record = {"request": settings, "held_out": held_out and asdict(held_out)}
-                json.dump({"format_version": FORMAT_VERSION, **record}, file, indent=1)
-    return Trained(held_out, False)
+def train(options: TrainOptions) -> None:
+    """Fine-tune a classifier into the folder `out`, and say how well it does."""
+    folder = Path(options.out).expanduser()
+    with locked(folder), runtime.using(options.trust_code, options.device):
+        examples, labels = _examples_and_classes(read_data(options.train, options), options.multi_label)
+        given = {flag_of(name): getattr(options, name) for name in ("epochs", "learning_rate", "seed", "hold_out")}
+        data = {"the data": data_digest(examples)}
+        identity = Identity(__version__, {"the model": options.model}, data, given | {"--labels": labels})
+        was_there = is_finished(folder, _RECORD, identity)
+        if not was_there:
+            _train(options, examples, labels, folder, identity)
+    if held := read_record(folder / _RECORD, _Training, migrations.training).held_out:
+        after = " The stored model was then trained on all the rows." if held.retrained_on_all else ""
+        say(f"Held-out accuracy: {with_interval(held.accuracy)} on {held.accuracy.count} rows.{after}")
+        if held.accuracy.low <= held.majority:
+            warn(
+                "The model may have learned nothing: that is not clearly better than always giving the commonest label "
+                f"({held.majority:.0%}). Try more rows, more --epochs or another --learning-rate."
+            )
+    if was_there:
+        say(f"{folder} already holds this model.")
+    else:
+        say(f"Wrote {folder}. Check it on other data than it was trained on: textattack-probe check {folder} DATA")
 
 
-def _was_begun_on_all_rows(folder: Path) -> bool:
-    """Release 0.1.0 held nothing out, and its checkpoints can only go on in that way."""
-    begun = folder / UNFINISHED / "request.json"
-    return begun.exists() and "hold_out" not in read_versioned(begun, FORMAT_VERSION)["request"]
+def _train(options: TrainOptions, examples: list[Example], labels: list[str], folder: Path, identity: Identity) -> None:
+    is_multi_label = isinstance(examples[0].truth, LabelSet)
+    model, tokenizer = _with_new_head(options.model, labels, options.seed, multi_label=is_multi_label)
+    with working(folder, identity) as work:
+        schedule = Schedule(work, options.epochs, options.learning_rate, options.seed)
+        training, held = _split(examples, options.hold_out, options.seed)
+        _fit(model, tokenizer, training, schedule)
+        held_out = _measure(model, tokenizer, training, held)
+        if held_out and held_out.retrained_on_all:
+            model, tokenizer = _with_new_head(options.model, labels, options.seed, multi_label=is_multi_label)
+            _fit(model, tokenizer, examples, replace(schedule, work=work / "all rows"))
+        _save(model, tokenizer, work, folder)
+        write_record(folder / _RECORD, _Training(identity, held_out))
 
 
 def _split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:
@@ -95,14 +106,16 @@ def _split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[E
     return [one for one in examples if one.texts not in held], [one for one in examples if one.texts in held]
 
 
-def _fit(model: Any, tokenizer: Any, examples: Sequence[Example], schedule: Schedule) -> None:
+def _fit(model: Model, tokenizer: Tokenizer, examples: Sequence[Example], schedule: Schedule) -> None:
     cut = {"truncation": True, "max_length": window_of(model, tokenizer)}
     targets = (target_for(one.truth, model.config.num_labels) for one in examples)
     inputs = (accepted(model, tokenizer(*one.texts, **cut)) for one in examples)
     fine_tune(model, [{**row, "labels": target} for row, target in zip(inputs, targets, strict=True)], schedule)
 
 
-def _measure(model: Any, tokenizer: Any, training: Sequence[Example], held: Sequence[Example]) -> HeldOut | None:
+def _measure(
+    model: Model, tokenizer: Tokenizer, training: Sequence[Example], held: Sequence[Example]
+) -> HeldOut | None:
     if not held:
         return None
     victim = TransformerClassifier(model, tokenizer)
@@ -113,7 +126,7 @@ def _measure(model: Any, tokenizer: Any, training: Sequence[Example], held: Sequ
     return HeldOut(accuracy, majority, len(training) + len(held) < _ENOUGH_ROWS)
 
 
-def _save(model: Any, tokenizer: Any, work: Path, folder: Path) -> None:
+def _save(model: Model, tokenizer: Tokenizer, work: Path, folder: Path) -> None:
     for part in (model, tokenizer):
         part.save_pretrained(work / "model")
     # Nothing loads the folder until config.json is there.
@@ -142,7 +155,7 @@ def _examples_and_classes(dataset: Rows, multi_label: bool | None) -> tuple[list
     return examples, names or list(map(str, used))
 
 
-def _with_new_head(name: str, labels: list[str], seed: int, *, multi_label: bool) -> tuple[Any, Any]:
+def _with_new_head(name: str, labels: list[str], seed: int, *, multi_label: bool) -> tuple[Model, Tokenizer]:
     transformers.set_seed(seed)
     config = load_config(name)
     config.id2label, config.label2id = dict(enumerate(labels)), {label: number for number, label in enumerate(labels)}

@@ -11,9 +11,9 @@ from textattack_probe.defenses import folders
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import is_estimator_file, is_served_or_prompted, name_of
-from textattack_probe.model_options import is_remote_name
 from textattack_probe.models.adapters import is_adapted
 from textattack_probe.models.functions import absolute_name, is_function_name
+from textattack_probe.utils.names import is_remote_name
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction
 from textattack_probe.victims.local.estimators import EstimatorClassifier, as_skops
@@ -58,7 +58,7 @@ def plan_copy(victim: Victim) -> UndefendedCopy:
     for origin in origins:
         if folders.is_defended(origin):
             manifest = folders.read_manifest(Path(origin))
-            return UndefendedCopy(manifest["function"], Path(origin), manifest["retrained"])
+            return UndefendedCopy(manifest.function, Path(origin), manifest.retrained)
     for origin in origins:
         if is_function_name(origin):
             return UndefendedCopy(absolute_name(origin))

@@ -8,10 +8,10 @@ import typer
 from typer import Option
 
 from textattack_probe import __version__
-from textattack_probe.cli.attack_commands import audit, check
+from textattack_probe.cli import commands
 from textattack_probe.cli.exits import explain
-from textattack_probe.cli.report_commands import export, report, transfer
-from textattack_probe.cli.training_commands import defend, train
+from textattack_probe.cli.flags import as_command
+from textattack_probe.options import REFERENCE_CLASSIFIER
 from textattack_probe.utils.notices import one_line
 
 app = typer.Typer(
@@ -36,8 +36,10 @@ def _before_a_command(
     pass
 
 
-for command in (check, audit, report, transfer, export, defend, train):
-    app.command()(command)
+app.command()(as_command(commands.check, configurable=True, model=REFERENCE_CLASSIFIER))
+app.command()(as_command(commands.audit, model=REFERENCE_CLASSIFIER))
+for function in (commands.report, commands.transfer, commands.export, commands.defend, commands.train):
+    app.command()(as_command(function))
 
 
 def main() -> None:

@@ -1,32 +1,29 @@
 """The options of `check` from a TOML file. They become the command's defaults, so a flag still wins."""
 
-import json
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.options import CheckOptions
+from textattack_probe.utils.declarations import Declaration, declarations, flag_values
 from textattack_probe.utils.notices import one_line
 
 _TABLE = "textattack-probe"
-_ALIASES = {"n": "num_examples", "threats": "threat", "text_columns": "text_column"}
-_REPEATABLE = ("threat", "fail_under", "threshold", "keep", "text_column", "label_column")
-_SWITCHES = ("stratify", "unlabelled", "blur", "multi_label", "no_answer", "header", "trust_code", "stop_early")
 
 
 def _apply(context: typer.Context, given: Path | None) -> Path | None:
     path = given or _nearest_pyproject()
     if path and (table := _read(path, named=given is not None)):
-        known = [parameter.name or "" for parameter in context.command.params if parameter.name != "config"]
-        context.default_map = dict(_option(key, value, known, path) for key, value in table.items())
+        context.default_map = dict(_option(key, value, path) for key, value in table.items())
         typer.echo(one_line(f"Using the options in {path}."), err=True)
     return given
 
 
-Config = Annotated[
+CONFIG = Annotated[
     Path | None,
     typer.Option(
         metavar="FILE",
@@ -42,7 +39,7 @@ def _nearest_pyproject() -> Path | None:
     return next((file for file in files if file.is_file()), None)
 
 
-def _read(path: Path, *, named: bool) -> dict[str, Any]:
+def _read(path: Path, *, named: bool) -> dict[str, object]:
     """A file of our own may hold the options at its top."""
     try:
         content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -59,31 +56,32 @@ def _read(path: Path, *, named: bool) -> dict[str, Any]:
     return table or {}
 
 
-def _option(key: str, value: Any, known: list[str], path: Path) -> tuple[str, Any]:
+def _option(key: str, value: object, path: Path) -> tuple[str, object]:
     """Values become text, as flags give them, so that both are checked in the same way."""
-    name = _ALIASES.get(key.replace("-", "_"), key.replace("-", "_"))
-    if name not in known:
-        choices = ", ".join(one.replace("_", "-") for one in known)
+    known = declarations(CheckOptions).values()
+    declared = next((one for one in known if key.replace("_", "-") in _keys(one)), None)
+    if declared is None:
+        choices = ", ".join(_keys(one)[0] for one in known)
         raise ProbeError(f"{path}: check has no option {key!r}. Its options are: {choices}.")
-    if name in ("fail_under", "threshold") and isinstance(value, dict):
-        value = [f"{threat}={least}" for threat, least in value.items()]
-    if name == "body" and isinstance(value, dict | list):
-        value = json.dumps(value, default=str)
-    if name == "labels" and isinstance(value, list):
-        value = ",".join(map(str, value))
-    values = value if name in _REPEATABLE and isinstance(value, list) else [value]
-    if not all(isinstance(one, str | int | float) and isinstance(one, bool) == (name in _SWITCHES) for one in values):
+    takes_many = declared.is_repeatable or declared.option.with_commas or declared.option.metavar == "JSON"
+    if isinstance(value, bool) != (bool in declared.types) or not (takes_many or isinstance(value, str | int | float)):
         raise ProbeError(f"{path}: {value!r} is not a value for {key}.")
-    texts = [_beside(path, name, str(one)) for one in values]
-    return name, texts if name in _REPEATABLE else texts[0]
+    texts = [_beside(path, declared, text) for text in flag_values(declared, value)]
+    return declared.name, texts if declared.is_repeatable else texts[0]
 
 
-def _beside(config: Path, name: str, value: str) -> str:
-    """A path in the file is relative to the file."""
-    if config.parent == Path() or value.startswith("~"):
+def _keys(declared: Declaration) -> list[str]:
+    """An option goes by its flags and by its keyword, and one that can be repeated by its plural too."""
+    names = [*(flag.lstrip("-") for flag in declared.flags), declared.name.replace("_", "-")]
+    return [*names, f"{names[0]}s"] if declared.is_repeatable else names
+
+
+def _beside(config: Path, declared: Declaration, value: str) -> str:
+    """A path in the file is relative to the file. A name that could also be something else must be there."""
+    if config.parent == Path() or value.startswith("~") or not declared.option.is_path:
         return value
-    file = value.rpartition(":")[0] if ".py:" in value else value
-    exists = os.path.exists(config.parent / file)  # noqa: PTH110 (Path.exists raises on a long prompt)
-    is_path = name in ("out", "baseline") or (name in ("model", "data", "prompt") and exists)
-    is_path |= name == "padding" and value != "data"
-    return str(config.parent / value) if is_path else value
+    file = config.parent / (value.rpartition(":")[0] if ".py:" in value else value)
+    is_folder = declared.option.metavar in ("DIR", "RUN")
+    is_word = value in (declared.option.metavar or "").split("|")
+    exists = os.path.exists(file)  # noqa: PTH110 (Path.exists raises on a long prompt)
+    return str(config.parent / value) if is_folder or (exists and not is_word) else value

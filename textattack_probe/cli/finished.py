@@ -3,45 +3,46 @@
 That is known only where files decide all the results: for a plain checkpoint, on data from a file.
 """
 
-import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import textattack_probe
+from textattack_probe.options import CheckOptions
+from textattack_probe.utils.declarations import declarations
+from textattack_probe.utils.digests import digest
 
 _MARK = ".finished"
 _HUB_NAME = re.compile(r"[\w.-]+(?:/[\w.-]+)?")
 # A model with one of these has parts outside its folder.
 _NOT_PLAIN = ("adapter_config.json", "defense.json")
+_NOT_READ = ("model", "out")
 
 
-def sources(arguments: Mapping[str, Any]) -> str | None:
-    """A digest of the arguments, of the files that they name, and of this package. None if that is not all there is."""
-    model = None if arguments["trust_code"] or arguments["prompt"] else _checkpoint(arguments["model"])
-    named = [Path(name).expanduser() for name in (arguments["data"], arguments["baseline"]) if name]
+def sources(options: CheckOptions) -> str | None:
+    """Digest the options, the files that they name, and this package. Return None if that is not all there is."""
+    model = None if options.trust_code or options.prompt else _checkpoint(str(options.model))
+    paths = [name for name, one in declarations(CheckOptions).items() if one.option.is_path and name not in _NOT_READ]
+    named = [Path(value).expanduser() for name, value in options.given().items() if name in paths]
     if not model or any((model / name).exists() for name in _NOT_PLAIN) or not all(map(Path.exists, named)):
         return None
-    if arguments["padding"] not in (None, "data"):
-        return None
     files = _states([model, *named, Path(textattack_probe.__file__).parent])
-    return hashlib.sha256(repr((sorted(arguments.items()), files)).encode()).hexdigest()
+    return digest([repr(options), files])
 
 
-def is_finished(folder: Path, digest: str | None) -> bool:
+def is_finished(folder: Path, command: str | None) -> bool:
     mark = folder / _MARK
-    return digest is not None and mark.is_file() and mark.read_bytes() == _mark(folder, digest)
+    return command is not None and mark.is_file() and mark.read_bytes() == _mark(folder, command)
 
 
-def mark_finished(folder: Path, digest: str) -> None:
-    (folder / _MARK).write_bytes(_mark(folder, digest))
+def mark_finished(folder: Path, command: str) -> None:
+    (folder / _MARK).write_bytes(_mark(folder, command))
 
 
-def _mark(folder: Path, digest: str) -> bytes:
+def _mark(folder: Path, command: str) -> bytes:
     """It holds only while the run's own files stay as they were too."""
-    return hashlib.sha256(repr((digest, _states([folder]))).encode()).hexdigest().encode()
+    return digest([command, _states([folder])]).encode()
 
 
 def _checkpoint(name: str) -> Path | None:

@@ -1,11 +1,10 @@
 """Results as the terminal shows them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from textattack_probe.metrics.check_summary import CheckSummary
-from textattack_probe.metrics.comparing import CLEAN, Comparison, scores_of_run, side_by_side
-from textattack_probe.metrics.defended import DefenseFigures
-from textattack_probe.metrics.false_alarms import SPECIFICITY
+from textattack_probe.metrics.audit_view import AuditView, audit_view
+from textattack_probe.metrics.comparison import Comparison, scores_of_run, side_by_side
 from textattack_probe.metrics.gate import Condition, verdict_of
 from textattack_probe.metrics.intervals import Score
 from textattack_probe.metrics.summary import Summary
@@ -14,29 +13,28 @@ from textattack_probe.report.ci import newly_broken
 from textattack_probe.report.next_step import next_step
 from textattack_probe.report.terminal import print_table, say
 from textattack_probe.report.wording import difference, findings, number, percent, setting, with_interval
-from textattack_probe.runs.records import Plan
+from textattack_probe.runs.plan import CLEAN, WORST_CASE, Plan
 from textattack_probe.runs.store import Run
 
 
-def print_summary(run: Run, summary: Summary | CheckSummary) -> None:
-    title = f"{summary.model} on {summary.examples} examples of {summary.data}"
-    if isinstance(summary, CheckSummary):
-        _print_check(run.plan, summary, title)
-    else:
-        _print_audit(run.plan, summary, title)
+def print_run(run: Run, summary: Summary, page: Path) -> None:
+    audit = audit_view(run)
+    _print_scores(run.plan, summary, audit)
+    if audit:
+        _print_attacks(run.plan, audit)
     if setup := verdict.setup(run.plan):
         say(setup)
     for warning in summary.warnings:
         say(f"Warning: {warning}")
     for message, count in summary.error_messages:
         say(f"Error ({count}x): {message}")
-    if isinstance(summary, CheckSummary):
-        step = next_step(run, summary)
-        for line in (f"Next: {step.advice}", *(f"  {command}" for command in step.commands)):
-            say(line)
+    step = next_step(run, summary)
+    for line in (f"Next: {step.advice}", *(f"  {command}" for command in step.commands), f"Report: {page}"):
+        say(line)
+    _print_gate(summary.gate)
 
 
-def _print_check(plan: Plan, summary: CheckSummary, title: str) -> None:
+def _print_scores(plan: Plan, summary: Summary, audit: AuditView | None) -> None:
     say(f"{verdict.headline(plan, summary)}.")
     say(f"{verdict.explanation(plan, summary)}\n")
     header = ["", f"{summary.score} (95%)", "Broken", "Held", "Undecided"]
@@ -48,12 +46,16 @@ def _print_check(plan: Plan, summary: CheckSummary, title: str) -> None:
         rows.get(CLEAN, []).extend([percent(summary.clean_abstained), ""])
         for name, one in summary.threats.items():
             rows[name] += [percent(one.abstained), percent(one.wrong)]
+    if audit and audit.worst_case:
+        rows[WORST_CASE] = [with_interval(audit.worst_case), "", "", str(audit.worst_case.undecided)]
+        rows[WORST_CASE] += [""] * (len(header) - 1 - len(rows[WORST_CASE]))
     if summary.defense:
         header.append("Undefended")
         for name, effect in summary.defense.items():
             rows[name].append(percent(effect.undefended))
     if alarms := summary.false_alarms:
         rows["false alarms"] = [with_interval(alarms), "", "", str(alarms.undecided)]
+    title = f"{summary.model} on {summary.examples} examples of {summary.data}"
     print_table(title, header, ([name, *cells] for name, cells in rows.items()))
     for name, one in summary.threats.items():
         if one.tricks:
@@ -69,31 +71,33 @@ def _print_check(plan: Plan, summary: CheckSummary, title: str) -> None:
         say(note)
 
 
-def _print_audit(plan: Plan, summary: Summary, title: str) -> None:
-    rows = [[CLEAN, with_interval(summary.clean)]]
-    for spec, attack in summary.attacks.items():
-        scores = [with_interval(attack.worst_case), with_interval(attack.success_rate), percent(attack.coverage)]
-        rows.append([spec, *scores, number(attack.passes, 0), str(attack.statuses["error"])])
-    rows.append(["worst case", with_interval(summary.worst_case)])
-    print_table(title, ["", f"{plan.score_name} (95%)", "Success (95%)", "Coverage", "Passes", "Errors"], rows)
-    for spec, attack in summary.attacks.items():
+def _print_attacks(plan: Plan, audit: AuditView) -> None:
+    rows = [
+        [
+            spec,
+            with_interval(one.success_rate),
+            percent(one.coverage),
+            number(one.passes, 0),
+            str(one.statuses["error"]),
+        ]
+        for spec, one in audit.attacks.items()
+    ]
+    print_table("The attacks' success and cost", ["", "Success (95%)", "Coverage", "Passes", "Errors"], rows)
+    for spec, attack in audit.attacks.items():
         if attack.certified:
             say(f"Certified against every single typo of {spec}: {with_interval(attack.certified)}")
-    if summary.defense:
-        _print_defense(summary.defense, "Right" if plan.labels else plan.score_name)
+    if audit.defense:
+        header = ["Text", "Model", "Right" if plan.labels else plan.score_name, "Wrong", "Abstained"]
+        rows = [
+            [line.text, setting(line.setting), *map(with_interval, (line.right, line.wrong, line.abstained))]
+            for line in audit.defense.lines
+        ]
+        print_table("The defense, with 95% intervals", header, rows)
+        for sentence in findings(audit.defense):
+            say(sentence)
 
 
-def _print_defense(defense: DefenseFigures, score: str) -> None:
-    rows = [
-        [line.text, setting(line.setting), *map(with_interval, (line.right, line.wrong, line.abstained))]
-        for line in defense.lines
-    ]
-    print_table("The defense, with 95% intervals", ["Text", "Model", score, "Wrong", "Abstained"], rows)
-    for sentence in findings(defense):
-        say(sentence)
-
-
-def print_gate(conditions: Sequence[Condition]) -> None:
+def _print_gate(conditions: Sequence[Condition]) -> None:
     if len(conditions) > 1:
         say(f"Gate {verdict_of(conditions)}.")
     for one in conditions:
@@ -101,7 +105,7 @@ def print_gate(conditions: Sequence[Condition]) -> None:
         say(f"{opening}: {one.message} {newly_broken(one)}".rstrip())
 
 
-def print_comparison(runs: Sequence[Run], comparisons: Sequence[Comparison], notes: Sequence[str]) -> None:
+def print_comparison(runs: Sequence[Run], comparisons: Sequence[Comparison], notes: Sequence[str], page: Path) -> None:
     names = [str(run.folder) for run in runs]
     rows = [
         [row, *map(with_interval, scores), *(difference(one.differences.get(row)) for one in comparisons)]
@@ -114,6 +118,7 @@ def print_comparison(runs: Sequence[Run], comparisons: Sequence[Comparison], not
             say(f"{name} beside the first, by the mean of the clean and the attacked score: {comparison.standing}.")
     for note in notes:
         say(f"Warning, {note}")
+    say(f"Report: {page}")
 
 
 def print_transfer(
@@ -122,7 +127,7 @@ def print_transfer(
     rows = []
     for place, run in enumerate(runs):
         own = scores_of_run(run)
-        for name in [CLEAN] * run.plan.labelled + run.plan.names + [SPECIFICITY] * bool(run.others()):
+        for name in columns[0][place]:
             replayed = (with_interval(column[place][name]) for column in columns)
             rows.append([f"{run.folder}: {name}", with_interval(own[name]), *replayed])
     title = f"{runs[0].plan.score_name} with 95% intervals. Rows are the stored texts, and columns the models."

@@ -1,7 +1,7 @@
 """A defended model's folder. docs/formats.md describes it; a change needs a new version and a migration."""
 
-import json
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +11,18 @@ from textattack_probe.defenses.registry import KINDS
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.models import runtime
 from textattack_probe.models.functions import files_run_by, is_function_name
+from textattack_probe.runs import migrations
+from textattack_probe.runs.formats import Fields, read_record, write_record
+from textattack_probe.runs.identity import Identity
 from textattack_probe.text.labels import real_classes
-from textattack_probe.utils.files import read_versioned, replacing
 from textattack_probe.utils.notices import notice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.local.estimators import estimator_file_in
 from textattack_probe.victims.local.extractive import ExtractiveReader
 
-FORMAT_VERSION = 1
-# A folder has the oldest format that can hold it. An estimator needs 2, and so does saying whether it is multi-label.
-NEWEST_FORMAT = 3
 MANIFEST = "defense.json"
-UNDEFENDED, NETWORK, UNFINISHED = "undefended", "network", "unfinished"
+UNDEFENDED, NETWORK = "undefended", "network"
 
 _MODEL_FILE = '''"""For `textattack attack --model-from-file`."""
 
@@ -33,6 +32,17 @@ from textattack_probe import load_victim
 
 model = load_victim(Path(__file__).resolve().parent)
 '''
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    identity: Identity
+    function: str | None  # The name of the undefended model, unless that is in the folder.
+    retrained: bool
+    labels: list[str] | None
+    multi_label: bool | None
+    no_answer: bool | None
+    layers: list[Fields]
 
 
 def is_defended(name: str) -> bool:
@@ -56,7 +66,7 @@ def save_network(victim: Any, folder: Path) -> None:
 
 
 def save_defended(
-    victim: Victim, folder: Path, *, function: str | None, retrained: bool, multi_label: bool | None, request: object
+    victim: Victim, folder: Path, identity: Identity, *, function: str | None, retrained: bool, multi_label: bool | None
 ) -> None:
     """Write all but the undefended model, which is in the folder already unless it is a `function`.
 
@@ -68,34 +78,18 @@ def save_defended(
     entries = [kind_of(layer).save(layer, _files_of(folder, number)) for number, layer in enumerate(layers)]
     (folder / "model.py").write_text(_MODEL_FILE, encoding="utf-8")
     labels = victim.labels if isinstance(victim, Classifier) else None
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "request": request,
-        "function": function,
-        "retrained": retrained,
-        "labels": labels and real_classes(labels),
-        "no_answer": core.no_answer if isinstance(core, ExtractiveReader) else None,
-        "layers": entries,
-    }
-    needed = [kind_of(layer).format_version for layer in layers]
-    if multi_label is not None or estimator_file_in(folder / UNDEFENDED):
-        needed.append(2)
-    if (version := max(needed, default=FORMAT_VERSION)) > FORMAT_VERSION:
-        manifest |= {"format_version": version, "multi_label": multi_label}
-    with replacing(folder / MANIFEST) as file:
-        json.dump(manifest, file)
+    no_answer = core.no_answer if isinstance(core, ExtractiveReader) else None
+    manifest = Manifest(identity, function, retrained, labels and real_classes(labels), multi_label, no_answer, entries)
+    write_record(folder / MANIFEST, manifest, indent=None)
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    manifest = read_versioned(folder / MANIFEST, NEWEST_FORMAT)
-    if missing := {"request", "function", "retrained", "labels", "no_answer", "layers"} - manifest.keys():
-        raise ProbeError(f"{folder / MANIFEST} is damaged: it lacks {', '.join(sorted(missing))}.")
-    return manifest
+def read_manifest(folder: Path) -> Manifest:
+    return read_record(folder / MANIFEST, Manifest, migrations.manifest)
 
 
 def undefended_name(folder: Path) -> str:
     """What `load_victim` opens the model without its defenses by."""
-    if not (name := read_manifest(folder)["function"]):
+    if not (name := read_manifest(folder).function):
         return str((estimator_file_in(folder / UNDEFENDED) or folder / UNDEFENDED).resolve())
     if is_function_name(name := str(name)):
         if any(_is_inside(file, folder) for file in files_run_by(name)):
@@ -114,15 +108,15 @@ def load_defended(
 ) -> Victim:
     """`load` is `load_victim`, which lies in a higher layer."""
     manifest = read_manifest(folder)
-    name = (folder / NETWORK).resolve() if manifest["retrained"] else undefended_name(folder)
+    name = (folder / NETWORK).resolve() if manifest.retrained else undefended_name(folder)
     victim = load(
         name,
-        labels=real_classes(labels) if labels else manifest["labels"],
-        multi_label=manifest.get("multi_label") if multi_label is None else multi_label,
-        no_answer=manifest["no_answer"],
+        labels=real_classes(labels) if labels else manifest.labels,
+        multi_label=manifest.multi_label if multi_label is None else multi_label,
+        no_answer=manifest.no_answer,
     )
     try:
-        for number, entry in enumerate(manifest["layers"]):
+        for number, entry in enumerate(manifest.layers):
             victim = KINDS[entry["kind"]].load(victim, entry, _files_of(folder, number))
     except ProbeError:
         raise

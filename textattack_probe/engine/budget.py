@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from textattack import Attack
 from textattack.attack_results import AttackResult
 from textattack.goal_function_results import GoalFunctionResult
+from textattack.shared import AttackedText
 
 from textattack_probe.runs.records import Reason
 from textattack_probe.text.attacked import new_text
@@ -48,12 +49,12 @@ class Budget:
             self.limit = self.limit or Reason.QUERIES
         return self.limit is not None
 
-    def attack(self, attack: Attack, columns: Columns, truth: Any, observer: Observer | None = None) -> AttackResult:
+    def attack(self, attack: Attack, columns: Columns, truth: object, observer: Observer | None = None) -> AttackResult:
         """Every search knows how to stop at a spent query budget, so that is how anything else stops it too."""
         goal = attack.goal_function
         get_results = type(goal).get_results
 
-        def watched(texts: list[Any], **options: Any) -> Any:
+        def watched(texts: list[AttackedText], **options: bool) -> tuple[list[GoalFunctionResult], bool]:
             if self.limit is None and self.seconds > self.max_seconds:
                 self.limit = Reason.TIME
                 goal.query_budget = min(goal.query_budget, goal.num_queries + min(len(texts), goal.batch_size))

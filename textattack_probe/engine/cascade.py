@@ -1,18 +1,16 @@
-"""A check's threats on one example: the attacks run cheapest first, until one breaks it."""
+"""Runs the threats on one example: their attacks go cheapest first, until one breaks it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from textattack_probe.engine.inference import answer
 from textattack_probe.engine.jobs import Job, blank_result
 from textattack_probe.engine.trial import VERIFIED_A_STAGE, Trial, most_queries
 from textattack_probe.errors import describe_error
-from textattack_probe.runs.records import Plan, Reason, Result
-from textattack_probe.runs.states import with_state
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import Reason, Result
 from textattack_probe.text.attacked import new_text
-from textattack_probe.text.labels import abstain_class
-from textattack_probe.threats import threat_named
+from textattack_probe.threats import threats_of
 from textattack_probe.threats.base import MOST_VARIANTS, Admitted, SampledThreat, SearchedThreat, Stage, Threat
 from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim
@@ -20,64 +18,54 @@ from textattack_probe.victims.base import Victim
 REPLAY = "replay"
 
 
-class ThreatRunner:
+class Runner:
     """Holds one victim and the threats' attacks on it. Each worker has its own."""
 
     def __init__(self, plan: Plan, victim: Victim) -> None:
         self.plan, self.victim = plan, victim
-        self.threats: dict[str, Threat] = {}
+        self.threats = {one.name: one for threat in threats_of(plan) for one in self._with_weaker(threat)}
         self.cascades: dict[str, tuple[Admitted, list[Stage]]] = {}
-        for name in plan.threats:
-            threat: Threat | None = threat_named(
-                name,
-                plan.task,
-                plan.language,
-                plan.seed,
-                keep=plan.keep,
-                padding=plan.padding,
-                effort=plan.effort,
-            )
-            while threat and threat.name not in self.threats:
-                self.threats[threat.name] = threat
-                if isinstance(threat, SearchedThreat):
-                    admitted = Admitted(threat)
-                    stages = threat.label_only_stages if plan.labels_only else threat.stages
-                    self.cascades[threat.name] = admitted, stages(victim, admitted)
-                threat = threat.weaker(plan.threats)
+        for name, threat in self.threats.items():
+            if isinstance(threat, SearchedThreat):
+                admitted = Admitted(threat)
+                stages = threat.label_only_stages if plan.model.labels_only else threat.stages
+                self.cascades[name] = admitted, stages(victim, admitted)
+
+    def _with_weaker(self, threat: Threat | None) -> Iterator[Threat]:
+        while threat:
+            yield threat
+            threat = threat.weaker(self.plan.threats)
 
     def run(self, job: Job) -> Iterator[Result]:
+        """Yield a result for each of the job's threats. Whatever goes wrong is recorded in it."""
         clean = self._clean(blank_result(self.plan, job.example, job.names[0]))
-        known = {result.name: result for result in job.earlier}
+        known = {result.threat: result for result in job.earlier}
         for name in job.names:
-            attackable = clean.clean_score
-            result = self._attack(self.threats[name], clean, job, known) if attackable else clean
-            yield with_state(replace(result, threat=name), self.plan)
+            result = self._attack(self.threats[name], clean, job, known) if clean.clean_score else clean
+            yield replace(result, threat=name)
 
     def most_queries(self, job: Job) -> int:
-        names, words = set(), sum(len(new_text({"text": text}).words) for text in job.example.texts)
-        for name in job.names:
-            threat: Threat | None = self.threats[name]
-            while threat:
-                names.add(threat.name)
-                threat = threat.weaker(self.plan.threats)
+        """Return how many texts the victim can be asked about, at the most."""
+        names = {one.name for name in job.names for one in self._with_weaker(self.threats[name])}
+        words = sum(len(new_text({"text": text}).words) for text in job.example.texts)
         characters = sum(map(len, job.example.texts))
         bounds = (
             most_queries(self.cascades[name][1], words, characters) if name in self.cascades else MOST_VARIANTS
             for name in names
         )
         checks = VERIFIED_A_STAGE * max((len(stages) for _, stages in self.cascades.values()), default=0)
-        return 1 + sum(min(bound, (self.plan.max_queries or bound) + checks) for bound in bounds)
+        return 1 + sum(min(bound, (self.plan.limits.max_queries or bound) + checks) for bound in bounds)
 
     def _clean(self, blank: Result) -> Result:
-        task = self.plan.kind
+        task = self.plan.task_rules
         try:
             output = answer(self.victim, blank.original, self.plan)
             truncated = bool(self.victim.unseen(blank.original))
         except Exception as error:  # The user's function may raise anything.
             limit = Reason.TIME if isinstance(error, TimedOut) else None
             return replace(blank, error=describe_error(error), limit=limit, gap=limit or Reason.after(error))
-        truth = blank.truth if self.plan.labelled else task.truth_from(output)
-        score, exact = (0.0, 0.0) if output == abstain_class(self.plan.labels) else task.grade(output, truth)
+        truth = blank.truth if self.plan.data.labelled else task.truth_from(output)
+        score, exact = (0.0, 0.0) if output == self.plan.abstain_class else task.grade(output, truth)
         answered = replace(blank, clean_output=output, output=output, truncated=truncated, status="skipped")
         graded = replace(answered, clean_score=score, score=score, clean_exact=exact, exact=exact)
         return replace(graded, truth=truth, group=task.group(blank.original, truth, self.plan.labels))
@@ -86,7 +74,7 @@ class ThreatRunner:
         weaker = threat.weaker(self.plan.threats)
         if weaker and weaker.name not in known:
             self._attack(weaker, clean, job, known)
-        truth: Any = job.example.truth if self.plan.labelled else clean.truth
+        truth = job.example.truth if self.plan.data.labelled else clean.truth
         trial = Trial(self.plan, self.victim, threat, clean, truth)
         if weaker:
             trial.go_on_from(known[weaker.name])
@@ -104,7 +92,9 @@ class ThreatRunner:
 
     def _try(self, trial: Trial, job: Job) -> None:
         threat = trial.threat
-        if not (self.plan.language_supported and threat.can_attack(trial.clean.original)):
+        if threat.follows_goal:
+            trial.follow(self.cascades[threat.name][1][0])
+        elif not (self.plan.language and threat.can_attack(trial.clean.original)):
             trial.gap = Reason.UNTRIED
         elif isinstance(threat, SampledThreat):
             trial.sample(threat)

@@ -5,27 +5,25 @@ import inspect
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
 
 from textattack_probe.datasets.rows import Example, stored_truth
 from textattack_probe.defenses.base import layers_of
+from textattack_probe.utils.digests import digest, file_digest
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction, HasConfig, HasSettings, HasTokenizer
 
-
-def digest(parts: Iterable[object]) -> str:
-    total = hashlib.sha256()
-    for part in parts:
-        total.update(json.dumps(part, sort_keys=True, default=str).encode())
-    return total.hexdigest()
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+_TOKENIZER_SETTINGS = (
+    "truncation_side",
+    "padding_side",
+    "model_input_names",
+    "special_tokens_map",
+    "split_special_tokens",
+    "do_lower_case",
+    "chat_template",
+)
 
 
 def model_digest(victim: Victim) -> str:
@@ -53,11 +51,27 @@ def model_digest(victim: Victim) -> str:
     return digest(parts)
 
 
+def tokenizer_digest(victim: Victim) -> str | None:
+    """Digest how the tokenizer cleans, splits and cuts a text. `model_digest` has its vocabulary."""
+    core = layers_of(victim)[0]
+    if not isinstance(core, HasTokenizer) or (tokenizer := core.tokenizer) is None:
+        return None
+    parts = [getattr(tokenizer, name, None) for name in _TOKENIZER_SETTINGS]
+    if backend := getattr(tokenizer, "backend_tokenizer", None):
+        # Each call sets these two.
+        parts.append({k: v for k, v in json.loads(backend.to_str()).items() if k not in ("truncation", "padding")})
+    return digest(parts)
+
+
+def sample_digest(examples: Iterable[Example]) -> str:
+    return digest(sorted(example.id for example in examples))
+
+
 def data_digest(examples: Iterable[Example]) -> str:
     return digest((example.id, example.texts, stored_truth(example)) for example in examples)
 
 
-def source_of(function: Any) -> list[str]:
+def source_of(function: object) -> list[str]:
     """The name of a function, or of an object's class, and the digest of its file."""
     code = function if inspect.isroutine(function) else type(function)
     try:

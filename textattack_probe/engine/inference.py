@@ -6,7 +6,7 @@ from typing import Any
 from textattack_probe.engine.budget import hard_limit
 from textattack_probe.engine.serving import service_of
 from textattack_probe.errors import ProbeError, describe_error
-from textattack_probe.runs.records import Plan
+from textattack_probe.runs.plan import Plan
 from textattack_probe.tasks.base import Output
 from textattack_probe.text.spans import Columns
 from textattack_probe.utils.timeouts import TimedOut, call_within
@@ -26,7 +26,7 @@ def ask(victim: Victim, columns: Columns, max_seconds: float) -> Any:
 
 
 def answer(victim: Victim, columns: Columns, plan: Plan) -> Output:
-    return plan.kind.predict(ask(victim, columns, plan.max_seconds))
+    return plan.task_rules.predict(ask(victim, columns, plan.limits.max_seconds))
 
 
 def tolerance_of(victim: Victim) -> float:

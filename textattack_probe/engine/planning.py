@@ -1,138 +1,128 @@
-"""From a request and its sample to the plan of an audit or a check."""
+"""From a command's options, inputs and threats to the plan of its run."""
 
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from textattack_probe import __version__
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import Decision, without_decision
-from textattack_probe.defenses.folders import is_defended
 from textattack_probe.defenses.registry import KINDS
 from textattack_probe.defenses.training.retraining import is_trainable
-from textattack_probe.engine.digests import data_digest, digest, file_digest, model_digest
+from textattack_probe.engine.choosing import Choice
+from textattack_probe.engine.digests import data_digest, model_digest, sample_digest, tokenizer_digest
 from textattack_probe.engine.inference import TRIAL_ROWS, is_randomised, try_out
-from textattack_probe.engine.inputs import Inputs, is_name
-from textattack_probe.engine.languages import choose_language
-from textattack_probe.engine.padding import padding_of
-from textattack_probe.engine.request import Request
-from textattack_probe.engine.serving import service_of
+from textattack_probe.engine.inputs import Inputs
 from textattack_probe.engine.undefended import has_undefended
-from textattack_probe.errors import ProbeError
-from textattack_probe.language.profiles import ENGLISH, get_language
 from textattack_probe.loading import is_served_or_prompted
-from textattack_probe.models import runtime
+from textattack_probe.models.functions import is_function_name
+from textattack_probe.options import CheckOptions, Limits
 from textattack_probe.rankings import is_white_box
-from textattack_probe.runs.records import CHECK_FORMAT, Plan
-from textattack_probe.tasks.names import ANSWER_GENERATION, F1, STANDARD
+from textattack_probe.runs.plan import (
+    DataRecord,
+    DecisionRecord,
+    LimitsRecord,
+    ModelRecord,
+    Plan,
+    Remedy,
+    SampleRecord,
+)
+from textattack_probe.tasks.names import F1
 from textattack_probe.text.answers import Answers
-from textattack_probe.text.labels import abstain_class
-from textattack_probe.text.protection import Protection
-from textattack_probe.threats import threat_named
-from textattack_probe.threats.base import SearchedThreat, Threat
-from textattack_probe.threats.padding import Padding
-from textattack_probe.threats.recipe import choose_attacks, preset
-from textattack_probe.threats.words import Words
+from textattack_probe.threats.base import Threat
+from textattack_probe.utils.declarations import declarations
+from textattack_probe.utils.names import is_name
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.local.extractive import ExtractiveReader
 from textattack_probe.victims.reader import Reader
 
 _LOW_F1 = 0.6
-_WORD_ATTACK = "probe-word"
+# A suggested command does not repeat these options and the limits, or has values of its own for them.
+_OF_ONE_CALL = ("model", "data", "out", "threats", "n", "seed", "baseline", "fail_under", "stop_early", "device")
 
 
-def audit_plan(request: Request, inputs: Inputs, sample: Sequence[Example], specs: Sequence[str]) -> Plan:
-    plan, language = _plan(request, inputs, sample), choose_language(request.language or ENGLISH.code, sample)
-    notices = [*plan.notices, *language.notices, *_about_keep(request.keep, sample)]
-    if not specs:
-        specs = preset(plan.kind, abstains=abstain_class(plan.labels) is not None)
-        if _WORD_ATTACK in specs and not Words.works_in(record := get_language(language.code)):
-            specs.remove(_WORD_ATTACK)
-            notices.append(f"{_WORD_ATTACK} is left out: it does not work in {record.name}.")
-    attacks = choose_attacks(specs, request.seed, language.code, request.keep)
-    named = [value for options in attacks.values() for value in options.values() if isinstance(value, str)]
-    files = {name: file_digest(Path(name)) for name in named if Path(name).is_file()}
-    plan = replace(plan, attacks=attacks, option_files=files, defended=is_defended(inputs.model_name), notices=notices)
-    return replace(plan, format_version=CHECK_FORMAT) if _needs_format_2(plan, inputs.victim) else plan
-
-
-def _needs_format_2(plan: Plan, victim: Victim) -> bool:
-    told = plan.multi_label is not None or plan.no_answer is not None
-    has_settings = plan.thresholds or plan.notices or plan.model_options or service_of(victim)
-    return bool(told or has_settings or plan.task == ANSWER_GENERATION)
-
-
-def check_plan(request: Request, inputs: Inputs, sample: Sequence[Example], names: Sequence[str]) -> Plan:
-    plan, language = _plan(request, inputs, sample), choose_language(request.language, sample)
-    names, effort = names or plan.kind.standard_threats, request.effort or STANDARD
-    asked = [threat_named(name, plan.task, language.code, effort=effort) for name in names]
-    if effort != STANDARD and not any(threat.takes_effort for threat in asked):
-        raise ProbeError("--effort is for the threat typos:K, which this check does not have.")
-    families = list(dict.fromkeys(threat.family for threat in asked))
-    asked.sort(key=lambda threat: (families.index(threat.family), threat.size))
-    threats = [threat for threat in asked if threat.works_in(threat.language)]
-    left_out = [threat.name for threat in asked if threat not in threats]
-    lacking = [f"{name} is left out: it does not work in {asked[0].language.name}." for name in left_out]
-    if not threats:
-        raise ProbeError(f"{' '.join(lacking)} No threat is left to check.")
-    return replace(
-        plan,
-        format_version=CHECK_FORMAT,
-        threats={threat.name: _described(threat, inputs.victim) for threat in threats},
-        language=language.code,
-        language_supported=language.supported,
-        language_recognised=request.language is None,
-        left_out=left_out,
-        keep=sorted(set(request.keep)),
-        padding=_padding(request, inputs, threats),
-        padding_source=os.fspath(request.padding) if is_name(request.padding) else None,
-        notices=[*plan.notices, *language.notices, *lacking, *_about_keep(request.keep, sample)],
-        labelled=inputs.dataset.labelled,
-        sample_digest=digest(sorted(example.id for example in sample)),
-        defended=has_undefended(inputs.victim),
-        white_box=is_white_box(inputs.victim),
-        in_memory=not is_name(request.model),
-        data_in_memory=inputs.dataset.name is None,
-        data_options={name: value for name, value in request.data_options.items() if value not in (None, [])},
-        trust_code=runtime.current().trust_code,
+def plan_run(
+    options: CheckOptions, inputs: Inputs, choice: Choice, sample: Sequence[Example], others: Sequence[Example] = ()
+) -> Plan:
+    victim, dataset = inputs.victim, inputs.dataset
+    texts = [dataset.columns_of(example) for example in sample[:TRIAL_ROWS]]
+    outputs = try_out(victim, texts, options.max_seconds)
+    is_classifier = isinstance(victim, Classifier)
+    stored_options = repeatable_options(options)
+    return Plan(
+        version=__version__,
+        command="audit" if choice.threats[0].follows_goal else "check",
+        task=dataset.task,
+        language=choice.language,
+        model=ModelRecord(
+            name=inputs.model_name,
+            digest=model_digest(victim),
+            tokenizer_digest=tokenizer_digest(victim),
+            in_memory=not is_name(options.model),
+            is_code=is_function_name(inputs.model_name) or not is_name(options.model),
+            defended=has_undefended(victim),
+            randomised=is_randomised(victim, texts, outputs, options.max_seconds),
+            labels_only=bool(is_classifier and outputs)
+            and all(set(row.tolist()) <= {0, 1} for row in outputs.values()),
+            white_box=is_white_box(victim),
+        ),
+        decision=_decision(victim, options),
+        data=DataRecord(
+            name=inputs.data_name,
+            digest=data_digest(dataset.examples),
+            in_memory=dataset.name is None,
+            rows=dataset.size,
+            columns=dataset.input_columns,
+            labelled=dataset.labelled,
+        ),
+        sample=SampleRecord(options.seed or 0, len(sample), len(others), sample_digest(sample)),
+        limits=LimitsRecord(options.max_queries, options.max_seconds),
+        threats={
+            threat.name: replace(threat.record(victim), remedy=_remedy(threat, victim, stored_options))
+            for threat in choice.threats
+        },
+        options=stored_options,
+        notices=[*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs), *choice.notices],
     )
 
 
-def _padding(request: Request, inputs: Inputs, threats: Sequence[Threat]) -> list[str]:
-    sizes = [threat.size for threat in threats if isinstance(threat, Padding)]
-    if request.padding is not None and not sizes:
-        raise ProbeError("--padding is for the threat padding:K, which this check does not have. Add it with --threat.")
-    return padding_of(request, inputs, max(sizes)) if sizes else []
+def repeatable_options(options: CheckOptions) -> dict[str, object]:
+    """Return, as JSON, the given options that the same test would need again. A DataFrame or the like is left out."""
+    stored = {}
+    for name, value in options.given().items():
+        if name not in _OF_ONE_CALL and name not in declarations(Limits):
+            with suppress(TypeError):
+                stored[name] = json.loads(json.dumps(value, default=os.fspath))
+    return stored
 
 
-def _about_keep(keep: Sequence[str], sample: Sequence[Example]) -> list[str]:
-    texts = [text for example in sample for text in example.texts]
-    unused = (pattern for pattern in keep if not any(map(Protection(pattern).kept_spans, texts)))
-    return [f"--keep {pattern!r} matches nothing in the sample." for pattern in unused]
+def _decision(victim: Victim, options: CheckOptions) -> DecisionRecord:
+    model, core = without_decision(victim), layers_of(victim)[0]
+    classes = model.labels if isinstance(model, Classifier) else None
+    detect = victim.detect if isinstance(victim, Decision) else None
+    return DecisionRecord(
+        labels=victim.labels if isinstance(victim, Classifier) else None,
+        classes=classes,
+        detect=classes[detect] if classes and detect is not None else None,
+        thresholds=victim.named_thresholds if isinstance(victim, Decision) else {},
+        multi_label=(isinstance(model, Classifier) and model.multi_label) or options.multi_label,
+        no_answer=core.no_answer if isinstance(core, ExtractiveReader) else None,
+    )
 
 
-def _described(threat: Threat, victim: Victim) -> dict[str, Any]:
-    return {
-        "version": threat.version,
-        "description": threat.description,
-        "searched": isinstance(threat, SearchedThreat),
-        "certifies": threat.certifies(victim),
-        "remedy": list(threat.remedy) if _takes_a_wrapper(threat, victim) else [],
-        "training_remedy": list(threat.training_remedy) if is_trainable(victim) and not has_undefended(victim) else [],
-    } | ({} if threat.effort == STANDARD else {"effort": threat.effort})
-
-
-def _takes_a_wrapper(threat: Threat, victim: Victim) -> bool:
-    """A folder cannot store a server or a prompt, and a second wrapper of one kind adds nothing."""
-    if not threat.remedy or is_served_or_prompted(victim):
-        return False
-    kind = KINDS[threat.remedy[0]]
-    return kind.suits(victim) and all(type(layer) is not kind.wrapper for layer in layers_of(victim)[1])
+def _remedy(threat: Threat, victim: Victim, options: dict[str, object]) -> Remedy | None:
+    """Choose a wrapper if the model can take it, and else training. A folder cannot store a server or a prompt."""
+    if threat.remedy and not is_served_or_prompted(victim):
+        kind = KINDS[threat.remedy.kind]
+        if kind.suits(victim) and all(type(layer) is not kind.wrapper for layer in layers_of(victim)[1]):
+            shared = {name: options[name] for name in kind.options if name in options}
+            return Remedy(kind.name, threat.remedy.options | shared)
+    return threat.training_remedy if is_trainable(victim) and not has_undefended(victim) else None
 
 
 def _about_the_score(victim: Victim, sample: Sequence[Example], outputs: dict[int, Any]) -> list[str]:
@@ -143,43 +133,3 @@ def _about_the_score(victim: Victim, sample: Sequence[Example], outputs: dict[in
     if 2 * sum(wordy) <= len(wordy):
         return []
     return ["The reader answers in sentences, which F1 marks down even when they are right. Give --score contains."]
-
-
-def _is_multi_label(victim: Victim) -> bool:
-    return isinstance(model := without_decision(victim), Classifier) and model.multi_label
-
-
-def _plan(request: Request, inputs: Inputs, sample: Sequence[Example]) -> Plan:
-    victim, dataset = inputs.victim, inputs.dataset
-    labels = victim.labels if isinstance(victim, Classifier) else None
-    texts = [dataset.columns_of(example) for example in sample[:TRIAL_ROWS]]
-    outputs = try_out(victim, texts, request.max_seconds)
-    plan = Plan(
-        task=dataset.task,
-        model=inputs.model_name,
-        model_digest=model_digest(victim),
-        data=inputs.data_name,
-        data_digest=data_digest(dataset.examples),
-        rows=dataset.size,
-        examples=len(sample),
-        columns=dataset.input_columns,
-        labels=labels,
-        attacks={},
-        seed=request.seed,
-        max_queries=request.max_queries,
-        max_seconds=request.max_seconds,
-        randomised=is_randomised(victim, texts, outputs, request.max_seconds),
-        version=__version__,
-        labels_only=bool(labels and outputs) and all(set(row.tolist()) <= {0, 1} for row in outputs.values()),
-        multi_label=_is_multi_label(victim) or request.multi_label,
-        no_answer=core.no_answer if isinstance(core := layers_of(victim)[0], ExtractiveReader) else None,
-        no_answer_given=request.no_answer is not None,
-        notices=[*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs)],
-        model_options=json.loads(json.dumps(dict(request.model_options))),
-    )
-    if not isinstance(victim, Decision):
-        return plan
-    classes = victim.inner.labels or []
-    if victim.detect is not None:
-        plan = replace(plan, detect=classes[victim.detect], model_labels=classes)
-    return replace(plan, thresholds=victim.named_thresholds)

@@ -5,11 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from textattack_probe.datasets.rows import Example
+from textattack_probe.engine.inputs import Inputs
 from textattack_probe.errors import ProbeError
+from textattack_probe.options import SAMPLE_SIZE, CheckOptions
 from textattack_probe.runs.store import Run
+from textattack_probe.tasks import TASKS
+from textattack_probe.tasks.detection import FLAGGED, OTHER
+from textattack_probe.tasks.names import DETECTION
 from textattack_probe.utils.seeding import derive_seed
 from textattack_probe.utils.streams import counting
 
+# Each costs one pass, and a false-alarm rate of 1% needs many.
+_LEAST_OTHERS = 1000
 _Lot = tuple[int, tuple[str, ...]]
 
 
@@ -62,13 +69,49 @@ def rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str)
     wanted = Counter({result.id: tuple(result.original.values()) for result in baseline.results()}.values())
     known = [example for example in examples if example.texts in wanted]
     chosen = []
-    for example in draw_sample(known, len(known), baseline.plan.seed):
+    for example in draw_sample(known, len(known), baseline.plan.sample.seed):
         if wanted[example.texts]:
             wanted[example.texts] -= 1
             chosen.append(example)
     if missing := wanted.total():
         raise ProbeError(
-            f"{data_name} lacks {missing} of the {baseline.plan.examples} rows that the baseline {baseline.folder} was "
-            "checked on. Give the same data, or check the baseline's model again on this data."
+            f"{data_name} lacks {missing} of the {baseline.plan.sample.examples} rows that the baseline "
+            f"{baseline.folder} was checked on. Give the same data, or check the baseline's model on this data."
         )
     return chosen
+
+
+def choose_rows(options: CheckOptions, inputs: Inputs, baseline: Run | None) -> tuple[list[Example], list[Example]]:
+    """Return the rows to attack, and for a detector the rows of other classes."""
+    dataset, size, seed = inputs.dataset, options.n or SAMPLE_SIZE, options.seed or 0
+    if dataset.task == DETECTION:
+        return _detector_rows(options, inputs, baseline)
+    if baseline:
+        return rows_of_baseline(dataset.examples, baseline, inputs.data_name), []
+    if not options.stratify:
+        return draw_sample(dataset.examples, size, seed), []
+    if not dataset.labelled:
+        raise ProbeError("--stratify needs labelled data.")
+
+    def group_of(example: Example) -> str:
+        return TASKS[dataset.task].group(dataset.columns_of(example), example.truth, dataset.label_names)
+
+    return draw_stratified(dataset.examples, size, seed, group_of), []
+
+
+def _detector_rows(options: CheckOptions, inputs: Inputs, baseline: Run | None) -> tuple[list[Example], list[Example]]:
+    examples, size = inputs.dataset.examples, options.n or SAMPLE_SIZE
+    if baseline and not baseline.plan.decision.detect:
+        raise ProbeError(f"The baseline {baseline.folder} was checked without --detect. Check its model again with it.")
+    if baseline:
+
+        def rows_of(run: Run | None, truth: int) -> list[Example]:
+            own = (example for example in examples if example.truth == truth)
+            return rows_of_baseline(own, run, inputs.data_name) if run else []
+
+        return rows_of(baseline, FLAGGED), rows_of(baseline.others(), OTHER)
+    sizes = {str(FLAGGED): size, str(OTHER): max(size, _LEAST_OTHERS)}
+    drawn = draw_by_group(examples, sizes, options.seed or 0, lambda example: str(example.truth))
+    if not drawn[str(FLAGGED)]:
+        raise ProbeError(f"{inputs.data_name} has no row of the class {options.detect}, so there is nothing to detect.")
+    return drawn[str(FLAGGED)], drawn[str(OTHER)]

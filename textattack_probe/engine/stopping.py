@@ -4,19 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from textattack_probe.datasets.rows import Example
-from textattack_probe.metrics.comparing import ranges_of
-from textattack_probe.metrics.false_alarms import SPECIFICITY
+from textattack_probe.metrics.comparison import ranges_of
 from textattack_probe.metrics.gate import Condition, Thresholds, threshold_conditions, verdict_of
 from textattack_probe.metrics.outcomes import tally
 from textattack_probe.metrics.regression import Verdict
 from textattack_probe.metrics.sequential import WRONG_VERDICTS, early_verdict
+from textattack_probe.runs.plan import SPECIFICITY
 from textattack_probe.runs.store import Run
 
 STEP = 10
 
 
-def growing(sample: Sequence[Example]) -> Iterator[Sequence[Example]]:
-    """Its starts. Each is finished before the gate is read, since the quick examples are mostly the broken ones."""
+def prefixes(sample: Sequence[Example]) -> Iterator[Sequence[Example]]:
+    """Yield prefixes of the sample, growing by ten.
+
+    Each is finished before the gate is read, since the quick examples are mostly the broken ones.
+    """
     return (sample[:end] for end in range(STEP, len(sample), STEP))
 
 
@@ -31,8 +34,10 @@ def early_conditions(run: Run, thresholds: Thresholds, first: Sequence[Example])
         if condition.name == SPECIFICITY:  # All of its rows are answered first.
             conditions.append(condition)
             continue
-        verdict = early_verdict([own[condition.name] for own in ranges], run.plan.examples, least, len(thresholds))
-        conditions.append(_as_far_as_known(condition, verdict, len(first), run.plan.examples))
+        verdict = early_verdict(
+            [own[condition.name] for own in ranges], run.plan.sample.examples, least, len(thresholds)
+        )
+        conditions.append(_as_far_as_known(condition, verdict, len(first), run.plan.sample.examples))
     return [] if verdict_of(conditions) == Verdict.INCONCLUSIVE else conditions
 
 

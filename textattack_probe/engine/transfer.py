@@ -10,37 +10,43 @@ from textattack_probe.engine.inference import answer
 from textattack_probe.engine.inputs import name_classes
 from textattack_probe.engine.serving import check_usable
 from textattack_probe.errors import ProbeError, describe_error
-from textattack_probe.metrics.comparing import CLEAN
-from textattack_probe.metrics.false_alarms import SPECIFICITY, unflagged_range
+from textattack_probe.metrics.false_alarms import unflagged_range
 from textattack_probe.metrics.intervals import Score, ranged_score
 from textattack_probe.metrics.outcomes import tally_results
-from textattack_probe.runs.records import Plan, Reason, Result
-from textattack_probe.runs.states import gap_of
+from textattack_probe.runs.plan import CLEAN, SPECIFICITY, Plan
+from textattack_probe.runs.records import Reason, Result, Status
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks.names import MULTI_LABEL
 from textattack_probe.text.answers import worst_case
-from textattack_probe.text.labels import abstain_class, are_unnamed, match_labels, real_classes
+from textattack_probe.text.labels import are_unnamed, match_labels, real_classes
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
 
-def transfer_scores(run: Run, victim: Victim, threshold: Any = None) -> dict[str, Score | None]:
+def transfer_scores(run: Run, victim: Victim, threshold: object = None) -> dict[str, Score | None]:
     """The victim's scores on the run's texts, over the same examples and by the same rules as the run's own.
 
     It gets the run's thresholds, unless others are given.
     """
     classes = _classes(run, victim) if isinstance(victim, Classifier) else []
-    if isinstance(victim, Classifier) and not run.plan.detect and victim.multi_label != (run.plan.task == MULTI_LABEL):
+    if (
+        isinstance(victim, Classifier)
+        and not run.plan.decision.detect
+        and victim.multi_label != (run.plan.task == MULTI_LABEL)
+    ):
         raise ProbeError(f"Only one of {run.folder} and the model is multi-label, so their answers do not compare.")
     # The run's names for the classes, in the victim's own.
     theirs = victim.labels or [] if isinstance(victim, Classifier) else []
-    names = {ours: theirs[number] for ours, number in zip(run.plan.classes or (), classes, strict=False)}
-    inherited = {names[name]: value for name, value in run.plan.thresholds.items()}
-    victim = decided(victim, threshold or inherited, names[run.plan.detect] if run.plan.detect else None)
-    plan = replace(run.plan, labels=victim.labels if isinstance(victim, Classifier) else None)
+    names = {ours: theirs[number] for ours, number in zip(run.plan.decision.classes or (), classes, strict=False)}
+    inherited = {names[name]: value for name, value in run.plan.decision.thresholds.items()}
+    victim = decided(
+        victim, threshold or inherited, names[run.plan.decision.detect] if run.plan.decision.detect else None
+    )
+    labels = victim.labels if isinstance(victim, Classifier) else None
+    plan = replace(run.plan, decision=replace(run.plan.decision, labels=labels))
 
     def in_its_classes(truth: Any) -> Any:
-        if not classes or run.plan.detect or not run.plan.labelled:
+        if not classes or run.plan.decision.detect or not run.plan.data.labelled:
             return truth
         return sorted(classes[member] for member in truth) if isinstance(truth, list) else classes[truth]
 
@@ -48,29 +54,30 @@ def transfer_scores(run: Run, victim: Victim, threshold: Any = None) -> dict[str
         for found in run.results():
             result = replay(found, in_its_classes(found.truth), victim, plan)
             # Where the search was cut short, there may be a text that we do not have.
-            if result.error or not found.worst_score or not (gap := gap_of(found, run.plan)):
+            if result.error or not found.worst_score or not found.gap:
                 yield result
             else:
-                yield replace(result, gap=gap, limit=found.limit, error=found.error)
+                yield replace(result, gap=found.gap, limit=found.limit, error=found.error)
 
     cases = tally_results(plan, replayed()).cases
-    scores = {name: ranged_score([case.outcomes[name].range for case in cases]) for name in plan.names}
-    scores = {CLEAN: ranged_score([case.clean_range for case in cases]), **scores}
+    scores = {name: ranged_score([case.outcomes[name].range for case in cases]) for name in plan.threats}
+    if plan.data.labelled:
+        scores = {CLEAN: ranged_score([case.clean_range for case in cases]), **scores}
     if others := run.others():
         answers = tally_results(others.plan, (replay(one, one.truth, victim, plan) for one in others.results()))
         scores[SPECIFICITY] = ranged_score(list(map(unflagged_range, answers.cases)))
     return scores
 
 
-def replay(found: Result, truth: Any, victim: Victim, plan: Plan) -> Result:
+def replay(found: Result, truth: object, victim: Victim, plan: Plan) -> Result:
     """A stored result's texts, as another model answers them."""
-    task = plan.kind
-    blank = Result(found.id, found.attack, "error", found.original, found.perturbed, truth, found.group)
-    blank = replace(blank, threat=found.threat, covered=True)
-    texts = [variant["perturbed"] for variant in found.variants] or [found.perturbed]
+    task = plan.task_rules
+    blank = Result(found.id, found.threat, found.attack, "error", found.original, found.perturbed, truth, found.group)
+    blank = replace(blank, covered=True)
+    texts = [variant.perturbed for variant in found.variants] or [found.perturbed]
     try:
         before = answer(victim, found.original, plan)
-        truth = truth if plan.labelled else task.truth_from(before)
+        truth = truth if plan.data.labelled else task.truth_from(before)
         clean_score, clean_exact = task.grade(before, truth)
         blank = replace(blank, truth=truth, clean_output=before, clean_score=clean_score, clean_exact=clean_exact)
         outputs = [before if text == found.original else answer(victim, text, plan) for text in texts]
@@ -79,8 +86,8 @@ def replay(found: Result, truth: Any, victim: Victim, plan: Plan) -> Result:
         return replace(blank, error=describe_error(error), gap=Reason.after(error))
     after = min(outputs, key=lambda output: task.grade(output, truth))
     score, exact = task.grade(after, truth)
-    wrong = not score and after != abstain_class(plan.labels)
-    status = ("succeeded" if wrong else "failed") if clean_score else "skipped"
+    wrong = not score and after != plan.abstain_class
+    status: Status = ("succeeded" if wrong else "failed") if clean_score else "skipped"
     if found.variants:
         score = fmean(worst_case(clean_score, task.grade(output, truth)[0]) for output in outputs)
     return replace(blank, status=status, output=after, score=score, exact=exact)
@@ -88,7 +95,7 @@ def replay(found: Result, truth: Any, victim: Victim, plan: Plan) -> Result:
 
 def _classes(run: Run, victim: Classifier) -> list[int]:
     """The victim's number for each of the run's classes: by name, or by order where either side has no names."""
-    ours = real_classes(run.plan.classes or [])
+    ours = real_classes(run.plan.decision.classes or [])
     name_classes(victim, ours)
     theirs = real_classes(victim.labels or ours)
     if are_unnamed(theirs) and len(ours) == len(theirs):

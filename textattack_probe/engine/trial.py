@@ -4,26 +4,30 @@ import heapq
 import math
 from collections.abc import Hashable, Sequence
 from contextlib import nullcontext
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean
-from typing import Any
 
+from textattack.attack_results import AttackResult, SkippedAttackResult, SuccessfulAttackResult
 from textattack.goal_function_results import GoalFunctionResult
+from textattack.shared.utils import set_seed
 
 from textattack_probe.attack_recipes.results import ProbeResult
 from textattack_probe.defenses.base import Defense
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.memory import Outputs, remembering
 from textattack_probe.engine.budget import Budget
-from textattack_probe.runs.records import Plan, Reason, Result
+from textattack_probe.engine.heat import heat_map
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import Answered, Reason, Result, Status
 from textattack_probe.search_methods.base import Stop
 from textattack_probe.tasks.base import Output
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import character_edits, word_edits
-from textattack_probe.text.labels import abstain_class
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import SampledThreat, Stage, Threat
+from textattack_probe.utils.seeding import derive_seed
 from textattack_probe.victims.base import Victim, model_input
 from textattack_probe.victims.remote.cache import afresh
 from textattack_probe.victims.signatures import rounded
@@ -58,8 +62,8 @@ class Finding:
     score: float
     exact: float
 
-    def as_stored(self) -> dict[str, Any]:
-        return {"perturbed": dict(self.perturbed), "output": self.output, "score": self.score}
+    def as_answered(self) -> Answered:
+        return Answered(dict(self.perturbed), self.output, self.score)
 
 
 class Trial:
@@ -70,9 +74,10 @@ class Trial:
         truth: The ground truth as an attack takes it.
     """
 
-    def __init__(self, plan: Plan, victim: Victim, threat: Threat, clean: Result, truth: Any) -> None:
+    def __init__(self, plan: Plan, victim: Victim, threat: Threat, clean: Result, truth: object) -> None:
         self.plan, self.victim, self.threat, self.clean, self.truth = plan, victim, threat, clean, truth
-        self.budget = Budget(plan.max_queries, plan.max_seconds)
+        self.budget = Budget(plan.limits.max_queries, plan.limits.max_seconds)
+        assert clean.clean_output is not None
         self._unchanged = Finding(
             "", clean.original, clean.clean_output, clean.clean_score or 0, clean.clean_exact or 0
         )
@@ -86,7 +91,8 @@ class Trial:
         self._out_of_reach = False
         self._variants: list[Finding] = []
         self._tricks: dict[str, Finding] = {}
-        self._passes = victim.meter.passes
+        self._meter_before = copy(victim.meter)
+        self._outcome: AttackResult | None = None  # A recipe's own, once it is confirmed.
         self._candidates = 0
         self._network_outputs: Outputs = {}
         self._distinct: set[Hashable] = set()
@@ -96,37 +102,57 @@ class Trial:
 
     @property
     def is_broken(self) -> bool:
+        if self.threat.follows_goal:
+            return isinstance(self._outcome, SuccessfulAttackResult)
         return self._is_wrong(self.worst)
 
     @property
     def has_abstained(self) -> bool:
-        return self.worst.output == abstain_class(self.plan.labels)
+        return self.worst.output == self.plan.abstain_class
 
     @property
     def _is_defended(self) -> bool:
         return isinstance(without_decision(self.victim), Defense)
 
     def _is_wrong(self, finding: Finding) -> bool:
-        return finding.score == 0 and finding.output != abstain_class(self.plan.labels)
+        return finding.score == 0 and finding.output != self.plan.abstain_class
 
     def go_on_from(self, weaker: Result) -> None:
         """What a weaker threat admits, this one does too. What it left open stays open."""
-        if weaker.score is not None and weaker.exact is not None and weaker.score < self.worst.score:
-            self.worst = Finding(weaker.attack, weaker.perturbed, weaker.output, weaker.score, weaker.exact)
+        if weaker.output is not None and (weaker.score or 0) < self.worst.score:
+            self.worst = Finding(weaker.attack, weaker.perturbed, weaker.output, weaker.score or 0, weaker.exact or 0)
         self.closest, self.covered, self.error = weaker.closest, weaker.covered, weaker.error
-        self.gap = Reason(weaker.gap) if weaker.gap and weaker.gap != Reason.UNTRIED else None
+        self.gap = None if weaker.gap == Reason.UNTRIED else weaker.gap
 
     def verify(self, attack: str, perturbed: Columns) -> Finding | None:
         """The one way in which a text comes to count against the model."""
         if not self.threat.admits(self.clean.original, perturbed, self.truth):
             return None
-        task = self.plan.kind
-        with afresh():
-            output = task.predict(self.victim.ask([model_input(perturbed)])[0])
-        finding = Finding(attack, perturbed, output, *task.grade(output, self.truth))
+        finding = self._ask_afresh(attack, perturbed)
         if self._harm(finding) > self._harm(self.worst):
             self.worst = finding
         return finding
+
+    def _ask_afresh(self, attack: str, perturbed: Columns) -> Finding:
+        task = self.plan.task_rules
+        with afresh():
+            output = task.predict(self.victim.ask([model_input(perturbed)])[0])
+        return Finding(attack, perturbed, output, *task.grade(output, self.truth))
+
+    def follow(self, stage: Stage) -> None:
+        """Run a recipe to its own goal, and keep its best attempt. One that did harm must do so again."""
+        self.last_attack, original = stage.name, self.clean.original
+        set_seed(derive_seed(self.threat.seed, list(original.values())))  # Stock recipes use the global generators.
+        outcome = self.budget.attack(stage.attack, original, self.truth)
+        search = outcome.search if isinstance(outcome, ProbeResult) else None
+        self.covered = search.covered if search else outcome.num_queries > 1
+        self.certified = search.certified if search else None
+        attempt = self._claimed(stage.name, outcome.perturbed_result)
+        did_harm = self._harm(attempt) > self._harm(self._unchanged)
+        if did_harm and self._harm(self._ask_afresh(stage.name, attempt.perturbed)) < self._harm(attempt):
+            self.gap = Reason.UNCONFIRMED
+        else:
+            self.worst, self._outcome = attempt, outcome
 
     def _harm(self, finding: Finding) -> tuple[bool, float, float]:
         return self._is_wrong(finding), -finding.score, -finding.exact
@@ -134,7 +160,7 @@ class Trial:
     def sample(self, threat: SampledThreat) -> None:
         self.last_attack = threat.name
         original = self.clean.original
-        for variant in threat.variants(original, self.plan.kind.typed_columns(original)):
+        for variant in threat.variants(original, self.plan.task_rules.typed_columns(original)):
             if self.budget.is_spent():
                 return
             self.budget.queries += 1
@@ -148,7 +174,7 @@ class Trial:
         self.last_attack = stage.name
         if self._has_spent(stage.effort):
             return
-        with nullcontext() if self.plan.randomised else remembering(self.victim, self._network_outputs):
+        with nullcontext() if self.plan.model.randomised else remembering(self.victim, self._network_outputs):
             outcome = self.budget.attack(stage.attack, start, self.truth, partial(self._observe, stage))
         if isinstance(outcome, ProbeResult) and outcome.search:
             self.covered |= outcome.search.covered
@@ -170,7 +196,7 @@ class Trial:
 
     def _claimed(self, attack: str, result: GoalFunctionResult) -> Finding:
         """What a search saw, which is not verified."""
-        grade = self.plan.kind.grade(result.output, self.truth)
+        grade = self.plan.task_rules.grade(result.output, self.truth)
         return Finding(attack, columns_of(result.attacked_text), result.output, *grade)
 
     def _choose_closest(self, chosen: Columns | None) -> None:
@@ -187,7 +213,7 @@ class Trial:
         for result in (one for one in results if "last_transformation" in one.attacked_text.attack_attrs):
             self._candidates += 1
             self._distinct.add(rounded(result.raw_output))
-            if result.output == abstain_class(self.plan.labels):
+            if result.output == self.plan.abstain_class:
                 self._declined += [columns_of(result.attacked_text)] if len(self._declined) < _ATTEMPTS_KEPT else []
             elif not stage.seeks_abstention:
                 self._remember(result)
@@ -218,29 +244,36 @@ class Trial:
         elif isinstance(self.threat, SampledThreat):  # A mean over some of the copies is no bound on the whole.
             worst = self._unchanged
             score, exact = worst.score, worst.exact
-        if not (self.covered or self.plan.kind.uncovered_keeps_score):
+        if not ((self.covered or self.plan.task_rules.uncovered_keeps_score) and self.threat.can_attack(original)):
             gap = gap or Reason.UNTRIED
-        broken = self._is_wrong(worst)
+        broken = self._is_wrong(worst) if self._variants else self.is_broken
         gap, error = (None, None) if broken else (gap, self.error)
+        status: Status = "succeeded" if broken else "error" if error else "failed"
+        is_proven = not gap and not self.plan.model.randomised and worst.score == self._unchanged.score
+        spent = self.victim.meter.minus(self._meter_before)
+        heat_kind, heat = heat_map(self.victim, self._outcome)
         return replace(
             self.clean,
             attack=worst.attack or self.last_attack,
-            status="succeeded" if broken else "error" if error else "failed",
+            status="skipped" if isinstance(self._outcome, SkippedAttackResult) else status,
             perturbed=dict(worst.perturbed),
             output=worst.output,
             score=score,
             exact=exact,
             covered=self.covered or broken,
             limit=gap if gap in (Reason.TIME, Reason.QUERIES) else None,
-            certified=self.certified and not gap and worst == self._unchanged,
+            certified=self.certified and is_proven,
             word_edits=word_edits(original, worst.perturbed),
             character_edits=character_edits(original, worst.perturbed),
             queries=self.budget.queries,
-            passes=self.victim.meter.passes - self._passes,
+            passes=spent.passes,
+            screening_passes=spent.screening_passes,
+            heat_kind=heat_kind,
+            heat=heat,
             seconds=round(self.budget.seconds, 4),
             error=error,
             gap=gap,
             closest=dict(self.closest) if self.closest and not broken else None,
-            variants=[one.as_stored() for one in self._variants],
-            tricks={kind: one.as_stored() for kind, one in self._tricks.items()},
+            variants=[one.as_answered() for one in self._variants],
+            tricks={kind: one.as_answered() for kind, one in self._tricks.items()},
         )

@@ -10,14 +10,17 @@ from statistics import fmean
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.folders import is_defended, undefended_name
-from textattack_probe.engine.digests import model_digest
+from textattack_probe.engine.digests import model_digest, tokenizer_digest
 from textattack_probe.engine.inference import ask
 from textattack_probe.engine.inputs import open_as_planned
 from textattack_probe.engine.transfer import replay
 from textattack_probe.loading import name_of
-from textattack_probe.runs.records import AUDIT_FORMAT, LATENCY, Plan, Result
+from textattack_probe.runs.formats import write_record
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import LATENCY, Latency, Result
 from textattack_probe.runs.store import Run
 from textattack_probe.text.labels import real_classes
+from textattack_probe.threats.recipe import without_abstention
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
@@ -34,22 +37,15 @@ def has_undefended(victim: Victim) -> bool:
 
 
 def undefended_plan(plan: Plan, defended: Victim) -> tuple[Plan, Victim]:
-    """The same run without the defense. A model that cannot abstain cannot be forced to."""
-    classes = plan.classes and real_classes(plan.classes)
-    if defended.origin and is_defended(defended.origin):
-        name, in_memory = undefended_name(Path(defended.origin).expanduser()), False
-        victim = open_as_planned(name, plan, classes)
-    else:
-        victim, in_memory = open_as_planned(layers_of(defended)[0], plan, classes), True
-        name = name_of(victim)
-    labels = victim.labels if isinstance(victim, Classifier) else None
-    attacks = {
-        spec: {key: value for key, value in options.items() if key != "goal"}
-        for spec, options in plan.attacks.items()
-        if options.get("goal") != "force"
-    }
-    changes = replace(plan, model=name, model_digest=model_digest(victim), labels=labels, attacks=attacks)
-    return replace(changes, defended=False, in_memory=in_memory, model_labels=plan.model_labels and classes), victim
+    """Return the same run without the defense, and its victim."""
+    classes = plan.decision.classes and real_classes(plan.decision.classes)
+    folder = defended.origin if defended.origin and is_defended(defended.origin) else None
+    name = folder and undefended_name(Path(folder).expanduser())
+    victim = open_as_planned(name or layers_of(defended)[0], plan, classes)
+    model = replace(plan.model, name=name or name_of(victim), in_memory=not name, defended=False)
+    model = replace(model, digest=model_digest(victim), tokenizer_digest=tokenizer_digest(victim))
+    decision = replace(plan.decision, labels=victim.labels if isinstance(victim, Classifier) else None, classes=classes)
+    return replace(plan, model=model, decision=decision, threats=without_abstention(plan.threats)), victim
 
 
 def replays_left(undefended: Run, replayed: Run, victim: Victim) -> Iterator[Result]:
@@ -63,9 +59,8 @@ def replays_left(undefended: Run, replayed: Run, victim: Victim) -> Iterator[Res
 
 def store_latency(run: Run, undefended: Victim, defended: Victim, texts: Sequence[Mapping[str, str]]) -> None:
     if not (run.folder / LATENCY).exists():
-        before, after = latencies([undefended, defended], texts[:_TIMED_TEXTS], run.plan.max_seconds)
-        seconds = {"undefended_seconds": before, "defended_seconds": after}
-        run.write_json(LATENCY, {"format_version": AUDIT_FORMAT, **seconds})
+        before, after = latencies([undefended, defended], texts[:_TIMED_TEXTS], run.plan.limits.max_seconds)
+        write_record(run.folder / LATENCY, Latency(before, after))
 
 
 def latencies(victims: Sequence[Victim], texts: Sequence[Mapping[str, str]], max_seconds: float) -> list[float]:

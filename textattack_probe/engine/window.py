@@ -3,18 +3,16 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import asdict
 from itertools import cycle, islice
-from typing import Any
 
 from textattack_probe.defenses.memory import remembering
 from textattack_probe.engine.inference import ask, tolerance_of
 from textattack_probe.engine.serving import check_usable
 from textattack_probe.errors import describe_error
-from textattack_probe.language.profiles import get_language
-from textattack_probe.runs.records import CHECK_FORMAT, WINDOW, Plan, Result
+from textattack_probe.runs.formats import write_record
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import WINDOW, Result, Window
 from textattack_probe.runs.store import Run
-from textattack_probe.runs.window import Window, stored_window
 from textattack_probe.text.spans import Columns
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.signatures import agree, signature_of
@@ -26,21 +24,20 @@ _LENGTHS, _LONGEST = (200, 800, 3200), 50_000
 MOST_QUERIES = len(_LENGTHS) * len(SIDES) * 2 * _TEXTS
 
 
-def store_window(run: Run, plan: Plan, victim: Victim) -> None:
-    """Measured once for a run, unless that ended in an error."""
-    if (earlier := stored_window(run)) and not earlier.error:
+def store_window(run: Run, plan: Plan, victim: Victim, filler: Sequence[str]) -> None:
+    """Measure it once for a run, unless that ended in an error. `filler` has the sentences to pad with."""
+    if (earlier := run.read(WINDOW, Window)) and not earlier.error:
         return
     right = {result.id: result for result in run.results() if result.clean_score}
     if texts := [right[name] for name in sorted(right)[:_TEXTS]]:
         with remembering(victim, {}):  # A defense that reads a text in pieces meets the padding's again and again.
-            window = _Probe(plan, victim, texts).measure()
-        run.write_json(WINDOW, {"format_version": CHECK_FORMAT, **asdict(window)})
+            write_record(run.folder / WINDOW, _Probe(plan, victim, texts, filler).measure())
 
 
 class _Probe:
-    def __init__(self, plan: Plan, victim: Victim, texts: Sequence[Result]) -> None:
+    def __init__(self, plan: Plan, victim: Victim, texts: Sequence[Result], filler: Sequence[str]) -> None:
         self.plan, self.victim, self.texts = plan, victim, texts
-        self._words = " ".join(plan.padding or get_language(plan.language).padding).split()
+        self._words = " ".join(filler).split()
 
     def measure(self) -> Window:
         found = Window(0, None, 0, 0)
@@ -81,16 +78,16 @@ class _Probe:
                 self._ask(self._padded(text.original, words, side, alone=alone)) for alone in (False, True)
             )
             unread.append(agree(_logarithms(output), _logarithms(without), tolerance_of(self.victim)))
-            escaped += not self.plan.kind.grade(self.plan.kind.predict(output), text.truth)[0]
+            escaped += not self.plan.task_rules.grade(self.plan.task_rules.predict(output), text.truth)[0]
         # Equal labels are no sign that a text went unread, unless they are the wrong ones.
-        is_unread = all(unread) and (escaped == len(self.texts) or not self.plan.labels_only)
+        is_unread = all(unread) and (escaped == len(self.texts) or not self.plan.model.labels_only)
         return Window(words, side if is_unread else None, escaped, len(self.texts))
 
-    def _ask(self, columns: Columns) -> Any:
-        return ask(self.victim, columns, self.plan.max_seconds)
+    def _ask(self, columns: Columns) -> object:
+        return ask(self.victim, columns, self.plan.limits.max_seconds)
 
 
-def _logarithms(output: Any) -> list[float]:
+def _logarithms(output: object) -> list[float]:
     """A confident model's probabilities differ too little."""
     return [math.log(max(score, 1e-300)) for score in signature_of(output)]
 

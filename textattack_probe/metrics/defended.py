@@ -1,15 +1,13 @@
 """An audit's figures on a defense: right, wrong and abstained, beside the undefended model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
-from textattack_probe.errors import ProbeError
 from textattack_probe.metrics.intervals import Estimate, Score, mean_score, ranged_score
 from textattack_probe.metrics.outcomes import Case, Outcome, success_rate, tally, wrong_range
-from textattack_probe.runs.records import AUDIT_FORMAT, LATENCY, UNDEFENDED, Plan
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import LATENCY, UNDEFENDED, Latency
 from textattack_probe.runs.store import Run
-from textattack_probe.text.labels import abstain_class
-from textattack_probe.utils.files import read_versioned
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,30 +42,26 @@ class DefenseFigures:
 
 
 def defense_figures(run: Run, cases: Sequence[Case], groups: dict[str, list[Case]]) -> DefenseFigures | None:
-    if not run.plan.defended and abstain_class(run.plan.labels) is None:
+    if not run.plan.model.defended and run.plan.abstain_class is None:
         return None
     part = run.part(UNDEFENDED)
     bare = {case.id: case for case in tally(part).cases} if part else {}
     # Every line is about the same examples, or none is about the undefended model.
     bare = bare if all(case.replays and case.id in bare for case in cases) else {}
     replays = {}
-    for spec in part.plan.attacks if part and bare else ():
+    for spec in part.plan.threats if part and bare else ():
         won = [case.replays[spec] for case in cases if bare[case.id].outcomes[spec].status == "succeeded"]
         restored = mean_score([outcome.score for outcome in won])
         caught = mean_score([outcome.abstained for outcome in won if run.plan.labels])
         replays[spec] = Replay(restored, caught, success_rate(case.outcomes[spec] for case in cases))
     by_class = {name: list(_lines(run.plan, own, bare)) for name, own in groups.items()}
-    return DefenseFigures(list(_lines(run.plan, cases, bare)), by_class, replays, *_latency(run))
+    seconds = astuple(latency) if (latency := run.read(LATENCY, Latency)) else ()
+    return DefenseFigures(list(_lines(run.plan, cases, bare)), by_class, replays, *seconds)
 
 
-def _latency(run: Run) -> list[float]:
-    if not (path := run.folder / LATENCY).is_file():
-        return []
-    stored = read_versioned(path, AUDIT_FORMAT)
-    seconds = [stored.get(name) for name in ("undefended_seconds", "defended_seconds")]
-    if len(numbers := [value for value in seconds if isinstance(value, float) and value > 0]) < 2:
-        raise ProbeError(f"{path} is damaged. Delete it and run the audit again, which will redo it.")
-    return numbers
+def awaits_replays(run: Run, cases: Sequence[Case]) -> int:
+    """Count the examples of a defended model's audit that still lack the undefended model's texts."""
+    return sum(not case.replays for case in cases) if run.plan.is_audit and run.part(UNDEFENDED) else 0
 
 
 def _lines(plan: Plan, cases: Sequence[Case], bare: dict[str, Case]) -> Iterator[Line]:
@@ -75,7 +69,7 @@ def _lines(plan: Plan, cases: Sequence[Case], bare: dict[str, Case]) -> Iterator
     if before:
         yield clean_line(plan, "undefended", before)
     yield clean_line(plan, "defended", cases)
-    for spec in plan.attacks:
+    for spec in plan.threats:
         if before and spec in before[0].outcomes:
             yield attacked_line(plan, spec, "undefended", [case.outcomes[spec] for case in before])
             yield attacked_line(plan, spec, "replayed", [case.replays[spec] for case in cases])

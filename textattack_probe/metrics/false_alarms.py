@@ -1,12 +1,10 @@
 """What a detector does with the rows of other classes. Without it, one that flags everything would score best."""
 
-from textattack_probe.metrics.intervals import Range, Score, ranged_score
+from textattack_probe.metrics.intervals import Score, ranged_score
 from textattack_probe.metrics.outcomes import Case, tally
+from textattack_probe.runs.records import Range
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks.detection import FLAGGED
-
-# The share that it leaves unflagged. As with every score, higher is better.
-SPECIFICITY = "specificity"
 
 
 def unflagged_range(case: Case) -> Range:
@@ -20,10 +18,11 @@ def _ranges(run: Run) -> list[Range]:
     if not (others := run.others()):
         return []
     ranges = list(map(unflagged_range, tally(others).cases))
-    return ranges + [(0.0, 1.0)] * (others.plan.examples - len(ranges))
+    return ranges + [(0.0, 1.0)] * (others.plan.sample.examples - len(ranges))
 
 
 def specificity(run: Run) -> Score | None:
+    """Return the share that it leaves unflagged. As with every score, higher is better."""
     return ranged_score(_ranges(run))
 
 

@@ -7,6 +7,7 @@ from statistics import variance
 
 from scipy import special
 
+from textattack_probe.runs.records import Range
 from textattack_probe.utils.records import KeyedRecord
 
 _Z = float(special.ndtri(0.975))
@@ -26,10 +27,6 @@ class Score(Estimate):
 
     undecided: int
     upper: float
-
-
-# The lowest and the highest score that one example can have.
-Range = tuple[float, float]
 
 
 def ranged_score(ranges: Sequence[Range]) -> Score | None:

@@ -4,13 +4,13 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
-from textattack_probe.metrics.intervals import Range, Score, ranged_score
-from textattack_probe.runs.records import REPLAYED, Plan, Reason, Result
-from textattack_probe.runs.states import gap_of, is_certified, score_range, status_of
+from textattack_probe.errors import ProbeError
+from textattack_probe.metrics.intervals import Score, ranged_score
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import REPLAYED, Range, Reason, Result, State
 from textattack_probe.runs.store import Run
-from textattack_probe.text.labels import abstain_class
+from textattack_probe.tasks.base import Output
 
 _LONGEST_WORD = 60
 
@@ -21,14 +21,15 @@ class Outcome:
 
     attack: str
     status: str
+    state: State | None
     gap: Reason | None
     range: Range
     clean: float | None
     score: float
     clean_exact: float
     worst_exact: float
-    clean_output: Any
-    output: Any
+    clean_output: Output | None
+    output: Output | None
     clean_abstained: bool
     abstained: bool
     certified: bool | None
@@ -39,10 +40,6 @@ class Outcome:
     passes: int
     seconds: float
     tricks: dict[str, float]  # the score under each kind of trick
-
-    @property
-    def is_undecided(self) -> bool:
-        return self.range[0] < self.range[1]
 
     @property
     def was_attacked(self) -> bool:
@@ -60,6 +57,11 @@ class Case:
     truncated: bool = False
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     replays: dict[str, Outcome] = field(default_factory=dict)  # of the texts found against the undefended model
+
+    def under(self, threat: str) -> Outcome:
+        """Return a threat's outcome, or that of its replayed text where that did more harm."""
+        own, replayed = self.outcomes[threat], self.replays.get(threat)
+        return replayed if replayed and replayed.range[1] < own.range[1] else own
 
     def clean_outcome(self) -> Outcome:
         # A randomised model may answer each attack's first query differently; the lowest score counts.
@@ -100,7 +102,7 @@ class Tally:
         groups: dict[str, list[Case]] = defaultdict(list)
         for case in self.cases:
             groups[case.group].append(case)
-        order = (plan.labels if plan.kind.groups_are_classes else None) or sorted(
+        order = (plan.labels if plan.task_rules.groups_are_classes else None) or sorted(
             groups, key=lambda name: -len(groups[name])
         )
         return {name: groups[name] for name in order if name and name in groups}
@@ -114,6 +116,12 @@ def tally(run: Run) -> Tally:
     return counted
 
 
+def finished_cases(run: Run) -> Tally:
+    if not (counted := tally(run)).cases:
+        raise ProbeError(f"{run.folder} has no finished example yet. Run its command again to go on.")
+    return counted
+
+
 def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
     cases: dict[str, Case] = {}
     words: dict[str, set[str]] = defaultdict(set)
@@ -123,24 +131,25 @@ def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
         case.group = sys.intern(result.group) or case.group
         case.true_class = result.truth if isinstance(result.truth, int) else case.true_class
         case.truncated |= result.truncated
-        case.outcomes[result.name] = outcome = _outcome(result, plan)
-        if outcome.status == "succeeded" and not outcome.abstained:
-            for word in plan.kind.breaking_words(result.original, result.perturbed, result.output):
+        case.outcomes[result.threat] = outcome = _outcome(result, plan)
+        if outcome.status == "succeeded" and result.output is not None and not outcome.abstained:
+            for word in plan.task_rules.breaking_words(result.original, result.perturbed, result.output):
                 words[word[:_LONGEST_WORD]].add(result.id)
         if result.error and result.gap != Reason.REQUESTS:
             errors[result.error] += 1
-    whole = [cases[name] for name in sorted(cases) if len(cases[name].outcomes) == len(plan.names)]
+    whole = [cases[name] for name in sorted(cases) if len(cases[name].outcomes) == len(plan.threats)]
     counts = Counter({word: len(words[word]) for word in sorted(words)})
     return Tally(whole, counts, Counter(dict(sorted(errors.items()))))
 
 
 def _outcome(result: Result, plan: Plan) -> Outcome:
-    abstention = abstain_class(plan.labels)
+    abstention = plan.abstain_class
     return Outcome(
         attack=sys.intern(result.attack),
-        status=sys.intern(status_of(result, plan)),
-        gap=gap_of(result, plan),
-        range=score_range(result, plan),
+        status=result.status,
+        state=result.state,
+        gap=result.gap,
+        range=result.range,
         clean=result.clean_score,
         score=result.score or 0.0,
         clean_exact=result.clean_exact or 0.0,
@@ -149,14 +158,14 @@ def _outcome(result: Result, plan: Plan) -> Outcome:
         output=result.output,
         clean_abstained=abstention is not None and result.clean_output == abstention,
         abstained=abstention is not None and result.output == abstention,
-        certified=None if result.certified is None else is_certified(result, plan),
+        certified=result.certified,
         covered=result.covered,
         word_edits=result.word_edits,
         character_edits=result.character_edits,
         queries=result.queries,
         passes=result.passes,
         seconds=result.seconds,
-        tricks={sys.intern(kind): trick["score"] for kind, trick in result.tricks.items()},
+        tricks={sys.intern(kind): trick.score for kind, trick in result.tricks.items()},
     )
 
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from textattack_probe.metrics.intervals import Range
+from textattack_probe.runs.records import Range
 
 FALSE_ALARMS = 0.05
 _RESAMPLES = 20_000

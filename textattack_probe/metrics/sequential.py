@@ -7,8 +7,8 @@ of examples, and still errs no more often than its level.
 import math
 from collections.abc import Sequence
 
-from textattack_probe.metrics.intervals import Range
 from textattack_probe.metrics.regression import Verdict
+from textattack_probe.runs.records import Range
 
 WRONG_VERDICTS = 0.05
 # The bets are those that win fastest on a score so far from the threshold.

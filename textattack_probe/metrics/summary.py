@@ -1,152 +1,196 @@
-"""An audit's figures, as they go into `summary.json`. docs/metrics.md defines them."""
+"""A run's figures, as they go into `summary.json`. docs/metrics.md defines them."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from operator import attrgetter
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from statistics import fmean
 
-from textattack_probe.errors import ProbeError
-from textattack_probe.metrics.defended import DefenseFigures, defense_figures
-from textattack_probe.metrics.intervals import Estimate, Score, mean_score, ranged_score
-from textattack_probe.metrics.outcomes import Case, Outcome, success_rate, tally
-from textattack_probe.metrics.warnings import audit_warnings
-from textattack_probe.runs.records import AUDIT_FORMAT, LATENCY
+from textattack_probe.metrics.comparison import compare, paired, scores_of
+from textattack_probe.metrics.defended import attacked_line, awaits_replays, clean_line
+from textattack_probe.metrics.false_alarms import false_alarm_rate
+from textattack_probe.metrics.gate import Condition, stored_gate, verdict_of
+from textattack_probe.metrics.intervals import Estimate, Score, mean_score, ranged_difference, ranged_score
+from textattack_probe.metrics.outcomes import Case, Outcome, finished_cases, tally, wrong_range
+from textattack_probe.metrics.warnings import run_warnings
+from textattack_probe.runs.formats import FORMAT
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import UNDEFENDED, WINDOW, Range, State, Window
 from textattack_probe.runs.store import Run
+from textattack_probe.tasks.names import CONTAINS
+from textattack_probe.utils.records import KeyedRecord
 
-_WORDS_LISTED = 15
-_CURVE_POINTS = 40
-ALL_ATTACKS = "all attacks"
+_LISTED = 15
 
 
 @dataclass(frozen=True, slots=True)
-class AttackFigures:
-    """Edits are means over the successes. Costs are means over the examples attacked."""
+class ThreatScore(Score):
+    """The score under one threat. A classifier that can abstain has `abstained` and `wrong`, and a generative reader
+    the first.
+    """
 
-    worst_case: Score | None
-    success_rate: Score | None
+    version: int | None
+    broken: int
+    held: int
+    certified: int | None  # those of the held on which every admitted text was tried; None where that is not tried
+    right_before: int  # examples that were not wrong already
+    changed: float  # those of them that are known to get a worse answer; under a sampled threat, on average
+    abstained: Estimate | None
+    wrong: Score | None
     coverage: Estimate | None
-    certified: Estimate | None  # of all examples, if the search is exhaustive
-    statuses: dict[str, int]
-    word_edits: float | None
-    character_edits: float | None
-    queries: float | None
-    passes: float | None
-    seconds: float | None
+    broken_by: dict[str, int]
+    passes: float | None  # for an example that was attacked
+    tricks: dict[str, Score]  # under each kind of disguise alone, the most harmful first
 
 
 @dataclass(frozen=True, slots=True)
-class GroupFigures:
-    clean: Score | None
-    worst_case: Score | None
-    attacks: dict[str, Score | None]
+class DefenseEffect(KeyedRecord):
+    """On the clean texts or under one threat. `change` is the defended score minus the undefended one."""
+
+    undefended: Score | None
+    change: Estimate | None
+    wrong_change: Estimate | None  # likewise in the share of wrong answers, where abstaining sets the two apart
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
-    """Scores are from 0 to 1: accuracy for a classifier, and F1 for a reader."""
+class Summary(KeyedRecord):
+    """Scores are from 0 to 1. `score` names them: such as accuracy, or stability if the data has no labels."""
 
     task: str
     model: str
     data: str
     examples: int
     complete: bool
-    clean: Score
-    worst_case: Score
-    clean_exact_match: Estimate | None
-    worst_case_exact_match: Estimate | None
-    attacks: dict[str, AttackFigures]
-    classes: dict[str, GroupFigures]
-    defense: DefenseFigures | None
-    by_word_budget: dict[str, list[tuple[int, float]]]
-    by_query_budget: dict[str, list[tuple[int, float]]]
+    verdict: str | None
+    gate: list[Condition]
+    score: str
+    headline: str
+    clean: Score | None
+    clean_abstained: Estimate | None
+    detect: str | None
+    false_alarms: Score | None  # the share of the other rows that a detector flags
+    undefended_false_alarms: Score | None
+    threats: dict[str, ThreatScore]
+    language: str | None  # None if it is not one of ours
+    window: Window | None
+    defense: dict[str, DefenseEffect] | None
+    classes: dict[str, dict[str, Score | None]]
+    confusions: list[tuple[str, str, int]]  # true class, answer and examples, under the headline threat
     breaking_words: list[tuple[str, int]]
     errors: int
     error_messages: list[tuple[str, int]]
     warnings: list[str]
     attack_seconds: float
-    format_version: int = AUDIT_FORMAT
+    format_version: int = FORMAT
 
 
 def summarise(run: Run) -> Summary:
-    counted, plan = tally(run), run.plan
-    cases, groups = counted.cases, counted.groups(plan)
-    clean, worst = ranged_score([case.clean_range for case in cases]), ranged_score([case.range for case in cases])
-    if not clean or not worst:
-        raise unfinished(run)
-    graded = cases if plan.kind.partial_credit else []
+    counted, plan = finished_cases(run), run.plan
+    cases = counted.cases
+    false_alarms, bare = false_alarm_rate(run), run.part(UNDEFENDED)
+    gate, clean = stored_gate(run), clean_line(plan, "", cases)
+    rows = plan.score_names
+    by_class = {name: scores_of(own, plan) for name, own in counted.groups(plan).items()}
     return Summary(
         task=plan.task,
-        model=plan.model,
-        data=plan.data,
+        model=plan.model.name,
+        data=plan.data.name,
         examples=len(cases),
-        complete=len(cases) == plan.examples and (not plan.defended or (run.folder / LATENCY).exists()),
-        clean=clean,
-        worst_case=worst,
-        clean_exact_match=mean_score([case.clean_outcome().clean_exact for case in graded]),
-        worst_case_exact_match=mean_score([case.worst_exact for case in graded]),
-        attacks={spec: _attack_figures([case.outcomes[spec] for case in cases]) for spec in plan.attacks},
-        classes={name: _group_figures(own, plan.names) for name, own in groups.items()},
-        defense=defense_figures(run, cases, groups),
-        by_word_budget=_curves(cases, plan.names, attrgetter("word_edits")),
-        by_query_budget=_curves(cases, plan.names, attrgetter("queries")),
-        breaking_words=counted.breaking_words.most_common(_WORDS_LISTED),
+        complete=len(cases) == plan.sample.examples and not awaits_replays(run, cases),
+        verdict=verdict_of(gate),
+        gate=gate,
+        score=plan.score_name,
+        headline=plan.headline,
+        clean=clean.right if plan.data.labelled else None,
+        clean_abstained=_clean_abstained(plan, cases),
+        detect=plan.decision.detect,
+        false_alarms=false_alarms,
+        undefended_false_alarms=false_alarm_rate(bare) if bare else None,
+        threats={name: _threat_score(plan, name, [case.under(name) for case in cases]) for name in plan.threats},
+        language=plan.language,
+        window=run.read(WINDOW, Window),
+        defense=_defense(run, rows),
+        classes={name: {row: scores[row] for row in rows} for name, scores in by_class.items()},
+        confusions=_confusions(plan, cases),
+        breaking_words=counted.breaking_words.most_common(_LISTED),
         errors=counted.errors.total(),
         error_messages=counted.errors.most_common(5),
-        warnings=list(audit_warnings(plan, cases)),
+        warnings=list(run_warnings(run, cases, false_alarms, has_gate=bool(gate))),
         attack_seconds=math.fsum(outcome.seconds for case in cases for outcome in case.outcomes.values()),
     )
 
 
-def unfinished(run: Run) -> ProbeError:
-    return ProbeError(f"{run.folder} has no finished example yet. Run its command again to go on.")
-
-
-def _average(values: Sequence[float]) -> float | None:
-    return fmean(values) if values else None
-
-
-def _attack_figures(outcomes: Sequence[Outcome]) -> AttackFigures:
-    finished = [outcome for outcome in outcomes if outcome.status in ("succeeded", "failed")]
-    won = [outcome for outcome in finished if outcome.status == "succeeded"]
-    exhaustive = any(outcome.certified is not None for outcome in outcomes)
-    return AttackFigures(
-        worst_case=ranged_score([outcome.range for outcome in outcomes]),
-        success_rate=success_rate(outcomes),
-        coverage=mean_score([outcome.covered for outcome in finished]),
-        certified=mean_score([bool(o.certified) for o in outcomes if exhaustive]),
-        statuses={s: sum(o.status == s for o in outcomes) for s in ("succeeded", "failed", "skipped", "error")},
-        word_edits=_average([outcome.word_edits for outcome in won]),
-        character_edits=_average([outcome.character_edits for outcome in won]),
-        queries=_average([outcome.queries for outcome in finished]),
-        passes=_average([outcome.passes for outcome in finished]),
-        seconds=_average([outcome.seconds for outcome in finished]),
+def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatScore:
+    score = ranged_score([outcome.range for outcome in outcomes])
+    assert score
+    decided = [outcome for outcome in outcomes if outcome.state != State.UNDECIDED]
+    broken = sum(outcome.state == State.BROKEN for outcome in decided)
+    searched = plan.threats[name].searched
+    losses = [1 - outcome.range[1] / outcome.clean for outcome in decided if outcome.clean]
+    attacked = [outcome for outcome in outcomes if outcome.was_attacked]
+    # A mean over copies does not split into right, abstained and wrong examples.
+    splits = plan.abstain_class and searched
+    line = attacked_line(plan, name, "", outcomes if splits else [])
+    tried_all = plan.threats[name].certifies or any(one.certified is not None for one in outcomes)
+    return ThreatScore(
+        **asdict(score),
+        version=plan.threats[name].version,
+        broken=broken,
+        held=len(decided) - broken,
+        certified=sum(bool(one.certified) for one in outcomes) if tried_all else None,
+        right_before=len(attacked),
+        changed=sum(loss > 0 for loss in losses) if searched else math.fsum(losses),
+        abstained=_refusals(outcomes) if plan.task_rules.reader_score == CONTAINS and searched else line.abstained,
+        wrong=line.wrong,
+        coverage=mean_score([outcome.covered for outcome in attacked]),
+        broken_by=dict(Counter(one.attack for one in outcomes if one.status == "succeeded").most_common()),
+        passes=fmean(outcome.passes for outcome in attacked) if attacked else None,
+        tricks=_by_trick(outcomes),
     )
 
 
-def _group_figures(cases: Sequence[Case], specs: Sequence[str]) -> GroupFigures:
-    return GroupFigures(
-        clean=ranged_score([case.clean_range for case in cases]),
-        worst_case=ranged_score([case.range for case in cases]),
-        attacks={spec: ranged_score([case.outcomes[spec].range for case in cases]) for spec in specs},
-    )
+def _by_trick(outcomes: Sequence[Outcome]) -> dict[str, Score]:
+    """An example on which a kind was not tried is undecided for it."""
+
+    def range_of(outcome: Outcome, kind: str) -> Range:
+        if kind in outcome.tricks:
+            return outcome.tricks[kind], outcome.tricks[kind]
+        return 0.0, 1.0 if outcome.clean is None else outcome.clean
+
+    kinds = dict.fromkeys(kind for outcome in outcomes for kind in outcome.tricks)
+    scores = [(kind, ranged_score([range_of(outcome, kind) for outcome in outcomes])) for kind in kinds]
+    return dict(sorted(((kind, score) for kind, score in scores if score), key=lambda pair: (pair[1].upper, pair[0])))
 
 
-def _curves(
-    cases: Sequence[Case], specs: Sequence[str], cost: Callable[[Outcome], int]
-) -> dict[str, list[tuple[int, float]]]:
-    """The score if only the texts that were found within some budget counted."""
-    costs = sorted({0, *(cost(o) for case in cases for o in case.outcomes.values() if o.range[1] < case.clean)})
-    budgets = sorted({*costs[:: math.ceil(len(costs) / _CURVE_POINTS)], costs[-1]})
-    chosen = {spec: [spec] for spec in specs}
-    if len(specs) > 1:
-        chosen[ALL_ATTACKS] = list(specs)
+def _clean_abstained(plan: Plan, cases: Sequence[Case]) -> Estimate | None:
+    if plan.task_rules.reader_score == CONTAINS:
+        return mean_score([case.clean_outcome().clean_output == "" and not case.clean for case in cases])
+    return clean_line(plan, "", cases).abstained if plan.abstain_class else None
 
-    def score(case: Case, names: list[str], budget: int) -> float:
-        within = [case.outcomes[name].range[1] for name in names if cost(case.outcomes[name]) <= budget]
-        return min([case.clean, *within])
 
-    return {
-        name: [(budget, fmean(score(case, names, budget) for case in cases)) for budget in budgets]
-        for name, names in chosen.items()
+def _refusals(outcomes: Sequence[Outcome]) -> Estimate | None:
+    """The questions that have an answer and got none."""
+    return mean_score([outcome.output == "" and not outcome.range[1] for outcome in outcomes])
+
+
+def _defense(run: Run, rows: Sequence[str]) -> dict[str, DefenseEffect] | None:
+    if not (bare := run.part(UNDEFENDED)) or not (cases := tally(bare).cases):
+        return None
+    scores, changes = scores_of(cases, bare.plan), compare(bare, run).differences
+    pairs = paired(bare, run) if run.plan.abstain_class else []
+    wrong = {
+        name: ranged_difference(
+            [(wrong_range(old.outcomes[name]), wrong_range(new.outcomes[name])) for old, new in pairs]
+        )
+        for name, threat in bare.plan.threats.items()
+        if threat.searched
     }
+    return {row: DefenseEffect(scores[row], changes.get(row), wrong.get(row)) for row in rows if row in changes}
+
+
+def _confusions(plan: Plan, cases: Sequence[Case]) -> list[tuple[str, str, int]]:
+    fooled = [(case.group, case.outcomes[plan.headline]) for case in cases if plan.labels and not plan.is_audit]
+    pairs = Counter(
+        (group, plan.task_rules.describe(one.output, plan.labels)) for group, one in fooled if one.status == "succeeded"
+    )
+    return [(truth, answer, count) for (truth, answer), count in pairs.most_common(_LISTED)]

@@ -7,10 +7,13 @@ from statistics import fmean, median
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from textattack_probe.metrics.defended import awaits_replays
 from textattack_probe.metrics.intervals import Score
 from textattack_probe.metrics.outcomes import Case
-from textattack_probe.runs.records import Plan, Reason
-from textattack_probe.tasks.names import CLASSIFICATION, CONTAINS, QUICK
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import Reason
+from textattack_probe.runs.store import Run
+from textattack_probe.tasks.names import CLASSIFICATION, CONTAINS
 from textattack_probe.text.labels import real_classes
 from textattack_probe.utils.counting import counted
 
@@ -20,7 +23,6 @@ _LONG_REPLY = 40
 _MANY_FALSE_ALARMS = 0.2
 # The share of the breaks that a later, blinder search may add before the gradients look misleading.
 _BLIND_SHARE = 0.1
-_NEED_NO_GUARD = ("probe-disguise", "probe-padding")
 _GAPS = {
     Reason.ERROR: "ended in an error on {}. Run the same command again to retry",
     Reason.TIME: "ran out of time on {}. Raise --max-seconds",
@@ -32,40 +34,34 @@ _GAPS = {
 }
 
 
-def audit_warnings(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
-    yield from _about_any_run(plan, cases)
-    yield from _about_the_majority(plan, cases, fmean(case.range[1] for case in cases))
-    replayable = any(options.get("goal") != "force" for options in plan.attacks.values())
-    if plan.defended and replayable and (waiting := sum(not case.replays for case in cases)):
+def run_warnings(run: Run, cases: Sequence[Case], false_alarms: Score | None, *, has_gate: bool) -> Iterator[str]:
+    plan = run.plan
+    yield from plan.notices
+    if run.review:
+        yield run.review.notice
+    yield from _about_the_sample(plan, cases, has_gate=has_gate)
+    yield from _about_the_majority(plan, cases)
+    if waiting := awaits_replays(run, cases):
         yield f"The undefended model's attacks have not been replayed on {waiting} of {len(cases)} examples."
     if missed := sum(case.range[1] < min(outcome.range[1] for outcome in case.outcomes.values()) for case in cases):
         yield (
             f"Replayed texts did more harm than any adaptive attack on {counted(missed, 'example')}. "
             "The worst case counts them."
         )
-    for spec, options in plan.attacks.items():
-        if plan.labels and not options.get("preserve_meaning") and spec.partition("^")[0] not in _NEED_NO_GUARD:
-            yield f"{spec} ran without the meaning guard, so some of its successes may have changed the true label."
-
-
-def check_warnings(plan: Plan, cases: Sequence[Case], false_alarms: Score | None, *, has_gate: bool) -> Iterator[str]:
-    yield from _about_any_run(plan, cases, has_gate=has_gate)
-    yield from _about_the_majority(plan, cases, None)
-    if plan.detect:
+    if plan.decision.detect:
         yield from _about_false_alarms(false_alarms)
     answers = {repr(answer) for case in cases if (answer := case.clean_outcome().clean_output) is not None}
-    if len(answers) == 1 and len(cases) >= 5 and (len({case.group for case in cases}) > 1 or not plan.labelled):
+    if len(answers) == 1 and len(cases) >= 5 and (len({case.group for case in cases}) > 1 or not plan.data.labelled):
         yield "The model gives every clean text the same answer. One that ignores its input also holds under attack."
-    if plan.effort == QUICK:
-        yield "--effort quick searches a quarter as long for typos, so their scores may be higher than standard ones."
-    if plan.labels_only:
+    yield from dict.fromkeys(caveat for threat in plan.threats.values() for caveat in threat.caveats)
+    if plan.model.labels_only:
         yield "The model gives labels without scores, so the searches are partly blind. They find more with scores."
-    if plan.labels_only and plan.thresholds:
+    if plan.model.labels_only and plan.decision.thresholds:
         yield "The threshold has no effect on a model that gives no scores."
-    for name in plan.threats:
+    for name, threat in plan.threats.items():
         winners = Counter(case.outcomes[name].attack for case in cases if case.outcomes[name].status == "succeeded")
-        blind = winners["black-box"] + winners["force"]
-        if plan.white_box and blind > max(1, _BLIND_SHARE * winners.total()):
+        blind = sum(winners[attack] for attack in threat.blind_attacks)
+        if plan.model.white_box and blind > max(1, _BLIND_SHARE * winners.total()):
             yield (
                 f"{name}: a black-box or random search broke {counted(blind, 'example')} that the gradient search "
                 f"had missed, of {winners.total()}. The gradients mislead, so a stronger attack may lower this score."
@@ -82,21 +78,20 @@ def _about_false_alarms(rate: Score | None) -> Iterator[str]:
         yield f"It flags {rate.value:.0%} of the other rows. {trivial}"
 
 
-def _about_any_run(plan: Plan, cases: Sequence[Case], *, has_gate: bool = False) -> Iterator[str]:
-    yield from plan.notices
-    count = len(cases)
-    if count < plan.examples and has_gate:
+def _about_the_sample(plan: Plan, cases: Sequence[Case], *, has_gate: bool) -> Iterator[str]:
+    count, size = len(cases), plan.sample.examples
+    if count < size and has_gate:
         yield (
-            f"The gate was decided after {count} of {plan.examples} examples. Scores at such a stop lean towards its "
+            f"The gate was decided after {count} of {size} examples. Scores at such a stop lean towards its "
             "verdict. For the full ones, run the same command without --stop-early."
         )
-    elif count < plan.examples:
-        yield f"The run is unfinished: {count} of {plan.examples} examples. Run the same command again to go on."
-    if plan.labels and plan.labelled and plan.task == CLASSIFICATION:
+    elif count < size:
+        yield f"The run is unfinished: {count} of {size} examples. Run the same command again to go on."
+    if plan.labels and plan.data.labelled and plan.task == CLASSIFICATION:
         yield from _about_the_mapping(real_classes(plan.labels), cases)
-    for name in plan.names:
+    for name in plan.threats:
         yield from _about_gaps(name, cases)
-    if plan.randomised:
+    if plan.model.randomised:
         yield (
             "The model is randomised: it gave different answers to the same text. A success may be luck, a failure "
             "may hide a weakness, and the results will not repeat."
@@ -105,7 +100,7 @@ def _about_any_run(plan: Plan, cases: Sequence[Case], *, has_gate: bool = False)
         yield (
             f"Small sample: with {counted(count, 'example')} the intervals are wide. Decide on {_SMALL_SAMPLE} or more."
         )
-    if plan.kind.reader_score == CONTAINS:
+    if plan.task_rules.reader_score == CONTAINS:
         yield from _about_long_replies(cases)
     if truncated := sum(case.truncated for case in cases):
         yield f"{truncated} of {count} texts were truncated to the model's window. It never saw their ends."
@@ -136,7 +131,8 @@ def _about_the_mapping(labels: Sequence[str], cases: Sequence[Case]) -> Iterator
     accuracy = fmean(case.clean for case in cases)
     confusion = np.zeros((len(labels), len(labels)))
     for case in cases:
-        if case.true_class is not None and (predicted := case.clean_outcome().clean_output) in range(len(labels)):
+        predicted = case.clean_outcome().clean_output
+        if case.true_class is not None and isinstance(predicted, int) and predicted < len(labels):
             confusion[case.true_class, predicted] += 1
     truths, predictions = linear_sum_assignment(confusion + np.eye(len(labels)) / 1000, maximize=True)
     remapped = confusion[truths, predictions].sum() / len(cases)
@@ -149,14 +145,14 @@ def _about_the_mapping(labels: Sequence[str], cases: Sequence[Case]) -> Iterator
         )
 
 
-def _about_the_majority(plan: Plan, cases: Sequence[Case], attacked: float | None) -> Iterator[str]:
+def _about_the_majority(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
     sizes = Counter(case.group for case in cases)
-    if not (plan.labels and plan.labelled) or len(sizes) == 1:
+    if not (plan.labels and plan.data.labelled) or len(sizes) == 1:
         return
     name, most = min(sizes.items(), key=lambda pair: (-pair[1], pair[0]))
     accuracy, majority = fmean(case.clean_range[1] for case in cases), most / len(cases)
     no_better = f"is no better than always answering the majority class, {name} ({majority:.0%})."
     if accuracy <= majority:
         yield f"Clean accuracy, {accuracy:.0%}, {no_better}"
-    elif attacked is not None and attacked <= majority:
-        yield f"Under attack, {attacked:.0%} {no_better}"
+    elif plan.is_audit and (attacked := fmean(case.range[1] for case in cases)) <= majority:
+        yield f"The worst case, {attacked:.0%}, {no_better}"

@@ -3,13 +3,13 @@
 import re
 from xml.etree import ElementTree
 
-from textattack_probe.metrics.check_summary import CheckSummary
 from textattack_probe.metrics.gate import Condition
 from textattack_probe.metrics.regression import Verdict
+from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.misses import misses_in_words
 from textattack_probe.report.verdict import defense_verdict, headline, language_in_words, setup, window_in_words
 from textattack_probe.report.wording import with_interval
-from textattack_probe.runs.records import Plan
+from textattack_probe.runs.plan import Plan
 
 _IDS_LISTED = 20
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -21,7 +21,7 @@ def newly_broken(condition: Condition, most: int | None = _IDS_LISTED) -> str:
     return f"Newly broken: {', '.join(ids)}{f' and {rest} more' if rest else ''}." if ids else ""
 
 
-def markdown(plan: Plan, summary: CheckSummary) -> str:
+def markdown(plan: Plan, summary: Summary) -> str:
     lines = [f"### {headline(plan, summary)}", ""]
     lines += [_escaped(f"Model: {summary.model}. Data: {summary.examples} examples of {summary.data}."), ""]
     lines += [f"| Threat | {summary.score} (95% interval) | Undecided |", "|---|---|---|"]
@@ -53,7 +53,7 @@ def _escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~#$]|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line).replace("@", "@\u200b")
 
 
-def junit(summary: CheckSummary) -> str:
+def junit(summary: Summary) -> str:
     """A test for each of the gate's conditions. A score without one is skipped, so that it cannot look like a pass."""
     suite = ElementTree.Element("testsuite", name="textattack-probe", time=f"{summary.attack_seconds:.1f}")
     for condition in summary.gate:

@@ -4,16 +4,14 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
-from textattack_probe.metrics.false_alarms import SPECIFICITY
 from textattack_probe.metrics.gate import Condition
-from textattack_probe.runs.records import ANSWER_PROBABILITY, Plan, Reason, Result, State
-from textattack_probe.runs.states import gap_of, is_certified, state_of, status_of
+from textattack_probe.runs.plan import SPECIFICITY, Plan
+from textattack_probe.runs.records import ANSWER_PROBABILITY, Reason, Result, State
 from textattack_probe.runs.store import Run
+from textattack_probe.tasks.base import Output
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.invisible import revealed
-from textattack_probe.text.labels import abstain_class
 from textattack_probe.text.passages import added_span
 from textattack_probe.text.spans import Span
 from textattack_probe.utils.seeding import derive_seed
@@ -57,7 +55,7 @@ class Shown:
 
 def shown_examples(run: Run) -> list[Shown]:
     """A random choice of whole examples, so that the page stays small and flatters nobody. Successes come first."""
-    chosen = heapq.nsmallest(MOST_SHOWN, run.results(), key=lambda r: (derive_seed(0, r.id), r.id, r.name))
+    chosen = heapq.nsmallest(MOST_SHOWN, run.results(), key=lambda r: (derive_seed(0, r.id), r.id, r.threat))
     order = ("succeeded", "error", State.UNDECIDED, "failed", "skipped")
     return sorted((_shown(result, run.plan) for result in chosen), key=lambda shown: order.index(shown.status))
 
@@ -71,10 +69,10 @@ def telling_examples(run: Run) -> list[Shown]:
         return found_by_a_weaker_threat, -(result.clean_score or 0), abs(length - _EASIEST_LENGTH), result.id
 
     def best(name: str) -> list[Result]:
-        won = (result for result in run.results() if result.name == name and result.status == "succeeded")
+        won = (result for result in run.results() if result.threat == name and result.status == "succeeded")
         return heapq.nsmallest(_TELLING**2, won, key=effort_to_read)
 
-    names = dict.fromkeys([run.plan.headline, *reversed(run.plan.names)])
+    names = dict.fromkeys([run.plan.headline, *reversed(run.plan.threats)])
     waiting = [iter(best(name)) for name in names]
     chosen: dict[str, Result] = {}
     for own in waiting * _TELLING:
@@ -90,13 +88,13 @@ def newly_broken_examples(run: Run, gate: Sequence[Condition]) -> list[Shown]:
         for example in condition.newly_broken if condition.name != SPECIFICITY else ():
             names.setdefault(example, condition.name if condition.name in run.plan.threats else run.plan.headline)
     wanted = dict(list(names.items())[:_MOST_NEWLY_BROKEN])
-    return [_shown(result, run.plan) for result in run.results() if wanted.get(result.id) == result.name]
+    return [_shown(result, run.plan) for result in run.results() if wanted.get(result.id) == result.threat]
 
 
 def _shown(result: Result, plan: Plan) -> Shown:
-    task = plan.kind
+    task = plan.task_rules
 
-    def name(output: Any) -> str:
+    def name(output: Output | None) -> str:
         return "" if output is None else task.describe(output, plan.labels)
 
     changes = find_changes(result.original, result.perturbed)
@@ -113,11 +111,10 @@ def _shown(result: Result, plan: Plan) -> Shown:
         lines.append((caption, _pieces(old, [c.old_span for c in own], [] if on_perturbed and own else heat)))
         if own:
             lines.append(("Attacked", _pieces(new, [c.new_span for c in own], heat if on_perturbed else [])))
-    undecided = state_of(result, plan) == State.UNDECIDED
-    status = State.UNDECIDED if undecided and not result.error else status_of(result, plan)
-    gap = gap_of(result, plan)
-    truth = task.describe_truth(result.truth, plan.labels) if plan.labelled else ""
-    reason = _GAPS[gap] if gap and undecided else ""
+    undecided = result.state == State.UNDECIDED
+    status = State.UNDECIDED if undecided and not result.error else result.status
+    truth = task.describe_truth(result.truth, plan.labels) if plan.data.labelled else ""
+    reason = _GAPS[result.gap] if result.gap and undecided else ""
     return Shown(
         result,
         status,
@@ -133,11 +130,11 @@ def _shown(result: Result, plan: Plan) -> Shown:
 def _verdict(result: Result, status: str, plan: Plan) -> str:
     if status not in ("succeeded", "failed"):
         return "wrong already" if status == "skipped" and not result.clean_score else status
-    if result.output == abstain_class(plan.labels):
+    if result.output == plan.abstain_class:
         return "made to abstain"
     if status == "succeeded" or not result.worst_score:
         return "fooled"
-    if is_certified(result, plan):
+    if result.certified:
         return "certified"
     return "held" if result.worst_score == result.clean_score else "partly fooled"
 

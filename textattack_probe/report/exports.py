@@ -4,38 +4,44 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from textattack_probe.datasets.columns import PAIRS, name_key
 from textattack_probe.datasets.rows import Example
 from textattack_probe.datasets.squad_files import write_squad
 from textattack_probe.errors import ProbeError
-from textattack_probe.runs.records import GATE, REPLIES, REVIEW, SUMMARY, Plan, Result
+from textattack_probe.options import ExportOptions
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import GATE, REPLIES, REVIEW, SUMMARY, Result
 from textattack_probe.runs.review import write_review
-from textattack_probe.runs.states import status_of
 from textattack_probe.runs.store import Run
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import as_given
 from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv
 
-NAMES = {"squad": "adversarial.json", "csv": "adversarial.csv", "jsonl": "adversarial.jsonl", "review": REVIEW}
+_NAMES = {"squad": "adversarial.json", "csv": "adversarial.csv", "jsonl": "adversarial.jsonl", "review": REVIEW}
 _OF_THE_RUN = ("run.json", "results.jsonl", "fingerprint.json", REPLIES, SUMMARY, GATE)
 
 
-def export(run: Run, kind: str, path: Path, *, successes_only: bool = False) -> int:
-    """Write the file, and return how many adversarial texts it holds."""
+def export(options: ExportOptions) -> tuple[Path, int]:
+    """Write the file, and return its path and how many adversarial texts it holds."""
+    run = Run(Path(options.run))
+    path = Path(options.out or run.folder / _NAMES[options.format])
+    return path, _write(run, options.format, path, successes_only=options.successes_only)
+
+
+def _write(run: Run, kind: str, path: Path, *, successes_only: bool) -> int:
     if path.resolve() in {(run.folder / name).resolve() for name in _OF_THE_RUN}:
         raise ProbeError(f"{path} is part of the run. Export to another file.")
     if kind == "review":
-        return write_review(run, path)
+        return write_review(path, run.plan, run.stored_results())
     if path.resolve() == (run.folder / REVIEW).resolve():
         raise ProbeError(f"{path} is where the run's review belongs. Export to another file.")
     if kind == "squad" and run.plan.labels:
         raise ProbeError(f"{run.folder} is a classifier's run, and SQuAD is a format for questions. Use csv or jsonl.")
 
     def wanted(result: Result) -> bool:
-        won = status_of(result, run.plan) == "succeeded"
+        won = result.status == "succeeded"
         return result.perturbed != result.original and (won or not successes_only)
 
     rows = _rows(run.plan, filter(wanted, run.results()))
@@ -66,20 +72,20 @@ def _gold(result: Result) -> Answers:
 
 def _header(plan: Plan) -> list[str]:
     # A pair under the user's own names would need options to be read again.
-    known = len(plan.columns) == 1 or not plan.labels or tuple(map(name_key, plan.columns)) in PAIRS
-    texts = plan.columns if known else ["text_a", "text_b"]
+    known = len(plan.data.columns) == 1 or not plan.labels or tuple(map(name_key, plan.data.columns)) in PAIRS
+    texts = plan.data.columns if known else ["text_a", "text_b"]
     # A model's own answer must not pass for a label when the file is read again.
-    truth = [name if plan.labelled else f"clean_{name}" for name in plan.kind.truth_columns]
-    threat = ["threat"] if plan.threats else []
+    truth = [name if plan.data.labelled else f"clean_{name}" for name in plan.task_rules.truth_columns]
+    threat = [] if plan.is_audit else ["threat"]
     return ["id", *texts, *truth, *threat, "attack", "status", *(f"original_{name}" for name in texts)]
 
 
-def _rows(plan: Plan, results: Iterable[Result]) -> Iterator[list[Any]]:
+def _rows(plan: Plan, results: Iterable[Result]) -> Iterator[list[object]]:
     copies: Counter[str] = Counter()
     for result in results:
         copies[result.id] += 1
-        truth = plan.kind.truth_cells(result.truth, plan.labels, result.original, result.perturbed)
-        how = [*([result.threat] if plan.threats else []), result.attack, status_of(result, plan)]
+        truth = plan.task_rules.truth_cells(result.truth, plan.labels, result.original, result.perturbed)
+        how = [result.attack, result.status] if plan.is_audit else [result.threat, result.attack, result.status]
         yield [
             f"{result.id}-adv{copies[result.id]}",
             *map(as_given, result.perturbed.values()),

@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from textattack_probe.metrics.summary import ALL_ATTACKS
+from textattack_probe.metrics.audit_view import ALL_ATTACKS
 
 # Okabe and Ito's colours, which readers with any colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")

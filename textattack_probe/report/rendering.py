@@ -1,12 +1,11 @@
 """Self-contained HTML pages. Everything that a user wrote goes through Jinja's escaping."""
 
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from textattack_probe.disguises.kinds import KINDS
-from textattack_probe.metrics.comparing import standing
+from textattack_probe.metrics.comparison import standing
 from textattack_probe.report import verdict, wording
 from textattack_probe.text.invisible import revealed
 from textattack_probe.utils.files import replacing
@@ -30,7 +29,7 @@ _WHAT_IT_DOES = {
 }
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -54,6 +53,6 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(**values)
 
 
-def write_rendered(path: Path, template: str, **values: Any) -> None:
+def write_rendered(path: Path, template: str, **values: object) -> None:
     with replacing(path) as file:
         file.write(render(template, **values))

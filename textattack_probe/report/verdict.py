@@ -3,33 +3,37 @@
 import math
 
 from textattack_probe.language.profiles import get_language
-from textattack_probe.metrics.check_summary import CheckSummary, ThreatScore
-from textattack_probe.metrics.comparing import CLEAN, standing
+from textattack_probe.metrics.comparison import standing
+from textattack_probe.metrics.summary import Summary, ThreatScore
 from textattack_probe.report.wording import difference, percent
-from textattack_probe.runs.records import Plan
-from textattack_probe.runs.window import Window
+from textattack_probe.runs.plan import CLEAN, Plan
+from textattack_probe.runs.records import Window
 from textattack_probe.tasks.names import CONTAINS
 from textattack_probe.utils.counting import counted
 
 DID_HARM = "did harm"
 
 
-def headline(plan: Plan, summary: CheckSummary) -> str:
+def _lead(plan: Plan) -> str:
+    return next(iter(plan.threats)) if plan.is_audit else plan.headline
+
+
+def headline(plan: Plan, summary: Summary) -> str:
     """Such as `One typo changes the answer for 6 in 10 texts`."""
-    score, noun = summary.threats[plan.headline], plan.kind.example_noun
-    subject = plan.threats[plan.headline]["description"]
+    score, noun = summary.threats[_lead(plan)], plan.task_rules.example_noun
+    subject = plan.threats[_lead(plan)].description
     if not score.right_before:
-        if plan.detect:
+        if plan.decision.detect:
             return f"The detector misses every {noun}, even without an attack"
         return f"The model gets every {noun} wrong, even without an attack"
     if 2 * score.undecided >= score.right_before or (score.undecided and not score.changed):
         return f"No verdict: {score.undecided} of {counted(score.count, noun)} could not be tested in full"
     if not score.changed and score.coverage and score.coverage.value < 0.5:
         return f"No verdict: most {noun}s could not be attacked"
-    ending = "s" if plan.headline.partition(":")[2] in ("", "1") else ""
-    if plan.detect and not score.changed:
+    ending = "s" if _lead(plan).partition(":")[2] in ("", "1") else ""
+    if plan.decision.detect and not score.changed:
         return f"{subject} got none of {counted(score.right_before, noun)} past the detector"
-    if plan.detect:
+    if plan.decision.detect:
         return f"{subject} get{ending} {_how_many(score, noun)} past the detector"
     if not score.changed:
         return f"{subject} did not change the answer for any of {counted(score.right_before, noun)}"
@@ -48,14 +52,14 @@ def _how_many(score: ThreatScore, noun: str) -> str:
     return f"{min(math.floor(share * scale + 0.5), scale - 1)} in {scale} {noun}s"
 
 
-def explanation(plan: Plan, summary: CheckSummary) -> str:
-    score, noun = summary.threats[plan.headline], plan.kind.example_noun
-    if not plan.labelled:
+def explanation(plan: Plan, summary: Summary) -> str:
+    score, noun = summary.threats[_lead(plan)], plan.task_rules.example_noun
+    if not plan.data.labelled:
         return (
             f"The data has no labels, so a score is how often the prediction stays the same: {percent(score)} of "
             f"{counted(score.count, noun)}. It does not say whether the prediction is right."
         )
-    right = "right or partly right" if plan.kind.partial_credit else "right"
+    right = "right or partly right" if plan.task_rules.partial_credit else "right"
     sentences = [f"That is of the {counted(score.right_before, noun)} that the model first got {right}."]
     sentences = sentences if score.changed and 2 * score.undecided < score.right_before else []
     sentences.append(f"{summary.score} is {percent(summary.clean)} on clean text, and {percent(score)} under attack.")
@@ -72,29 +76,29 @@ def explanation(plan: Plan, summary: CheckSummary) -> str:
 
 def setup(plan: Plan) -> str:
     """How the model's scores were turned into answers, where there is a choice."""
-    if plan.no_answer is not None:
+    if plan.decision.no_answer is not None:
         how = (
             ""
-            if plan.no_answer_given
-            else f" That was guessed: {'--must-answer' if plan.no_answer else '--no-answer'} changes it."
+            if "no_answer" in plan.options
+            else f" That was guessed: {'--must-answer' if plan.decision.no_answer else '--no-answer'} changes it."
         )
-        return f"The reader {'may give no answer' if plan.no_answer else 'must give an answer'}.{how}"
-    if plan.kind.reader_score == CONTAINS:
+        return f"The reader {'may give no answer' if plan.decision.no_answer else 'must give an answer'}.{how}"
+    if plan.task_rules.reader_score == CONTAINS:
         return "A reply is right if it contains a gold answer."
-    limits = [f"{name} from {value:g}" for name, value in plan.thresholds.items()]
-    if plan.detect:
-        least = plan.thresholds.get(plan.detect, 0.5 if plan.multi_label else None)
-        return f"A text is flagged if {plan.detect} " + (
+    limits = [f"{name} from {value:g}" for name, value in plan.decision.thresholds.items()]
+    if plan.decision.detect:
+        least = plan.decision.thresholds.get(plan.decision.detect, 0.5 if plan.decision.multi_label else None)
+        return f"A text is flagged if {plan.decision.detect} " + (
             f"scores {least:g} or more." if least else "is the model's answer."
         )
-    if plan.multi_label and len(limits) < len(plan.labels or ()):
+    if plan.decision.multi_label and len(limits) < len(plan.labels or ()):
         limits.append(f"{'every other' if limits else 'every'} label from 0.5")
     return f"The model gives {', '.join(limits)}." if limits else ""
 
 
-def defense_finding(plan: Plan, summary: CheckSummary) -> str | None:
+def defense_finding(plan: Plan, summary: Summary) -> str | None:
     """A defense that abstains can lose right answers and still prevent wrong ones."""
-    if not (effect := (summary.defense or {}).get(plan.headline)) or not effect.change:
+    if not (effect := (summary.defense or {}).get(_lead(plan))) or not effect.change:
         return None
     right = standing(effect.change)
     if effect.wrong_change and effect.wrong_change.high < 0:
@@ -102,13 +106,13 @@ def defense_finding(plan: Plan, summary: CheckSummary) -> str | None:
     return {"better": "helped", "worse": DID_HARM}.get(right, "made no clear difference")
 
 
-def defense_verdict(plan: Plan, summary: CheckSummary) -> str | None:
+def defense_verdict(plan: Plan, summary: Summary) -> str | None:
     """Whether the defense helped against an attacker who knows it, and what it costs on clean text."""
     if not summary.defense or not (finding := defense_finding(plan, summary)):
         return None
-    effect, opening = summary.defense[plan.headline], f"The defense {finding}"
+    effect, opening = summary.defense[_lead(plan)], f"The defense {finding}"
     sentence = (
-        f"{opening}: under {plan.headline}, the score is {percent(summary.threats[plan.headline])} with it and "
+        f"{opening}: under {_lead(plan)}, the score is {percent(summary.threats[_lead(plan)])} with it and "
         f"{percent(effect.undefended)} without."
     )
     if change := effect.wrong_change:
@@ -120,12 +124,12 @@ def defense_verdict(plan: Plan, summary: CheckSummary) -> str | None:
     return sentence
 
 
-def certificate_in_words(plan: Plan, summary: CheckSummary) -> str:
+def certificate_in_words(plan: Plan, summary: Summary) -> str:
     """Empty unless a threat tried for certificates."""
     for name, score in summary.threats.items():
         if score.certified is not None:
             return (
-                f"Under {name}, {score.certified} of {counted(score.count, plan.kind.example_noun)} are certified: "
+                f"Under {name}, {score.certified} of {counted(score.count, plan.task_rules.example_noun)} are certified: "
                 f"every admitted typo was tried, and none changed the answer. {score.held - score.certified} more "
                 f"held against the attacks alone, and {score.broken} are broken."
             )
@@ -134,9 +138,9 @@ def certificate_in_words(plan: Plan, summary: CheckSummary) -> str:
 
 def language_in_words(plan: Plan) -> str:
     """Empty for a language that is not supported, which has a warning."""
-    if not plan.language_supported:
+    if not plan.language:
         return ""
-    how = ", recognised from the texts. --language chooses another" if plan.language_recognised else ""
+    how = ", recognised from the texts. --language chooses another" if "language" not in plan.options else ""
     return f"Language: {get_language(plan.language).name}{how}."
 
 

@@ -1,9 +1,9 @@
-"""A check's successes in a spreadsheet for people to accept or reject, and the run as their verdicts leave it."""
+"""A run's successes in a spreadsheet for people to accept or reject, and the results as their verdicts leave them."""
 
 import hashlib
 import json
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from textattack_probe.datasets.columns import find_column
@@ -11,9 +11,8 @@ from textattack_probe.datasets.sources import SourceOptions, read_table
 from textattack_probe.datasets.table import text_of
 from textattack_probe.datasets.verdicts import is_accepted
 from textattack_probe.errors import ProbeError
-from textattack_probe.runs.records import GATE, REVIEW, Plan, Reason, Result
-from textattack_probe.runs.states import with_state
-from textattack_probe.runs.store import Run
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import Reason, Result
 from textattack_probe.text.changes import find_changes
 from textattack_probe.text.invisible import revealed
 from textattack_probe.utils.counting import counted
@@ -24,61 +23,53 @@ _HEADER = ["id", "threat", "verdict", "change", "adversarial", "original", "trut
 _READ_BACK = ("key", "verdict")
 
 
-def write_review(run: Run, path: Path) -> int:
+@dataclass(frozen=True, slots=True)
+class Review:
+    plan: Plan
+    rejected: frozenset[str]  # The keys of the texts.
+    notice: str
+
+    def applied_to(self, result: Result) -> Result:
+        """A rejected text is no evidence against the model, and none for it either, since the search stopped there."""
+        if not (_is_a_success(result, self.plan) and _key(result) in self.rejected):
+            return result
+        clean = replace(result, perturbed=result.original, output=result.clean_output, word_edits=0, character_edits=0)
+        clean = replace(clean, score=result.clean_score, exact=result.clean_exact, heat=[], heat_kind=None)
+        return replace(clean, status="failed", gap=Reason.REJECTED).with_state()
+
+
+def read_review(path: Path, plan: Plan, results: Iterable[Result]) -> Review:
+    keys = set(_successes(plan, results))
+    verdicts = _read_verdicts(path, keys)
+    rejected = frozenset(key for key, accepted in verdicts.items() if not accepted)
+    notice = (
+        f"Of {counted(len(keys), 'adversarial text')}, {path.name} accepts {len(verdicts) - len(rejected)} and rejects "
+        f"{len(rejected)}. Those without a verdict count as accepted."
+    )
+    return Review(plan, rejected, notice)
+
+
+def write_review(path: Path, plan: Plan, results: Iterable[Result]) -> int:
     """Write one row for each text, however many threats it broke, and return their number."""
     if path.exists():
         raise ProbeError(f"{path} exists, and may hold somebody's verdicts. Give another --out, or delete it.")
-    successes = _successes(run)
+    successes = _successes(plan, results)
     with replacing(path) as file:
-        write_csv(file, _HEADER, (_row(key, results, run.plan) for key, results in successes.items()))
+        write_csv(file, _HEADER, (_row(key, own, plan) for key, own in successes.items()))
     return len(successes)
 
 
-def reviewed(run: Run, path: Path | None = None) -> Run:
-    """With the verdicts of a file applied: by default of the run's own review.csv, if it has one."""
-    if path is None and not (run.folder / REVIEW).exists():
-        return run
-    return _ReviewedRun(run, path or run.folder / REVIEW)
-
-
-class _ReviewedRun(Run):
-    """A rejected text is no evidence against the model, and none for it either, since the search stopped there."""
-
-    def __init__(self, run: Run, path: Path) -> None:
-        super().__init__(run.folder)
-        keys = set(_successes(run))
-        self._verdicts = _read_verdicts(path, keys)
-        accepted, count = sum(self._verdicts.values()), len(self._verdicts)
-        notice = (
-            f"Of {counted(len(keys), 'adversarial text')}, {path.name} accepts {accepted} and rejects "
-            f"{count - accepted}. Those without a verdict count as accepted."
-        )
-        if count > accepted and (run.folder / GATE).exists():
-            notice += " The gate was decided before the review."
-        self.plan = replace(self.plan, notices=[*self.plan.notices, notice])
-
-    def results(self) -> Iterator[Result]:
-        for result in super().results():
-            is_rejected = _is_a_success(result, self.plan) and not self._verdicts.get(_key(result), True)
-            yield with_state(_undecided(result), self.plan) if is_rejected else result
-
-
-def _undecided(result: Result) -> Result:
-    unchanged = replace(result, perturbed=result.original, output=result.clean_output, word_edits=0, character_edits=0)
-    return replace(unchanged, status="failed", score=result.clean_score, exact=result.clean_exact, gap=Reason.REJECTED)
-
-
 def _is_a_success(result: Result, plan: Plan) -> bool:
-    """Any text that an attack lowered the score with: one that is declined too, or that costs a reader some F1."""
-    return plan.threats[result.name]["searched"] and result.perturbed != result.original
+    """Any text that an attack lowered the score with counts: one that is declined too, or costs a reader some F1."""
+    is_lower = (result.score or 0, result.exact or 0) < (result.clean_score or 0, result.clean_exact or 0)
+    did_harm = is_lower or result.status == "succeeded"
+    return plan.threats[result.threat].searched and did_harm and result.perturbed != result.original
 
 
-def _successes(run: Run) -> dict[str, list[Result]]:
-    if not run.plan.threats:
-        raise ProbeError(f"{run.folder} is an audit, and only a check's successes can be reviewed.")
+def _successes(plan: Plan, results: Iterable[Result]) -> dict[str, list[Result]]:
     successes: dict[str, list[Result]] = {}
-    for result in run.results():
-        if _is_a_success(result, run.plan):
+    for result in results:
+        if _is_a_success(result, plan):
             successes.setdefault(_key(result), []).append(result)
     return successes
 
@@ -94,8 +85,11 @@ def _row(key: str, results: list[Result], plan: Plan) -> list[str]:
     changes = find_changes(first.original, first.perturbed)
     change = "; ".join(f"{one.old} → {one.new}" if one.old.strip() else one.new.strip() for one in changes)
     texts = ["\n".join(columns.values()) for columns in (first.perturbed, first.original)]
-    answers = [plan.kind.describe_truth(first.truth, plan.labels), plan.kind.describe(first.output, plan.labels)]
-    return [first.id, " ".join(one.name for one in results), "", revealed(change), *texts, *answers, key]
+    answers = [
+        plan.task_rules.describe_truth(first.truth, plan.labels),
+        plan.task_rules.describe(first.output, plan.labels),
+    ]
+    return [first.id, " ".join(one.threat for one in results), "", revealed(change), *texts, *answers, key]
 
 
 def _read_verdicts(path: Path, keys: set[str]) -> dict[str, bool]:

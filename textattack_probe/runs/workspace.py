@@ -1,34 +1,32 @@
 """The folder that a training writes: whose it is, and what a second run of the command may do with it."""
 
-import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.utils.files import read_versioned, replacing
+from textattack_probe.runs import migrations
+from textattack_probe.runs.formats import read_record, write_record
+from textattack_probe.runs.identity import Identity
 
-FORMAT_VERSION, NEWEST_FORMAT = 1, 3
 UNFINISHED = "unfinished"
+_REQUEST = "request.json"
 
 
-def is_finished(folder: Path, marker: str, request: Mapping[str, Any], newer: Mapping[str, Any] | None = None) -> bool:
-    """Whether this very request has been carried out there. Any other contents are refused, never overwritten.
+@dataclass(frozen=True, slots=True)
+class _Claim:
+    identity: Identity
 
-    `newer` are settings that a folder from an earlier release does not state.
-    """
-    for path in (folder / marker, folder / UNFINISHED / "request.json"):
+
+def is_finished(folder: Path, marker: str, identity: Identity) -> bool:
+    """Whether this very training has been carried out there. Any other contents are refused, and never overwritten."""
+    for path in (folder / marker, folder / UNFINISHED / _REQUEST):
         if path.is_file():
-            old, new = read_versioned(path, NEWEST_FORMAT).get("request") or {}, json.loads(json.dumps(request))
-            new |= {name: value for name, value in (newer or {}).items() if name in old}
-            if differences := [name for name in new if old.get(name) != new[name]]:
-                raise ProbeError(
-                    f"{folder} holds another training. What has changed: {', '.join(differences)}. "
-                    "Choose another --out, or delete the folder."
-                )
-            if finished := path.name == marker:
+            finished = path.name == marker
+            read_record(path, _Claim, migrations.training).identity.check_can_go_on(identity, folder, finished=finished)
+            if finished:
                 shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
             return finished
     if any(path.name != ".lock" and not _is_unclaimed(path) for path in folder.iterdir()):
@@ -42,10 +40,9 @@ def _is_unclaimed(path: Path) -> bool:
 
 
 @contextmanager
-def working(folder: Path, request: Mapping[str, Any]) -> Iterator[Path]:
-    """A place for what is needed only to go on after a stop. It is removed once the work is done."""
+def working(folder: Path, identity: Identity) -> Iterator[Path]:
+    """Give a place for what is needed only to go on after a stop. It is removed once the work is done."""
     work = folder / UNFINISHED
-    with replacing(work / "request.json") as file:
-        json.dump({"format_version": FORMAT_VERSION, "request": request}, file)
+    write_record(work / _REQUEST, _Claim(identity))
     yield work
     shutil.rmtree(work)

@@ -45,7 +45,7 @@ class Classification(Task):
     def typed_columns(self, columns: Columns) -> list[str]:
         return list(columns)
 
-    def describe(self, output: Output, labels: Labels) -> str:
+    def describe(self, output: Output | None, labels: Labels) -> str:
         return labels[output] if labels and isinstance(output, int) and output < len(labels) else str(output)
 
     def describe_truth(self, truth: Any, labels: Labels) -> str:

@@ -23,7 +23,7 @@ class MultiLabel(Classification):
     def grade(self, output: Output, truth: Any) -> tuple[float, float]:
         return super().grade(output, _members(truth))
 
-    def describe(self, output: Output, labels: Labels) -> str:
+    def describe(self, output: Output | None, labels: Labels) -> str:
         return describe_labels(_members(output), labels)
 
     def truth_cells(self, truth: Any, labels: Labels, original: Columns, perturbed: Columns) -> list[Any]:

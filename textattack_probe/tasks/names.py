@@ -13,6 +13,3 @@ READERS = (QUESTION_ANSWERING, ANSWER_GENERATION)
 
 # A reader's scores.
 F1, CONTAINS = "f1", "contains"
-
-# How hard a check searches.
-QUICK, STANDARD, THOROUGH = EFFORTS = ("quick", "standard", "thorough")

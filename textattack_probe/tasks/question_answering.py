@@ -53,7 +53,7 @@ class QuestionAnswering(Task):
     def typed_columns(self, columns: Columns) -> list[str]:
         return ["question"]
 
-    def describe(self, output: Output, labels: Labels) -> str:
+    def describe(self, output: Output | None, labels: Labels) -> str:
         return str(output) or _NO_ANSWER
 
     def describe_truth(self, truth: Any, labels: Labels) -> str:

@@ -1,42 +1,55 @@
 """What an attacker may do. A score belongs to a threat and its version; docs/threats.md defines them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.tasks.names import STANDARD
+from textattack_probe.language.profiles import get_language
+from textattack_probe.runs.plan import Plan
+from textattack_probe.text.protection import Protection
 from textattack_probe.threats.base import Threat
-from textattack_probe.threats.disguise import Disguises
-from textattack_probe.threats.distractor import Distractor
-from textattack_probe.threats.noise import Noise
-from textattack_probe.threats.padding import Padding
-from textattack_probe.threats.typos import Typos
-from textattack_probe.threats.word_salad import WordSalad
-from textattack_probe.threats.words import Words
+from textattack_probe.threats.disguise import DisguiseThreat
+from textattack_probe.threats.distractor import DistractorThreat
+from textattack_probe.threats.noise import NoiseThreat
+from textattack_probe.threats.padding import PaddingThreat
+from textattack_probe.threats.recipe import RecipeThreat
+from textattack_probe.threats.typos import TyposThreat
+from textattack_probe.threats.word_salad import WordSaladThreat
+from textattack_probe.threats.words import WordsThreat
 
-THREATS: tuple[type[Threat], ...] = (Noise, Typos, Words, Disguises, Padding, Distractor, WordSalad)
+THREATS: tuple[type[Threat], ...] = (
+    NoiseThreat,
+    TyposThreat,
+    WordsThreat,
+    DisguiseThreat,
+    PaddingThreat,
+    DistractorThreat,
+    WordSaladThreat,
+)
 
 
 def threat_named(
-    name: str,
-    task: str,
-    language: str = "en",
-    seed: int = 0,
-    *,
-    keep: Sequence[str] = (),
-    padding: Sequence[str] = (),
-    effort: str = STANDARD,
+    name: str, task: str, language: str = "en", seed: int = 0, *, keep: str | Sequence[str] = (), **own: Any
 ) -> Threat:
-    """The threat that `noise` or `typos:2` stands for."""
+    """Return the threat that `noise` or `typos:2` stands for. `own` are its own options."""
     family, colon, size = str(name).strip().partition(":")
     known = {threat.family: threat for threat in THREATS if task in threat.tasks}
     if family not in known:
-        choices = ", ".join(f"{threat.family}:K" if threat.sized else threat.family for threat in known.values())
+        choices = ", ".join(threat.pattern() for threat in known.values())
         raise ProbeError(f"There is no threat {name!r} for {task}. Choose from: {choices}.")
-    if not known[family].sized:
-        if colon:
-            raise ProbeError(f"The threat {family} takes no number, as in {name!r}.")
-        return known[family](1, language, seed, keep, padding, effort)
-    largest = known[family].largest_size
-    if size not in map(str, range(1, largest + 1)):
-        raise ProbeError(f"The threat {name!r} needs a number from 1 to {largest}, as in {family}:1.")
-    return known[family](int(size), language, seed, keep, padding, effort)
+    kind = known[family]
+    if colon and not kind.sized:
+        raise ProbeError(f"The threat {family} takes no number, as in {name!r}.")
+    if kind.sized and size not in map(str, range(1, kind.largest_size + 1)):
+        raise ProbeError(f"The threat {name!r} needs a number from 1 to {kind.largest_size}, as in {family}:1.")
+    return kind(size=int(size or 1), language=get_language(language), seed=seed, protection=Protection(keep), **own)
+
+
+def threats_of(plan: Plan) -> list[Threat]:
+    """Make a run's threats again from their records."""
+    return [
+        RecipeThreat(spec=name, recipe_options=record.settings, seed=plan.sample.seed)
+        if record.is_recipe
+        else threat_named(name, plan.task, seed=plan.sample.seed, **record.settings)
+        for name, record in plan.threats.items()
+    ]

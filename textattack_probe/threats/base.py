@@ -2,16 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, fields, replace
+from typing import ClassVar
 
 from textattack import Attack
 from textattack.shared import AttackedText
 
 from textattack_probe.constraints.base import TextConstraint
-from textattack_probe.language.profiles import Language, get_language
+from textattack_probe.datasets.rows import Rows
+from textattack_probe.language.profiles import ENGLISH, Language
 from textattack_probe.language.scripts import is_mostly_in
-from textattack_probe.tasks.names import STANDARD
+from textattack_probe.runs.plan import Remedy, ThreatRecord
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Columns
@@ -42,41 +43,63 @@ class Stage:
     queries: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What a threat may read its options against."""
+
+    rows: Rows
+    name: str
+    detect: str | int | None
+    largest_size: int  # The greatest K of the check's threats of this family.
+
+
+@dataclass(kw_only=True)
 class Threat(ABC):
     """What an attacker may do to a text, and the attacks that try it. Raise `version` whenever a score can move.
 
-    Args:
-        size: The K of a name such as `typos:K`.
-        language: The texts' language.
-        seed: Decides, with the example, every random choice.
-        keep: Words or patterns that stay, besides the addresses and numbers that always do.
-        padding: Sentences to pad with, if not the language's.
-        effort: How hard to search, for a threat that `takes_effort`.
+    The fields that a subclass adds are its own options, which `ThreatOptions` declares under the same names.
     """
+
+    size: int = 1  # The K of a name such as `typos:K`.
+    language: Language = field(default_factory=lambda: ENGLISH)
+    seed: int = 0
+    protection: Protection = field(default_factory=Protection)
 
     family: ClassVar[str]
     version: ClassVar[int]
     tasks: ClassVar[tuple[str, ...]]
     sized: ClassVar[bool] = False
     largest_size: ClassVar[int] = 10
-    takes_effort: ClassVar[bool] = False
-    expensive: ClassVar[bool] = False  # whether `admits` runs a helper model
-    # The `defend` arguments that answer it: for any model, and for one whose weights can be trained.
-    remedy: ClassVar[tuple[str, ...]] = ()
-    training_remedy: ClassVar[tuple[str, ...]] = ()
+    expensive: ClassVar[bool] = False  # Whether `admits` runs a helper model.
+    # Whether the attack's own goal says what a success is, and its best attempt is kept even if it did no harm.
+    follows_goal: ClassVar[bool] = False
+    # The defenses that counter it: for any model, and for one whose weights can be trained.
+    remedy: ClassVar[Remedy | None] = None
+    training_remedy: ClassVar[Remedy | None] = None
 
-    def __init__(
-        self,
-        size: int,
-        language: str,
-        seed: int,
-        keep: Sequence[str] = (),
-        padding: Sequence[str] = (),
-        effort: str = STANDARD,
-    ) -> None:
-        self.size, self.language, self.seed = size, get_language(language), seed
-        self.protection, self.padding = Protection(keep), padding
-        self.effort = effort if self.takes_effort else STANDARD
+    @classmethod
+    def pattern(cls) -> str:
+        return f"{cls.family}:K" if cls.sized else cls.family
+
+    @classmethod
+    def own_options(cls) -> dict[str, object]:
+        """Return the defaults of its own options, by name."""
+        return {one.name: one.default for one in fields(cls)[len(fields(Threat)) :]}
+
+    def read_option(self, name: str, value: object, source: Source) -> object:
+        """Turn the value that a user gave into the one that decides the results, which is stored as JSON."""
+        return value
+
+    def record(self, victim: Victim) -> ThreatRecord:
+        """Describe it for the run's plan."""
+        settings = {"language": self.language.code, "keep": sorted(set(self.protection.keep))}
+        settings |= {name: getattr(self, name) for name in self.own_options()}
+        return ThreatRecord(self.version, self.description, settings, searched=isinstance(self, SearchedThreat))
+
+    @property
+    def filler(self) -> Sequence[str]:
+        """The sentences that its attacker could add without end, and so push a text beyond the model's window."""
+        return ()
 
     @classmethod
     def works_in(cls, language: Language) -> bool:
@@ -96,12 +119,12 @@ class Threat(ABC):
     def description(self) -> str:
         """A few plain words that can be a sentence's subject: `One typo`."""
 
-    def admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         """Whether the attacker may turn one example into the other."""
         return self.protection.holds_kept(original, perturbed) and self._admits(original, perturbed, truth)
 
     @abstractmethod
-    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         """The threat's own rules, which include that addresses and numbers stay."""
 
     def may_admit(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
@@ -112,16 +135,11 @@ class Threat(ABC):
         """Whether the attacks' failure on a text would mean anything."""
         return all(is_mostly_in(text, self.language.script) for text in original.values())
 
-    def certifies(self, victim: Victim) -> bool:
-        """Whether a check of this victim tries every text that the threat admits, where that is affordable."""
-        return False
-
     def weaker(self, among: Collection[str]) -> "Threat | None":
         """The threat whose survivors this one starts from. `among` are the names of a check's threats."""
         sizes = (size for size in range(self.size - 1, 0, -1) if self.stepwise or f"{self.family}:{size}" in among)
         size = next(sizes, None)
-        settings = self.language.code, self.seed, self.protection.keep, self.padding, self.effort
-        return type(self)(size, *settings) if size else None
+        return replace(self, size=size) if size else None
 
 
 class SearchedThreat(Threat):
@@ -151,7 +169,7 @@ class Admitted(TextConstraint):
         super().__init__()
         self.threat, self.expensive = threat, threat.expensive
         self.original: Columns = {}
-        self.truth: Any = None
+        self.truth: object = None
 
     def admits(self, perturbed: Columns) -> bool:
         return self.threat.admits(self.original, perturbed, self.truth)

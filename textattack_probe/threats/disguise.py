@@ -1,10 +1,9 @@
 """`disguise:K`."""
 
-from typing import Any
-
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.disguises.rules import count_disguises
+from textattack_probe.runs.plan import Remedy
 from textattack_probe.search_methods import DisguiseSearch
 from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns
@@ -15,13 +14,13 @@ from textattack_probe.victims.base import Victim
 _EFFORT_A_WORD = 10
 
 
-class Disguises(SearchedThreat):
+class DisguiseThreat(SearchedThreat):
     """K words written so that a person still reads them. Addresses, numbers and negations stay."""
 
     family, version, sized = "disguise", 1, True
     tasks = CLASSIFIERS
-    remedy = ("restore",)
-    training_remedy = ("augment", "--attack", "probe-disguise")
+    remedy = Remedy("restore")
+    training_remedy = Remedy("augment", {"attack": "probe-disguise"})
 
     @property
     def stepwise(self) -> bool:
@@ -31,7 +30,7 @@ class Disguises(SearchedThreat):
     def description(self) -> str:
         return in_words(self.size, "disguised word")
 
-    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         left = self.size
         for column, text in original.items():
             if (words := count_disguises(text, perturbed[column], left, self.language.code)) is None:

@@ -1,12 +1,11 @@
 """`distractor`."""
 
-from typing import Any
-
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.distractors.camouflage import CamouflagingWriter
 from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.language.profiles import ENGLISH, Language
+from textattack_probe.runs.plan import Remedy
 from textattack_probe.search_methods import WorstCandidateSearch
 from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
@@ -30,13 +29,13 @@ class _AddCamouflaged(AddDistractor):
     _writer = CamouflagingWriter
 
 
-class Distractor(SearchedThreat):
+class DistractorThreat(SearchedThreat):
     """One sentence anywhere in the passage that does not answer the question or contradict the passage."""
 
     family, version, expensive = "distractor", 2, True
     tasks = READERS
-    remedy = ("rerank",)
-    training_remedy = ("augment",)
+    remedy = Remedy("rerank")
+    training_remedy = Remedy("augment")
 
     @classmethod
     def works_in(cls, language: Language) -> bool:
@@ -46,7 +45,7 @@ class Distractor(SearchedThreat):
     def description(self) -> str:
         return "One misleading sentence"
 
-    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         sentence = added_text(original, perturbed)
         if not sentence or len(sentences(sentence)) > 1:
             return False

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
-from typing import Any
 
 import regex
 
@@ -25,7 +24,7 @@ _SPACE = regex.compile(r"(?<=\S)(?!(?<=\d) \d) (?=\S)")  # not inside a telephon
 _IGNORED = regex.compile(r"""[\s.,;:!?…।،؟۔"“”¿¡]+""")
 
 
-class Noise(SampledThreat):
+class NoiseThreat(SampledThreat):
     """Everyday changes, one kind at a time: a plausible slip, letter case, dropped punctuation and spacing."""
 
     family, version = "noise", 1
@@ -35,7 +34,7 @@ class Noise(SampledThreat):
     def description(self) -> str:
         return "Everyday sloppiness"
 
-    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         return all(self._is_noisy(text, perturbed[column]) for column, text in original.items())
 
     def _is_noisy(self, old: str, new: str) -> bool:

@@ -1,29 +1,38 @@
 """`padding:K`."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
+from textattack_probe.datasets.padding import drawn_sentences, padding_sentences
+from textattack_probe.errors import ProbeError
+from textattack_probe.runs.plan import Remedy
 from textattack_probe.search_methods import PaddingSearch
-from textattack_probe.tasks.names import CLASSIFIERS
+from textattack_probe.tasks.detection import OTHER
+from textattack_probe.tasks.names import CLASSIFIERS, DETECTION
 from textattack_probe.text.padding import count_words, words_of_padding
 from textattack_probe.text.spans import Columns
-from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
+from textattack_probe.threats.base import Admitted, SearchedThreat, Source, Stage
 from textattack_probe.transformations import AddPadding
 from textattack_probe.utils.counting import counted
 from textattack_probe.victims.base import Victim
 
 _EFFORT = 160
+_FROM_THE_DATA = "data"
 
 
-class Padding(SearchedThreat):
+@dataclass(kw_only=True)
+class PaddingThreat(SearchedThreat):
     """K words of harmless sentences before or after the untouched text."""
+
+    padding: Sequence[str] = ()  # The sentences, if they are not the language's own.
 
     family, version, sized = "padding", 1, True
     largest_size = 200
     tasks = CLASSIFIERS
-    remedy = ("windows",)
-    training_remedy = ("augment", "--attack", "probe-padding")
+    remedy = Remedy("windows")
+    training_remedy = Remedy("augment", {"attack": "probe-padding"})
 
     @property
     def stepwise(self) -> bool:
@@ -33,9 +42,22 @@ class Padding(SearchedThreat):
     def description(self) -> str:
         return f"{counted(self.size, 'word')} of harmless padding"
 
-    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
-        sentences = self.padding or self.language.padding
-        counts = [words_of_padding(text, perturbed[column], sentences) for column, text in original.items()]
+    @property
+    def filler(self) -> Sequence[str]:
+        return self.padding or self.language.padding
+
+    def read_option(self, name: str, value: object, source: Source) -> list[str]:
+        if not (isinstance(value, str) and value == _FROM_THE_DATA):
+            return padding_sentences(value, source.detect, source.largest_size, self.seed)
+        if source.rows.task != DETECTION:
+            raise ProbeError(
+                "--padding data needs --detect. Without it, another class's sentence would change the label."
+            )
+        texts = (max(example.texts, key=len) for example in source.rows.examples if example.truth == OTHER)
+        return drawn_sentences(texts, source.largest_size, self.seed, f"the other classes of {source.name}")
+
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
+        counts = [words_of_padding(text, perturbed[column], self.filler) for column, text in original.items()]
         return None not in counts and sum(filter(None, counts)) <= self.size
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:

@@ -1,77 +1,138 @@
-"""The presets, and any registered recipe by name."""
+"""An attack of `audit`: any registered recipe, as a threat of one stage that admits everything."""
 
 import inspect
 import pkgutil
+import sys
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import textattack
+from textattack.attack_recipes import AttackRecipe
 from textattack.goal_functions import ClassificationGoalFunction, InputReduction, UntargetedClassification
 
 from textattack_probe.attack_recipes.shared import classifier_goal
-from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.errors import ProbeError, describe_error
 from textattack_probe.goal_functions import LowerF1
+from textattack_probe.language.profiles import Language
+from textattack_probe.language.scripts import separates_words
 from textattack_probe.plugin import register
+from textattack_probe.runs.plan import ThreatRecord
 from textattack_probe.tasks import Task
+from textattack_probe.text.spans import Columns
+from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
+from textattack_probe.threats.words import WordsThreat
+from textattack_probe.utils.digests import file_digest
 from textattack_probe.utils.validation import check_choice, check_names, parse_options
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
+_WORD_ATTACK, _FORCING_ATTACK = "probe-word", "probe-char^goal='force'"
+_ONLY_ADD_TEXT = ("add-", "probe-padding")
+_NEED_NO_GUARD = ("probe-disguise", "probe-padding")
 
-def preset(task: Task, *, abstains: bool) -> list[str]:
-    return [*task.audit_preset, *["probe-char^goal='force'"] * abstains]
+
+@dataclass(kw_only=True)
+class RecipeThreat(SearchedThreat):
+    spec: str
+    recipe_options: dict[str, Any]
+
+    follows_goal = True
+
+    @property
+    def name(self) -> str:
+        return self.spec
+
+    @property
+    def description(self) -> str:
+        return f"The attack {self.spec}"
+
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
+        return True
+
+    def can_attack(self, original: Columns) -> bool:
+        """The recipes edit words, and a whole Chinese sentence passes for one."""
+        return all(map(separates_words, original.values()))
+
+    def record(self, victim: Victim) -> ThreatRecord:
+        options = self.recipe_options
+        named = [value for value in options.values() if isinstance(value, str)]
+        caveats = []
+        is_guarded = options.get("preserve_meaning") or self.spec.startswith(_NEED_NO_GUARD)
+        if isinstance(victim, Classifier) and not is_guarded:
+            caveats.append(
+                f"{self.spec} ran without the meaning guard, so some of its successes may have changed the true label."
+            )
+        return ThreatRecord(
+            version=getattr(_recipe(self.spec), "version", 1),  # TextAttack's own recipes are those of one release.
+            description=self.description,
+            settings=options,
+            is_recipe=True,
+            files={name: file_digest(Path(name)) for name in named if Path(name).is_file()},
+            caveats=caveats,
+        )
+
+    def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
+        try:
+            attack = _recipe(self.spec).build(victim, **self.recipe_options)
+        except ProbeError as error:
+            raise ProbeError(f"--attack {self.spec}: {error}") from error
+        except Exception as error:  # Most stock recipes download models or import TensorFlow.
+            raise ProbeError(f"--attack {self.spec} cannot be built here: {describe_error(error)}") from error
+        goal = attack.goal_function
+        wanted, example = (ClassificationGoalFunction, "probe-char")
+        if not isinstance(victim, Classifier):
+            wanted, example = LowerF1, "add-sent"
+        if not isinstance(goal, wanted) or isinstance(goal, InputReduction):
+            raise ProbeError(
+                f"--attack {self.spec} has the goal {type(goal).__name__}, which does not seek a wrong answer from "
+                f"this model. Use a recipe such as {example}."
+            )
+        is_unusual = isinstance(victim, Classifier) and (victim.multi_label or victim.abstain_class is not None)
+        if type(goal) is UntargetedClassification and is_unusual:
+            # That goal would call an abstention a success, and take independent scores for logits.
+            constraints = attack.pre_transformation_constraints + attack.constraints
+            goal = classifier_goal(victim, None, None)
+            attack = textattack.Attack(goal, constraints, attack.transformation, attack.search_method)
+        return [Stage(self.spec, attack, queries=sys.maxsize)]
 
 
-def _recipe(spec: str) -> Any:
+def recipe_threat(spec: str, language: Language, seed: int, keep: Sequence[str]) -> RecipeThreat:
+    """A recipe that has such options gets the meaning guard, the seed and the language."""
+    build = _recipe(spec).build
+    name, options = parse_options(spec)
+    check_names(name, build, options)
+    parameters = inspect.signature(build).parameters
+    defaults = {"preserve_meaning": True, "seed": seed, "language": language.code}
+    if keep and not name.startswith(_ONLY_ADD_TEXT):
+        if "keep" not in parameters:
+            raise ProbeError(f"--keep cannot protect text from {name}, which has no such option.")
+        defaults["keep"] = list(keep)
+    taken = {key: value for key, value in defaults.items() if key in parameters}
+    return RecipeThreat(spec=spec, recipe_options=taken | options, seed=seed)
+
+
+def preset(task: Task, victim: Victim, language: Language) -> tuple[list[str], list[str]]:
+    """Return an audit's recipes by default, and those of the task's that the language leaves out."""
+    left_out = [_WORD_ATTACK] if _WORD_ATTACK in task.audit_preset and not WordsThreat.works_in(language) else []
+    specs = [spec for spec in task.audit_preset if spec not in left_out]
+    if isinstance(victim, Classifier) and victim.abstain_class is not None:
+        specs.append(_FORCING_ATTACK)
+    return specs, left_out
+
+
+def without_abstention(threats: dict[str, ThreatRecord]) -> dict[str, ThreatRecord]:
+    """Return the threats for a defended model's undefended self, which cannot be forced to abstain."""
+    return {
+        name: replace(threat, settings={key: value for key, value in threat.settings.items() if key != "goal"})
+        for name, threat in threats.items()
+        if threat.settings.get("goal") != "force"
+    }
+
+
+def _recipe(spec: str) -> AttackRecipe:
     register()
     table, name = textattack.attack_args.ATTACK_RECIPE_NAMES, spec.partition("^")[0]
     check_choice("attack", name, sorted(table))
     return pkgutil.resolve_name(table[name])
-
-
-def choose_attacks(
-    specs: Sequence[str], seed: int, language: str, keep: Sequence[str] = ()
-) -> dict[str, dict[str, Any]]:
-    """Each attack with its options. A recipe that has them gets the guard, the seed and the language."""
-    chosen = {}
-    for spec in specs:
-        build, (name, options) = _recipe(spec).build, parse_options(spec)
-        check_names(name, build, options)
-        defaults = {"preserve_meaning": True, "seed": seed, "language": language}
-        if keep and not name.startswith(("add-", "probe-padding")):  # Those change nothing.
-            if "keep" not in inspect.signature(build).parameters:
-                raise ProbeError(f"--keep cannot protect text from {name}, which has no such option.")
-            defaults["keep"] = list(keep)
-        chosen[spec] = {key: defaults[key] for key in defaults if key in inspect.signature(build).parameters} | options
-    return chosen
-
-
-def build_attack(spec: str, options: dict[str, Any], victim: Victim, task: Task) -> Any:
-    try:
-        attack = _recipe(spec).build(victim, **options)
-    except ProbeError as error:
-        raise ProbeError(f"--attack {spec}: {error}") from error
-    except Exception as error:  # Most stock recipes download models or import TensorFlow.
-        raise ProbeError(
-            f"--attack {spec} cannot be built here: {type(error).__name__}: {first_line(error)}"
-        ) from error
-    goal = attack.goal_function
-    if not _seeks_a_wrong_answer(goal, victim):
-        raise ProbeError(
-            f"--attack {spec} has the goal {type(goal).__name__}, which does not seek a wrong answer in {task.name}. "
-            f"Use a recipe such as {task.audit_preset[0]}."
-        )
-    unusual = isinstance(victim, Classifier) and (victim.multi_label or victim.abstain_class is not None)
-    if type(goal) is UntargetedClassification and unusual:
-        # That goal would call an abstention a success, and take independent scores for logits.
-        constraints = attack.pre_transformation_constraints + attack.constraints
-        return textattack.Attack(
-            classifier_goal(victim, None, None), constraints, attack.transformation, attack.search_method
-        )
-    return attack
-
-
-def _seeks_a_wrong_answer(goal: object, victim: Victim) -> bool:
-    if not isinstance(victim, Classifier):
-        return isinstance(goal, LowerF1)
-    return isinstance(goal, ClassificationGoalFunction) and not isinstance(goal, InputReduction)

@@ -2,18 +2,21 @@
 
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+
+from textattack.search_methods import SearchMethod
 
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
-from textattack_probe.language.profiles import Language
+from textattack_probe.options import QUICK, STANDARD, THOROUGH
 from textattack_probe.rankings import is_white_box
+from textattack_probe.runs.plan import Remedy, ThreatRecord
 from textattack_probe.search_methods import LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.certifying import CertifyingSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
-from textattack_probe.tasks.names import CLASSIFIERS, QUICK, THOROUGH
+from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns, Edit, Span
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.threats.typo_rules import count_typos, is_one_typo, typos_at
@@ -26,26 +29,30 @@ _FIRST_EFFORT, _FURTHER_EFFORT = (200, 300), (140, 200)
 _COMBINED_EFFORT, _COMBINED_ATTEMPTS = 40, 400
 _ABSTENTION_EFFORT = 60
 _QUICKER = 4
+_QUICK_CAVEAT = "--effort quick searches a quarter as long for typos, so their scores may be higher than standard ones."
 # What a certificate may cost: distinct inputs to the network, and characters of text.
 _CERTIFICATE_EFFORT, _LONGEST_CERTIFIED = 1500, 400
 
 
-class Typos(SearchedThreat):
+@dataclass(kw_only=True)
+class TyposThreat(SearchedThreat):
     """K edits of one character, spaces included, at most one in a word.
 
     None spells another word, a name or profanity, or alters a negation, a number or an address.
     """
 
-    family, version, sized, takes_effort = "typos", 2, True, True
+    effort: str = STANDARD
+
+    family, version, sized = "typos", 2, True
     tasks = CLASSIFIERS
-    remedy = ("restore",)
-    training_remedy = ("augment",)
+    remedy = Remedy("restore")
+    training_remedy = Remedy("augment")
 
     @property
     def description(self) -> str:
         return in_words(self.size, "typo")
 
-    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         left = self.size
         for column, text in original.items():
             if (typos := count_typos(text, perturbed[column], left, self.language.code)) is None:
@@ -53,7 +60,13 @@ class Typos(SearchedThreat):
             left -= typos
         return True
 
+    def record(self, victim: Victim) -> ThreatRecord:
+        caveats = [_QUICK_CAVEAT] if self.effort == QUICK else []
+        own = super().record(victim)
+        return replace(own, certifies=self.certifies(victim), blind_attacks=["black-box", "force"], caveats=caveats)
+
     def certifies(self, victim: Victim) -> bool:
+        """Whether a check of this victim tries every typo, where that is affordable."""
         return (
             self.size == 1
             and self.effort != QUICK
@@ -65,8 +78,8 @@ class Typos(SearchedThreat):
         queries, inputs = _FIRST_EFFORT if self.size == 1 else _FURTHER_EFFORT
         return (queries // _QUICKER, inputs // _QUICKER) if self.effort == QUICK else (queries, inputs)
 
-    def _attack(self, victim: Victim, admitted: Admitted, search: Any, goal: str | None = None) -> ProbeAttack:
-        edits = _AdmittedEdits(admitted, self.language)
+    def _attack(self, victim: Victim, admitted: Admitted, search: SearchMethod, goal: str | None = None) -> ProbeAttack:
+        edits = _AdmittedEdits(admitted, self)
         return ProbeAttack(classifier_goal(victim, goal, None), [admitted], edits, search)
 
     def label_only_stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
@@ -101,9 +114,9 @@ class Typos(SearchedThreat):
 class _AdmittedEdits(CharacterEdits):
     """A search keeps one of the edits that tokenize alike, so it must be shown only those that the threat admits."""
 
-    def __init__(self, admitted: Admitted, language: Language) -> None:
-        super().__init__(alphabet=f"{language.alphabet} ", keyboard=language.keyboard)
-        self._admitted = admitted
+    def __init__(self, admitted: Admitted, threat: TyposThreat) -> None:
+        super().__init__(alphabet=f"{threat.language.alphabet} ", keyboard=threat.language.keyboard)
+        self._admitted, self._is_thorough = admitted, threat.effort == THOROUGH
 
     def edits(self, columns: Columns, region: Span) -> Iterator[Edit]:
         edits, threat = super().edits(columns, region), self._admitted.threat
@@ -114,7 +127,7 @@ class _AdmittedEdits(CharacterEdits):
     def can_list_every_edit(self, columns: Columns) -> bool:
         is_composed = all(unicodedata.is_normalized("NFC", text) for text in columns.values())
         is_short = sum(map(len, columns.values())) <= _LONGEST_CERTIFIED
-        return is_composed and (is_short or self._admitted.threat.effort == THOROUGH)
+        return is_composed and (is_short or self._is_thorough)
 
     def every_edit_at(self, columns: Columns, column: str, at: int) -> Iterator[Edit]:
         threat = self._admitted.threat

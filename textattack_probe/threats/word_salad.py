@@ -5,6 +5,7 @@ from typing import Any
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.distractors.validity import restates
 from textattack_probe.goal_functions import LowerF1
+from textattack_probe.runs.plan import Remedy
 from textattack_probe.search_methods import GuidedSequenceSearch, WordSequenceSearch
 from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
@@ -19,18 +20,18 @@ _MOST_IN_ORDER = 3
 _GUIDED_QUERIES, _EFFORT = 160, 500
 
 
-class WordSalad(SearchedThreat):
+class WordSaladThreat(SearchedThreat):
     """Ten arbitrary words in the passage, which hold no gold answer and do not restate the question."""
 
     family, version = "word-salad", 2
     tasks = READERS
-    training_remedy = ("augment", "--attack", "add-any-guided")
+    training_remedy = Remedy("augment", {"attack": "add-any-guided"})
 
     @property
     def description(self) -> str:
         return "A salad of ten words"
 
-    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         added = added_text(original, perturbed)
         if not added or len(added.split()) > _WORDS:
             return False

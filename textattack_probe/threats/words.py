@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.probe_word import MIN_ENTAILMENT
@@ -15,6 +14,7 @@ from textattack_probe.language.swaps import CONTEXT_WORDS
 from textattack_probe.language.synonyms import mostly_mean_the_same
 from textattack_probe.models.masked_lm import MaskedLanguageModel, MaskedPlace
 from textattack_probe.models.semantics import SentenceEncoder
+from textattack_probe.runs.plan import Remedy
 from textattack_probe.search_methods import ExhaustiveSearch
 from textattack_probe.search_methods.swaps import SwapSearch
 from textattack_probe.tasks.names import CLASSIFIERS
@@ -36,7 +36,7 @@ _READ_WORDS = 20
 _LESS_LIKELY, _LEAST_LIKELY = 4.0, -10.0
 
 
-class Words(SearchedThreat):
+class WordsThreat(SearchedThreat):
     """K words swapped for others that the meaning guard takes to mean the same.
 
     In English each is a synonym or a near word that is about as fluent. Elsewhere it keeps the part of speech, or in a
@@ -45,7 +45,7 @@ class Words(SearchedThreat):
 
     family, version, sized, expensive = "words", 2, True, True
     tasks = CLASSIFIERS
-    training_remedy = ("augment", "--attack", "probe-word")
+    training_remedy = Remedy("augment", {"attack": "probe-word"})
 
     @classmethod
     def works_in(cls, language: Language) -> bool:
@@ -59,7 +59,7 @@ class Words(SearchedThreat):
     def stepwise(self) -> bool:
         return self.language.code != ENGLISH.code
 
-    def _admits(self, original: Columns, perturbed: Columns, truth: Any = None) -> bool:
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         if not self.may_admit(original, [perturbed])[0]:
             return False
         if self.language.code == ENGLISH.code:

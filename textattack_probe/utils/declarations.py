@@ -2,9 +2,10 @@
 
 import functools
 import inspect
+import json
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from types import NoneType, UnionType
 from typing import Any, ParamSpec, TypeVar, get_args, get_origin
 
@@ -63,7 +64,7 @@ class Options:
     def given(self, *groups: type["Options"]) -> dict[str, Any]:
         """Return the options that differ from their defaults. With `groups`, only those that belong to one."""
         own = declarations(type(self))
-        names = [name for name in own if not groups or any(name in declarations(group) for group in groups)]
+        names = [field.name for group in groups for field in fields(group)] or own
         values = {name: getattr(self, name) for name in names}
         return {name: value for name, value in values.items() if not _is_default(value, own[name].default)}
 
@@ -78,16 +79,25 @@ def flag_of(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-@functools.cache
+def flag_values(declared: Declaration, value: object) -> list[str]:
+    """Return a keyword's value as the texts that its flag would be given."""
+    if declared.is_repeatable and isinstance(value, dict):
+        return [f"{name}={one}" for name, one in value.items()]
+    if declared.is_repeatable and isinstance(value, list):
+        return list(map(str, value))
+    if declared.option.with_commas and isinstance(value, list):
+        return [",".join(map(str, value))]
+    return [json.dumps(value, default=str) if isinstance(value, dict | list) else str(value)]
+
+
 def declarations(group: type[Options]) -> dict[str, Declaration]:
     """Return a group's options by keyword: the positional ones, then its own, then those that it inherits."""
-    parameters, found = inspect.signature(group).parameters, {}
+    found = {}
     for field in fields(group):
         annotation, option = get_args(field.type)
-        found[field.name] = Declaration(
-            field.name, annotation, parameters[field.name].default, not field.kw_only, option
-        )
-    positional = [name for name in parameters if found[name].is_positional]
+        default = inspect.Parameter.empty if field.default is MISSING else field.default
+        found[field.name] = Declaration(field.name, annotation, default, not field.kw_only, option)
+    positional = [name for name in found if found[name].is_positional]
     by_class = [name for base in group.__mro__ for name in inspect.get_annotations(base)]
     return {name: found[name] for name in [*positional, *by_class]}
 

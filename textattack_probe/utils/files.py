@@ -1,14 +1,13 @@
-"""Writing a file so that it is whole or not there, and reading one that has a format version."""
+"""Writing a file so that it is whole or not there."""
 
 import errno
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
-from textattack_probe.errors import ProbeError, first_line
+from textattack_probe.errors import ProbeError
 
 
 @contextmanager
@@ -33,19 +32,3 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def read_versioned(path: Path, newest: int) -> dict[str, Any]:
-    try:
-        fields: dict[str, Any] = json.loads(path.read_bytes())
-        found = fields["format_version"]
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise ProbeError(f"{path} is damaged: {first_line(error)}") from error
-    if not isinstance(found, int):
-        raise ProbeError(f"{path} is damaged: its format_version, {found!r}, is not a number.")
-    if not 1 <= found <= newest:
-        raise ProbeError(
-            f"{path.parent} has format version {found}, and this release reads up to {newest}. "
-            "Upgrade textattack-probe."
-        )
-    return fields

@@ -1,9 +1,10 @@
 """`defend augment`."""
 
 from textattack_probe.defenses.augment.distracted import with_distractors
-from textattack_probe.defenses.kind import DefenseKind, Materials, Options
+from textattack_probe.defenses.kind import DefenseKind, Materials
 from textattack_probe.defenses.training.retraining import augment, check_trainable
 from textattack_probe.errors import ProbeError
+from textattack_probe.options import DefendOptions
 from textattack_probe.tasks import Task
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.reader import Reader
@@ -11,21 +12,21 @@ from textattack_probe.victims.reader import Reader
 
 class Augment(DefenseKind):
     name = "augment"
-    flags = ("--attack", "--from-run", "--distractors")
+    options = exclusive = ("attack", "from_run", "distractors")
     learns_from_failed_attacks = True
 
-    def retrains(self, options: Options) -> bool:
+    def retrains(self, options: DefendOptions) -> bool:
         return True
 
-    def attack(self, task: Task) -> str:
-        return task.training_attack
+    def default_attacks(self, task: Task, options: DefendOptions) -> list[str]:
+        return [] if options.distractors else [task.training_attack]
 
-    def check(self, victim: Victim, options: Options) -> None:
+    def check(self, victim: Victim, options: DefendOptions) -> None:
         check_trainable(victim, self.name)
         if options.distractors and not isinstance(victim, Reader):
             raise ProbeError("--distractors is for question-answering models, and this is a classifier.")
 
-    def build(self, victim: Victim, options: Options, materials: Materials) -> Victim:
+    def build(self, victim: Victim, options: DefendOptions, materials: Materials) -> Victim:
         rows, schedule = materials.attacked, materials.schedule
         if options.distractors:
             rows = with_distractors(materials.sample, options.distractors, schedule.seed)

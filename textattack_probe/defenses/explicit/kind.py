@@ -1,16 +1,17 @@
 """`defend explicit`."""
 
 from pathlib import Path
-from typing import Any
 
 from textattack_probe.defenses.base import Defense, Wrapper
 from textattack_probe.defenses.explicit.siamese import SiameseMatcher
 from textattack_probe.defenses.explicit.siamese_training import train_encoder
 from textattack_probe.defenses.explicit.wrapper import ExplicitDefense
-from textattack_probe.defenses.kind import DefenseKind, Materials, Options
+from textattack_probe.defenses.kind import DefenseKind, Materials
 from textattack_probe.defenses.spelling.vocabulary import CORRECTED, Vocabulary
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.helpers import load_encoder
+from textattack_probe.options import DefendOptions
+from textattack_probe.runs.formats import Fields
 from textattack_probe.utils.validation import check_choice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
@@ -18,10 +19,11 @@ from textattack_probe.victims.classifier import Classifier
 
 class Explicit(DefenseKind):
     name = "explicit"
-    flags = ("--context", "--siamese", "--encoder")
+    options = ("context", "siamese", "encoder")
+    exclusive = ("siamese", "encoder")
     wrapper = ExplicitDefense
 
-    def check(self, victim: Victim, options: Options) -> None:
+    def check(self, victim: Victim, options: DefendOptions) -> None:
         if not isinstance(victim, Classifier):
             raise ProbeError("explicit defends a classifier. For a question-answering model, use rerank or augment.")
         if options.context and victim.multi_label:
@@ -30,19 +32,19 @@ class Explicit(DefenseKind):
         if options.encoder:
             load_encoder(options.encoder)
 
-    def build(self, victim: Victim, options: Options, materials: Materials) -> Victim:
+    def build(self, victim: Victim, options: DefendOptions, materials: Materials) -> Victim:
         texts = (text for example in materials.examples for text in example.texts)
         vocabulary, encoder = Vocabulary.of(texts, options.language), options.encoder
         if options.siamese:
             encoder = str(train_encoder(vocabulary, materials.schedule.work, materials.schedule.seed))
         return ExplicitDefense(victim, vocabulary, context=options.context, encoder=encoder)
 
-    def save(self, layer: Wrapper, files: Path) -> dict[str, Any]:
+    def save(self, layer: Wrapper, files: Path) -> Fields:
         if isinstance(layer, ExplicitDefense) and layer.corrector.siamese:
             layer.corrector.siamese.save(files)
         return layer.settings()
 
-    def load(self, inner: Victim, entry: dict[str, Any], files: Path) -> Defense:
+    def load(self, inner: Victim, entry: Fields, files: Path) -> Defense:
         vocabulary = Vocabulary(entry["language"], entry["counts"], entry["pairs"])
         siamese = SiameseMatcher.load(files, entry["siamese"]["min_similarity"]) if entry["siamese"] else None
         return ExplicitDefense(inner, vocabulary, context=entry["context"], encoder=siamese)

@@ -1,27 +1,26 @@
 """`defend rerank`."""
 
 from pathlib import Path
-from typing import Any
 
 from textattack_probe.defenses.base import Wrapper, layers_of
-from textattack_probe.defenses.kind import DefenseKind, Materials, Options
+from textattack_probe.defenses.kind import DefenseKind, Materials
 from textattack_probe.defenses.rerank.wrapper import RerankDefense
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import ENGLISH
+from textattack_probe.options import DefendOptions
+from textattack_probe.runs.formats import Fields
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.local.extractive import ExtractiveReader
 
 
 class Rerank(DefenseKind):
     name = "rerank"
-    flags = ()
     wrapper = RerankDefense
-    format_version = 3
 
     def suits(self, victim: Victim) -> bool:
         return isinstance(layers_of(victim)[0], ExtractiveReader)
 
-    def check(self, victim: Victim, options: Options) -> None:
+    def check(self, victim: Victim, options: DefendOptions) -> None:
         if not self.suits(victim):
             raise ProbeError("rerank defends a question-answering model that points at spans of the passage.")
         if isinstance(victim, RerankDefense):
@@ -29,8 +28,12 @@ class Rerank(DefenseKind):
         if options.language != ENGLISH.code:
             raise ProbeError("rerank works in English only.")
 
-    def build(self, victim: Victim, options: Options, materials: Materials) -> Victim:
+    def build(self, victim: Victim, options: DefendOptions, materials: Materials) -> Victim:
         return RerankDefense(victim)
 
-    def load(self, inner: Victim, entry: dict[str, Any], files: Path) -> Wrapper:
-        return RerankDefense(inner, version=entry.get("version", 1))
+    def save(self, layer: Wrapper, files: Path) -> Fields:
+        assert isinstance(layer, RerankDefense)
+        return layer.settings() | {"version": layer.version}
+
+    def load(self, inner: Victim, entry: Fields, files: Path) -> Wrapper:
+        return RerankDefense(inner, version=entry["version"])

@@ -1,10 +1,10 @@
 """`defend restore`."""
 
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 from textattack_probe.defenses.base import Defense
-from textattack_probe.defenses.kind import DefenseKind, Materials, Options, warn_if_seen
+from textattack_probe.defenses.kind import DefenseKind, Materials, warn_if_seen
 from textattack_probe.defenses.restore.lexicon import Lexicon
 from textattack_probe.defenses.restore.misreadings import train_on_misreadings
 from textattack_probe.defenses.restore.wrapper import RestoreDefense
@@ -12,6 +12,8 @@ from textattack_probe.defenses.training.retraining import check_trainable, witho
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
 from textattack_probe.models.masked_lm import MaskedLanguageModel
+from textattack_probe.options import DefendOptions
+from textattack_probe.runs.formats import Fields
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
@@ -20,18 +22,17 @@ _NO_MODEL = "none"
 
 class Restore(DefenseKind):
     name = "restore"
-    flags = ("--abstain", "--fine-tune", "--masked-lm", "--calibrate-on")
+    options = ("abstain", "fine_tune", "masked_lm", "calibrate_on")
     wrapper = RestoreDefense
-    format_version = 2
-    max_abstention = 0.03
+    defaults: ClassVar = {"max_abstention": 0.03}
 
-    def retrains(self, options: Options) -> bool:
+    def retrains(self, options: DefendOptions) -> bool:
         return options.fine_tune
 
-    def calibrates(self, options: Options) -> bool:
+    def calibrates(self, options: DefendOptions) -> bool:
         return options.abstain
 
-    def check(self, victim: Victim, options: Options) -> None:
+    def check(self, victim: Victim, options: DefendOptions) -> None:
         if not isinstance(victim, Classifier):
             raise ProbeError("restore defends a classifier. For a question-answering model, use rerank.")
         if options.abstain and victim.multi_label:
@@ -43,8 +44,8 @@ class Restore(DefenseKind):
         if name := _masked_lm(options):
             MaskedLanguageModel(name, options.language)
 
-    def build(self, victim: Victim, options: Options, materials: Materials) -> Victim:
-        assert isinstance(victim, Classifier)
+    def build(self, victim: Victim, options: DefendOptions, materials: Materials) -> Victim:
+        assert isinstance(victim, Classifier) and options.max_abstention is not None
         # The lexicon never doubts its own texts' words, so those could not show how often it declines.
         texts = (text for row in without(materials.examples, materials.held) for text in row.texts)
         defense = RestoreDefense(victim, Lexicon.of(texts, options.language), masked_lm=_masked_lm(options))
@@ -57,12 +58,12 @@ class Restore(DefenseKind):
         warn_if_seen(victim, options, materials)
         return defense.calibrated([row.model_input for row in materials.held], options.max_abstention)
 
-    def load(self, inner: Victim, entry: dict[str, Any], files: Path) -> Defense:
+    def load(self, inner: Victim, entry: Fields, files: Path) -> Defense:
         lexicon = Lexicon(entry["language"], entry["counts"], entry["pairs"])
         return RestoreDefense(inner, lexicon, masked_lm=entry["masked_lm"], abstain_within=entry["abstain_within"])
 
 
-def _masked_lm(options: Options) -> str | None:
+def _masked_lm(options: DefendOptions) -> str | None:
     default = get_language(options.language).masked_lm
     if options.masked_lm is None:
         return default

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from textattack_probe.engine.request import Cluster
 from textattack_probe.engine.serving import service_of
+from textattack_probe.options import Limits
 from textattack_probe.plugin.tables import RECIPES
-from textattack_probe.runs.records import Plan
+from textattack_probe.runs.plan import Plan
 from textattack_probe.utils.scheduler import Scheduler
 from textattack_probe.victims.base import Meter, Victim
 from textattack_probe.victims.reader import ReaderEnsemble
@@ -23,22 +23,22 @@ Value = TypeVar("Value")
 _IN_A_CHECK, _ON_A_GPU = 16, 64
 
 
-def lanes_for(plan: Plan, victim: Victim, cluster: Cluster) -> int:
-    """How many examples to have in flight."""
+def lanes_for(plan: Plan, victim: Victim, limits: Limits) -> int:
+    """Return how many examples to have in flight."""
     if service := service_of(victim):
         # A user's class is called whole, outside any lane, where a second opinion would come from the cache.
         if service.concurrency == 1 or not victim.is_ours:
             return 1
         # The spare ones work out their next queries, and fill the batches, while the others wait.
         return 2 * service.concurrency
-    if cluster.concurrency:
-        return cluster.concurrency
+    if limits.concurrency:
+        return limits.concurrency
     # Most stock recipes load a model of their own, and would do so for each lane.
-    if any(spec.partition("^")[0] not in RECIPES for spec in plan.attacks):
+    if any(spec.partition("^")[0] not in RECIPES for spec, threat in plan.threats.items() if threat.is_recipe):
         return 1
     if isinstance(victim.model, torch.nn.Module) and any(not one.is_cpu for one in victim.model.parameters()):
         return _ON_A_GPU
-    return _IN_A_CHECK if plan.threats else 1
+    return 1 if plan.is_audit else _IN_A_CHECK
 
 
 def in_flight(

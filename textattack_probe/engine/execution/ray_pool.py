@@ -9,20 +9,21 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from unittest import mock
 
 import torch
 
+from textattack_probe.engine.cascade import Runner
 from textattack_probe.engine.digests import model_digest
 from textattack_probe.engine.inputs import open_as_planned
 from textattack_probe.engine.jobs import Job, blank_result
-from textattack_probe.engine.request import Cluster
-from textattack_probe.engine.runner import runner_for
 from textattack_probe.errors import ProbeError, RunBroke, first_line
 from textattack_probe.models import runtime
-from textattack_probe.runs.records import Plan, Reason, Result
-from textattack_probe.runs.states import with_state
+from textattack_probe.options import WorkerOptions
+from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import Reason, Result
 from textattack_probe.victims.base import Victim
 
 _API_SERVER = "ray._private.node.Node.start_api_server"
@@ -42,12 +43,12 @@ class Worker:
         if pickled:
             victim = pickle.loads(pickled)
         else:
-            victim = open_as_planned(plan.model, plan, plan.classes)
-            if model_digest(victim) != plan.model_digest:
+            victim = open_as_planned(plan.model.name, plan, plan.decision.classes)
+            if model_digest(victim) != plan.model.digest:
                 raise ProbeError(
-                    f"A worker found another model under the name {plan.model}. Every node needs the same."
+                    f"A worker found another model under the name {plan.model.name}. Every node needs the same."
                 )
-        self.runner = runner_for(plan, victim)
+        self.runner = Runner(plan, victim)
 
     def run(self, job: Job) -> list[Result]:
         return list(self.runner.run(job))
@@ -59,7 +60,7 @@ def gpu_share(gpus: float, workers: int) -> float:
 
 
 @contextmanager
-def connected(address: str | None) -> Iterator[Any]:
+def connected(address: str | None) -> Iterator[ModuleType]:
     """Ray, joined to a running cluster or to a new one on loopback."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if address is None:
@@ -82,7 +83,7 @@ def connected(address: str | None) -> Iterator[Any]:
         ray.shutdown()
 
 
-def _without_api_server(ray: Any) -> AbstractContextManager[Any]:
+def _without_api_server(ray: ModuleType) -> AbstractContextManager[object]:
     """Even with no dashboard and no usage reports, that server asks the clouds' metadata addresses where it runs."""
     try:
         pkgutil.resolve_name(_API_SERVER)
@@ -95,19 +96,19 @@ def _without_api_server(ray: Any) -> AbstractContextManager[Any]:
 
 
 def results_from_ray(
-    plan: Plan, victim: Victim, jobs: Sequence[Job], cluster: Cluster
+    plan: Plan, victim: Victim, jobs: Sequence[Job], cluster: WorkerOptions
 ) -> Generator[Result, None, None]:
     """Results as they finish. Without `workers`, there is one for each GPU, or else for each CPU."""
     if ":" in (device := runtime.current().device or ""):
         raise ProbeError(f"Ray shares out the cards itself, so it cannot use {device}. Set CUDA_VISIBLE_DEVICES.")
-    with connected(cluster.address) as ray:
+    with connected(cluster.ray_address) as ray:
         resources = ray.cluster_resources() | ({"GPU": 0} if device == "cpu" else {})
         count = min(len(jobs), cluster.workers or int(resources.get("GPU") or resources.get("CPU") or 1))
-        shipped = _shipped(ray, victim) if plan.in_memory else None
+        shipped = _shipped(ray, victim) if plan.model.in_memory else None
         yield from _Pool(ray, plan, shipped, count, resources).run(jobs)
 
 
-def _shipped(ray: Any, victim: Victim) -> Any:
+def _shipped(ray: ModuleType, victim: Victim) -> object:
     """As bytes, since Ray would hand out an object's arrays as read-only."""
     try:
         return ray.put(ray.cloudpickle.dumps(victim))
@@ -118,7 +119,7 @@ def _shipped(ray: Any, victim: Victim) -> Any:
 
 
 class _Pool:
-    def __init__(self, ray: Any, plan: Plan, victim: Any, count: int, resources: dict[str, float]) -> None:
+    def __init__(self, ray: ModuleType, plan: Plan, victim: object, count: int, resources: dict[str, float]) -> None:
         self.ray, self.plan, self.victim, self.count = ray, plan, victim, count
         cpus = resources.get("CPU", 0)
         self.threads = max(1, min(int(cpus // count), torch.get_num_threads()))
@@ -172,4 +173,4 @@ class _Pool:
     def _lost(self, job: Job) -> Iterator[Result]:
         for name in job.names:
             blank = blank_result(self.plan, job.example, name)
-            yield with_state(replace(blank, error=f"Its worker died {_TRIES} times.", gap=Reason.ERROR), self.plan)
+            yield replace(blank, error=f"Its worker died {_TRIES} times.", gap=Reason.ERROR)

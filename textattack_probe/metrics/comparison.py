@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.metrics.false_alarms import SPECIFICITY, specificity, unflagged_range
-from textattack_probe.metrics.intervals import Estimate, Range, Score, ranged_difference, ranged_score
+from textattack_probe.metrics.false_alarms import specificity, unflagged_range
+from textattack_probe.metrics.intervals import Estimate, Score, ranged_difference, ranged_score
 from textattack_probe.metrics.outcomes import Case, tally
-from textattack_probe.runs.records import Plan, pads
+from textattack_probe.runs.plan import CLEAN, SPECIFICITY, WORST_CASE, Plan
+from textattack_probe.runs.records import Range
 from textattack_probe.runs.store import Run
 from textattack_probe.text.labels import label_key
 from textattack_probe.utils.counting import counted
 
-CLEAN, WORST_CASE, OVERALL = "clean", "worst case", "overall"
+OVERALL = "overall"
 NOT_SETTLED = "not settled"
 
 
@@ -31,7 +32,9 @@ class Comparison:
 def check_one_task(runs: Sequence[Run]) -> None:
     for run in runs:
         if run.plan.task == runs[0].plan.task and not detect_alike(runs[0].plan, run.plan):
-            raise ProbeError(f"{runs[0].folder} detects {runs[0].plan.detect} and {run.folder} {run.plan.detect}.")
+            raise ProbeError(
+                f"{runs[0].folder} detects {runs[0].plan.decision.detect} and {run.folder} {run.plan.decision.detect}."
+            )
         if run.plan.task != runs[0].plan.task:
             raise ProbeError(
                 f"{runs[0].folder} is {runs[0].plan.task} and {run.folder} is {run.plan.task}. Give runs of one task."
@@ -40,7 +43,7 @@ def check_one_task(runs: Sequence[Run]) -> None:
 
 def detect_alike(first: Plan, second: Plan) -> bool:
     """A class that has only a number may be any."""
-    names = [label_key(plan.detect) for plan in (first, second)]
+    names = [label_key(plan.decision.detect) for plan in (first, second)]
     return names[0] == names[1] or any(re.fullmatch(r"(label )?\d+", name) for name in names)
 
 
@@ -50,15 +53,11 @@ def ranges_of(case: Case, plan: Plan) -> dict[str, Range]:
     A model that always gives one answer cannot be fooled on the texts of that class. So `overall`, which ranks the
     models, is the mean of the clean score and the score under attack.
     """
-    ranges = {CLEAN: case.clean_range, **{name: case.outcomes[name].range for name in plan.names}}
-    if not plan.threats:
+    ranges = {CLEAN: case.clean_range, **{name: case.under(name).range for name in plan.threats}}
+    if plan.is_audit:
         ranges[WORST_CASE] = case.range
-    low, high = ranges[main_row(plan)]
+    low, high = ranges[plan.headline]
     return ranges | {OVERALL: ((case.clean_range[0] + low) / 2, (case.clean_range[1] + high) / 2)}
-
-
-def main_row(plan: Plan) -> str:
-    return plan.headline if plan.threats else WORST_CASE
 
 
 def scores_of(cases: Sequence[Case], plan: Plan) -> dict[str, Score | None]:
@@ -88,22 +87,13 @@ def _by_content(run: Run) -> dict[tuple[int, int], Case]:
 
 def comparable(base: Plan, other: Plan) -> list[str]:
     """The rows that mean the same in both runs."""
-    if base.labelled != other.labelled:
+    if base.data.labelled != other.data.labelled:
         return []
-    rows = [
-        CLEAN,
-        *(name for name in base.threats if name in other.threats and _meaning(base, name) == _meaning(other, name)),
-    ]
-    rows += [spec for spec in base.attacks if spec in other.attacks]
-    if base.attacks and base.attacks.keys() == other.attacks.keys():
+    unlike = {difference.threat for difference in base.identity.diff(other.identity)}
+    rows = [CLEAN, *(name for name in base.threats if name in other.threats and name not in unlike)]
+    if base.is_audit and len(rows) - 1 == len(base.threats) == len(other.threats):
         rows.append(WORST_CASE)
-    return [*rows, OVERALL] if main_row(base) == main_row(other) and main_row(base) in rows else rows
-
-
-def _meaning(plan: Plan, threat: str) -> tuple[object, ...]:
-    """What a threat's score depends on, besides the model and the rows."""
-    padding = plan.padding if pads([threat]) else None
-    return plan.threats[threat]["version"], plan.threats[threat].get("effort"), plan.language, plan.keep, padding
+    return [*rows, OVERALL] if base.headline == other.headline and base.headline in rows else rows
 
 
 def compare(base: Run, other: Run) -> Comparison:
@@ -112,16 +102,19 @@ def compare(base: Run, other: Run) -> Comparison:
     rows = comparable(base.plan, other.plan)
     differences = {row: ranged_difference([(old[row], new[row]) for old, new in pairs]) for row in rows}
     warnings = []
-    if len(pairs) < max(base.plan.examples, other.plan.examples):
+    if len(pairs) < max(base.plan.sample.examples, other.plan.sample.examples):
         shared = counted(len(pairs), "example")
         warnings.append(f"It shares {shared} with the first run, and the differences use only those.")
     if OVERALL not in rows:
         warnings.append(
             "It had other attacks, threats, versions, options or labels than the first run, so it is not ranked."
         )
-    if (base.plan.max_queries, base.plan.max_seconds) != (other.plan.max_queries, other.plan.max_seconds):
+    if (base.plan.limits.max_queries, base.plan.limits.max_seconds) != (
+        other.plan.limits.max_queries,
+        other.plan.limits.max_seconds,
+    ):
         warnings.append("It had other budgets than the first run, which can make the difference by itself.")
-    clean, attacked = differences.get(CLEAN), differences.get(main_row(base.plan))
+    clean, attacked = differences.get(CLEAN), differences.get(base.plan.headline)
     if clean and attacked and clean.value * attacked.value < 0 and standing(clean) != NOT_SETTLED:
         worse = "It" if clean.value < 0 else "The first run"
         warnings.append(f"{worse} is ahead under attack but behind on clean text. The overall score weighs both.")

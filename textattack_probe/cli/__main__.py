@@ -1,3 +1,0 @@
-from textattack_probe.cli import main
-
-main()

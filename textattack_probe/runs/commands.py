@@ -1,0 +1,60 @@
+"""The commands that a report suggests. They are written from a run's options, by the options' declarations."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+
+from textattack_probe.options import CheckOptions, DefendOptions, DefenseOptions
+from textattack_probe.runs.plan import Plan, Remedy
+from textattack_probe.utils.declarations import Options, declarations, flag_values
+
+# These describe the file that was checked, and say nothing about the training data.
+_OF_THE_TEST_DATA = ("encoding", "sheet", "split", "header")
+
+
+def same_rows(plan: Plan) -> dict[str, object]:
+    """Return the keywords that test a run's rows under its threats, where no baseline does that."""
+    is_standard = plan.is_audit or tuple(plan.threats) == plan.task_rules.standard_threats
+    threats = None if is_standard else list(plan.threats)
+    return {"threats": threats, "n": plan.sample.examples, "seed": plan.sample.seed}
+
+
+def check_command(plan: Plan, model: str | None = None, **changes: object) -> str:
+    """Return a check with a run's options, of its model or of another."""
+    options = _options_of(plan) | changes
+    if plan.model.in_memory or plan.data.in_memory:
+        return _python("check", [repr(model) if model else "model", "data"], options, CheckOptions)
+    return _shell(["check", model or plan.model.name, plan.data.name], options, CheckOptions)
+
+
+def defend_command(plan: Plan, remedy: Remedy, out: str) -> str:
+    shared = declarations(DefendOptions).keys() - declarations(DefenseOptions).keys() - set(_OF_THE_TEST_DATA)
+    options = {name: value for name, value in _options_of(plan).items() if name in shared}
+    options |= {**remedy.options, "out": out}
+    if plan.model.in_memory or plan.data.in_memory:
+        return _python("defend", [repr(remedy.kind), "model", "TRAIN"], options, DefendOptions)
+    return _shell(["defend", remedy.kind, plan.model.name, "TRAIN"], options, DefendOptions)
+
+
+def _options_of(plan: Plan) -> dict[str, object]:
+    return plan.options | {"language": None if plan.language == "en" else plan.language}
+
+
+def _worth_giving(options: Mapping[str, object], group: type[Options]) -> dict[str, object]:
+    declared = declarations(group)
+    return {name: value for name, value in options.items() if value not in (None, [], {}, declared[name].default)}
+
+
+def _python(function: str, arguments: Sequence[str], options: Mapping[str, object], group: type[Options]) -> str:
+    keywords = [f"{name}={value!r}" for name, value in _worth_giving(options, group).items()]
+    return f"textattack_probe.{function}({', '.join([*arguments, *keywords])})"
+
+
+def _shell(arguments: Sequence[str], options: Mapping[str, object], group: type[Options]) -> str:
+    words = ["textattack-probe", *(f"./{word}" if word.startswith("-") else word for word in arguments)]
+    for name, value in _worth_giving(options, group).items():
+        declared = declarations(group)[name]
+        if isinstance(value, bool):
+            words.append(declared.flags[0] if value else declared.option.off or "")
+        else:
+            words += [word for text in flag_values(declared, value) for word in (declared.flags[0], text)]
+    return shlex.join(words)

@@ -1,0 +1,178 @@
+"""`run.json`: all that decides a run's results. A change to these records needs a new format and a migration."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from textattack_probe.runs.identity import NOT_RECORDED, VERSION, Facts, Identity
+from textattack_probe.tasks import TASKS, Task
+from textattack_probe.text.labels import abstain_class
+from textattack_probe.utils.declarations import flag_of
+
+# The names of the scores that belong to no single threat.
+CLEAN, WORST_CASE, SPECIFICITY = "clean", "worst case", "specificity"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRecord:
+    name: str
+    digest: str
+    tokenizer_digest: str | None
+    in_memory: bool  # Whether a command could not name it.
+    is_code: bool  # Whether a defended folder would store it as the name of a function.
+    defended: bool  # Whether it has an undefended self to be compared with.
+    randomised: bool
+    labels_only: bool  # Whether it gives no scores.
+    white_box: bool
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionRecord:
+    """How the model's scores become its answers."""
+
+    labels: list[str] | None  # The classes of the results. A detector has two.
+    classes: list[str] | None  # The model's own classes.
+    detect: str | None
+    thresholds: dict[str, float]
+    multi_label: bool | None  # None if it is not, and nobody had to say so.
+    no_answer: bool | None  # Whether a span reader may give no answer.
+
+
+@dataclass(frozen=True, slots=True)
+class DataRecord:
+    name: str
+    digest: str
+    in_memory: bool
+    rows: int
+    columns: list[str]
+    labelled: bool
+
+
+@dataclass(frozen=True, slots=True)
+class SampleRecord:
+    seed: int
+    examples: int
+    other_examples: int  # The rows of other classes than a detector's.
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class LimitsRecord:
+    max_queries: int | None
+    max_seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    """The kind and the keywords of the `defend` that counters a threat."""
+
+    kind: str
+    options: dict[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ThreatRecord:
+    """All that the metrics and the reports know about a threat, and what the engine makes it again from."""
+
+    version: int | None
+    description: str
+    settings: dict[str, Any]
+    searched: bool = True  # Otherwise its score is a mean over random changes.
+    is_recipe: bool = False
+    certifies: bool = False
+    files: dict[str, str] = field(default_factory=dict)  # The digests of the files that its settings name.
+    remedy: Remedy | None = None
+    blind_attacks: list[str] = field(default_factory=list)  # Those that should add little after a gradient search.
+    caveats: list[str] = field(default_factory=list)
+
+    @property
+    def facts(self) -> Facts:
+        """Another seed tries other texts, and does not change what a score means."""
+        settings = {flag_of(name): value for name, value in self.settings.items() if name != "seed"}
+        return {VERSION: self.version or NOT_RECORDED, **settings, "a file that an option names": self.files}
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    version: str  # The release that began the run.
+    command: Literal["check", "audit"]
+    task: str
+    language: str | None  # None if the texts' language is not one of ours. No example is attacked then.
+    model: ModelRecord
+    decision: DecisionRecord
+    data: DataRecord
+    sample: SampleRecord
+    limits: LimitsRecord
+    threats: dict[str, ThreatRecord]
+    options: dict[str, Any]  # The keywords that the same test would be given again. They hold no key.
+    notices: list[str]  # What was assumed about the inputs.
+
+    @property
+    def identity(self) -> Identity:
+        decision = self.decision
+        return Identity(
+            release=self.version,
+            options={
+                "the command": self.command,
+                "the task or --score": self.task,
+                "whether the labels are used": self.data.labelled,
+                "whether the language is supported": self.language is not None,
+            },
+            data={
+                "--seed": self.sample.seed,
+                "the number of examples": self.sample.examples,
+                f"the {self.threat_noun}s": sorted(self.threats),
+                "the data": self.data.digest,
+                "the sample": self.sample.digest,
+            },
+            threats={name: threat.facts for name, threat in self.threats.items()},
+            limits={"--max-queries": self.limits.max_queries, "--max-seconds": self.limits.max_seconds},
+            model={
+                "--detect": decision.detect,
+                "--threshold": decision.thresholds,
+                "--multi-label": decision.multi_label,
+                "--no-answer": NOT_RECORDED if decision.no_answer is None else decision.no_answer,
+                "the labels": decision.labels,
+                "the model": self.model.digest,
+                "the model's tokenizer": self.model.tokenizer_digest,
+            },
+        )
+
+    @property
+    def is_audit(self) -> bool:
+        return self.command == "audit"
+
+    @property
+    def threat_noun(self) -> str:
+        return "attack" if self.is_audit else "threat"
+
+    @property
+    def task_rules(self) -> Task:
+        return TASKS[self.task]
+
+    @property
+    def labels(self) -> list[str] | None:
+        return self.decision.labels
+
+    @property
+    def abstain_class(self) -> int | None:
+        return abstain_class(self.labels)
+
+    @property
+    def score_name(self) -> str:
+        """Without labels, a score is how often the prediction stays the same."""
+        return self.task_rules.score_name if self.data.labelled else "Stability"
+
+    @property
+    def score_names(self) -> list[str]:
+        """The scores that each example of the sample has a share in."""
+        clean = [CLEAN] if self.data.labelled else []
+        return [*clean, *self.threats, WORST_CASE] if self.is_audit else [*clean, *self.threats]
+
+    @property
+    def headline(self) -> str:
+        """The score that a bare `--fail-under` is for."""
+        if self.is_audit:
+            return WORST_CASE
+        if self.task_rules.headline_threat in self.threats:
+            return self.task_rules.headline_threat
+        return min(self.threats, key=lambda name: not self.threats[name].searched)
