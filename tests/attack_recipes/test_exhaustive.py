@@ -21,7 +21,7 @@ def naive(text):
 def test_every_typo_is_tried_once(text):
     seen = []
     attack = ProbeExhaustive.build(lambda texts: seen.extend(texts) or [0] * len(texts), ranking="random", **OPTIONS)
-    assert attack.attack(text, 0).perturbed_result.certified
+    assert attack.attack(text, 0).search.certified
     # The original is asked again, to see that the model is deterministic.
     assert sorted(typo for typo in seen if typo != text) == sorted(naive(text))
 
@@ -35,14 +35,14 @@ def test_the_verdict_equals_naive_enumeration_at_fewer_passes(tiny, kind):
         label = int(victim([text]).argmax())
         result = ProbeExhaustive.build(victim, **OPTIONS).attack(text, label)
         holds = bool((victim(sorted(naive(text))).argmax(1) == label).all())
-        assert (result.perturbed_result.certified, result.perturbed_result.output == label) == (holds, holds)
+        assert (result.search.certified, result.perturbed_result.output == label) == (holds, holds)
         assert result.num_queries <= 1 + len(set(victim.cache_keys(sorted(naive(text)))))
 
 
 def test_a_spent_budget_certifies_nothing():
     attack = ProbeExhaustive.build(toys.keywords)
     attack.goal_function.query_budget = 50
-    assert not attack.attack("awful film", 0).perturbed_result.certified
+    assert not attack.attack("awful film", 0).search.certified
 
 
 def test_the_report_says_what_is_certified(cli, reviews, tmp_path):

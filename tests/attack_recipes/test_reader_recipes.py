@@ -63,7 +63,7 @@ def test_other_columns_and_another_order_are_kept():
 @pytest.mark.slow
 def test_a_question_that_cannot_be_changed_is_not_covered(data):
     result = AddSent.build(toys.last_number).attack(*data[1])
-    assert (status(result), result.perturbed_result.had_candidates, result.perturbed_result.f1) == ("Failed", False, 1)
+    assert (status(result), result.search.covered, result.perturbed_result.f1) == ("Failed", False, 1)
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 Our searches read three optional members of a constraint. `expensive = True` defers its check until the search would
 accept a candidate. `screen(candidates, reference)` is the cheap part of such a check, run before any query.
-`exhausted(text, original)` says that no further edit can pass. search_methods/protocols.py has their types.
+`exhausted(text, original)` says that no further edit can pass.
 """
 
 from textattack_probe.constraints.answer_preserved import AnswerPreserved

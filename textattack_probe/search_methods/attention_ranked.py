@@ -1,10 +1,11 @@
 """BERT Probe's search (Khan et al., 2022): rank the words once, then change them greedily from the top."""
 
+from more_itertools import chunked
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
 from textattack_probe.search_methods.base import SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
+from textattack_probe.search_methods.candidates import Candidates, succeeded
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import undo, whole_words
 from textattack_probe.utils.validation import check_count
@@ -33,13 +34,13 @@ class AttentionRankedSearch(RankedSearch):
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         candidates = Candidates(self, initial_result.attacked_text)
         best = initial_result
-        can_start = queries_left(self) and not candidates.exhausted(best.attacked_text)
+        can_start = self.queries_left and not candidates.exhausted(best.attacked_text)
         waiting = self.rank(initial_result) if can_start else []
         tried = 0
         while waiting:
             unfinished, unchanged = [], 0
             for rank, index in enumerate(waiting):
-                if succeeded(best) or not queries_left(self):
+                if succeeded(best) or not self.queries_left:
                     break
                 text = best.attacked_text
                 if tried:
@@ -58,14 +59,14 @@ class AttentionRankedSearch(RankedSearch):
                     unfinished.append(index)
             waiting = unfinished
             tried += self.per_sweep or 0
-        return self.record_of(best, covered=candidates.any_found or not queries_left(self))
+        return self.record_of(best, covered=candidates.any_found or not self.queries_left)
 
     def _improve(
         self, current: GoalFunctionResult, options: list[AttackedText], candidates: Candidates, text: AttackedText
     ) -> GoalFunctionResult:
         better = []
-        for start in range(0, len(options), _QUERIES_A_STEP):
-            results, search_over = self.get_goal_results(options[start : start + _QUERIES_A_STEP])
+        for batch in chunked(options, _QUERIES_A_STEP):
+            results, search_over = self.get_goal_results(batch)
             if success := candidates.best_allowed(filter(succeeded, results), text):
                 return success
             # A victim that returns only labels scores 0 until it flips, so there any edit counts as progress.

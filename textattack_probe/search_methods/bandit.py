@@ -21,11 +21,11 @@ class Bandit:
         self.guesses: list[Guess] = []
         self._groups: dict[tuple[int, int], int] = {}  # from a slot and a region to a number
         self._group_of: list[int] = []
-        self._taken: list[int] = []
+        self._chosen: list[int] = []
         self._harms: dict[int, float] = {}
 
     def add(self, guesses: Sequence[Guess]) -> None:
-        """One region's guesses."""
+        """Add one region's most promising guesses."""
         best, region = sorted(guesses, key=lambda guess: -guess.promise)[:_MOST_A_REGION], len(self.guesses)
         self._group_of += [self._groups.setdefault((guess.slot, region), len(self._groups)) for guess in best]
         self.guesses += best
@@ -34,21 +34,21 @@ class Bandit:
         """`harm` is how far the edit lowered the log-odds of the right answer."""
         self._harms[index] = math.log(max(harm, 0) + 0.2)
 
-    def take(self, count: int) -> list[int]:
-        """Up to `count` guesses that have not been taken, by their upper confidence bound."""
-        if len(self._taken) == len(self.guesses):
+    def choose(self, count: int) -> list[int]:
+        """Up to `count` guesses that were not chosen before, by their upper confidence bound."""
+        if len(self._chosen) == len(self.guesses):
             return []
         bounds = self._bounds()
-        bounds[self._taken] = -np.inf
+        bounds[self._chosen] = -np.inf
         chosen: list[int] = []
         crowd: Counter[int] = Counter()
-        for index in np.argsort(-bounds, kind="stable")[: len(bounds) - len(self._taken)].tolist():
+        for index in np.argsort(-bounds, kind="stable")[: len(bounds) - len(self._chosen)].tolist():
             crowd[self.guesses[index].slot] += 1
             if crowd[self.guesses[index].slot] <= max(1, count // 2):
                 chosen.append(index)
             if len(chosen) == count:
                 break
-        self._taken += chosen
+        self._chosen += chosen
         return chosen
 
     def _bounds(self) -> np.ndarray:

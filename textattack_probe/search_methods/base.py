@@ -1,14 +1,15 @@
 """The base of our searches, and the record that each returns."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.search_methods import SearchMethod
+from textattack.shared import AttackedText
 
-from textattack_probe.search_methods.candidates import queries_left, succeeded
+from textattack_probe.search_methods.candidates import Key, succeeded
 from textattack_probe.text.spans import Span
 
 
@@ -45,6 +46,8 @@ class ProbeSearch(SearchMethod):
     """A search that returns a `SearchRecord`. TextAttack takes only the best result, so the last one is kept here."""
 
     record: SearchRecord | None = None
+    transformation_type: type = object  # the protocol that the attack's transformation must follow
+    _importance: Importance | None = None
 
     @abstractmethod
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord: ...
@@ -52,21 +55,30 @@ class ProbeSearch(SearchMethod):
     def check_victim(self) -> None:
         """Refuse a victim that this search cannot attack."""
 
+    def check_transformation_compatibility(self, transformation: object) -> bool:
+        return isinstance(transformation, self.transformation_type)
+
     def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
         self.check_victim()
-        self.record = record = self.search(initial_result)
-        # Programs written for release 0.1.0 read these from the results. We read the record.
-        record.best.had_candidates = record.covered
-        if record.certified is not None:
-            record.best.certified = record.certified
-        if record.importance:
-            initial_result.importance = record.importance.ranking, record.importance.weights
-        return record.best
+        self._importance = None
+        self.record = self.search(initial_result)
+        return self.record.best
 
-    def why_stopped(self, best: GoalFunctionResult) -> Stop:
-        if succeeded(best):
-            return Stop.SUCCEEDED
-        return Stop.FINISHED if queries_left(self) else Stop.OUT_OF_QUERIES
+    def query(self, texts: Iterable[AttackedText]) -> list[GoalFunctionResult]:
+        """The results for as many of the texts as the query budget allows."""
+        return list(self.get_goal_results(list(texts))[0])
+
+    def query_each(self, texts: Mapping[Key, AttackedText]) -> dict[Key, GoalFunctionResult]:
+        """The same results, each under its text's key."""
+        return dict(zip(texts, self.query(texts.values()), strict=False))
+
+    @property
+    def queries_left(self) -> float:
+        return float(self.goal_function.query_budget - self.goal_function.num_queries)
+
+    def record_of(self, best: GoalFunctionResult, covered: bool, certified: bool | None = None) -> SearchRecord:
+        stop = Stop.FINISHED if self.queries_left else Stop.OUT_OF_QUERIES
+        return SearchRecord(best, covered, Stop.SUCCEEDED if succeeded(best) else stop, certified, self._importance)
 
     @property
     def is_black_box(self) -> bool:

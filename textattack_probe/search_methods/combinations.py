@@ -4,17 +4,16 @@ import math
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations, cycle, islice
-from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
 from textattack_probe.search_methods.base import SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
-from textattack_probe.search_methods.interleaved import shuffled_edits
+from textattack_probe.search_methods.candidates import Candidates, severity, succeeded
+from textattack_probe.search_methods.interleaved import hardest_edits_first
 from textattack_probe.search_methods.protocols import ListsEdits
 from textattack_probe.search_methods.ranked import RankedSearch
-from textattack_probe.text.attacked import apply_edit, regions, whole_words
+from textattack_probe.text.attacked import regions, whole_words
 from textattack_probe.text.spans import Edit
 
 _QUERIES_A_STEP = 16
@@ -30,19 +29,18 @@ class CombinationSearch(RankedSearch):
         seed: Decides, with the example, which edit each word gets.
     """
 
+    transformation_type = ListsEdits
+
     def __init__(self, size: int, attempts: int, *, seed: int = 0) -> None:
         super().__init__("leave-one-out", seed=seed)
         self.size, self.attempts = size, attempts
-
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        return isinstance(transformation, ListsEdits)
 
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         text = initial_result.attacked_text
         candidates, best = Candidates(self, text), initial_result
         waiting = islice(self._combined(initial_result, candidates), self.attempts)
-        while queries_left(self) and not succeeded(best) and (batch := list(islice(waiting, _QUERIES_A_STEP))):
-            results = self.get_goal_results(candidates.prefilter(batch, text))[0]
+        while self.queries_left and not succeeded(best) and (batch := list(islice(waiting, _QUERIES_A_STEP))):
+            results = self.query(candidates.prefilter(batch, text))
             better = (result for result in results if severity(result) > severity(best))
             best = candidates.best_allowed(better, text) or best
         return self.record_of(best, candidates.any_found)
@@ -53,7 +51,7 @@ class CombinationSearch(RankedSearch):
 
         @cache
         def edits_of(index: int) -> list[Edit]:
-            edits = shuffled_edits(candidates, text, places[index], self.seed)
+            edits = hardest_edits_first(candidates, places[index], self.seed)
             return [edit for edit in edits if words[index].start <= edit.start < edit.end <= words[index].end]
 
         ranked: list[int] = []
@@ -65,9 +63,4 @@ class CombinationSearch(RankedSearch):
         turns = {index: cycle(edits_of(index)) for index in ranked}
         rank_sets = sorted(combinations(range(len(ranked)), min(self.size, len(ranked))), key=sum) if ranked else []
         for ranks in cycle(rank_sets):
-            edited = text
-            # From the right, so that the offsets of the remaining edits stay true.
-            for index in sorted((ranked[rank] for rank in ranks), reverse=True):
-                edited = apply_edit(edited, next(turns[index]))
-            edited.attack_attrs["last_transformation"] = candidates.attack.transformation
-            yield edited
+            yield candidates.edited(text, [next(turns[ranked[rank]]) for rank in ranks])

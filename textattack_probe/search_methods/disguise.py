@@ -4,17 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
 from textattack_probe.rankings.black_box import MOST_GROUPS, leave_many_out
 from textattack_probe.search_methods.base import SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, log_odds, queries_left, severity, succeeded
+from textattack_probe.search_methods.candidates import Candidates, Key, log_odds, severity, succeeded
 from textattack_probe.search_methods.protocols import HasKinds
 from textattack_probe.search_methods.ranked import RankedSearch
-from textattack_probe.text.attacked import apply_edit, whole_words
+from textattack_probe.text.attacked import whole_words
 from textattack_probe.text.spans import Edit
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.utils.validation import check_count
@@ -52,26 +51,26 @@ class DisguiseSearch(RankedSearch):
         seed: Decides, with the example, every random choice.
     """
 
+    transformation_type = HasKinds
+
     def __init__(self, ranking: str | None = None, *, max_words: int = 2, effort: int = 20, seed: int = 0) -> None:
         super().__init__(ranking, seed=seed)
         check_count("max_words", max_words)
         check_count("effort", effort, 0)
         self.max_words, self.effort = max_words, effort
 
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        return isinstance(transformation, HasKinds)
-
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
-        state = _State(self, initial_result)
+        state = _DisguiseState(self, initial_result)
         words = [index for index in whole_words(state.text) if state.can_disguise(index)]
-        state.ranked = self._in_order(initial_result, words) if queries_left(self) else []
+        state.ranked = self._in_order(initial_result, words) if self.queries_left else []
         by_kind = state.survey()
         # A white-box ranking costs no queries and errs more often, so what it spares goes to the search.
-        least, spent = (2 if self.is_black_box else 3) * self.effort - self.goal_function.num_queries, 0.0
-        while state.ranked and queries_left(self) and not succeeded(state.best):
+        least = (2 if self.is_black_box else 3) * self.effort - self.goal_function.num_queries
+        spent = 0.0
+        while state.ranked and self.queries_left and not succeeded(state.best):
             if spent >= max(least, self._effort_at(state.progress)) or not (batch := state.neighbours()):
                 break
-            gains = [state.gain(result) for result in state.ask(batch).values()]
+            gains = [state.gain(result) for result in state.ask(dict(enumerate(batch))).values()]
             spent += sum(1 if abs(gain) > _NO_EFFECT else _COST_OF_NO_EFFECT for gain in gains) or 1
         state.undo_what_is_not_needed()
         return replace(self.record_of(state.best, state.candidates.any_found), by_kind=by_kind)
@@ -86,27 +85,27 @@ class DisguiseSearch(RankedSearch):
         return [index for _, index in sorted(zip(weights, ranked, strict=True), key=lambda pair: -pair[0])]
 
     def _effort_at(self, progress: float) -> float:
-        """Without any progress, nothing says that the text is out of reach."""
+        """The queries that a text earns by its progress. No progress at all does not show that it is out of reach."""
         if progress < _NO_EFFECT:
             return self.effort
         return self.effort * min((progress / _USUAL_PROGRESS) ** 4, _MOST_EFFORTS)
 
     @property
     def most_queries(self) -> int:
-        """Beside one for each word, and the first round."""
+        """The most queries that it makes, beside one for each word and the first round."""
         return MOST_GROUPS + round(self.effort * _MOST_EFFORTS / _COST_OF_NO_EFFECT)
 
     def extra_repr_keys(self) -> list[str]:
         return ["ranking", "max_words", "effort"]
 
 
-class _State:
+class _DisguiseState:
     """One example's best disguises so far, and what each kind has done."""
 
     def __init__(self, search: DisguiseSearch, initial: GoalFunctionResult) -> None:
         self.search, self.initial, self.text = search, initial, initial.attacked_text
         self.candidates = Candidates(search, self.text)
-        self.transformation = self.candidates.attack.transformation
+        self.transformation = self.candidates.transformation
         self.ranked: list[int] = []
         self.best = initial
         self.choices: _Choices = {}
@@ -125,7 +124,7 @@ class _State:
 
     @property
     def progress(self) -> float:
-        """From 0 for the original to 1 where the odds are even."""
+        """How far the best text has come, from 0 for the original to 1 where the odds are even."""
         return self.gain(self.best) / max(-log_odds(self.initial.score), _NO_EFFECT)
 
     def _first(self, index: int, kind: str) -> Edit | None:
@@ -138,20 +137,19 @@ class _State:
         return any(self._first(index, kind) for kind in self.transformation.kinds)
 
     def survey(self) -> dict[str, GoalFunctionResult]:
-        """Each kind by itself, on the most important words that it fits."""
+        """Try each kind by itself, on the most important words that it fits."""
         plans = {}
         for kind in self.transformation.kinds:
             fitting = ((index, _Choice(kind, edit)) for index in self.ranked if (edit := self._first(index, kind)))
             choices = list(islice(fitting, self.search.max_words))
-            while choices and not self._texts([dict(choices)]):  # A constraint may allow fewer words.
+            while choices and not self._texts({kind: dict(choices)}):  # A constraint may allow fewer words.
                 choices.pop()
             if choices and self._is_new(dict(choices)):
                 plans[kind] = dict(choices)
-        kinds = list(plans)
-        return {kinds[place]: result for place, result in self.ask(list(plans.values())).items()}
+        return self.ask(plans)
 
     def _is_new(self, choices: _Choices) -> bool:
-        """It counts as asked from now on."""
+        """Whether these choices have not been asked about. They count as asked from now on."""
         edits = frozenset(choice.edit for choice in choices.values())
         is_new = edits not in self._asked
         self._asked.add(edits)
@@ -191,42 +189,33 @@ class _State:
         most = max(_NO_EFFECT, *(self._gains[kind] for kind in kinds))
         return [(_LEAST_WEIGHT + (self._gains[kind] / most) ** 4) / (1 + self._repeats[kind]) ** 2 for kind in kinds]
 
-    def _texts(self, plans: Sequence[_Choices]) -> dict[int, AttackedText]:
-        """Those that pass the cheap constraints, by their place."""
-        texts = {}
-        for place, choices in enumerate(plans):
-            text = self.text
-            # From the right, so that the offsets of the remaining edits stay true.
-            for index in sorted(choices, reverse=True):
-                text = apply_edit(text, choices[index].edit)
-            text.attack_attrs["last_transformation"] = self.transformation
-            if self.candidates.prefilter([text], self.text):
-                texts[place] = text
-        return texts
+    def _texts(self, plans: Mapping[Key, _Choices]) -> dict[Key, AttackedText]:
+        return self.candidates.combine({key: [one.edit for one in plan.values()] for key, plan in plans.items()})
 
-    def ask(self, plans: Sequence[_Choices]) -> dict[int, GoalFunctionResult]:
-        """Query them, and keep the best. An equal one is kept too, to move on where nothing shows."""
+    def ask(self, plans: Mapping[Key, _Choices]) -> dict[Key, GoalFunctionResult]:
+        """Query the plans, and keep the best. An equal one is kept too, to move on where nothing shows."""
         texts = self._texts(plans)
-        results = dict(zip(texts, self.search.get_goal_results(list(texts.values()))[0], strict=False))
+        results = self.search.query_each(texts)
         self._scores.update(round(self.gain(result), 4) for result in results.values())
-        for place, result in results.items():
-            self._learn({one.kind for index, one in plans[place].items() if self.choices.get(index) != one}, result)
-        for place in sorted(results, key=lambda place: severity(results[place]), reverse=True):
-            if severity(results[place]) >= severity(self.best) and self.candidates.confirm([texts[place]], self.text):
-                self.best, self.choices = results[place], plans[place]
+        for key, result in results.items():
+            self._learn({one.kind for index, one in plans[key].items() if self.choices.get(index) != one}, result)
+        for key in sorted(results, key=lambda key: severity(results[key]), reverse=True):
+            if severity(results[key]) >= severity(self.best) and self.candidates.confirm([texts[key]], self.text):
+                self.best, self.choices = results[key], plans[key]
                 break
         return results
 
     def _learn(self, kinds: set[str], result: GoalFunctionResult) -> None:
         gain = self.gain(result)
         for kind in kinds:
-            self._repeats[kind] += self._scores[round(gain, 4)] > 1
+            if self._scores[round(gain, 4)] > 1:
+                self._repeats[kind] += 1
             if gain > self.gain(self.best):
                 self._gains[kind] = max(self._gains[kind], gain)
 
     def undo_what_is_not_needed(self) -> None:
         for index in sorted(self.choices) if succeeded(self.best) else ():
             fewer = {other: choice for other, choice in self.choices.items() if other != index}
-            results = self.search.get_goal_results(list(self._texts([fewer] if fewer else []).values()))[0]
+            results = self.search.query(self._texts({index: fewer} if fewer else {}).values())
             if success := self.candidates.best_allowed(filter(succeeded, results), self.text):
                 self.best, self.choices = success, fewer

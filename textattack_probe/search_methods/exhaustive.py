@@ -3,15 +3,16 @@
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
+from more_itertools import chunked
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
 from textattack_probe.search_methods.base import SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
-from textattack_probe.search_methods.protocols import ListsEdits
+from textattack_probe.search_methods.candidates import Candidates, severity, succeeded
+from textattack_probe.search_methods.protocols import ListsEdits, ListsEveryEdit
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import columns_of, regions, whole_words
-from textattack_probe.victims.base import Victim
+from textattack_probe.victims.base import ModelInput, Victim, model_input
 from textattack_probe.victims.signatures import is_deterministic
 
 _QUERIES_A_STEP = 32
@@ -20,8 +21,8 @@ _QUERIES_A_STEP = 32
 class ExhaustiveSearch(RankedSearch):
     """Queries every candidate of one application of the transformation, the important words first.
 
-    Candidates that reach the network as the same tokens are queried once. The result is `certified` if all were tried
-    within the query budget, every one got the right answer, whatever the goal, and the model is deterministic.
+    Candidates that reach the network as the same tokens are queried once. `result.search.certified` says that all were
+    tried within the query budget, every one got the right answer, whatever the goal, and the model is deterministic.
 
     Args:
         ranking: As for `AttentionRankedSearch`. It only decides how soon a success is found.
@@ -31,16 +32,17 @@ class ExhaustiveSearch(RankedSearch):
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         text = initial_result.attacked_text
         candidates = Candidates(self, text)
-        waiting = self._every_candidate(initial_result, candidates)
+        is_listed = self._tries_listed_edits(candidates)
+        waiting = (self._listed_candidates if is_listed else self._every_candidate)(initial_result, candidates)
         best, complete = initial_result, True
         all_right = self.victim is None or initial_result.output == initial_result.ground_truth_output
-        settled: set[Hashable] = set(self._cache_keys([text]))
+        settled: set[Hashable] = set(self._cache_keys([text.tokenizer_input]))
         while complete and not succeeded(best) and (batch := list(islice(waiting, _QUERIES_A_STEP))):
             alike: dict[Hashable, list[AttackedText]] = {}
-            for key, candidate in zip(self._cache_keys(batch), batch, strict=True):
+            for key, candidate in zip(self._cache_keys([one.tokenizer_input for one in batch]), batch, strict=True):
                 if key not in settled:
                     alike.setdefault(key, []).append(candidate)
-            results = self.get_goal_results([own[0] for own in alike.values()])[0]
+            results = self.query(own[0] for own in alike.values())
             complete = len(results) == len(alike)
             for (key, own), result in zip(alike.items(), results, strict=False):
                 changed = result.output != initial_result.output
@@ -53,32 +55,54 @@ class ExhaustiveSearch(RankedSearch):
                     best, result.attacked_text = result, allowed[0]
                 if allowed or not changed:
                     settled.add(key)
+        tried_all = complete and candidates.any_found and not succeeded(best)
+        if is_listed:
+            # A threat goes on to its other searches unless there is a proof one way or the other.
+            is_proof = tried_all and self._is_deterministic(text)
+            return self.record_of(best, candidates.any_found, all_right if is_proof else None)
         # A column without a word has no place that the transformation could be asked about.
         reached = {word.column for word in whole_words(text).values()} == columns_of(text).keys()
-        tried_all = complete and reached and candidates.any_found
-        certified = tried_all and all_right and not succeeded(best) and self._is_deterministic(text)
+        certified = tried_all and reached and all_right and self._is_deterministic(text)
         return self.record_of(best, candidates.any_found, certified)
 
-    def _every_candidate(self, initial_result: GoalFunctionResult, candidates: Candidates) -> Iterator[AttackedText]:
-        text, transformation = initial_result.attacked_text, candidates.attack.transformation
-        places = regions(text)
-        for index in self._words_in_order(initial_result):
-            if not isinstance(transformation, ListsEdits):
-                yield from candidates.propose(text, [index])
-                continue
-            edits = transformation.edits(columns_of(text), places[index])
-            while some := list(islice(edits, _QUERIES_A_STEP)):
-                yield from candidates.apply(some, text)
+    def _tries_listed_edits(self, candidates: Candidates) -> bool:
+        return isinstance(candidates.transformation, ListsEveryEdit)
 
-    def _words_in_order(self, initial_result: GoalFunctionResult) -> list[int]:
-        """Words beyond the window come last. Their edits reach the network as the original does, and cost no query."""
-        text = initial_result.attacked_text
-        ranked = self.rank(initial_result) if queries_left(self) else []
-        editable = set(self.get_indices_to_order(text)[1]) & regions(text).keys()
+    def _listed_candidates(self, initial_result: GoalFunctionResult, candidates: Candidates) -> Iterator[AttackedText]:
+        """One text for each set of a threat's edits that the victim reads alike. Behind a corrector most of them do."""
+        text, source = initial_result.attacked_text, candidates.transformation
+        columns, words = columns_of(text), whole_words(text)
+        if not source.can_list_every_edit(columns):
+            return
+        ranked = (words[index] for index in self.rank(initial_result))
+        places = [(word.column, at) for word in ranked for at in range(word.start, word.end + 1)]
+        places += [(column, at) for column, own in columns.items() for at in range(len(own) + 1)]
+        seen = set(self._cache_keys([text.tokenizer_input]))
+        for column, at in dict.fromkeys(places):
+            for edit in source.every_edit_at(columns, column, at):
+                candidates.any_found = True
+                (key,) = self._cache_keys([model_input(edit.apply(columns))])
+                if key not in seen:
+                    seen.add(key)
+                    yield candidates.edited(text, [edit])
+
+    def _every_candidate(self, initial_result: GoalFunctionResult, candidates: Candidates) -> Iterator[AttackedText]:
+        text, source = initial_result.attacked_text, candidates.transformation
+        places = regions(text)
+        for index in self._words_in_order(initial_result, candidates):
+            if isinstance(source, ListsEdits):
+                for edits in chunked(source.edits(columns_of(text), places[index]), _QUERIES_A_STEP):
+                    yield from candidates.apply(edits, text)
+            else:
+                yield from candidates.propose(text, [index])
+
+    def _words_in_order(self, initial_result: GoalFunctionResult, candidates: Candidates) -> list[int]:
+        """The editable words by rank. Those beyond the window come last, since their edits cost no query."""
+        ranked = self.rank(initial_result) if self.queries_left else []
+        editable = candidates.editable(candidates.original) & regions(candidates.original).keys()
         return list(dict.fromkeys([*ranked, *sorted(editable)]))
 
-    def _cache_keys(self, texts: list[AttackedText]) -> list[Hashable]:
-        inputs = [text.tokenizer_input for text in texts]
+    def _cache_keys(self, inputs: list[ModelInput]) -> list[Hashable]:
         # Hashed, since a long text has a hundred thousand candidates.
         return [hash(key) for key in (self.victim.cache_keys(inputs) if self.victim else inputs)]
 

@@ -1,27 +1,24 @@
 """A search for a classifier that gives no scores."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import combinations, islice
-from typing import Any
 
 import numpy as np
 from textattack.goal_function_results import GoalFunctionResult
-from textattack.shared import AttackedText
 
 from textattack_probe.language import morphology
 from textattack_probe.language.profiles import get_language
 from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, queries_left, succeeded
+from textattack_probe.search_methods.candidates import Candidates, shortened, succeeded
 from textattack_probe.search_methods.group_testing import GroupTest
 from textattack_probe.search_methods.protocols import ListsEdits
-from textattack_probe.text.attacked import apply_edit, columns_of, whole_words
+from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.spans import Edit, Span
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.utils.validation import check_count
 
 # How many edits to choose from, in the rarest words and in the next ones.
 _EDITS_BY_RANK = (32,) * 12 + (8,) * 18
-_LONGEST_WORD = 60
 _QUERIES_A_STEP, _DRAWS_A_QUERY = 4, 10
 # Chosen on SST-2's development rows 600 to 770, which no benchmark of this search uses.
 _EXPLORING, _FIRST_SIZE, _PATIENCE = 0.9, 6, 12
@@ -40,34 +37,34 @@ class LabelOnlySearch(ProbeSearch):
         seed: Decides, with the example, which edits are tried.
     """
 
+    transformation_type = ListsEdits
+
     def __init__(self, *, effort: int = 100, max_edits: int = 3, language: str = "en", seed: int = 0) -> None:
         check_count("effort", effort)
         check_count("max_edits", max_edits)
         check_count("seed", seed, 0)
         self.effort, self.max_edits, self.language, self.seed = effort, max_edits, get_language(language).code, seed
 
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        return isinstance(transformation, ListsEdits)
-
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         text = initial_result.attacked_text
         candidates = Candidates(self, text)
         edits: list[Edit] = []
         word_of: list[int] = []
-        words = self._words(text)
+        words = self._words(candidates)
         for number, (word, _) in enumerate(words):
-            edits += (own := list(islice(self._edits(word, candidates), _EDITS_BY_RANK[number])))
+            own = list(islice(self._edits(word, candidates), _EDITS_BY_RANK[number]))
+            edits += own
             word_of += [number] * len(own)
-        best = None
-        if edits:
-            generator = np.random.default_rng(seeded(self.seed, text.text).getrandbits(64))
-            model = GroupTest(word_of, [weight for _, weight in words], generator)
-            best = _Narrowing(self, candidates, edits, model).success()
-        return SearchRecord(best or initial_result, bool(edits), self.why_stopped(best or initial_result))
+        if not edits:
+            return self.record_of(initial_result, covered=False)
+        generator = np.random.default_rng(seeded(self.seed, text.text).getrandbits(64))
+        model = GroupTest(word_of, [weight for _, weight in words], generator)
+        return self.record_of(_Narrowing(self, candidates, edits, model).success() or initial_result, covered=True)
 
-    def _words(self, text: AttackedText) -> list[tuple[Span, float]]:
-        """Those that may be changed, with how much each is expected to matter."""
-        editable, columns = set(self.get_indices_to_order(text)[1]), columns_of(text)
+    def _words(self, candidates: Candidates) -> list[tuple[Span, float]]:
+        """The rarest words that may be changed, each with how much it is expected to matter."""
+        text = candidates.original
+        editable, columns = candidates.editable(text), columns_of(text)
         words = [word for index, word in whole_words(text).items() if index in editable]
         zipf = {word: morphology.zipf(word.read(columns), self.language) for word in words}
         rarest = sorted(words, key=zipf.__getitem__)[: len(_EDITS_BY_RANK)]
@@ -75,13 +72,8 @@ class LabelOnlySearch(ProbeSearch):
         return [(word, min(max((7.5 - zipf[word]) / 3, 0.5), 1)) for word in rarest]
 
     def _edits(self, word: Span, candidates: Candidates) -> Iterator[Edit]:
-        text = candidates.original
-        columns, short = columns_of(text), Span(word.column, word.start, min(word.end, word.start + _LONGEST_WORD))
-        edits = [
-            one for one in dict.fromkeys(candidates.attack.transformation.edits(columns, short)) if one.end <= word.end
-        ]
-        seeded(self.seed, word.read(columns), word.start).shuffle(edits)
-        return (edit for edit in edits if candidates.apply([edit], text))
+        edits = candidates.shuffled_edits(shortened(word), self.seed, end=word.end)
+        return (edit for edit in edits if candidates.apply([edit], candidates.original))
 
     def extra_repr_keys(self) -> list[str]:
         return ["effort", "max_edits"]
@@ -90,9 +82,7 @@ class LabelOnlySearch(ProbeSearch):
 class _Narrowing:
     """One example's queries. The first of each step could be a success, and the others are large, to learn from."""
 
-    def __init__(
-        self, search: LabelOnlySearch, candidates: Candidates, edits: Sequence[Edit], model: GroupTest
-    ) -> None:
+    def __init__(self, search: LabelOnlySearch, candidates: Candidates, edits: list[Edit], model: GroupTest) -> None:
         self._search, self._candidates, self._edits, self._model = search, candidates, edits, model
         self._changed: dict[Group, bool] = {}
         self._size = max(_FIRST_SIZE, search.max_edits + 1)
@@ -100,7 +90,7 @@ class _Narrowing:
     @property
     def _queries_left(self) -> int:
         # The clean text is the first query.
-        return int(min(self._search.effort - 1 - len(self._changed), queries_left(self._search)))
+        return int(min(self._search.effort - 1 - len(self._changed), self._search.queries_left))
 
     def success(self) -> GoalFunctionResult | None:
         found = None
@@ -117,7 +107,8 @@ class _Narrowing:
             ranked = self._model.draw((_DOUBT if learning else _BLIND_DOUBT) * (1 + attempt / _DRAWS_A_QUERY))
             self._size = min(self._size, len(ranked))
             explores = learning and bool(drawn) and len(self._changed) < _EXPLORING * self._search.effort
-            group = tuple(sorted(ranked[: max(self._size * explores, self._search.max_edits)]))
+            size = max(self._size, self._search.max_edits) if explores else self._search.max_edits
+            group = tuple(sorted(ranked[:size]))
             if group not in drawn and group not in self._changed:
                 drawn.add(group)
                 yield group
@@ -126,34 +117,25 @@ class _Narrowing:
         yield from (group for group in untried if group not in drawn and group not in self._changed)
 
     def _large_groups_tell(self) -> bool:
-        """They do not if garbled text falls into the example's own class. Only a lucky few edits work there."""
+        """Whether large groups still teach anything. They do not if garbled text falls into the example's class."""
         answers = [changed for group, changed in self._changed.items() if len(group) > self._search.max_edits]
         return len(answers) < _PATIENCE * (1 + sum(answers))
 
     def _test(self, groups: Iterable[Group]) -> tuple[Group, GoalFunctionResult] | None:
         """The first success that is small enough, and that the constraints allow."""
         fresh = [group for group in groups if group not in self._changed][: self._queries_left]
-        results = self._search.get_goal_results(list(map(self._text, fresh)))[0]
-        most, original = self._search.max_edits, self._candidates.original
+        most, candidates = self._search.max_edits, self._candidates
+        original = candidates.original
+        texts = {group: candidates.edited(original, [self._edits[place] for place in group]) for group in fresh}
         found = None
-        for group, result in zip(fresh, results, strict=False):
+        for group, result in self._search.query_each(texts).items():
             self._changed[group] = changed = succeeded(result)
             if len(group) > most:
                 # An answer says most at the size that changes half of them.
                 self._size = max(self._size + (-1 if changed else 1), most + 1)
             elif changed and not found:
-                allowed = self._candidates.confirm(
-                    self._candidates.prefilter([result.attacked_text], original), original
-                )
+                allowed = candidates.confirm(candidates.prefilter([result.attacked_text], original), original)
                 found = (group, result) if allowed else None
                 changed = bool(allowed)  # Or the search would return to what it may not use.
             self._model.record(group, changed=changed)
         return found
-
-    def _text(self, group: Group) -> AttackedText:
-        text = self._candidates.original
-        # From the right, so that the offsets of the remaining edits stay true.
-        for edit in sorted((self._edits[place] for place in group), key=lambda edit: -edit.start):
-            text = apply_edit(text, edit)
-        text.attack_attrs["last_transformation"] = self._candidates.attack.transformation
-        return text

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 from textattack.goal_function_results import GoalFunctionResult
@@ -14,16 +13,15 @@ from textattack_probe.rankings.edit_priors import GradientPrior, Guess
 from textattack_probe.rankings.white_box import margin_of
 from textattack_probe.search_methods.bandit import Bandit
 from textattack_probe.search_methods.base import SearchRecord, Stop
-from textattack_probe.search_methods.candidates import Candidates, log_odds, queries_left, succeeded
-from textattack_probe.search_methods.protocols import ListsEdits, target_of
+from textattack_probe.search_methods.candidates import Candidates, log_odds, shortened, succeeded
+from textattack_probe.search_methods.protocols import ListsEdits
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.search_methods.reach import is_out_of_reach
 from textattack_probe.text.attacked import columns_of, regions
-from textattack_probe.text.spans import Edit, Span
+from textattack_probe.text.spans import Edit
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.utils.validation import check_count
 
-_LONGEST_REGION = 60
 _FIRST_REGIONS = 3
 # Without a gradient, a region's edits all look alike, so more of them would only thin the search out.
 _TRIES_A_REGION, _GUIDED_TRIES_A_REGION = 8, 2
@@ -43,20 +41,19 @@ class MinEditSearch(RankedSearch):
         seed: Breaks ties between edits when there is no gradient.
     """
 
+    transformation_type = ListsEdits
+
     def __init__(self, ranking: str | None = None, *, effort: int = 200, max_edits: int = 10, seed: int = 0) -> None:
         super().__init__(ranking, seed=seed)
         check_count("effort", effort)
         check_count("max_edits", max_edits)
         self.effort, self.max_edits = effort, max_edits
 
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        return isinstance(transformation, ListsEdits)
-
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         candidates, best = Candidates(self, initial_result.attacked_text), initial_result
         self._gave_up = False
         for step in range(self.max_edits):
-            if succeeded(best) or not queries_left(self):
+            if succeeded(best) or not self.queries_left:
                 break
             better = self._step(best, candidates, max(1, self.effort // 2) if step else self.effort)
             if better is None:
@@ -64,7 +61,7 @@ class MinEditSearch(RankedSearch):
             best = better
         while succeeded(best) and (simpler := self._undo_one(best, candidates)):
             best = simpler
-        record = self.record_of(best, covered=candidates.any_found or not queries_left(self))
+        record = self.record_of(best, covered=candidates.any_found or not self.queries_left)
         return replace(record, stop=Stop.OUT_OF_REACH) if self._gave_up and record.stop == Stop.FINISHED else record
 
     def _step(self, current: GoalFunctionResult, candidates: Candidates, effort: int) -> GoalFunctionResult | None:
@@ -74,7 +71,7 @@ class MinEditSearch(RankedSearch):
         taken = opened = gradients = 0
         # A further edit is seldom out of reach, and one that is missed costs an edit more.
         traced, may_stop = current, bool(prior) and text is candidates.original
-        while len(scored) < effort and taken < (1 + _MOST_REFUSALS) * effort and queries_left(self):
+        while len(scored) < effort and taken < (1 + _MOST_REFUSALS) * effort and self.queries_left:
             self._gave_up = may_stop and is_out_of_reach(current.score, [one.score for one in scored], effort)
             if self._gave_up:
                 break
@@ -87,18 +84,18 @@ class MinEditSearch(RankedSearch):
             for guesses in islice(waiting, max(0, _FIRST_REGIONS + taken // pace - opened)):
                 bandit.add(guesses)
                 opened += 1
-            if not (chosen := bandit.take(min(2 + len(scored) // 4, 8, effort - len(scored)))):
+            if not (chosen := bandit.choose(min(2 + len(scored) // 4, 8, effort - len(scored)))):
                 if (more := next(waiting, None)) is None:
                     break
                 bandit.add(more)
             taken += len(chosen)
             edited = {n: own[0] for n in chosen if (own := candidates.apply([bandit.guesses[n].edit], text))}
-            results = self.get_goal_results(list(edited.values()))[0]
-            if success := candidates.best_allowed(filter(succeeded, results), text):
+            results = self.query_each(edited)
+            if success := candidates.best_allowed(filter(succeeded, results.values()), text):
                 return success
-            for index, result in zip(edited, results, strict=False):
+            for index, result in results.items():
                 bandit.record(index, log_odds(result.score) - log_odds(current.score))
-            scored += results
+            scored += results.values()
         # A victim that returns only labels scores 0 until it flips, so there any edit counts as progress.
         better = (r for r in scored if not succeeded(r) and (r.score > current.score or current.score == 0))
         return candidates.best_allowed(better, text)
@@ -106,7 +103,7 @@ class MinEditSearch(RankedSearch):
     def _prior(self, current: GoalFunctionResult) -> GradientPrior | None:
         if self.ranking != "attention-gradient" or not is_white_box(self.victim):
             return None
-        margin = margin_of(self.goal_function.ground_truth_output, target_of(self.goal_function))
+        margin = margin_of(self.goal_function.ground_truth_output, self.target_class)
         return GradientPrior(self.victim, columns_of(current.attacked_text), margin)
 
     def _guesses(
@@ -115,35 +112,27 @@ class MinEditSearch(RankedSearch):
         """Each region's edits, the most promising region first."""
         text: AttackedText = current.attacked_text
         columns, places = columns_of(text), regions(text)
-
-        def edits(region: Span) -> tuple[Span, list[Edit]]:
-            short = Span(region.column, region.start, min(region.end, region.start + _LONGEST_REGION))
-            return short, list(candidates.attack.transformation.edits(columns, short))
-
         if prior:
-            editable = set(self.get_indices_to_order(text)[1])
-            for region in prior.order([region for index, region in places.items() if index in editable]):
-                yield prior.guesses(*edits(region))
+            editable = candidates.editable(text)
+            for region in map(shortened, prior.order([places[index] for index in places if index in editable])):
+                yield prior.guesses(region, list(candidates.transformation.edits(columns, region)))
             return
         generator = seeded(self.seed, text.text)
         for rank, index in enumerate(self.rank(current)):
-            distinct = {tuple(edit.apply(columns).values()): edit for edit in edits(places[index])[1]}.values()
+            edits = candidates.transformation.edits(columns, shortened(places[index]))
+            distinct = {tuple(edit.apply(columns).values()): edit for edit in edits}.values()
             yield [Guess(edit, hash((index, edit.start)), generator.random() - rank / 2) for edit in distinct]
 
     def _undo_one(self, success: GoalFunctionResult, candidates: Candidates) -> GoalFunctionResult | None:
         """A success with one edit fewer. A later edit often does the job alone."""
         text, old = success.attacked_text, columns_of(candidates.original)
-        undoings = [
-            Edit(
-                column,
-                step.dest_pos,
-                step.dest_pos + (step.tag != "delete"),
-                "" if step.tag == "insert" else old[column][step.src_pos],
-            )
-            for column, new in columns_of(text).items()
-            for step in Levenshtein.editops(old[column], new)
-        ]
-        results = self.get_goal_results(candidates.apply(undoings, text))[0] if len(undoings) > 1 else []
+        undoings = []
+        for column, new in columns_of(text).items():
+            for step in Levenshtein.editops(old[column], new):
+                end = step.dest_pos if step.tag == "delete" else step.dest_pos + 1
+                restored = "" if step.tag == "insert" else old[column][step.src_pos]
+                undoings.append(Edit(column, step.dest_pos, end, restored))
+        results = self.query(candidates.apply(undoings, text)) if len(undoings) > 1 else []
         return candidates.best_allowed(filter(succeeded, results), text)
 
     def extra_repr_keys(self) -> list[str]:

@@ -4,13 +4,12 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
 from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, log_odds, queries_left, severity, succeeded
+from textattack_probe.search_methods.candidates import Candidates, log_odds, severity, succeeded
 from textattack_probe.search_methods.protocols import Pads
 from textattack_probe.text.padding import count_words
 from textattack_probe.utils.seeding import seeded
@@ -49,16 +48,15 @@ class PaddingSearch(ProbeSearch):
         seed: Decides, with the example, every random choice.
     """
 
+    transformation_type = Pads
+
     def __init__(self, *, effort: int = 160, seed: int = 0) -> None:
         check_count("effort", effort)
         check_count("seed", seed, 0)
         self.effort, self.seed = effort, seed
 
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        return isinstance(transformation, Pads)
-
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
-        state = _State(self, initial_result, seeded(self.seed, initial_result.attacked_text.text))
+        state = _PaddingState(self, initial_result, seeded(self.seed, initial_result.attacked_text.text))
         state.try_singles(self.effort // 2 or 1)
         state.ask_until_success(state.repeats(), self.effort)
         state.ask_until_success(state.neighbours(), self.effort)
@@ -67,23 +65,23 @@ class PaddingSearch(ProbeSearch):
             state.room = state.padding.words - 1
             state.ask_until_success(state.repeats(), state.tried + _QUERIES_A_STEP)
         state.shorten()
-        return SearchRecord(state.best, state.candidates.any_found, self.why_stopped(state.best))
+        return self.record_of(state.best, state.candidates.any_found)
 
     def most_queries(self, max_words: int) -> int:
-        """Shortening a success takes a step for each word at the most."""
+        """The most queries that it makes. Shortening a success takes a step for each word at the most."""
         return self.effort + _QUERIES_A_STEP * (max_words + 2 * _RETRIES + 1)
 
     def extra_repr_keys(self) -> list[str]:
         return ["effort"]
 
 
-class _State:
+class _PaddingState:
     """One example's best padding so far, and what each sentence did alone."""
 
     def __init__(self, search: PaddingSearch, initial: GoalFunctionResult, generator: random.Random) -> None:
         self.search, self.initial, self.generator = search, initial, generator
         self.candidates = Candidates(search, initial.attacked_text)
-        self.source: Pads = self.candidates.attack.transformation
+        self.source: Pads = self.candidates.transformation
         self._indices = search.get_indices_to_order(initial.attacked_text)[1]
         self.best, self.padding = initial, _Padding()
         self.side, self.room = self.source.positions[0], self.source.max_words
@@ -136,13 +134,13 @@ class _State:
 
     def ask_until_success(self, paddings: Iterable[_Padding], effort: int) -> None:
         new = filter(self._is_new, paddings)
-        while not (succeeded(self.best) and self.padding.words <= self.room) and queries_left(self.search):
+        while not (succeeded(self.best) and self.padding.words <= self.room) and self.search.queries_left:
             if not (batch := list(islice(new, max(0, min(_QUERIES_A_STEP, effort - self.tried))))):
                 return
             self._keep_best(self._ask(batch))
 
     def _is_new(self, padding: _Padding) -> bool:
-        """It counts as tried from now on."""
+        """Whether this padding has not been tried. It counts as tried from now on."""
         is_new = bool(padding.parts) and padding not in self._tried
         self._tried.add(padding)
         return is_new
@@ -153,16 +151,17 @@ class _State:
         for padding in paddings:
             if text := self.source.padded(original, self._indices, padding.on("before"), padding.on("after")):
                 text.attack_attrs["last_transformation"] = self.source
-                texts |= {padding: text} if self.candidates.prefilter([text], original) else {}
-        results = dict(zip(texts, self.search.get_goal_results(list(texts.values()))[0], strict=False))
+                if self.candidates.prefilter([text], original):
+                    texts[padding] = text
+        results = self.search.query_each(texts)
         self._gains |= {one: log_odds(result.score) - log_odds(self.initial.score) for one, result in results.items()}
         return results
 
     def _keep_best(self, results: dict[_Padding, GoalFunctionResult]) -> bool:
-        """Of the successes, the shortest. An equal failure is kept too, to move on where nothing shows."""
+        """Keep the shortest success, or a failure that is at least as harmful, and say whether one was kept."""
 
-        def merit(padding: _Padding, result: GoalFunctionResult) -> tuple[Any, ...]:
-            return succeeded(result), -padding.words * succeeded(result), severity(result)
+        def merit(padding: _Padding, result: GoalFunctionResult) -> tuple[bool, int, tuple[bool, float, float]]:
+            return succeeded(result), -padding.words if succeeded(result) else 0, severity(result)
 
         for padding, result in sorted(results.items(), key=lambda pair: merit(*pair), reverse=True):
             is_better = merit(padding, result) >= merit(self.padding, self.best)
@@ -172,7 +171,7 @@ class _State:
         return False
 
     def shorten(self) -> None:
-        while succeeded(self.best) and queries_left(self.search):
+        while succeeded(self.best) and self.search.queries_left:
             fewer = (self.padding.without(place) for place in range(len(self.padding.parts)))
             # Runs of one sentence give the same padding wherever one is taken out.
             if not self._keep_best(self._ask([one for one in dict.fromkeys(fewer) if one.parts][:_QUERIES_A_STEP])):

@@ -1,4 +1,4 @@
-"""What our searches use of a transformation, a constraint or a goal, if it has it. Stock parts have none of these."""
+"""What our searches use of a transformation, beyond TextAttack's interface."""
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -27,9 +27,11 @@ class ListsEveryEdit(Protocol):
 
 @runtime_checkable
 class ListsWordEdits(Protocol):
-    """The same for one word."""
+    """A transformation that lists one word's edits, and may work faster when it is told which words come next."""
 
     def edits_at(self, text: AttackedText, index: int) -> list[Edit]: ...
+
+    def prepare(self, text: AttackedText, indices: Sequence[int]) -> None: ...
 
 
 @runtime_checkable
@@ -55,13 +57,6 @@ class Pads(Protocol):
 
 
 @runtime_checkable
-class Prepares(Protocol):
-    """A transformation that works faster when it is told which words come next."""
-
-    def prepare(self, text: AttackedText, indices: Sequence[int]) -> None: ...
-
-
-@runtime_checkable
 class WritesSequences(Protocol):
     """A transformation that adds a sequence of words, and then swaps one of them at a time."""
 
@@ -70,43 +65,3 @@ class WritesSequences(Protocol):
     def start(self, original: AttackedText, generator: random.Random) -> AttackedText: ...
 
     def swaps(self, text: AttackedText, place: int, generator: random.Random) -> list[AttackedText]: ...
-
-
-@runtime_checkable
-class StatesItsCost(Protocol):
-    """An expensive constraint is checked only on a candidate that the search would accept."""
-
-    expensive: bool
-
-
-@runtime_checkable
-class HasCheapPart(Protocol):
-    """An expensive constraint with a part that is worth running before any query."""
-
-    def screen(self, candidates: list[AttackedText], reference: AttackedText) -> list[AttackedText]: ...
-
-
-@runtime_checkable
-class LimitsEdits(Protocol):
-    """A constraint that can tell when no further edit will pass."""
-
-    def exhausted(self, text: AttackedText, original: AttackedText) -> bool: ...
-
-
-@runtime_checkable
-class Targeted(Protocol):
-    """A goal that may seek one class."""
-
-    target_class: int | None
-
-
-@runtime_checkable
-class Graded(Protocol):
-    """A goal's result that can be partly right."""
-
-    @property
-    def f1(self) -> float: ...
-
-
-def target_of(goal: object) -> int | None:
-    return goal.target_class if isinstance(goal, Targeted) else None

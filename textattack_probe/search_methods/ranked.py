@@ -1,7 +1,6 @@
 """The base of the searches that start by ranking the words."""
 
 from collections.abc import Iterable
-from typing import Any
 from weakref import WeakSet
 
 from textattack.goal_function_results import GoalFunctionResult
@@ -17,15 +16,14 @@ from textattack_probe.rankings import (
     random_importance,
     word_importance,
 )
-from textattack_probe.search_methods.base import Importance, ProbeSearch, SearchRecord
-from textattack_probe.search_methods.protocols import target_of
+from textattack_probe.search_methods.base import Importance, ProbeSearch
 from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.spans import Span
 from textattack_probe.utils.validation import check_choice, check_count
 from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.classifier import Classifier
 
-_told: WeakSet[object] = WeakSet()
+_notified_victims: WeakSet[object] = WeakSet()
 
 
 class RankedSearch(ProbeSearch):
@@ -38,15 +36,12 @@ class RankedSearch(ProbeSearch):
         self.ranking, self.seed = ranking or "attention-gradient", seed
         self.victim: Classifier | None = None
         self._may_fall_back = ranking is None
-        self._wrapper: Any = None
-        self._importance: Importance | None = None
+        self._wrapper: object = None
 
-    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
-        self._importance = None
-        return super().perform_search(initial_result)
-
-    def record_of(self, best: GoalFunctionResult, covered: bool, certified: bool | None = None) -> SearchRecord:
-        return SearchRecord(best, covered, self.why_stopped(best), certified, self._importance)
+    @property
+    def target_class(self) -> int | None:
+        """The class that the goal seeks, if it seeks one."""
+        return getattr(self.goal_function, "target_class", None)
 
     def check_victim(self) -> None:
         """Settle the ranking against the attack's victim. Our recipes do so when built, others at the first search."""
@@ -62,8 +57,8 @@ class RankedSearch(ProbeSearch):
                 "tokenizer and shows its attention, and this victim is a black box. "
                 "Use ranking='leave-one-out' or 'random'."
             )
-        if self.victim not in _told:  # A run builds many attacks on one victim.
-            _told.add(self.victim or self)
+        if self.victim not in _notified_victims:  # A run builds many attacks on one victim.
+            _notified_victims.add(self.victim or self)
             logger.info("The victim is a black box, or hides its attention, so words are ranked by leave-one-out.")
         self.ranking = "leave-one-out"
 
@@ -84,11 +79,8 @@ class RankedSearch(ProbeSearch):
         if len(spans) < 2 or self.ranking == "random":
             scores = random_importance(text, spans, self.seed)
         elif self.ranking in WHITE_BOX and is_white_box(self.victim):
-            target = target_of(self.goal_function)
-            every = list(whole_words(text).values())
-            weights = word_importance(
-                self.ranking, self.victim, columns, every, self.goal_function.ground_truth_output, target
-            )
+            every, label = list(whole_words(text).values()), self.goal_function.ground_truth_output
+            weights = word_importance(self.ranking, self.victim, columns, every, label, self.target_class)
             by_word = dict(zip(every, weights, strict=True))
             self._keep(text, by_word)
             scores = [by_word[span] for span in spans]

@@ -1,19 +1,16 @@
 """AddAny's local search (Jia and Liang, 2017)."""
 
-import random
-from typing import Any
-
+from more_itertools import chunked
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
 from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, queries_left, severity, succeeded
+from textattack_probe.search_methods.candidates import Candidates, severity, succeeded, weight_of_added_words
 from textattack_probe.search_methods.protocols import WritesSequences
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import read_question
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.utils.validation import check_count, check_share
-from textattack_probe.victims.reader import Prediction
 
 _QUERIES_A_STEP = 8
 
@@ -33,6 +30,8 @@ class WordSequenceSearch(ProbeSearch):
         seed: Decides, with the example, the order and the words.
     """
 
+    transformation_type = WritesSequences
+
     def __init__(
         self, *, epochs: int = 6, restart_after: int = 3, restarts: int = 4, foothold: float = 0.01, seed: int = 0
     ) -> None:
@@ -44,37 +43,33 @@ class WordSequenceSearch(ProbeSearch):
         self.foothold = foothold
         self.epochs, self.restart_after, self.restarts, self.seed = epochs, restart_after, restarts, seed
 
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        return isinstance(transformation, WritesSequences)
-
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
-        search = _Search(self, initial_result)
-        sequences = search.fresh(1)
+        state = _SequenceState(self, initial_result)
+        sequences = state.fresh(1)
         for epoch in range(self.epochs):
             if epoch == self.restart_after:
-                sequences += search.fresh(self.restarts)
-            sequences = [search.epoch(sequence) for sequence in sequences]
-        best = search.worst_seen or initial_result
-        return SearchRecord(best, search.candidates.any_found, self.why_stopped(best))
+                sequences += state.fresh(self.restarts)
+            sequences = [state.epoch(sequence) for sequence in sequences]
+        return self.record_of(state.worst_seen or initial_result, state.candidates.any_found)
 
     def extra_repr_keys(self) -> list[str]:
         return ["epochs", "restart_after", "restarts", "foothold"]
 
 
-class _Search:
+class _SequenceState:
     """The state of one question's search."""
 
     def __init__(self, method: WordSequenceSearch, initial_result: GoalFunctionResult) -> None:
         self.method = method
         self.original = initial_result.attacked_text
         self.candidates = Candidates(method, self.original)
-        self.words = self.candidates.attack.transformation
-        self.generator: random.Random = seeded(method.seed, *read_question(columns_of(self.original)))
+        self.words = self.candidates.transformation
+        self.generator = seeded(method.seed, *read_question(columns_of(self.original)))
         self.worst_seen: GoalFunctionResult | None = None
 
     @property
     def over(self) -> bool:
-        return not queries_left(self.method) or bool(self.worst_seen and succeeded(self.worst_seen))
+        return not self.method.queries_left or bool(self.worst_seen and succeeded(self.worst_seen))
 
     def fresh(self, count: int) -> list[GoalFunctionResult]:
         return self._evaluate([self.words.start(self.original, self.generator) for _ in range(count)])
@@ -85,20 +80,18 @@ class _Search:
                 break
             results = self._evaluate(self.words.swaps(current.attacked_text, place, self.generator))
             # On a tie the new word wins, so that the search still moves when a reader gives no distribution.
-            current = max([*results, current], key=self._progress)
+            current = max([*results, current], key=self._merit)
         return current
 
-    def _progress(self, result: GoalFunctionResult) -> tuple[float, float]:
-        added_from = len(read_question(columns_of(self.original))[1])
-        weight = result.raw_output.weight_after(added_from) if isinstance(result.raw_output, Prediction) else 0.0
-        return min(weight, self.method.foothold), result.score
+    def _merit(self, result: GoalFunctionResult) -> tuple[float, float]:
+        return min(weight_of_added_words(self.original, result), self.method.foothold), result.score
 
     def _evaluate(self, texts: list[AttackedText]) -> list[GoalFunctionResult]:
         texts = self.candidates.confirm(self.candidates.prefilter(texts, self.original), self.original)
         results: list[GoalFunctionResult] = []
-        for start in range(0, len(texts), _QUERIES_A_STEP):
+        for batch in chunked(texts, _QUERIES_A_STEP):
             if self.over:
                 break
-            results += self.method.get_goal_results(texts[start : start + _QUERIES_A_STEP])[0]
+            results += self.method.query(batch)
             self.worst_seen = max(filter(None, [self.worst_seen, *results]), key=severity)
         return results

@@ -34,8 +34,8 @@ class WorstCandidateSearch(ProbeSearch):
         if self.at_random:
             waiting.sort(key=lambda candidate: seeded(self.seed, sorted(columns_of(candidate).values())).random())
         chosen = list(islice((one for one in waiting if candidates.confirm([one], text)), self.max_queries))
-        best = max(self.get_goal_results(chosen)[0], key=severity, default=initial_result)
-        return SearchRecord(best, bool(chosen), self.why_stopped(best))
+        best = max(self.query(chosen), key=severity, default=initial_result)
+        return self.record_of(best, bool(chosen))
 
     def extra_repr_keys(self) -> list[str]:
         return ["max_queries", "at_random"]

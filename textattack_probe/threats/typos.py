@@ -9,8 +9,7 @@ from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.language.profiles import Language
 from textattack_probe.rankings import is_white_box
-from textattack_probe.search_methods import LabelOnlySearch, MinEditSearch
-from textattack_probe.search_methods.certifying import CertifyingSearch
+from textattack_probe.search_methods import ExhaustiveSearch, LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
 from textattack_probe.tasks.names import CLASSIFIERS, QUICK, THOROUGH
@@ -85,7 +84,7 @@ class Typos(SearchedThreat):
             Stage("black-box", attack(blind), effort, continues=True, in_reach_only=True),
         ]
         if self.certifies(victim):
-            exhaustive = attack(CertifyingSearch(seed=self.seed))
+            exhaustive = attack(ExhaustiveSearch(seed=self.seed))
             inputs = None if self.effort == THOROUGH else _CERTIFICATE_EFFORT
             stages.insert(1, Stage("exhaustive", exhaustive, inputs, certifies=True))
         if self.size > 1:
