@@ -44,6 +44,26 @@ def test_a_classifier_s_defense_answers_any_string(kind):
     answers()
 
 
+@pytest.mark.parametrize("kind", ["wordpiece", "bpe", "sentencepiece"])
+def test_restore_with_a_language_model_answers_any_string(kind, tiny_folder):
+    folder = tiny_folder(kind=kind, head="ForMaskedLM")
+    defense = RestoreDefense(_keywords(), TRAINING, masked_lm=folder)
+
+    # The language model is asked about `fim`, which can be `film`, `firm` or `him`.
+    @settings(max_examples=40)
+    @given(STRINGS, STRINGS)
+    @example("\ud800 a ", " \udfff")
+    @example("[MASK] [MA[MASK]SK] ", " \x00")
+    @example("!" * 300, "中" * 300)
+    def answers(before, after):
+        rows = defense([f"{before} fim {after}", f"{before} gre\ud800t fim", f"{before} a\ud800fim", "a great film"])
+        assert torch.allclose(rows.sum(1), torch.ones(4, dtype=rows.dtype))
+        assert rows[3].argmax() == 1
+
+    answers()
+    assert defense.correct("\ud800 an awfull film \udfff") == "\ud800 an awful film \udfff"
+
+
 def test_rerank_answers_any_strings(tiny):
     defense = RerankDefense(load_victim(tiny(head="ForQuestionAnswering"), no_answer=False))
 

@@ -51,13 +51,13 @@ class Restorer:
         return Restorer, (self.lexicon, self.masked_lm)
 
     def without_model(self) -> "Restorer":
-        """A quicker one that shares what this one has worked out."""
+        """A restorer without the language model, which is quicker and shares what this one has worked out."""
         quicker = object.__new__(Restorer)
         vars(quicker).update(vars(self), masked_lm=None, _model=None)
         return quicker
 
     def corrections(self, text: str) -> list[Correction]:
-        """From the text to its likeliest reading."""
+        """The corrections that turn the text into its likeliest reading."""
         undisguising = self._undisguising(text)
         plain = rewrite(text, undisguising)
         return composed(text, undisguising, _changes(plain, [options[0] for options in self._doubts(plain)]))
@@ -100,8 +100,8 @@ class Restorer:
         return weighed
 
     def _in_context(self, text: str, options: list[Option], others: Sequence[Option]) -> list[Option]:
-        """`others` are the first guesses at the other doubtful words. With those put in, the model sees the same gap
-        for most typos of the text, so one pass serves them all.
+        """The options, weighed again by the language model. `others` are the first guesses at the other doubtful words.
+        With those put in, the model sees the same gap for most typos of the text, so one pass serves them all.
         """
         if not self._model or options[0].gain - options[1].gain > _CLOSE:
             return options
@@ -109,7 +109,8 @@ class Restorer:
         shifts: dict[Option, float] = {}
         for span in dict.fromkeys(_span(one) for one in single if options[0].gain - one.gain <= _CLOSE):
             fitting = [one for one in single if _span(one) == span]
-            chances = self._model.log_chances(_gap(text, *span, others), [one.correction.best for one in fitting])
+            words = [_encodable(one.correction.best) for one in fitting]
+            chances = self._model.log_chances(_gap(text, *span, others), words)
             shifts |= {one: self._shift(one, chance) for one, chance in zip(fitting, chances, strict=True)}
         shifted = [replace(one, gain=one.gain + _TRUST * shifts.get(one, 0.0)) for one in options]
         return sorted(shifted, key=lambda option: -option.gain)
@@ -128,7 +129,12 @@ def _gap(text: str, start: int, end: int, others: Sequence[Option]) -> MaskedPla
     right = rewrite(text, after)[end:]
     before, following = _BEFORE.search(left[-_MOST_CONTEXT:]), _AFTER.match(right[:_MOST_CONTEXT])
     assert before and following
-    return MaskedPlace(before[0], following[0])
+    return MaskedPlace(_encodable(before[0]), _encodable(following[0]))
+
+
+def _encodable(text: str) -> str:
+    """The text with `?` for each lone surrogate, on which the language model's tokenizer would raise."""
+    return text.encode(errors="replace").decode()
 
 
 def _span(option: Option) -> tuple[int, int]:
