@@ -1,14 +1,12 @@
 """Step 1: change what the question is about."""
 
-import random
 import re
-from dataclasses import dataclass
 from itertools import cycle, islice
 
-from textattack_probe.distractors.helpers import Helpers
+from textattack_probe.distractors.helpers import Draft
 from textattack_probe.distractors.other_names import Renamer
 from textattack_probe.distractors.other_words import Reworder
-from textattack_probe.distractors.tokens import Token, Tokens
+from textattack_probe.distractors.tokens import Token
 from textattack_probe.distractors.word_lists import NUMBER_WORDS, ORDINAL_WORDS, is_new, ordinal
 
 # From a token's offset in the question to its new text. The empty text removes it.
@@ -17,30 +15,19 @@ Alteration = dict[int, str]
 _YEAR = re.compile(r"\d{4}s?|\d\d?(?:st|nd|rd|th)")
 
 
-@dataclass
-class Alterer:
+class Alterer(Draft):
     """The names of people, places and bodies change, and so do figures, so that the statement is about another event.
 
     Titles and names of ordinary words stay if another name changes. Where no name or year does, one word also turns
     into its opposite or a noun into a near one. The paper changes them all, and has people repair the result.
-
-    `words` are the statement's tokens, and `essential` those that come from the question's main clause.
     """
-
-    question: str
-    words: Tokens
-    essential: Tokens
-    context: str
-    helpers: Helpers
-    generator: random.Random
 
     def alterations(self, count: int) -> list[Alteration]:
         """Up to `count` ways to change the question. None if nothing that matters can change."""
-        renamer = Renamer(self.question, self.words, self.essential, self.context, self.helpers, self.generator)
-        reworder = Reworder(self.words, self.essential, self.context, self.helpers)
+        renamer = Renamer(**vars(self))
         names = renamer.other_names()
         is_enough = any(name[0] in self.essential for name in names) or any(map(self._is_a_label, self.essential))
-        words = [{}] if is_enough else reworder.changes(count)
+        words = [{}] if is_enough else Reworder(**vars(self)).changes(count)
         is_last_resort = not words
         if is_last_resort:
             names = renamer.other_names(last_resort=True)
@@ -51,11 +38,11 @@ class Alterer:
         ]
 
     def unrelated(self, count: int) -> list[Alteration]:
-        """For a question that all of those leave as it was."""
-        return Reworder(self.words, self.essential, self.context, self.helpers).unrelated(count)
+        """Changes to an unrelated noun, for a question that `alterations` leaves as it was."""
+        return Reworder(**vars(self)).unrelated(count)
 
     def _is_a_label(self, token: Token) -> bool:
-        """A number that says which one is meant: `in 1850`, `season six`."""
+        """Whether a number says which one is meant: `in 1850`, `season six`."""
         before = self.words[self.words.index(token) - 1]
         follows_a_noun = before.tag in ("NN1", "NP0") and before.start == token.start - len(before.text) - 1
         return bool(_YEAR.fullmatch(token.text) or (token.text in NUMBER_WORDS and follows_a_noun))
@@ -73,10 +60,8 @@ class Alterer:
         if token.is_name or not re.search(r"\d", token.text):
             return None
         options = (_shifted(token.text, step) for step in self.generator.sample(range(2, 9), 7))
-        return next(
-            (option for option in options if is_new(option, f"{self.context} {self.question}")),
-            _shifted(token.text, 11),
-        )
+        known = f"{self.context} {self.question}"
+        return next((option for option in options if is_new(option, known)), _shifted(token.text, 11))
 
 
 def _shifted(text: str, step: int) -> str:

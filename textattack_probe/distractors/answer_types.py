@@ -16,7 +16,7 @@ _BY_WH_WORD = {
     "how old": "age",
     "how long": "duration",
     "how fast": "speed",
-}
+} | dict.fromkeys(("how large", "how big", "how heavy"), "quantity")
 _BY_HEAD = {
     "year": "year", "years": "years", "century": "century", "decade": "decade", "date": "date", "month": "month",
     "percent": "percent", "percentage": "percent", "age": "age", "country": "country", "nation": "country",
@@ -44,7 +44,7 @@ _TIME_UNIT = re.compile(r"\b(?:year|month|week|day|hour|minute|second|decade)s?\
 
 
 def answer_type(asked: Asked, gold: str, entity_kind: Callable[[], str]) -> str:
-    """`gold` is empty for an unanswerable question. `entity_kind` asks the entity tagger, which is slow."""
+    """The answer's type. `gold` is empty for an unanswerable question, and `entity_kind` asks the slow tagger."""
     shape = next((name for name, pattern in _BY_SHAPE if re.search(pattern, gold)), None)
     if asked.word.startswith("how "):
         return _quantity_type(asked, gold, shape)
@@ -56,7 +56,9 @@ def answer_type(asked: Asked, gold: str, entity_kind: Callable[[], str]) -> str:
     if asked.word in ("why", "how"):
         tags = HantaTagger().tag(words)
         verbal = any(tag in ("TO0", "VVG", "VVI") for tag in tags[:2])
-        return "adverb" if asked.word == "how" and tags == ["AV0"] else "verb" if verbal else "noun-phrase"
+        if asked.word == "how" and tags == ["AV0"]:
+            return "adverb"
+        return "verb" if verbal else "noun-phrase"
     if asked.word == "where":
         return "place" if gold != gold.lower() or not gold else "noun-phrase"
     if asked.word in ("who", "whose"):
@@ -69,9 +71,7 @@ def _quantity_type(asked: Asked, gold: str, shape: str | None) -> str:
         return shape if shape in ("percent", "money") else "quantity" if gold else "money"
     if asked.word == "how long" and gold and not _TIME_UNIT.search(gold) and shape is None and re.search(r"\d", gold):
         return "distance"
-    return _BY_WH_WORD.get(
-        asked.word, "distance" if asked.word not in ("how large", "how big", "how heavy") else "quantity"
-    )
+    return _BY_WH_WORD.get(asked.word, "distance")
 
 
 def _is_name(words: list[str]) -> bool:
@@ -88,9 +88,8 @@ def _who_type(words: list[str], entity_kind: Callable[[], str]) -> str:
 
 def _what_type(words: list[str], gold: str, entity_kind: Callable[[], str]) -> str:
     counted = next((word for word in words if word.lower() not in _HEDGES), "")
-    if (counted[:1].isdigit() and not (len(words) > 2 and _is_name(words))) or (
-        counted.lower() in ENGLISH.number_words and len(words) == 1
-    ):
+    is_a_figure = counted[:1].isdigit() and not (len(words) > 2 and _is_name(words))
+    if is_a_figure or (counted.lower() in ENGLISH.number_words and len(words) == 1):
         return "duration" if _TIME_UNIT.search(gold) else "number" if counted == words[-1] else "quantity"
     if _is_name(words):
         if len(words) == 1 and gold.isupper():

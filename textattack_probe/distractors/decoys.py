@@ -55,9 +55,10 @@ class Decoys:
         self.other_fakes = [fake.text for fake in others if len(fake.text.split()) <= length] or self.fakes
 
     def fresh(self) -> Decoy:
-        """Short runs of the question, the last run first."""
+        """A new decoy, made of short runs of the question with the last run first."""
         fake, words = self.generator.choice(self.fakes), list(self.asked)
-        link = [self.generator.choice(self.links)] * (self.generator.random() < 0.5)
+        drawn = self.generator.choice(self.links)
+        link = [drawn] if self.generator.random() < 0.5 else []
         while words and len(words) + len(link) + len(fake.split()) > self.length:
             weights = [8 if self.language.is_stop_word(word) else 0.3 if word[0].isupper() else 1 for word in words]
             words.pop(self.generator.choices(range(len(words)), weights)[0])
@@ -71,7 +72,7 @@ class Decoys:
         return self._fitted(Decoy((*around[:place], *link, *around[place:]), fake, place + len(link)))
 
     def varied(self, decoy: Decoy) -> Decoy:
-        """With one change: another fake answer, that answer elsewhere, a run moved, or a word put in."""
+        """The decoy with one change: another fake answer, that answer elsewhere, a run moved, or a word put in."""
         generator, around = self.generator, list(decoy.around)
         at, change = generator.randint(0, len(around)), generator.random()
         if change < 0.25:
@@ -88,22 +89,21 @@ class Decoys:
             start = generator.randrange(len(self.asked) or 1)
             around[at : at + size] = self.asked[start : start + size]
         else:
-            link = generator.choice(self.links)
-            return self._fitted(
-                Decoy((*around[: decoy.place], link, *around[decoy.place :]), decoy.fake, decoy.place + 1)
-            )
+            around.insert(decoy.place, generator.choice(self.links))
+            decoy = replace(decoy, place=decoy.place + 1)
         return self._fitted(replace(decoy, around=tuple(around)))
 
     def _fitted(self, decoy: Decoy) -> Decoy:
-        """Within the length, and with no word more often than the question has it."""
+        """The decoy cut to the length, and with no word more often than the question has it."""
         left = Counter(map(plain, self.asked)) | Counter(self.links)
         around, place = [], 0
         for at, word in enumerate(decoy.around):
             left[plain(word)] -= 1
             if left[plain(word)] >= 0:
                 around.append(word)
-                place += at < decoy.place
+                place += 1 if at < decoy.place else 0
         while len(around) + len(decoy.fake.split()) > self.length:
-            around.pop(at := self.generator.randrange(len(around)))
-            place -= at < place
+            at = self.generator.randrange(len(around))
+            del around[at]
+            place -= 1 if at < place else 0
         return Decoy(tuple(around), decoy.fake, place)

@@ -2,17 +2,13 @@
 
 import random
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TypeVar
 
 from textattack_probe.distractors.word_lists import ANSWERS, NUMBER_WORDS, is_new
 from textattack_probe.text.answers import Answers
 
 POOLS = ("standard", "alternative", "diverse")
-
-Item = TypeVar("Item")
 
 
 class Form(Enum):
@@ -66,10 +62,8 @@ def fake_answers(kind: str, gold: Answers, context: str, pool: str, generator: r
     return [FakeAnswer(text, form, plural, preposition) for text in texts]
 
 
-def _share_of(listed: Sequence[Item], pool: str) -> list[Item]:
-    return list(
-        listed[3:6] if pool == "alternative" else [*listed[:3], *listed[6:]] if pool == "diverse" else listed[:3]
-    )
+def _share_of(listed: list[str], pool: str) -> list[str]:
+    return {"standard": listed[:3], "alternative": listed[3:6], "diverse": listed[:3] + listed[6:]}[pool]
 
 
 def _figure(kind: str, gold: str, place: int) -> str:

@@ -37,12 +37,13 @@ def near_date(kind: str, gold: str, context: str, generator: random.Random) -> s
     century = int(found[1]) if (found := re.search(r"\b(\d\d?)(?:st|nd|rd|th)", gold)) else true // 100 + 1
     century = min(abs(century + step // 7), 20) or 3
     is_day_first = re.search(rf"\d (?:{_MONTH.pattern})", gold)
+    date, before_year = (f"{day} {month}", " ") if is_day_first else (f"{month} {day}", ", ")
     return {
         "year": str(year),
         "years": f"{year - generator.randint(2, 9)} {'and' if ' and ' in gold else 'to'} {year}",
-        "century": f"the {ordinal(century)} century" + " BC" * ("BC" in gold),
+        "century": f"the {ordinal(century)} century" + (" BC" if "BC" in gold else ""),
         "decade": f"the {year // 10}0s",
-        "date": f"{day} {month}{f' {year}' * with_year}" if is_day_first else f"{month} {day}{f', {year}' * with_year}",
+        "date": f"{date}{before_year}{year}" if with_year else date,
         "month-year": f"{month} {year}",
         "month": month,
         "weekday": generator.choice(ANSWERS["weekday"]),
@@ -50,7 +51,7 @@ def near_date(kind: str, gold: str, context: str, generator: random.Random) -> s
 
 
 def near_amount(kind: str, gold: str, question: str, generator: random.Random) -> str | None:
-    """None if the true answer has no number. A count has no unit, since the question has its noun."""
+    """An amount near the true one, or None if that has no number. A count has no unit, since the question has it."""
     if not (found := _AMOUNT.search(gold)):
         return None
     unit = (found["unit"] or "").replace("-", " ").replace("\xa0", " ")
@@ -70,12 +71,13 @@ def near_amount(kind: str, gold: str, question: str, generator: random.Random) -
         return f"{generator.randint(10, 90)}%"
     else:
         number = str(generator.randint(2, 90)) if "%" in unit else generator.choice(NUMBER_WORDS)
-        unit += "s" * (found["word"].lower() == "one" and unit[-1:].isalpha())
+        if found["word"].lower() == "one" and unit[-1:].isalpha():
+            unit += "s"
     return f"{found['sign']}{number}{found['scale'] or ''}{unit}"
 
 
 def _near_number(written: str, most: int, generator: random.Random) -> str:
-    """With as many decimals and as many closing zeros."""
+    """A number near the written one, with as many decimals and as many closing zeros."""
     value, decimals = float(written.replace(",", "")), len(written.partition(".")[2])
     zeros = 0 if decimals else len(str(int(value))) - len(str(int(value)).rstrip("0"))
     step = 10.0 ** (min(zeros, len(str(int(value))) - 2) if zeros and value >= 10 else -decimals)

@@ -12,7 +12,7 @@ _AGAINST_COMMONNESS = 0.6
 
 
 def fits(model: FluencyModel, sentences: Sequence[str], words: Sequence[str]) -> list[float]:
-    """In nats, for sentences that differ in those words alone."""
+    """How well each word fits, in nats. The sentences differ in those words alone."""
     chances = model.log_chances(sentences)
     return [chance - _AGAINST_COMMONNESS * _log_share(own) for chance, own in zip(chances, words, strict=True)]
 

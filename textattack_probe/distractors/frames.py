@@ -6,7 +6,17 @@ from itertools import pairwise
 
 from textattack_probe.distractors.gaps import Frame, Role, clause_end, stranded_preposition, with_gap
 from textattack_probe.distractors.question import RELATIVES, SUBORDINATORS, Asked, Question
-from textattack_probe.distractors.tokens import AUXILIARIES, BE, DO, MODALS, Token, Tokens, detached, ours
+from textattack_probe.distractors.tokens import (
+    AUXILIARIES,
+    BE,
+    DO,
+    MODALS,
+    Token,
+    Tokens,
+    detached,
+    own_tokens,
+    token_at,
+)
 from textattack_probe.language.morphology import conjugate, inflect, lemmas
 from textattack_probe.language.profiles import word_set
 
@@ -25,7 +35,7 @@ def frames(question: Question) -> list[Frame]:
         return [Frame(question.before, role, question.after)]
     lead = question.before
     if lead and lead[-1].text != ",":
-        lead += ours(",")
+        lead += own_tokens(",")
     found = list(_main_clause(asked, question.after))[:_MOST_READINGS]
     return [replace(frame, left=lead + frame.left, lead=lead, fronted=True) for frame in found]
 
@@ -67,15 +77,12 @@ def _main_clause(asked: Asked, words: Tokens) -> Iterator[Frame]:
         yield Frame((), Role.SUBJECT, detached(words))  # `What has the most moons?`, `Who did the voice?`
     for at in verb_places:
         start = _adverbs_before(rest, at)
-        subject, predicate = rest[:start], rest[start:]
         if words[0].word in DO and len(auxiliary) == 1 and not any(t.word == "not" for t in rest[start:at]):
-            yield from with_gap(
-                asked, subject + rest[start:at], (_conjugated(rest[at], words[0]), *_joined(rest[at + 1 :], words[0]))
-            )
+            predicate = (_conjugated(rest[at], words[0]), *_joined(rest[at + 1 :], words[0]))
+            yield from with_gap(asked, rest[:at], predicate)
         else:
-            yield from with_gap(
-                asked, subject + auxiliary + predicate[: at - start], (replace(rest[at], tag="VVI"), *rest[at + 1 :])
-            )
+            predicate = (replace(rest[at], tag="VVI"), *rest[at + 1 :])
+            yield from with_gap(asked, rest[:start] + auxiliary + rest[start:at], predicate)
 
 
 def _lacks_subject(auxiliary: Token, rest: Tokens) -> bool:
@@ -83,14 +90,13 @@ def _lacks_subject(auxiliary: Token, rest: Tokens) -> bool:
     if rest[0].word == "there":
         return False
     words = rest[next((at for at, token in enumerate(rest) if not token.is_adverb), 0) :]
-    first, second = words[0], words[1] if len(words) > 1 else Token(".", "PUN")
+    first, second = words[0], token_at(words, 1)
     if auxiliary.word not in BE:
         return first.is_verb and first.tag != "VVG" and not (auxiliary.word in DO and words == rest)
     if first.is_verb:
         return not (second.is_noun and first.tag == "VVG" and any(t.tag == "VVN" for t in words))
-    return first.is_preposition or (
-        first.tag.startswith("AJ") and not (second.starts_noun_phrase or second.word == "and")
-    )
+    is_lone_adjective = first.tag.startswith("AJ") and not (second.starts_noun_phrase or second.word == "and")
+    return first.is_preposition or is_lone_adjective
 
 
 def _adverbs_before(words: Tokens, at: int) -> int:
@@ -110,12 +116,10 @@ def _verb_places(words: Tokens, *, participle: bool) -> list[int]:
         if in_relative or token.word in RELATIVES:
             in_relative = not (in_relative and token.is_verb)
             continue
-        ends_subject = (
-            previous.is_noun or previous.tag in ("PNP", "PNI", "CRD", "DT0", "EX0", "VVG") or previous.text in ')"”,'
-        )
+        ends_subject = _ends_noun_phrase(previous) or previous.tag in ("EX0", "VVG") or previous.text in ')"”,'
         if ends_subject and not token.is_name and _has_form(token, participle):
             possible.append(at)
-    reporting = [at for at in possible if at + 1 < len(words) and words[at + 1].word in AUXILIARIES]
+    reporting = [at for at in possible if token_at(words, at + 1).word in AUXILIARIES]
     return [at for at in possible if words[at].is_verb][:1] or reporting or possible
 
 
@@ -130,11 +134,8 @@ def _has_form(token: Token, participle: bool) -> bool:
     if not participle:
         return token.word in (*known.get("VERB", ()), "be") or (not known and token.tag in ("VVI", "VVB"))
     regular = token.word.endswith("ed") and not token.word.endswith("eed")
-    return (
-        token.tag in ("VVN", "VBN", "VDN", "VHN")
-        or regular
-        or (token.is_verb and inflect(token.word, "VVN") == token.word)
-    )
+    is_tagged = token.tag in ("VVN", "VBN", "VDN", "VHN")
+    return is_tagged or regular or (token.is_verb and inflect(token.word, "VVN") == token.word)
 
 
 def _conjugated(verb: Token, do: Token) -> Token:
@@ -145,7 +146,7 @@ def _conjugated(verb: Token, do: Token) -> Token:
 
 
 def _joined(words: Tokens, do: Token) -> Tokens:
-    """`did Ada write and publish` has a second verb to conjugate."""
+    """The words after a verb, with a second verb conjugated too, as in `did Ada write and publish`."""
     if len(words) > 1 and words[0].word in ("and", "or") and _has_form(words[1], participle=False):
         return (words[0], _conjugated(words[1], do), *words[2:])
     return words
@@ -161,10 +162,10 @@ def _with_be(asked: Asked, be: Tokens, words: Tokens) -> Iterator[Frame]:
         yield Frame(words[: named[0]] + be + words[named[0] : named[0] + 1], Role.OBJECT, words[named[0] + 1 :])
         return
     for at in range(1, clause):
-        token = words[at]
+        token, following = words[at], token_at(words, at + 1)
         start = _adverbs_before(words, at)
         verb = _has_form(token, participle=True) or token.tag == "VVG"
-        attributive = at + 1 < len(words) and words[at + 1].is_noun and not words[at + 1].is_name
+        attributive = following.is_noun and not following.is_name
         if token.is_name or not verb or attributive or not _ends_noun_phrase(words[start - 1]):
             continue
         if _only_describes(words, at, clause):
@@ -176,13 +177,13 @@ def _with_be(asked: Asked, be: Tokens, words: Tokens) -> Iterator[Frame]:
             return
         if asked.word == "what" and asked.noun and (words[0].is_name or at + 1 == len(words)):
             # The question dropped its preposition: `What city was Ada born?`
-            yield Frame(words[:start] + be + words[start:clause] + ours("in"), Role.OBJECT, words[clause:])
+            yield Frame(words[:start] + be + words[start:clause] + own_tokens("in"), Role.OBJECT, words[clause:])
             return
     yield from _copula(asked, be, words, clause)
 
 
 def _ends_in_a_name(words: Tokens, at: int) -> bool:
-    """`is the town that Ada built | called`, `is the town | called that Ada built`"""
+    """Whether `called` or `named` at this place takes the answer: `is the town that Ada built | called`."""
     last = at + 1 == len(words) or words[at + 1].word in RELATIVES
     return words[at].word in ("called", "named") and last and any(token.word in RELATIVES for token in words)
 
@@ -209,14 +210,14 @@ def _copula(asked: Asked, be: Tokens, words: Tokens, clause: int) -> Iterator[Fr
         yield Frame(words + be, Role.ADVERBIAL, ())  # `Where was the only place flags were allowed?`
     elif stranded is not None or asked.is_adverbial or asked.word not in _NOMINAL:
         gap = clause if stranded is None else stranded + 1
-        at = next((at for at in splits if at < gap), gap - (stranded is not None))
+        at = next((at for at in splits if at < gap), clause if stranded is None else stranded)
         if stranded is not None or at < gap or asked.word not in ("why", "how"):
             role = Role.OBJECT if stranded is not None else _role(asked, Role.PREDICATE)
             yield Frame(words[:at] + be + words[at:gap], role, words[gap:])
     elif asked.word == "how many" and any(token.word in _DIMENSIONS for token in asked.noun):
         yield Frame(words + be, Role.PREDICATE, ())  # `How many feet high is the hill?`
     elif splits and words[0].is_name and asked.word == "how many":  # `How many years was Ada a judge?`
-        yield Frame(words[: splits[0]] + be + words[splits[0] :] + ours("for"), Role.OBJECT, ())
+        yield Frame(words[: splits[0]] + be + words[splits[0] :] + own_tokens("for"), Role.OBJECT, ())
     elif asked.noun and not (asked.head in _ATTRIBUTES and words[0].is_name):
         yield Frame((), Role.SUBJECT, be + words)
     else:
@@ -231,8 +232,8 @@ _ATTRIBUTES = word_set("nationality color colour age religion type kind")
 
 
 def _starts_predicate(words: Tokens, at: int) -> bool:
-    """`is Paris | the capital of`, `is Paris | famous for`"""
-    token, following = words[at], words[at + 1] if at + 1 < len(words) else Token(".", "PUN")
+    """Whether the predicate of `be` starts at this place: `is Paris | the capital of`, `is Paris | famous for`."""
+    token, following = words[at], token_at(words, at + 1)
     adjective = token.tag.startswith("AJ") and not following.starts_noun_phrase
     graded = token.tag in ("AV0", "DT0", "XX0") and following.tag.startswith(("AJ", "AV0", "AT0"))
     idiom = token.word in ("part", "home", "born", "under") or (token.word, following.word) == ("in", "charge")

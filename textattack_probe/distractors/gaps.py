@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from textattack_probe.distractors.question import RELATIVES, SUBORDINATORS, Asked, is_finite
-from textattack_probe.distractors.tokens import AUXILIARIES, CHAINING, Token, Tokens, detached
+from textattack_probe.distractors.tokens import AUXILIARIES, CHAINING, Token, Tokens, detached, token_at
 from textattack_probe.language.morphology import all_lemmas
 from textattack_probe.language.profiles import word_set
 
@@ -44,12 +44,10 @@ def clause_end(words: Tokens, start: int, *, finite_ends: bool = False) -> int:
     """Where a subordinate or relative clause begins."""
     for at in range(start, len(words)):
         token = words[at]
-        relative = (
-            token.word in RELATIVES and at + 1 < len(words) and not (token.tag == "DT0" and words[at + 1].is_noun)
-        )
-        timed = token.word in _TIME_WORDS | {"as"} and any(
-            t.tag in ("VVD", "VVZ") or t.word in AUXILIARIES for t in words[at:]
-        )
+        is_determiner = token.tag == "DT0" and token_at(words, at + 1).is_noun
+        relative = token.word in RELATIVES and at + 1 < len(words) and not is_determiner
+        has_finite_verb = any(one.tag in ("VVD", "VVZ") or one.word in AUXILIARIES for one in words[at:])
+        timed = token.word in _TIME_WORDS | {"as"} and has_finite_verb
         if relative and words[at - 1].is_preposition:
             return at - 1
         if relative or timed or token.word in SUBORDINATORS or (finite_ends and token.word in AUXILIARIES):
@@ -76,7 +74,7 @@ _COMPOUNDS = {("along", "with"), *((first, "to") for first in ("on", "prior", "a
 
 
 def with_gap(asked: Asked, subject: Tokens, predicate: Tokens, *, certain: bool = True) -> Iterator[Frame]:
-    """`predicate` starts with its verb. If the verb may only be a participle, a gap has to be evident."""
+    """The clause's frames. `predicate` starts with its verb. Unless that is `certain`, a gap has to be evident."""
 
     def gap(at: int, role: Role) -> Frame:
         return Frame(detached(subject) + predicate[:at], role, predicate[at:])
@@ -94,14 +92,15 @@ def with_gap(asked: Asked, subject: Tokens, predicate: Tokens, *, certain: bool 
     elif asked.is_adverbial or (asked.head in TIME_NOUNS and asked.word == "what") or asked.word == "how long":
         takes_object = asked.word == "how long" and all_lemmas(predicate[0].word) & {"take", "last", "spend"}
         if takes_object:
-            yield gap(1 + (len(predicate) > 1 and predicate[1].tag == "PNP"), Role.OBJECT)
+            yield gap(2 if token_at(predicate, 1).tag == "PNP" else 1, Role.OBJECT)
             return
-        if asked.preposition and asked.preposition[-1].word in ("to", "with", "from", "of", "into", "as") and end > 1:
-            yield from (gap(1, Role.ADVERBIAL) for _ in range(predicate[1].is_preposition))
+        binds = asked.preposition and asked.preposition[-1].word in ("to", "with", "from", "of", "into", "as")
+        if binds and end > 1 and predicate[1].is_preposition:
+            yield gap(1, Role.ADVERBIAL)
         yield gap(end, Role.ADVERBIAL)
         if end < len(predicate) and predicate[end].word in RELATIVES:
             yield gap(len(predicate), Role.ADVERBIAL)
-    elif certain and len(predicate) > 1 and all_lemmas(predicate[0].word) & _REPORTING and is_finite(predicate[1]):
+    elif certain and all_lemmas(predicate[0].word) & _REPORTING and is_finite(token_at(predicate, 1)):
         yield gap(1, Role.OBJECT)  # `Who did she say | was there?`
     elif gaps := _object_gaps(predicate[:end], certain):
         yield from (gap(at, role) for at, role in gaps)
@@ -113,42 +112,30 @@ TIME_NOUNS = word_set("year years date day month century decade time period era 
 
 
 def _object_gaps(words: Tokens, certain: bool) -> list[tuple[int, Role]]:
-    """After each verb that lacks an object, the last of a chain such as `wanted to buy` first."""
+    """The gaps after the verbs that lack an object, each with the answer's role there."""
     gaps = []
     for at, verb in enumerate(words):
-        if at and not (
-            verb.is_verb
-            and (
-                words[at - 1].word == "to"
-                or words[at - 1].is_verb
-                or words[at - 1].is_adverb
-                or verb.word in AUXILIARIES
-                or verb.tag in ("VVD", "VVZ", "VVG")
-            )
-        ):
+        if at and not _is_a_further_verb(words[at - 1], verb):
             continue
-        after = at + 1 + (at + 1 < len(words) and words[at + 1].word in _PARTICLES)
-        following = words[after] if after < len(words) else Token(".", "PUN")
+        after = at + 2 if token_at(words, at + 1).word in _PARTICLES else at + 1
+        following = token_at(words, after)
         forms = all_lemmas(verb.word)
         passive = words[at - 1].word in ("be", "been") if at else not certain
         if verb.tag == "VVN" and passive and not forms & (_NAMING | _GIVING - {"take", "send"}):
             continue  # A passive has no object.
-        if (
-            not certain
-            and not at
-            and following.word in ("to", "for", "by", "after")
-            and not forms & {"call", "consider"}
-        ):
+        takes_preposition = following.word in ("to", "for", "by", "after") and not forms & {"call", "consider"}
+        if takes_preposition and not certain and not at:
             continue
         if following.starts_noun_phrase:
             if forms & (_NAMING | _GIVING) and not any(map(is_finite, words[after:])):
-                gaps.append(
-                    (
-                        next((n for n in range(after + 1, len(words)) if words[n].tag in ("PRP", "TO0")), len(words)),
-                        Role.OBJECT,
-                    )
-                )
+                ends = (n for n in range(after + 1, len(words)) if words[n].tag in ("PRP", "TO0"))
+                gaps.append((next(ends, len(words)), Role.OBJECT))
         elif not following.is_verb and not (following.word == "to" and forms & CHAINING):
             role = Role.ACTION if "do" in forms else Role.PREDICATE if "be" in forms else Role.OBJECT
             gaps.append((after, role))
     return gaps
+
+
+def _is_a_further_verb(previous: Token, token: Token) -> bool:
+    continues_chain = previous.word == "to" or previous.is_verb or previous.is_adverb
+    return token.is_verb and (continues_chain or token.word in AUXILIARIES or token.tag in ("VVD", "VVZ", "VVG"))

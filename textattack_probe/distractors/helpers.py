@@ -1,6 +1,10 @@
-"""The models that distractors are written with."""
+"""What distractors are written with: the models, and the statement that is being changed."""
+
+import random
+from dataclasses import dataclass
 
 from textattack_probe.distractors.neighbours import Neighbours
+from textattack_probe.distractors.tokens import Tokens
 from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.models.entities import EntityTagger
 from textattack_probe.models.fluency import FluencyModel
@@ -16,3 +20,15 @@ class Helpers:
         self.neighbours = Neighbours(WordVectors(language_model or LANGUAGE_MODEL))
         self.entities = EntityTagger(entity_model or ENTITY_MODEL)
         self.entailment_model = ENGLISH.helper(entailment_model or ENGLISH.entailment_model, "entailment model")
+
+
+@dataclass
+class Draft:
+    """A statement whose names or words are to change."""
+
+    question: str
+    words: Tokens
+    essential: Tokens  # the words that come from the question's main clause
+    context: str
+    helpers: Helpers
+    generator: random.Random

@@ -23,21 +23,21 @@ _VAGUE = word_set("America American Britain British England English US U.S. USA 
 
 
 def changes_well(name: str, entity: str) -> bool:
-    """A title does not, nor a name of ordinary words such as `Supreme Court`, of which no part names anything alone."""
+    """Whether a name can be replaced well. A title cannot, nor a name of ordinary words such as `Supreme Court`."""
     if _listed_with(name) or entity == "PER" or (_ADJECTIVE.fullmatch(name) and " " not in name and entity == "MISC"):
         return True
     return entity in ("LOC", "ORG") and not all(lemmas(word) or word == "of" for word in name.split())
 
 
 class Names:
-    """`known` is a text whose names must not be used."""
+    """Finds names of the same kind as another. `known` is a text whose names must not be used."""
 
     def __init__(self, vectors: WordVectors, known: str, generator: random.Random) -> None:
         self.vectors, self.known, self.generator = vectors, known, generator
 
     def near(self, name: str, entity: str, kind: str = "", *, describes: bool = False) -> list[str]:
-        """`entity` is the tagger's class, and `kind` a noun that names what is wanted, such as `lake`. A name
-        `describes` a noun that follows it.
+        """Names to put in this one's place. `entity` is the tagger's class, and `kind` a noun that names what is
+        wanted, such as `lake`. A name `describes` a noun that follows it.
         """
         real = _listed_with(name) or self._real(name, entity, kind)
         if describes and name in NEAR["country-with-the"]:  # `U.S. prices`
@@ -55,7 +55,7 @@ class Names:
         return new != old and is_unknown and not profanity_in(new, "en")
 
     def _real(self, name: str, entity: str, kind: str) -> list[str]:
-        """Never people, of whom a false statement could be taken for a true one."""
+        """Real names of the same kind, but never of people, of whom a false statement could be taken for a true one."""
         wanted = [sense for sense in senses(kind, most=2) if sense.category != PERSON]
         own = [sense for sense in senses(name) if not (sense.category == PERSON and sense.is_instance)]
         fitting = [sense for sense in own if set(wanted) & sense.above()]
@@ -72,8 +72,8 @@ class Names:
 
     def _made_up(self, name: str, entity: str, kind: str) -> Iterator[str]:
         before, middle, after = _split(name, entity, kind)
+        is_whole = not before and all(map(_SUFFIX.fullmatch, after))
         while True:
-            is_whole = not before and all(map(_SUFFIX.fullmatch, after))
             yield " ".join([*before, self._in_place_of(middle, entity, is_whole=is_whole), *after])
 
     def _in_place_of(self, words: list[str], entity: str, *, is_whole: bool) -> str:
@@ -83,7 +83,8 @@ class Names:
         if text.isupper() and len(text) > 1 and entity != "LOC":
             return "".join(self.generator.sample("BCDGHLMNPRSTV", 3))
         if entity == "PER":
-            return f"{choose(PARTS['given'])} " * (len(words) > 1) + choose(PARTS["surname"])
+            given, surname = choose(PARTS["given"]), choose(PARTS["surname"])
+            return f"{given} {surname}" if len(words) > 1 else surname
         if is_whole and entity == "MISC" and re.search(r"[^aisu]s$", text) and len(words) == 1:
             return choose(INVENTED["plural"])
         if is_whole and entity == "MISC" and len(words) == 1 and _ADJECTIVE.fullmatch(text):
@@ -96,7 +97,7 @@ class Names:
 
 
 def takes_an_article(name: str) -> bool:
-    """Whether it can, where the name that it replaces did."""
+    """Whether a name can take `the`, where the name that it replaces did."""
     words = name.split()
     is_a_feature = any(sense.category == 17 for sense in senses(name))  # a river, a sea
     is_plural = name.endswith("s") and not name.endswith(("us", "ss", "is"))
@@ -106,7 +107,7 @@ def takes_an_article(name: str) -> bool:
 def _split(name: str, entity: str, kind: str) -> tuple[list[str], list[str], list[str]]:
     """The words that say only what kind of thing it is, on either side of those that name it."""
     words = name.split()
-    end = len(words) - (len(words) > 1 and bool(_SUFFIX.fullmatch(words[-1])))
+    end = len(words) - 1 if len(words) > 1 and _SUFFIX.fullmatch(words[-1]) else len(words)
     if "of" in words[1 : end - 1] and is_a_kind(words[words.index("of") - 1]):
         start = words.index("of") + 1
         return words[start - 2 : start], words[start:], []

@@ -40,11 +40,11 @@ class Neighbours:
         self.vectors = vectors
 
     def nouns(self, noun: str, kind: str = "") -> Near:
-        """In the singular. `kind` is a noun that names what is wanted, as `weapon` does of `sword`."""
+        """Near nouns, in the singular. `kind` is a noun that names what is wanted, as `weapon` does of `sword`."""
         wanted = set(senses(kind, most=_SENSES))
         own = [sense for sense in senses(noun) if not sense.is_instance]
         own = [sense for sense in own if wanted & sense.above()][:1] or own[:_SENSES]
-        related = (word for sense in own[:1] for one in (sense, *_elders(sense)) for word in one.ranks)
+        related = (word for sense in own[:1] for one in (sense, *_ancestors(sense)) for word in one.ranks)
         known = next(filter(self.vectors.knows, [noun, singular(noun), *related] if own else []), None)
         near = {}
         # The kind's own vector draws the search to the right sense of `country` in `country music`.
@@ -58,7 +58,7 @@ class Neighbours:
         return dict(sorted(near.items(), key=lambda pair: -pair[1]))
 
     def adjectives(self, adjective: str) -> Near:
-        """Those that do not share its cluster of senses."""
+        """Near adjectives that do not share this one's cluster of senses."""
         own = _clusters(adjective)
         related = (
             word for sense in senses(adjective, "ADJ", 1) for one in (sense, *sense.parents) for word in one.ranks
@@ -84,10 +84,10 @@ def _alike(own: Iterable[Sense], other: Sense) -> list[tuple[int, Sense]]:
 def _kinship(one: Sense, other: Sense) -> float:
     if set(one.parents) & set(other.parents):
         return _A_SISTER
-    return _A_COUSIN if set(_elders(one)) & set(_elders(other)) else 0.0
+    return _A_COUSIN if set(_ancestors(one)) & set(_ancestors(other)) else 0.0
 
 
-def _elders(sense: Sense) -> list[Sense]:
+def _ancestors(sense: Sense) -> list[Sense]:
     return [one for parent in sense.parents for one in (parent, *parent.parents)]
 
 

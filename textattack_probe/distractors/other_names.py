@@ -1,12 +1,10 @@
 """Which names of a statement change, and into what."""
 
-import random
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import mode
 
-from textattack_probe.distractors.helpers import Helpers
+from textattack_probe.distractors.helpers import Draft
 from textattack_probe.distractors.names import Names, changes_well, is_a_kind, takes_an_article
 from textattack_probe.distractors.tokens import Token, Tokens, render
 from textattack_probe.distractors.word_lists import NEAR
@@ -16,16 +14,8 @@ _SMALL_WORDS = word_set("a an the of in on to for and 's de la von van du al")
 _RESERVED = 6  # of one name's replacements, which no other name may get
 
 
-@dataclass
-class Renamer:
-    """`words` are the statement's tokens, and `essential` those that come from the question's main clause."""
-
-    question: str
-    words: Tokens
-    essential: Tokens
-    context: str
-    helpers: Helpers
-    generator: random.Random
+class Renamer(Draft):
+    """Finds a statement's names, and others of the same kind."""
 
     @cached_property
     def _entities(self) -> dict[Tokens, str]:

@@ -1,10 +1,10 @@
 """Which common word of a statement changes, into its opposite or a near noun."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from textattack_probe.distractors.fit import fits
-from textattack_probe.distractors.helpers import Helpers
+from textattack_probe.distractors.helpers import Draft
 from textattack_probe.distractors.neighbours import Near, is_concrete, is_counted, singular
 from textattack_probe.distractors.tokens import Token, Tokens, render
 from textattack_probe.distractors.validity import says_as_much
@@ -33,14 +33,8 @@ _PEOPLE = dict.fromkeys(("soldiers", "workers", "visitors", "students", "farmers
 _OPPOSITES = {"first": "last", "last": "first", "most": "least", "least": "most", "more": "less", "less": "more"}
 
 
-@dataclass
-class Reworder:
-    """`words` are the statement's tokens, and `essential` those that come from the question's main clause."""
-
-    words: Tokens
-    essential: Tokens
-    context: str
-    helpers: Helpers
+class Reworder(Draft):
+    """Finds the common words of a statement that can change, and what fits in their place."""
 
     def _is_new(self, word: str) -> bool:
         return is_new(word, f"{self.context} {render(self.words)}")
@@ -76,7 +70,7 @@ class Reworder:
         return [{token.start: word} for token, word in kept]
 
     def _says_as_much(self, word: str, old: Token) -> bool:
-        """Alone, or in its compound: an organ is no tract, and yet `respiratory organ` names the same thing."""
+        """Whether the new noun implies the old, alone or in its compound, as `respiratory organ` does for `tract`."""
         at, model = self.words.index(old), self.helpers.entailment_model
         before = [one.word for one in self.words[at - 1 : at] if one.is_noun or one.tag == "AJ0"]
         after = [one.word for one in self.words[at + 1 : at + 2] if one.is_noun]
@@ -96,7 +90,7 @@ class Reworder:
         return _A_CONCRETE_NOUN * is_concrete(token.word) + _IN_A_COMPOUND * is_compound
 
     def _options(self) -> Iterator[list[tuple[Token, Near]]]:
-        """A few places at a time, the likeliest first. A word of a fixed phrase changes only if no other can."""
+        """The words that can change, a few at a time and the likeliest first. Those of fixed phrases come last."""
         spelt = [token.text for token in self.words]
         asked = [token for token in self.words if token.start >= 0 and not token.is_name]
         free = [token for token in asked if not phrase_around(spelt, self.words.index(token))]
@@ -116,7 +110,7 @@ class Reworder:
             yield from (options[at : at + _PLACES] for at in range(0, len(options), _PLACES))
 
     def _near_nouns(self, token: Token) -> Near:
-        """In the same number. A mass noun replaces a mass noun, and a counted one a counted one."""
+        """Near nouns in the same number. A mass noun replaces a mass noun, and a counted one a counted one."""
         if token.word == "people":
             return {word: nearness for word, nearness in _PEOPLE.items() if self._is_new(word)}
         is_plural = singular(token.word) != token.word
@@ -140,9 +134,8 @@ def _opposite(token: Token, kind: str, words: Tokens) -> str | None:
         return None
     if kind == "VERB":
         # `prevent X from` and `cause X to` do not fit each other's opposite.
-        if forms[0] in ("prevent", "cause", "allow") and any(
-            t.word in ("from", "to") for t in words[words.index(token) :]
-        ):
+        has_complement = any(one.word in ("from", "to") for one in words[words.index(token) :])
+        if forms[0] in ("prevent", "cause", "allow") and has_complement:
             return None
         if token.tag == "VVN" and forms[0] in ("lose", "include"):  # `was lost`, `is included in`
             return None

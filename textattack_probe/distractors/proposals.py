@@ -11,7 +11,7 @@ from textattack_probe.distractors.figures import near_amount, near_date
 from textattack_probe.distractors.names import Names, takes_an_article
 from textattack_probe.distractors.neighbours import Near, Neighbours, is_counted, singular
 from textattack_probe.distractors.question import Asked
-from textattack_probe.distractors.tokens import Token, Tokens, read_tokens, render, with_article
+from textattack_probe.distractors.tokens import Token, Tokens, read_tokens, render, token_at, with_article
 from textattack_probe.distractors.word_lists import ANSWERS, GENERAL, KINDS, NUMBER_WORDS, is_new
 from textattack_probe.language.morphology import conjugate, zipf
 from textattack_probe.language.profiles import word_set
@@ -31,7 +31,7 @@ _LISTED = {text: 3 <= place < 6 for listed in ANSWERS.values() for place, text i
 
 
 def is_alternative(text: str) -> bool:
-    """Decided by the text alone, so that no question's `alternative` answer is another's `standard` or `diverse`."""
+    """Whether a fake answer is in the pool `alternative`. Its text alone decides, so that pools never overlap."""
     return _LISTED.get(text, zlib.crc32(text.encode()) % 3 == 0)
 
 
@@ -48,7 +48,7 @@ class Proposer:
     generator: random.Random
 
     def answers(self, kind: str, pool: str) -> list[FakeAnswer]:
-        """The nearest first. They are not in the passage, and share no word with a gold answer where that can be."""
+        """The fake answers, nearest first. None is in the passage, or shares a word with a gold one if that can be."""
         proposed = {fake.text: fake for fake in reversed(self._proposed(kind))}.values()
         pooled = (fake for fake in reversed(proposed) if is_alternative(fake.text) == (pool == "alternative"))
         new = [fake for fake in pooled if self._is_new(fake.text)]
@@ -82,7 +82,8 @@ class Proposer:
     def _items_wanted(self, gold: str) -> int:
         counted = next((n for n, word in ((2, "two"), (3, "three"), (4, "four")) if not is_new(word, self.question)), 0)
         items = _ITEMS.split(gold)
-        return counted or 1 + (" and " in gold and all(len(item.split()) < 5 for item in items))
+        is_a_list = " and " in gold and all(len(item.split()) < 5 for item in items)
+        return counted or (2 if is_a_list else 1)
 
     def _general(self, kind: str) -> list[FakeAnswer]:
         """A reason, a means or a deed cannot be made from the true one a word at a time."""
@@ -99,9 +100,8 @@ class Proposer:
             name, form = "purpose" if is_purpose else "deed", Form.VERB
         else:
             return []
-        return [
-            FakeAnswer(text, form, nearness=0.0) for text in self.generator.sample(GENERAL[name], len(GENERAL[name]))
-        ]
+        shuffled = self.generator.sample(GENERAL[name], len(GENERAL[name]))
+        return [FakeAnswer(text, form, nearness=0.0) for text in shuffled]
 
     def _like(self, item: str) -> list[FakeAnswer]:
         tokens = read_tokens(item, self.context) if item.strip() else ()
@@ -125,7 +125,7 @@ class Proposer:
         if be := re.match(r"(?i)wh(?:at|o) (is|was|are|were) (?:the|an?) ", self.question):
             is_plural = be[1] in ("are", "were")
         keeps_determiner = tokens[0].tag == "DPS" or (tokens[0].word == "the" and len(tokens) == 2)
-        return self._nouns(near, is_plural=is_plural, determiner=tokens[0].word * keeps_determiner)
+        return self._nouns(near, is_plural=is_plural, determiner=tokens[0].word if keeps_determiner else "")
 
     def _names(self, phrase: Tokens, item: str) -> list[FakeAnswer]:
         start = next((at for at, token in enumerate(phrase) if token.is_name), 0)
@@ -137,7 +137,8 @@ class Proposer:
         if self.asked.head in KINDS and entity == "MISC" and " " not in name and not name.endswith(("s", "m")):
             return [FakeAnswer(one, Form.ADJECTIVE) for one in near if " " not in one]
         is_plural = takes_the and name.endswith("s") and entity != "LOC"
-        return [FakeAnswer("the " * (takes_the and takes_an_article(one)) + one, Form.NAME, is_plural) for one in near]
+        texts = (f"the {one}" if takes_the and takes_an_article(one) else one for one in near)
+        return [FakeAnswer(text, Form.NAME, is_plural) for text in texts]
 
     def _modifiers(self, token: Token, head: str = "") -> list[FakeAnswer]:
         """An adjective can stand alone. A noun or a name keeps the noun that it describes."""
@@ -147,11 +148,9 @@ class Proposer:
         is_plural = singular(head) != head
         others = self._names_near(token.text, self.entity()) if token.is_name else self.neighbours.nouns(token.word)
         texts = (f"{other} {head}" for other in list(others)[:_WORDS])
-        needs_article = is_counted(head) and not is_plural
-        return [
-            FakeAnswer(with_article(text) if needs_article else text, Form.NOUN, is_plural, nearness=0.0)
-            for text in texts
-        ]
+        if is_counted(head) and not is_plural:
+            texts = (with_article(text) for text in texts)
+        return [FakeAnswer(text, Form.NOUN, is_plural, nearness=0.0) for text in texts]
 
     def _names_near(self, name: str, entity: str) -> list[str]:
         names = Names(self.neighbours.vectors, f"{self.question} {self.context}", self.generator)
@@ -180,13 +179,15 @@ class Proposer:
         start = max(self.gold.starts[0], 0) if self.gold else 0
         around = read_tokens(self.context[max(start - _AROUND, 0) : start + _AROUND])[1:-1]
         nouns = [token.word for token in around if token.is_noun and not token.is_name]
-        nouns = [self._kind] * bool(self._kind) + sorted(nouns, key=lambda noun: zipf(noun, "en"))
+        nouns.sort(key=lambda noun: zipf(noun, "en"))
+        if self._kind:
+            nouns.insert(0, self._kind)
         near = next(filter(None, (self.neighbours.nouns(noun, self._kind) for noun in nouns)), {})
         return self._nouns(near)
 
     @property
     def _kind(self) -> str:
-        """`lake` in `what kind of lake`, and in `What is the deepest lake?`"""
+        """The noun that names what is wanted: `lake` in `what kind of lake`, and in `What is the deepest lake?`"""
         nouns = [token.word for token in self.asked.noun if token.is_noun and not token.is_name]
         if self.asked.head and self.asked.head not in KINDS | _NO_KINDS:
             return singular(self.asked.head)
@@ -210,7 +211,7 @@ def _first_phrase(tokens: Tokens) -> Tokens:
     run: list[Token] = []
     for at, token in enumerate(tokens):
         in_a_name = bool(run) and run[-1].is_name and token.word in _NAME_LINKS
-        in_a_name &= any(one.is_name for one in tokens[at + 1 : at + 2])
+        in_a_name &= token_at(tokens, at + 1).is_name
         is_numeral = bool(run) and run[-1].is_name and token.text.isdigit()
         if token.text[0].isalnum() and (token.is_noun or token.tag.startswith("AJ") or in_a_name or is_numeral):
             run.append(token)
@@ -224,7 +225,7 @@ def _first_phrase(tokens: Tokens) -> Tokens:
 
 
 def _joined(items: list[list[FakeAnswer]]) -> list[FakeAnswer]:
-    """`wood and clay`, for an answer that lists several things."""
+    """Fake answers that list several things, such as `wood and clay`, for a true answer that does."""
     if len(items) == 1:
         return items[0]
     lists = []

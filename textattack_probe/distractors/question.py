@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from textattack_probe.distractors.tokens import AUXILIARIES, DO, Token, Tokens
+from textattack_probe.distractors.tokens import AUXILIARIES, DO, Token, Tokens, token_at
 from textattack_probe.language.morphology import lemmas
 from textattack_probe.language.profiles import word_set
 from textattack_probe.text.passages import WH_WORDS
@@ -45,7 +45,7 @@ class Asked:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`before` is a leading clause if the asking phrase is `fronted`, and else the sentence up to that phrase."""
+    """A parsed question. `before` is a leading clause if it is `fronted`, and else all before the asking phrase."""
 
     before: Tokens
     asked: Asked
@@ -59,7 +59,7 @@ def _ends_core(previous: Token, token: Token) -> bool:
 
 
 def parse_question(tokens: Tokens) -> Question | None:
-    """None for a question without a wh-word, or for several sentences."""
+    """The question's parts, or None for one without a wh-word and for several sentences."""
     places = [at for at, token in enumerate(tokens) if token.word in WH_WORDS and not token.is_name]
     if not places or any(token.text in ".?!" for token in tokens[:-1] if tokens[-1].text not in '"”'):
         return None
@@ -71,17 +71,8 @@ def parse_question(tokens: Tokens) -> Question | None:
             asks = question.asked.word in ("what", "how many", "whose") and not relative
             if at == places[-1] or asks or not start:
                 return question
-    asking = [
-        at
-        for at in places
-        if tokens[at].word in ("what", "how")
-        or _asks_in_place(tokens, at)
-        or tokens[at - 1].is_preposition
-        or at == len(tokens) - 1
-    ]
-    asking = asking or [
-        at for at in places if tokens[at].word == "which" and at + 1 < len(tokens) and not tokens[at + 1].is_verb
-    ]
+    asking = [at for at in places if _asks_in_place(tokens, at)]
+    asking = asking or [at for at in places if tokens[at].word == "which" and not token_at(tokens, at + 1).is_verb]
     at = (asking or places)[-1]
     if not any(token.is_verb and token.tag != "VVG" for token in tokens[1:at]) or _inverts_later(tokens, at):
         # A leading clause without its comma.
@@ -92,12 +83,12 @@ def parse_question(tokens: Tokens) -> Question | None:
 
 
 def _asks_in_place(tokens: Tokens, at: int) -> bool:
-    """`was ranked where by the press`: no clause follows."""
-    return (
-        tokens[at].word in ("where", "who")
-        and (tokens[at - 1].is_verb or tokens[at - 1].word == "and")
-        and not any(map(is_finite, tokens[at:]))
-    )
+    """Whether a wh-word asks where it stands, and starts no clause: `was ranked where by the press`."""
+    word, previous = tokens[at].word, tokens[at - 1]
+    if word in ("what", "how") or previous.is_preposition or at == len(tokens) - 1:
+        return True
+    follows_verb = previous.is_verb or previous.word == "and"
+    return word in ("where", "who") and follows_verb and not any(map(is_finite, tokens[at:]))
 
 
 def _inverts_later(tokens: Tokens, at: int) -> bool:
@@ -117,9 +108,10 @@ _LEAD_INS = word_set("according approximately about around roughly along due pri
 def _opening(tokens: Tokens, at: int) -> tuple[str, int]:
     """The wh-word in our spelling, and where it ends."""
     word = {"which": "what", "whom": "who"}.get(tokens[at].word, tokens[at].word)
-    if word == "how" and at + 1 < len(tokens) and tokens[at + 1].word in MEASURES:
-        return f"how {tokens[at + 1].word}", at + 2
-    return word, at + 1 + (at + 1 < len(tokens) and tokens[at + 1].word in ("else", "exactly"))
+    following = token_at(tokens, at + 1).word
+    if word == "how" and following in MEASURES:
+        return f"how {following}", at + 2
+    return word, at + 2 if following in ("else", "exactly") else at + 1
 
 
 def _fronted(tokens: Tokens, start: int, at: int) -> Question | None:
@@ -164,7 +156,7 @@ def is_finite(token: Token) -> bool:
 
 
 def _describes_noun(after_noun: bool, verb: Token, rest: Tokens) -> bool:
-    """`What device used by sailors was ...`, `What armed group ...` and `What trade routes did ...`"""
+    """Whether a verb only describes the asked noun: `What device used by sailors was`, `What armed group`."""
     clause = rest[: next((n for n, t in enumerate(rest) if t.word in RELATIVES | SUBORDINATORS | WH_WORDS), len(rest))]
     later = [n for n, token in enumerate(clause) if token.word in AUXILIARIES and clause[n - 1].word != "to"]
     has_object = bool(clause) and clause[0].tag in ("PNP", "AT0")
@@ -196,5 +188,5 @@ def _in_place(tokens: Tokens, at: int) -> Question | None:
             break
         end += 1
     governed = tokens[at - 1].is_preposition or tokens[at - 1].word in ("since", "until")
-    asked = Asked(word, tokens[begin:end], tokens[at - governed : at])
-    return Question(tokens[: at - governed], asked, tokens[end:], fronted=False)
+    start = at - 1 if governed else at
+    return Question(tokens[:start], Asked(word, tokens[begin:end], tokens[start:at]), tokens[end:], fronted=False)

@@ -8,7 +8,7 @@ from textattack_probe.distractors.fake_answers import FakeAnswer, Form
 from textattack_probe.distractors.gaps import TIME_NOUNS, Frame, Role
 from textattack_probe.distractors.neighbours import singular
 from textattack_probe.distractors.question import Asked, is_finite
-from textattack_probe.distractors.tokens import BE, Token, Tokens, detached, ours, render, with_article
+from textattack_probe.distractors.tokens import BE, Token, Tokens, detached, own_tokens, render, with_article
 from textattack_probe.distractors.word_lists import KINDS
 from textattack_probe.language.morphology import all_lemmas, conjugate, lemmas
 from textattack_probe.language.profiles import word_set
@@ -60,19 +60,19 @@ def _is_named_with_of(asked: Asked, fake: FakeAnswer) -> bool:
 
 
 def _cleft(asked: Asked, frame: Frame, fake: FakeAnswer) -> Tokens:
-    """`The trade that Ada learnt was law.` It keeps the asked noun, and any answer can follow."""
+    """A statement such as `The trade that Ada learnt was law.` It keeps the asked noun, and any answer can follow."""
     clause = detached(frame.left[len(frame.lead) :]) + frame.right
-    link = ours("in which" if frame.role is Role.ADVERBIAL else "that")
+    link = own_tokens("in which" if frame.role is Role.ADVERBIAL else "that")
     if asked.preposition:
-        link = detached(asked.preposition) + ours("which")
+        link = detached(asked.preposition) + own_tokens("which")
     noun = detached(asked.noun[: -1 if asked.noun[-1].text == "," else None])
     verb = next((token for token in clause if is_finite(token)), Token(""))
     is_past = verb.tag in ("VVD", "VBD", "VDD", "VHD", "VVN") or verb.word in ("could", "would")
     be = "was" if is_past else "is"
     be = _PLURAL[be] if asked.core[-1].tag == "NN2" else be
-    comma = ours(",") if sum(token.text == "," for token in clause) == 1 and "and" not in render(clause) else ()
-    answer = ours(f"to {fake.text}" if fake.form is Form.VERB else fake.text)
-    return frame.lead + ours("the") + noun + link + clause + comma + ours(be) + answer
+    comma = own_tokens(",") if sum(token.text == "," for token in clause) == 1 and "and" not in render(clause) else ()
+    answer = own_tokens(f"to {fake.text}" if fake.form is Form.VERB else fake.text)
+    return frame.lead + own_tokens("the") + noun + link + clause + comma + own_tokens(be) + answer
 
 
 def _action(frame: Frame, fake: FakeAnswer) -> Tokens:
@@ -84,7 +84,7 @@ def _action(frame: Frame, fake: FakeAnswer) -> Tokens:
 
 
 def _agreeing(asked: Asked, frame: Frame, fake: FakeAnswer) -> Tokens:
-    """`Who were the heirs?` can have one person for an answer, and `Who rules?` several."""
+    """The words after the gap, with the verb in the fake answer's number: `Who rules?` can have several answers."""
     if frame.role is not Role.SUBJECT or asked.core or asked.word not in ("who", "what"):
         return frame.right
     at = next((at for at, token in enumerate(frame.right) if not token.is_adverb), 0)
@@ -100,53 +100,57 @@ def _agreeing(asked: Asked, frame: Frame, fake: FakeAnswer) -> Tokens:
 
 def _verb(fake: FakeAnswer, tag: str) -> Tokens:
     verb, _, rest = fake.text.partition(" ")
-    return ours(f"{conjugate(verb, tag)} {rest}")
+    return own_tokens(f"{conjugate(verb, tag)} {rest}")
 
 
 def _nominal(fake: FakeAnswer) -> Tokens:
     """The answer as a noun phrase."""
     if fake.form is Form.VERB:
         return _verb(fake, "VVG")
-    return ours(f"something {fake.text}" if fake.form is Form.ADJECTIVE else fake.text)
+    return own_tokens(f"something {fake.text}" if fake.form is Form.ADJECTIVE else fake.text)
 
 
 def _phrases(asked: Asked, frame: Frame, fake: FakeAnswer) -> list[Tokens]:
     if fake.form is Form.ADJECTIVE and not asked.noun and frame.left and all_lemmas(frame.left[-1].word) & _LINKING:
-        return [ours(fake.text)]
+        return [own_tokens(fake.text)]
     if asked.preposition:
         preposition = detached(asked.preposition)
         if fake.preposition and preposition[-1].word in ("in", "on", "at", "during") and not _keeps_noun(asked, fake):
-            preposition = preposition[:-1] + ours(fake.preposition)
+            preposition = preposition[:-1] + own_tokens(fake.preposition)
         return [preposition + phrase for phrase in _noun_phrases(asked, fake)]
     if frame.role is Role.ADVERBIAL:
         return _adverbials(asked, frame, fake)
     if frame.role is Role.PREDICATE and asked.word == "what" and fake.form is not Form.MEASURE:
         if fake.form is Form.ADJECTIVE and asked.head in KINDS:
-            return [ours(with_article(fake.text)) + detached(asked.noun)]
+            return [own_tokens(with_article(fake.text)) + detached(asked.noun)]
         asked = replace(asked, noun=())
     if frame.role is Role.PREDICATE and not asked.noun:
         if fake.form is Form.VERB:
-            return [ours(f"to {fake.text}")]
+            return [own_tokens(f"to {fake.text}")]
         if fake.form is Form.ADJECTIVE:
-            return [ours(fake.text)]
+            return [own_tokens(fake.text)]
         if fake.form is Form.MEASURE and asked.word in ("how old", "how tall", "how high", "how wide", "how deep"):
-            return [ours(f"{fake.text} {asked.word[4:]}")]
+            return [own_tokens(f"{fake.text} {asked.word[4:]}")]
     return _noun_phrases(asked, fake)
 
 
 def _adverbials(asked: Asked, frame: Frame, fake: FakeAnswer) -> list[Tokens]:
     if fake.form is Form.ADVERB:
-        return [ours(fake.text)]
+        return [own_tokens(fake.text)]
     if asked.word == "why":
-        return [ours(f"in order to {fake.text}") if fake.form is Form.VERB else ours("because of") + _nominal(fake)]
+        return [
+            own_tokens(f"in order to {fake.text}")
+            if fake.form is Form.VERB
+            else own_tokens("because of") + _nominal(fake)
+        ]
     if asked.word == "how":
-        return [ours("by" if fake.form is Form.VERB else "through") + _nominal(fake)]
+        return [own_tokens("by" if fake.form is Form.VERB else "through") + _nominal(fake)]
     if asked.word == "how long":
-        return [ours("for") + _nominal(fake)]
+        return [own_tokens("for") + _nominal(fake)]
     moves = asked.word == "where" and all_lemmas(frame.left[-1].word) & _MOTION
     # `Where in Paris` keeps its `in Paris`.
     phrases = [_nominal(fake) + asked.noun] if asked.word != "what" else _noun_phrases(asked, fake)
-    return [ours("to" if moves else fake.preposition or "in") + phrase for phrase in phrases]
+    return [own_tokens("to" if moves else fake.preposition or "in") + phrase for phrase in phrases]
 
 
 def _keeps_noun(asked: Asked, fake: FakeAnswer) -> bool:
@@ -158,28 +162,32 @@ def _noun_phrases(asked: Asked, fake: FakeAnswer) -> list[Tokens]:
     if asked.word == "whose":
         return [(*answer, Token("'" if fake.text.endswith("s") else "'s", glued=True), *noun)]
     if not _keeps_noun(asked, fake):
-        return [ours("the year") + answer if asked.head == "year" and fake.text.isdigit() else answer]
+        return [own_tokens("the year") + answer if asked.head == "year" and fake.text.isdigit() else answer]
     if asked.word == "how many" and fake.text.endswith("%") and noun[0].word != "of":
-        return [answer + ours("of") + noun]
+        return [answer + own_tokens("of") + noun]
     if asked.word == "how many" or (noun[0].word == "of" and asked.word != "what"):
         return [answer + noun]
     if asked.word == "how much":
-        return [answer + noun[1:] if noun[0].word == "money" else answer + ours("of" * (noun[0].word != "more")) + noun]
+        return [
+            answer + noun[1:]
+            if noun[0].word == "money"
+            else answer + own_tokens("of" * (noun[0].word != "more")) + noun
+        ]
     if noun[0].word == "of":
-        return [answer + ours(", one") + noun + ours(",")]
+        return [answer + own_tokens(", one") + noun + own_tokens(",")]
     core, rest = noun[: len(asked.core)], noun[len(asked.core) :]
     if asked.head in _LABELLED and fake.form is Form.MEASURE:
         return [core + answer + rest]
     if asked.head == "age" and fake.form is Form.MEASURE:
-        return [ours("the") + core + ours("of") + answer[:1] + rest]
+        return [own_tokens("the") + core + own_tokens("of") + answer[:1] + rest]
     if fake.form is Form.MEASURE:
-        article = () if core and core[-1].tag == "NN2" else ours("a")
-        return [answer + rest if asked.head in _SHARES else article + core + ours("of") + answer + rest]
+        article = () if core and core[-1].tag == "NN2" else own_tokens("a")
+        return [answer + rest if asked.head in _SHARES else article + core + own_tokens("of") + answer + rest]
     if fake.form is Form.ADJECTIVE:
         kind_of = asked.head in KINDS and len(rest) > 1
         plain = tuple(token for token in noun if token.word != "other")
-        return [ours(f"the {fake.text}") + plain, *([ours(fake.text) + rest[1:]] if kind_of else [])]
+        return [own_tokens(f"the {fake.text}") + plain, *([own_tokens(fake.text) + rest[1:]] if kind_of else [])]
     if _is_named_with_of(asked, fake):
-        return [ours("the") + core + ours("of") + answer]
+        return [own_tokens("the") + core + own_tokens("of") + answer]
     is_one_name = fake.form is Form.NAME and core[-1].tag != "NN2" and not fake.text.startswith("the ")
-    return [ours("the") + core + answer] if is_one_name and len(noun) == 1 else [answer]
+    return [own_tokens("the") + core + answer] if is_one_name and len(noun) == 1 else [answer]

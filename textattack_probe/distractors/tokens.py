@@ -68,7 +68,12 @@ class Token:
 Tokens = tuple[Token, ...]
 
 
-def ours(text: str) -> Tokens:
+def token_at(tokens: Tokens, at: int) -> Token:
+    """The token at a place, or a full stop beyond the end."""
+    return tokens[at] if at < len(tokens) else Token(".", "PUN")
+
+
+def own_tokens(text: str) -> Tokens:
     return tuple(Token(word) for word in text.split())
 
 
@@ -99,12 +104,12 @@ def read_tokens(question: str, context: str = "") -> Tokens:
 
 
 def _is_after_to(tokens: Sequence[Token]) -> bool:
-    """As in `try to patent`, where the tagger sees a noun."""
+    """Whether the next word follows a verb and `to`, as in `try to patent`, where the tagger sees a noun."""
     return len(tokens) > 1 and tokens[-1].word == "to" and bool(all_lemmas(tokens[-2].word) & CHAINING)
 
 
 def _cased(word: str, context: str, *, first: bool) -> str:
-    """A capital for a name and only for a name."""
+    """The word with a capital if it is a name, and without one otherwise."""
     lower = word.lower()
     if word.isupper() and len(word) > 1:
         return word

@@ -81,11 +81,12 @@ def differs_from(question: str, sentence: str) -> bool:
     opposed = any(_opposite(old, word) for old in _missing(every, said) for word in new)
     replaced = [old for old in _missing(_counted(question), said) if _in_place_of(old, new, question, sentence)]
     gone = [old for old in (*_missing(nominal, said), *replaced) if not any(_stands_for(word, old) for word in new)]
-    return opposed or (bool(gone) and len(new) > (" or " not in question))
+    fewest_new = 1 if " or " in question else 2
+    return opposed or (bool(gone) and len(new) >= fewest_new)
 
 
 def _stands_for(new: str, old: str) -> bool:
-    """Also as names, whose capitals were dropped. Two names of one kind are never each other's vaguer name."""
+    """Whether the new word means the old one, also when both are names whose capitals were dropped."""
     return stands_for(new, old) or stands_for(new.title(), old.title()) or is_same_place(new, old)
 
 

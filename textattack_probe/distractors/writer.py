@@ -108,7 +108,7 @@ class DistractorWriter:
         return statement, self._fitting(statement, fakes)
 
     def _most_fluent(self, asked: Asked, parses: list[Frame], fake: FakeAnswer) -> _Statement:
-        """Judged on the unchanged question, whose words make sense."""
+        """The wording that reads best. It is judged on the unchanged question, whose words make sense."""
         options = {
             render(tokens): _Statement(asked, frame, wording)
             for frame in parses
@@ -118,13 +118,12 @@ class DistractorWriter:
         return max(zip(scores, options.values(), strict=True), key=lambda pair: pair[0])[1]
 
     def _fitting(self, statement: _Statement, fakes: list[FakeAnswer]) -> list[FakeAnswer]:
-        """Names and figures all fit alike. Of common words, those that fit the statement best."""
+        """The fake answers that fit the statement best. Names and figures all fit alike."""
         if fakes[0].nearness is None:
             return fakes[: max(self.count, _FAKES_WEIGHED)]
         fakes = fakes[:_FAKES_WEIGHED]
-        fit = fits(
-            self._helpers.fluency, [render(statement.tokens(fake)) for fake in fakes], [fake.text for fake in fakes]
-        )
+        sentences = [render(statement.tokens(fake)) for fake in fakes]
+        fit = fits(self._helpers.fluency, sentences, [fake.text for fake in fakes])
         scores = {fake: own + _NEARNESS * (fake.nearness or 0) for fake, own in zip(fakes, fit, strict=True)}
         ranked = sorted(fakes, key=lambda fake: -scores[fake])
         return [fake for fake in ranked if scores[fake] >= scores[ranked[0]] - _FAKES_WITHIN]
@@ -134,9 +133,9 @@ class DistractorWriter:
             return "O"
         if (start := gold.starts[0]) < 0:
             context, start = str(gold), 0
-        left = (
-            re.sub(r"^\S*", "", context[start - _AROUND_ANSWER : start]) if start > _AROUND_ANSWER else context[:start]
-        )
+        left = context[:start]
+        if start > _AROUND_ANSWER:
+            left = re.sub(r"^\S*", "", left[-_AROUND_ANSWER:])
         text = left + context[start : start + len(gold) + _AROUND_ANSWER]
         return self._helpers.entities.kinds(text, [(len(left), len(left) + len(gold))])[0]
 
