@@ -9,7 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import mean
-from typing import Any
+
+from more_itertools import chunked
+from textattack.attack_results import AttackResult
 
 from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.datasets.load import load_dataset
@@ -50,17 +52,14 @@ def _questions(data: Source) -> list[Example]:
     return dataset.examples
 
 
-def score(model_wrapper: Any, data: Source) -> Scores:
+def score(model_wrapper: object, data: Source) -> Scores:
     """Score a reader on a file in the released format, by each question's worst case, its clean passage included.
 
     An adversarial copy has its question's id, a `-` and a suffix. A question without one keeps its clean score.
     """
     reader, examples = as_reader(model_wrapper), _questions(data)
-    answers = [
-        prediction.answer
-        for start in range(0, len(examples), _QUESTIONS_A_CALL)
-        for prediction in reader([(e.texts[0], e.texts[1]) for e in examples[start : start + _QUESTIONS_A_CALL]])
-    ]
+    batches = chunked(((example.texts[0], example.texts[1]) for example in examples), _QUESTIONS_A_CALL)
+    answers = [prediction.answer for batch in batches for prediction in reader(batch)]
     asked = {example.id: example.texts[0] for example in examples}
     clean, copies = {}, defaultdict(list)
     for example, answer in zip(examples, answers, strict=True):
@@ -76,19 +75,18 @@ def score(model_wrapper: Any, data: Source) -> Scores:
 
 
 def _original_id(example: Example, asked: dict[str, str]) -> str | None:
-    """Ids such as `q-1` and UUIDs hold a `-` too, so a copy must also repeat its original's question."""
+    """The id of the question that this is a copy of. Other ids hold a `-` too, so a copy must repeat its question."""
     stems = (example.id[:at] for at, character in enumerate(example.id) if character == "-")
     return next((stem for stem in stems if asked.get(stem) == example.texts[0]), None)
 
 
-def write_adversarial(path: str | os.PathLike[str], data: Source, results: Iterable[Any]) -> None:
+def write_adversarial(path: str | os.PathLike[str], data: Source, results: Iterable[AttackResult]) -> None:
     """Write attack results in the released format: each attacked question of `data`, then its adversarial copies."""
     contexts: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for result in results:
-        old, new = (
-            read_question(columns_of(side.attacked_text)) for side in (result.original_result, result.perturbed_result)
-        )
-        contexts[old].append(new[1])
+        original = read_question(columns_of(result.original_result.attacked_text))
+        _, passage = read_question(columns_of(result.perturbed_result.attacked_text))
+        contexts[original].append(passage)
     examples = [example for example in _questions(data) if example.texts in contexts]
     if missing := contexts.keys() - {example.texts for example in examples}:
         raise ProbeError(f"The question {min(missing)[0]!r} was attacked but is not in the data.")

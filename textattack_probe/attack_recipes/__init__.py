@@ -1,4 +1,7 @@
-"""Ready-made attacks, and the `Attack` class that they are made with."""
+"""Ready-made attacks, and the `Attack` class that they are made with.
+
+Each recipe's `build` takes a victim, any `ModelWrapper` or a function. docs/recipes.md lists the options.
+"""
 
 from textattack_probe.attack_recipes.add_any import AddAny, AddCommon
 from textattack_probe.attack_recipes.add_any_guided import AddAnyGuided

@@ -1,6 +1,6 @@
 """`add-any` and `add-common`."""
 
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.goal_functions import LowerF1
@@ -11,7 +11,9 @@ from textattack_probe.transformations import AddWords
 class AddAny(ProbeRecipe):
     """Ten searched words after the passage, from the question and the common words (Jia and Liang, 2017).
 
-    docs/recipes.md lists the options.
+    Example:
+        attack = AddAny.build(load_victim("my-reader"), num_words=2, epochs=1)
+        print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
     """
 
     _question_words = True
@@ -20,7 +22,7 @@ class AddAny(ProbeRecipe):
     @names_checked
     def build(
         cls,
-        model_wrapper: Any,
+        model_wrapper: object,
         *,
         num_words: int = 10,
         num_common: int = 20,
@@ -33,12 +35,6 @@ class AddAny(ProbeRecipe):
         allow_profanity: bool = False,
         seed: int = 0,
     ) -> Self:
-        """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
-
-        Example:
-            attack = AddAny.build(load_victim("my-reader"), num_words=2, epochs=1)
-            print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
-        """
         words = AddWords(
             num_words=num_words,
             num_common=num_common,

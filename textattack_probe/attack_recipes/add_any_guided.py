@@ -1,6 +1,6 @@
 """`add-any-guided`."""
 
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.constraints import NoRestatement
@@ -12,14 +12,16 @@ from textattack_probe.transformations import AddDecoy
 class AddAnyGuided(ProbeRecipe):
     """Ten words after the passage, searched from a fake answer among the question's jumbled words.
 
-    docs/recipes.md lists the options.
+    Example:
+        attack = AddAnyGuided.build(load_victim("my-reader"), effort=40)
+        print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
     """
 
     @classmethod
     @names_checked
     def build(
         cls,
-        model_wrapper: Any,
+        model_wrapper: object,
         *,
         effort: int = 160,
         num_words: int = 10,
@@ -27,12 +29,6 @@ class AddAnyGuided(ProbeRecipe):
         language: str = "en",
         seed: int = 0,
     ) -> Self:
-        """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
-
-        Example:
-            attack = AddAnyGuided.build(load_victim("my-reader"), effort=40)
-            print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
-        """
         return cls(
             goal_function=LowerF1(model_wrapper, max_f1=max_f1),
             constraints=[NoRestatement()],

@@ -1,6 +1,6 @@
 """`add-sent` and its three variants."""
 
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.constraints import AnswerPreserved
@@ -12,7 +12,9 @@ from textattack_probe.transformations import AddDistractor
 class AddSent(ProbeRecipe):
     """The worst of five sentences that look like an answer and are not (Jia and Liang, 2017).
 
-    docs/recipes.md lists the options.
+    Example:
+        attack = AddSent.build(load_victim("my-reader"), position="first")
+        print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
     """
 
     _position = "last"
@@ -23,7 +25,7 @@ class AddSent(ProbeRecipe):
     @names_checked
     def build(
         cls,
-        model_wrapper: Any,
+        model_wrapper: object,
         *,
         position: str | None = None,
         fake_answers: str | None = None,
@@ -36,12 +38,6 @@ class AddSent(ProbeRecipe):
         entailment_model: str | None = None,
         seed: int = 0,
     ) -> Self:
-        """Build the attack for a reader. `model_wrapper` is a victim, any `ModelWrapper` or a function.
-
-        Example:
-            attack = AddSent.build(load_victim("my-reader"), position="first")
-            print(attack.attack({"question": "When did Ada move?", "context": "Ada moved in 1850."}, ["1850"]))
-        """
         distractors = AddDistractor(
             position=cls._position if position is None else position,
             fake_answers=cls._fake_answers if fake_answers is None else fake_answers,

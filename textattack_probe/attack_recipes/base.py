@@ -4,12 +4,16 @@ import copy
 import functools
 from collections.abc import Callable, Mapping
 from numbers import Integral
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeAlias, TypeVar
 
 from textattack import Attack
 from textattack.attack_recipes import AttackRecipe
 from textattack.attack_results import AttackResult
+from textattack.constraints import Constraint, PreTransformationConstraint
+from textattack.goal_functions import GoalFunction
+from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText, logger
+from textattack.transformations import Transformation
 
 from textattack_probe.attack_recipes.results import as_our_result
 from textattack_probe.errors import ProbeError
@@ -23,6 +27,7 @@ from textattack_probe.victims.base import Meter, Victim
 
 Options = ParamSpec("Options")
 Built = TypeVar("Built")
+Rule: TypeAlias = Constraint | PreTransformationConstraint
 
 
 class ProbeAttack(Attack):
@@ -33,13 +38,19 @@ class ProbeAttack(Attack):
     searches `search`: whether it had a candidate (`covered`), why it stopped (`stop`), `certified` and `importance`.
     """
 
-    def __init__(self, goal_function: Any, constraints: list[Any], transformation: Any, search_method: Any) -> None:
+    def __init__(
+        self,
+        goal_function: GoalFunction,
+        constraints: list[Rule],
+        transformation: Transformation,
+        search_method: SearchMethod,
+    ) -> None:
         super().__init__(goal_function, constraints, transformation, search_method)
         self._warned_of_truncation = False
         if isinstance(search_method, ProbeSearch):
             search_method.check_victim()
 
-    def attack(self, example: str | Mapping[str, str] | AttackedText, ground_truth_output: Any) -> AttackResult:
+    def attack(self, example: str | Mapping[str, str] | AttackedText, ground_truth_output: object) -> AttackResult:
         text = _as_text(example)
         victim = self.goal_function.model if isinstance(self.goal_function.model, Victim) else None
         before = copy.copy(victim.meter) if victim else Meter()
@@ -94,7 +105,7 @@ def _as_column(name: object, value: object) -> object:
     return value
 
 
-def _as_ground_truth(value: Any) -> int | str:
+def _as_ground_truth(value: object) -> int | str:
     if isinstance(value, int | str):
         return value
     if isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()):

@@ -2,7 +2,9 @@
 
 import html
 from collections.abc import Mapping
-from typing import Any
+
+from textattack.attack_results import AttackResult
+from textattack.goal_function_results import GoalFunctionResult
 
 from textattack_probe.goal_functions.lower_f1 import AnswerResult
 from textattack_probe.text.attacked import columns_of
@@ -15,11 +17,11 @@ _EDITED = "background: rgb(230 90 40 / 0.25); text-decoration: underline"
 _PLAIN = "font: inherit; white-space: pre-wrap; word-break: normal; background: none; margin: 0; padding: 0"
 
 
-def verdict_of(result: Any) -> str:
+def verdict_of(result: AttackResult) -> str:
     return type(result).__name__.removesuffix("AttackResult")
 
 
-def answer_of(side: Any) -> str:
+def answer_of(side: GoalFunctionResult) -> str:
     """A class's name, or a reader's answer with its F1."""
     if isinstance(side, AnswerResult):
         return str(side.answer_with_f1)
@@ -29,7 +31,7 @@ def answer_of(side: Any) -> str:
     return str(names[side.output] if names and isinstance(side.output, int) else side.output)
 
 
-def as_html(result: Any) -> str:
+def as_html(result: AttackResult) -> str:
     """The verdict, the original shaded by the words' importance, and the edits."""
     before, after = result.original_result, result.perturbed_result
     old, new = columns_of(before.attacked_text), columns_of(after.attacked_text)
@@ -49,7 +51,7 @@ def _shades(weights: Mapping[Span, float]) -> dict[Span, str]:
     return {span: f"background: rgb(40 145 220 / {0.55 * max(w, 0) / greatest:.2f})" for span, w in weights.items()}
 
 
-def _row(side: Any, styles: Mapping[Span, str]) -> str:
+def _row(side: GoalFunctionResult, styles: Mapping[Span, str]) -> str:
     columns, lines = columns_of(side.attacked_text), []
     for column, text in columns.items():
         line, position = f"<b>{html.escape(column.capitalize())}:</b> " if len(columns) > 1 else "", 0
@@ -60,6 +62,5 @@ def _row(side: Any, styles: Mapping[Span, str]) -> str:
         lines.append(line + html.escape(revealed(text[position:])))
     # Outside <pre>, Jupyter would typeset all that lies between two dollar signs as mathematics.
     cells = f"<b>{html.escape(answer_of(side))}</b>", "\n".join(lines)
-    return "<tr>{}</tr>".format(
-        "".join(f'<td style="text-align: left"><pre style="{_PLAIN}">{cell}</pre></td>' for cell in cells)
-    )
+    row = "".join(f'<td style="text-align: left"><pre style="{_PLAIN}">{cell}</pre></td>' for cell in cells)
+    return f"<tr>{row}</tr>"

@@ -1,25 +1,28 @@
 """`probe-char`."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
-from textattack_probe.attack_recipes.shared import classifier_goal, decency, protections, word_limits
-from textattack_probe.constraints import MeaningGuard
+from textattack_probe.attack_recipes.shared import classifier_goal, content_limits, word_limits
 from textattack_probe.language.profiles import get_language
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations.typos import KINDS, Typos
-from textattack_probe.utils.validation import check_flag
 
 
 class ProbeChar(ProbeRecipe):
-    """Typos in the words that the model depends on most (Khan et al., 2022). docs/recipes.md lists the options."""
+    """Typos in the words that the model depends on most (Khan et al., 2022).
+
+    Example:
+        attack = ProbeChar.build(load_victim("my-model"), max_words=2)
+        print(attack.attack("A warm, funny film.", 1))
+    """
 
     @classmethod
     @names_checked
     def build(
         cls,
-        model_wrapper: Any,
+        model_wrapper: object,
         *,
         ranking: str | None = None,
         language: str = "en",
@@ -38,19 +41,9 @@ class ProbeChar(ProbeRecipe):
         screen: bool = False,
         seed: int = 0,
     ) -> Self:
-        """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
-
-        Example:
-            attack = ProbeChar.build(load_victim("my-model"), max_words=2)
-            print(attack.attack("A warm, funny film.", 1))
-        """
-        check_flag("preserve_meaning", preserve_meaning)
         typos = Typos(kinds=kinds, keyboard=get_language(language).keyboard, max_candidates=max_candidates, seed=seed)
         constraints = word_limits(language, max_percent, max_words, max_char_edits, min_length=4)
-        constraints += protections(protect, keep, preserve_meaning)
-        constraints += decency(language, allow_profanity)
-        if preserve_meaning:
-            constraints.append(MeaningGuard(language))
+        constraints += content_limits(language, protect, keep, preserve_meaning, allow_profanity)
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class, screen),
             constraints=constraints,

@@ -1,7 +1,7 @@
 """`probe-disguise`."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.attack_recipes.shared import classifier_goal, protections
@@ -11,13 +11,18 @@ from textattack_probe.transformations import Disguise
 
 
 class ProbeDisguise(ProbeRecipe):
-    """A few words, written so that a person reads them and the model does not. docs/recipes.md lists the options."""
+    """A few words, written so that a person reads them and the model does not.
+
+    Example:
+        attack = ProbeDisguise.build(load_victim("my-model"), kinds=["leetspeak", "spaced"], keep="STOP")
+        print(attack.attack("Claim your free prize, or text STOP", 1))
+    """
 
     @classmethod
     @names_checked
     def build(
         cls,
-        model_wrapper: Any,
+        model_wrapper: object,
         *,
         max_words: int = 2,
         kinds: Sequence[str] = tuple(KINDS),
@@ -30,12 +35,6 @@ class ProbeDisguise(ProbeRecipe):
         keep: str | Sequence[str] = (),
         seed: int = 0,
     ) -> Self:
-        """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
-
-        Example:
-            attack = ProbeDisguise.build(load_victim("my-model"), kinds=["leetspeak", "spaced"], keep="STOP")
-            print(attack.attack("Claim your free prize, or text STOP", 1))
-        """
         return cls(
             goal_function=classifier_goal(model_wrapper, goal, target_class),
             constraints=protections(protect, keep),

@@ -1,7 +1,7 @@
 """`probe-padding`."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.attack_recipes.shared import classifier_goal, protections
@@ -10,16 +10,21 @@ from textattack_probe.transformations.add_padding import POSITIONS, AddPadding
 
 
 class ProbePadding(ProbeRecipe):
-    """The fewest words of harmless sentences around the untouched text. docs/recipes.md lists the options."""
+    """The fewest words of harmless sentences around the untouched text.
+
+    Example:
+        attack = ProbePadding.build(load_victim("my-model"), sentences=["See you at noon."], max_words=8)
+        print(attack.attack("Claim your free prize today", 1))
+    """
 
     @classmethod
     @names_checked
     def build(
         cls,
-        model_wrapper: Any,
+        model_wrapper: object,
         *,
         max_words: int = 20,
-        sentences: Any = None,
+        sentences: object = None,
         exclude: str | int | None = None,
         positions: Sequence[str] = POSITIONS,
         effort: int = 160,
@@ -29,12 +34,6 @@ class ProbePadding(ProbeRecipe):
         protect: str | Sequence[str] = (),
         seed: int = 0,
     ) -> Self:
-        """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
-
-        Example:
-            attack = ProbePadding.build(load_victim("my-model"), sentences=["See you at noon."], max_words=8)
-            print(attack.attack("Claim your free prize today", 1))
-        """
         padding = AddPadding(
             sentences=sentences, exclude=exclude, positions=positions, max_words=max_words, language=language, seed=seed
         )

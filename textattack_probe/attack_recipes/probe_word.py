@@ -1,7 +1,7 @@
 """`probe-word` and `probe-word-pos`."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.attack_recipes.shared import classifier_goal, decency, protections, word_limits
@@ -17,7 +17,9 @@ MIN_ENTAILMENT = 0.9
 class ProbeWord(ProbeRecipe):
     """Masked-LM swaps of the words that the model depends on most (Khan et al., 2022).
 
-    docs/recipes.md lists the options.
+    Example:
+        attack = ProbeWord.build(load_victim("my-model"), preserve_meaning=True)
+        print(attack.attack("A warm, funny film.", 1))
     """
 
     _same_part_of_speech = False
@@ -26,7 +28,7 @@ class ProbeWord(ProbeRecipe):
     @names_checked
     def build(
         cls,
-        model_wrapper: Any,
+        model_wrapper: object,
         *,
         ranking: str | None = None,
         language: str = "en",
@@ -47,12 +49,6 @@ class ProbeWord(ProbeRecipe):
         screen: bool = False,
         seed: int = 0,
     ) -> Self:
-        """Build the attack for a classifier. `model_wrapper` is a victim, any `ModelWrapper` or a function.
-
-        Example:
-            attack = ProbeWord.build(load_victim("my-model"), preserve_meaning=True)
-            print(attack.attack("A warm, funny film.", 1))
-        """
         check_flag("preserve_meaning", preserve_meaning)
         goal_function = classifier_goal(model_wrapper, goal, target_class, screen)
         search = AttentionRankedSearch(ranking, seed=seed)

@@ -6,13 +6,12 @@ which raises on a literal `<SPLIT>`. Its CSV logger writes the class name, so ou
 
 import html
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from textattack import attack_results
 from textattack.shared.utils import color_text
 
 from textattack_probe.attack_recipes.notebook import answer_of, as_html, verdict_of
-from textattack_probe.goal_functions.lower_f1 import AnswerResult
+from textattack_probe.goal_functions.lower_f1 import AnswerResult, SummaryRows
 from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
@@ -43,7 +42,7 @@ class ProbeResult(attack_results.AttackResult):
         return as_html(self)
 
     @staticmethod
-    def mend_summary(rows: list[list[Any]], results: Sequence["ProbeResult"]) -> list[list[Any]]:
+    def mend_summary(rows: SummaryRows, results: Sequence["ProbeResult"]) -> SummaryRows:
         """The stock runner's summary table, without its `nan`s and with what it does not know."""
         rows = [row for row in rows if not str(row[1]).startswith("nan")]
         if isinstance(results[0].original_result, AnswerResult):
@@ -85,7 +84,7 @@ class MaximizedAttackResult(ProbeResult, attack_results.MaximizedAttackResult):
 _OURS = {cls.__name__: cls for cls in ProbeResult.__subclasses__()}
 
 
-def as_our_result(result: Any) -> ProbeResult:
+def as_our_result(result: attack_results.AttackResult) -> ProbeResult:
     result.__class__ = _OURS[type(result).__name__]
     ours: ProbeResult = result
     return ours

@@ -1,10 +1,10 @@
 """The goal and the constraints that the classifier recipes start from."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from textattack.constraints.pre_transformation import RepeatModification
 
+from textattack_probe.attack_recipes.base import Rule
 from textattack_probe.constraints import (
     ContentWordsOnly,
     EditBudget,
@@ -20,11 +20,11 @@ from textattack_probe.transformations import CharacterEdits
 from textattack_probe.utils.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
 
-Names = str | Sequence[str]
+Patterns = str | Sequence[str]
 
 
 def classifier_goal(
-    model_wrapper: Any, goal: str | None, target_class: int | str | None, screen: bool = False
+    model_wrapper: object, goal: str | None, target_class: int | str | None, screen: bool = False
 ) -> Misclassification:
     """A wrong answer. From a model that can abstain, one that evades it, unless `goal` is `force`."""
     victim = as_classifier(model_wrapper)
@@ -43,35 +43,30 @@ def character_edits(language: str, kinds: Sequence[str], alphabet: str | None = 
     return CharacterEdits(kinds=kinds, alphabet=letters, keyboard=record.keyboard)
 
 
-def protections(protect: Names, keep: Names, guarded: bool = True) -> list[Any]:
+def protections(protect: Patterns, keep: Patterns, guarded: bool = True) -> list[Rule]:
     """The columns and the text that stay. The papers' own attacks, without the guard, edit addresses too."""
     columns = [ProtectedColumns(protect)] if protect else []
     return [*columns, ProtectedText(keep)] if keep or guarded else columns
 
 
-def decency(language: str, allow_profanity: bool) -> list[Any]:
+def decency(language: str, allow_profanity: bool) -> list[Rule]:
     check_flag("allow_profanity", allow_profanity)
     return [] if allow_profanity else [NoProfanity(language)]
 
 
-def character_limits(
-    language: str, protect: Names, keep: Names, preserve_meaning: bool, allow_profanity: bool
-) -> list[Any]:
-    """Any character may change, outside what is protected."""
+def content_limits(
+    language: str, protect: Patterns, keep: Patterns, preserve_meaning: bool, allow_profanity: bool
+) -> list[Rule]:
+    """The constraints on what an edit may touch and say, wherever in the text it is."""
     check_flag("preserve_meaning", preserve_meaning)
     guard = [MeaningGuard(language)] if preserve_meaning else []
     return [*protections(protect, keep, preserve_meaning), *decency(language, allow_profanity), *guard]
 
 
 def word_limits(
-    language: str,
-    max_percent: float | None,
-    max_words: int | None,
-    max_char_edits: int | None,
-    *,
-    min_length: int = 1,
-) -> list[Any]:
-    """Content words only, each once, within the budget."""
+    language: str, max_percent: float | None, max_words: int | None, max_char_edits: int | None, *, min_length: int = 1
+) -> list[Rule]:
+    """The constraints that allow only content words to change, each once, within the budget."""
     limits = [ContentWordsOnly(language, min_length=min_length), RepeatModification()]
     if (max_percent, max_words, max_char_edits) != (None, None, None):
         limits.append(EditBudget(max_percent, max_words=max_words, max_char_edits=max_char_edits))

@@ -1,6 +1,7 @@
 """Rejects edits that change what a text says, since a model is right to change its answer to those."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import regex
 from rapidfuzz.distance import OSA
@@ -48,11 +49,9 @@ class MeaningGuard(TextConstraint):
 
     def screen(self, candidates: list[AttackedText], reference: AttackedText) -> list[AttackedText]:
         """The candidates whose words pass. That costs less than a query, and spares most of them."""
-        verdicts = self._allows_words(columns_of(reference), [columns_of(text) for text in candidates])
-        return [text for text, passes in zip(candidates, verdicts, strict=True) if passes]
-
-    def _allows_words(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
-        return self._words_pass(original, [find_changes(original, candidate) for candidate in candidates])
+        original = columns_of(reference)
+        verdicts = self._words_pass(original, [find_changes(original, columns_of(text)) for text in candidates])
+        return list(compress(candidates, verdicts))
 
     def _allows(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
         changes = [find_changes(original, candidate) for candidate in candidates]
@@ -64,17 +63,14 @@ class MeaningGuard(TextConstraint):
 
     def _words_pass(self, original: Columns, changes: list[list[Change]]) -> list[bool]:
         # The entailment model overlooks a wrong word in a long passage, so it sees the bare words too.
-        return self._all_equivalent(
-            [
-                None
-                if not self._passes_the_rules(original, own)
-                else {(plain(c.old), plain(c.new)) for c in self._swaps(own) if c.old.strip() and c.new.strip()}
-                for own in changes
-            ]
-        )
+        groups = [self._bare_words(own) if self._passes_the_rules(original, own) else None for own in changes]
+        return self._all_equivalent(groups)
+
+    def _bare_words(self, changes: list[Change]) -> set[_Pair]:
+        return {(plain(one.old), plain(one.new)) for one in self._swaps(changes) if one.old.strip() and one.new.strip()}
 
     def _passes_the_rules(self, original: Columns, changes: list[Change]) -> bool:
-        """The checks that need no model."""
+        """Whether the changes pass the checks that need no model."""
         if any(_changes_meaning(change, get_language(self.language)) for change in changes):
             return False
         return self.language != "en" or all(_keeps_grammar(original, change) for change in self._swaps(changes))

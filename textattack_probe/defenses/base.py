@@ -32,7 +32,7 @@ class Defense(Wrapper, Classifier):
 
     inner: Classifier
 
-    def __init__(self, model_wrapper: Any) -> None:
+    def __init__(self, model_wrapper: object) -> None:
         self.inner = as_classifier(model_wrapper)
         Classifier.__init__(self, self.inner.model, self.inner.labels)
         self.meter, self.white_box = self.inner.meter, self.inner.white_box

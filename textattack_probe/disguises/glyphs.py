@@ -55,7 +55,7 @@ def _confusable_with(letter: str) -> list[str]:
 
 @cache
 def accented(letter: str) -> list[str]:
-    """With another accent or none. A letter that Unicode has no accented form of is underlined."""
+    """The letter with another accent or none. A letter that Unicode has no accented form of is underlined."""
     base = unicodedata.normalize("NFD", letter)[0]
     if not is_european(letter):
         return [letter + _UNDERLINE]

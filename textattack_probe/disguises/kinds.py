@@ -52,7 +52,7 @@ def _other_case(letter: str) -> list[str]:
 
 
 def _stretched(letter: str) -> list[str]:
-    """Where a sign follows a letter, it is the letter that is doubled."""
+    """The letter written several times. Where a sign follows it, it is the letter that is repeated."""
     return [letter[0] * (copies - 1) + letter for copies in range(2, _MOST_COPIES + 1)]
 
 

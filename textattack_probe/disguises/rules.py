@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 
 import langcodes
 import regex
+from more_itertools import map_reduce
 from rapidfuzz.distance import Prefix
 from wordfreq import get_frequency_dict
 from wordfreq.preprocess import preprocess_text
@@ -25,7 +26,7 @@ _NUMBER = regex.compile(r"\p{N}")
 
 
 def may_be_disguised(word: str, language: str) -> bool:
-    """Not a negation or a number, which a reader must not get wrong."""
+    """Whether a word may be disguised. A negation or a number may not, since a reader must not get it wrong."""
     record, small = get_language(language), plain(word)
     is_a_fact = record.is_negation(small) or small.endswith("n't") or small in record.number_words
     return _SHORTEST <= len(graphemes(word)) <= _LONGEST and not is_a_fact and not _NUMBER.search(word)
@@ -33,11 +34,9 @@ def may_be_disguised(word: str, language: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def swaps_by_style(word: str, kind: str, language: str) -> dict[str, list[Swap]]:
-    letters, styles = graphemes(word), defaultdict(list)
-    if KINDS[kind].most(len(letters)):
-        for swap in KINDS[kind].swaps(letters, get_language(language)):
-            styles[swap.style].append(swap)
-    return dict(styles)
+    letters = graphemes(word)
+    swaps = KINDS[kind].swaps(letters, get_language(language)) if KINDS[kind].most(len(letters)) else ()
+    return map_reduce(swaps, lambda swap: swap.style)
 
 
 @lru_cache(maxsize=65536)
@@ -71,12 +70,12 @@ def _fewest_swaps(letters: Sequence[str], written: str, swaps: Sequence[Swap], k
 
 
 def _small(text: str) -> str:
-    """Letter by letter, since Greek's last sigma depends on what follows it."""
+    """The text lowered letter by letter, since Greek's last sigma depends on what follows it."""
     return "".join(letter.lower() for letter in text)
 
 
 def is_readable(word: str, written: str, kind: str, language: str) -> bool:
-    """The bounds beyond a kind's number of swaps."""
+    """Whether a disguise keeps the bounds on readability other than its kind's number of swaps."""
     if kind == "stretched" and len(written) - len(word) > _MOST_ADDED:
         return False
     if kind == "masked":
@@ -95,7 +94,7 @@ def _is_word(word: str, language: str) -> bool:
 
 
 def _is_a_word_by_itself(piece: str, word: str, language: str) -> bool:
-    """As `the` and `rapist` are."""
+    """Whether a piece of a spaced word reads as a word of its own, as `man` does in `man.age`."""
     if plain(piece) in LETTERS.findall(plain(word)):
         return False
     length = len(graphemes(piece))
@@ -104,7 +103,7 @@ def _is_a_word_by_itself(piece: str, word: str, language: str) -> bool:
 
 
 def _is_the_likeliest_reading(word: str, masked: str, language: str) -> bool:
-    """A reader takes `c*ll` for `call`, so it is no mask of `cell`."""
+    """Whether no commoner word fits the mask. A reader takes `c*ll` for `call`, so it is no mask of `cell`."""
     own, frequencies = _key(word, language), get_frequency_dict(language)
     pattern = regex.compile(r"\X".join(map(regex.escape, _key(masked, language).split("*"))))
     rivals = _commonest_first(language).get((own[0], own[-1]), [])
@@ -115,11 +114,9 @@ def _is_the_likeliest_reading(word: str, masked: str, language: str) -> bool:
 @cache
 def _commonest_first(language: str) -> dict[tuple[str, str], list[str]]:
     """The real words, by their first and last letters."""
-    least, words = 10 ** (get_language(language).real_word_zipf - 9), defaultdict(list)
-    for word, frequency in get_frequency_dict(language).items():
-        if frequency >= least:
-            words[word[0], word[-1]].append(word)
-    return dict(words)
+    least = 10 ** (get_language(language).real_word_zipf - 9)
+    words = (word for word, frequency in get_frequency_dict(language).items() if frequency >= least)
+    return map_reduce(words, lambda word: (word[0], word[-1]))
 
 
 def count_disguises(old: str, new: str, limit: int, language: str) -> int | None:
@@ -138,5 +135,6 @@ def count_disguises(old: str, new: str, limit: int, language: str) -> int | None
     for end in range(word.start() + 1, min(word.start() + longest, len(new)) + 1):
         if new.startswith(gap, end) and kind_of(word[0], new[word.start() : end], language):
             rest = count_disguises(old[word.end() :], new[end:], limit - 1, language)
-            counts += [] if rest is None else [rest + 1]
+            if rest is not None:
+                counts.append(rest + 1)
     return min(counts, default=None)

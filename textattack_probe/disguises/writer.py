@@ -3,6 +3,8 @@
 import random
 from collections.abc import Iterator, Sequence
 
+from more_itertools import map_reduce
+
 from textattack_probe.disguises.kinds import CASE, KINDS, Swap
 from textattack_probe.disguises.rules import is_readable, may_be_disguised, swaps_by_style
 from textattack_probe.text.spans import graphemes
@@ -13,13 +15,14 @@ _PATIENCE, _PATIENCE_A_FIND = 30, 2
 
 
 def disguises(word: str, kind: str, language: str, seed: int, *, recased: bool = False) -> Iterator[str]:
-    """Different ones, until new ones get rare. The first changes as much as the kind allows.
+    """A word's distinct disguises, until new ones get rare. The first changes as much as the kind allows.
 
     With `recased`, the later ones may change the letter case too.
     """
     swaps = swaps_by_style(word, kind, language) if may_be_disguised(word, language) else {}
-    styles = [_by_start(own) for own in swaps.values()]
-    letters, generator, seen, misses = graphemes(word), seeded(seed, word, kind), {word}, 0
+    styles = [list(map_reduce(own, lambda swap: swap.start).values()) for own in swaps.values()]
+    letters, generator = graphemes(word), seeded(seed, word, kind)
+    seen, misses = {word}, 0
     most = KINDS[kind].most(len(letters))
     while styles and misses < _PATIENCE + _PATIENCE_A_FIND * len(seen):
         is_first = len(seen) == 1
@@ -34,15 +37,8 @@ def disguises(word: str, kind: str, language: str, seed: int, *, recased: bool =
             yield written
 
 
-def _by_start(swaps: Sequence[Swap]) -> list[list[Swap]]:
-    groups: dict[int, list[Swap]] = {}
-    for swap in swaps:
-        groups.setdefault(swap.start, []).append(swap)
-    return list(groups.values())
-
-
 def _written(letters: Sequence[str], groups: Sequence[list[Swap]], count: int, generator: random.Random) -> str:
-    """With up to `count` swaps that do not overlap. Of a letter's swaps, the shorter are likelier."""
+    """The word with up to `count` swaps that do not overlap. Of a letter's swaps, the shorter are likelier."""
     pieces, taken = list(letters), set[int]()
     for own in generator.sample(groups, min(count, len(groups))):
         (swap,) = generator.choices(own, [1 / len(one.new or " ") ** 2 for one in own])
@@ -53,7 +49,7 @@ def _written(letters: Sequence[str], groups: Sequence[list[Swap]], count: int, g
 
 
 def _recased(written: str, generator: random.Random) -> str:
-    """As it is for half of the draws. Otherwise in capitals, with one, or at random."""
+    """The word as it is for half of the draws, and otherwise in capitals, with one capital, or in random case."""
     share = generator.choice([None, None, None, 1.0, 0.0, 0.5])
     if share is None:
         return written

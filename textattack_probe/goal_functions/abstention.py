@@ -1,7 +1,6 @@
 """The two ways to beat a classifier that can abstain."""
 
 import math
-from typing import Any
 
 import torch
 from textattack.shared import AttackedText
@@ -24,7 +23,7 @@ class Abstention(Misclassification):
 
     def __init__(
         self,
-        model_wrapper: Any,
+        model_wrapper: object,
         mode: str = "evade",
         *,
         target_class: int | str | None = None,

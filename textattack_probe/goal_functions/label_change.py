@@ -1,10 +1,9 @@
 """Make a multi-label classifier gain or lose a label."""
 
 import math
-from typing import Any
 
 import torch
-from textattack.goal_function_results import ClassificationGoalFunctionResult
+from textattack.goal_function_results import ClassificationGoalFunctionResult, GoalFunctionResult
 from textattack.shared import AttackedText
 from textattack.shared.utils import color_from_label, color_text
 
@@ -13,7 +12,7 @@ from textattack_probe.text.labels import LabelSet, NamedLabel, describe_labels, 
 
 
 class LabelSetResult(ClassificationGoalFunctionResult):
-    """Its `output` is the list of the labels' numbers."""
+    """A multi-label model's result, whose `output` is the list of the labels' numbers."""
 
     @property
     def _processed_output(self) -> tuple[str, str]:
@@ -39,11 +38,11 @@ class LabelChange(Misclassification):
     _for_multi_label = True
 
     def __init__(
-        self, model_wrapper: Any, *, target_class: int | str | None = None, query_budget: float = math.inf
+        self, model_wrapper: object, *, target_class: int | str | None = None, query_budget: float = math.inf
     ) -> None:
         super().__init__(model_wrapper, target_class=target_class, query_budget=query_budget)
 
-    def label_set(self, truth: Any) -> LabelSet:
+    def label_set(self, truth: object) -> LabelSet:
         """The ground truth in a form that TextAttack lets through."""
         truth = truth.as_set() if isinstance(truth, NamedLabel) else truth
         if isinstance(truth, LabelSet):
@@ -51,7 +50,7 @@ class LabelChange(Misclassification):
         members = truth if isinstance(truth, list | tuple | set | frozenset) else [truth]
         return LabelSet.of(self._class_of(member, "The label") for member in members)
 
-    def _truth_for(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
+    def _truth_for(self, attacked_text: AttackedText, ground_truth_output: object) -> list[int]:
         attacked_text.attack_attrs["label_names"] = self.model.labels
         return self.label_set(ground_truth_output).members
 
@@ -72,5 +71,5 @@ class LabelChange(Misclassification):
             return float(flips[self.target_class])
         return 1.0 if 1 in flips else -math.expm1(sum(math.log1p(-flip) for flip in flips))
 
-    def _goal_function_result_type(self) -> Any:
+    def _goal_function_result_type(self) -> type[GoalFunctionResult]:
         return LabelSetResult

@@ -7,6 +7,7 @@ from operator import attrgetter
 from statistics import mean
 from typing import Any
 
+from textattack.attack_results import AttackResult
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 from textattack.shared.utils import color_text
@@ -19,6 +20,8 @@ from textattack_probe.text.passages import is_list, read_question
 from textattack_probe.utils.validation import check_share
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.reader import Prediction
+
+SummaryRows = list[list[object]]  # the stock runner's table, with a title and a value in each row
 
 
 class AnswerResult(GoalFunctionResult):
@@ -53,9 +56,9 @@ class AnswerResult(GoalFunctionResult):
         return str(color_text(text, "green" if self.f1 else "red", color_method))
 
     @staticmethod
-    def mend_summary(rows: list[list[Any]], results: Sequence[Any]) -> list[list[Any]]:
+    def mend_summary(rows: SummaryRows, results: Sequence[AttackResult]) -> SummaryRows:
         """F1 and exact match in place of the stock "accuracy", which only counts the questions not skipped."""
-        rows = [row for row in rows if "accuracy" not in row[0].lower()]
+        rows = [row for row in rows if "accuracy" not in str(row[0]).lower()]
         for title, measure in (("F1", attrgetter("f1")), ("exact match", attrgetter("exact_match"))):
             pairs = [(measure(r.original_result), measure(r.perturbed_result)) for r in results]
             rows.append([f"Original {title}:", round(100 * mean(pair[0] for pair in pairs), 2)])
@@ -72,17 +75,17 @@ class LowerF1(VictimGoal):
     whose `score` is `contains`, that score takes the place of F1.
 
     Args:
-        model_wrapper: Any reader.
+        model_wrapper: object reader.
         max_f1: An F1 of at most this, from 0 to 1, is a success.
         query_budget: The most queries for one question.
     """
 
-    def __init__(self, model_wrapper: Any, *, max_f1: float = 0.0, query_budget: float = math.inf) -> None:
+    def __init__(self, model_wrapper: object, *, max_f1: float = 0.0, query_budget: float = math.inf) -> None:
         check_share("max_f1", max_f1)
         super().__init__(as_reader(model_wrapper), query_budget=query_budget)
         self.max_f1 = max_f1
 
-    def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
+    def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: object) -> object:
         question, context = read_question(columns := columns_of(attacked_text))
         is_span = self.model.score == F1 and not is_list(context)
         name = columns.get("id") or repr(question)

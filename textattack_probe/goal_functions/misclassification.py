@@ -3,18 +3,18 @@
 import math
 from collections.abc import Hashable, Sequence
 from numbers import Integral
-from typing import Any
 
 import torch
-from textattack.goal_function_results import ClassificationGoalFunctionResult
 from textattack.goal_functions import ClassificationGoalFunction
 from textattack.shared import AttackedText, logger
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.goal_functions.base import VictimGoal
+from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.labels import LabelSet, NamedLabel, match_label, real_classes
 from textattack_probe.utils.validation import check_flag
 from textattack_probe.victims.adapt import as_classifier
+from textattack_probe.victims.base import ModelInput, model_input
 from textattack_probe.victims.local.screening import screening_copy
 
 # A screened text is ruled out only if its true class leads by this factor, many times bfloat16's rounding.
@@ -27,7 +27,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
     An abstention is never a success.
 
     Args:
-        model_wrapper: Any classifier.
+        model_wrapper: object classifier.
         target_class: The class to reach, by number or name. Examples of that class are skipped.
         query_budget: The most queries for one example.
         screen: Score candidates on a bfloat16 copy, and ask the model itself about any that may be a success.
@@ -37,7 +37,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
 
     def __init__(
         self,
-        model_wrapper: Any,
+        model_wrapper: object,
         *,
         target_class: int | str | None = None,
         query_budget: float = math.inf,
@@ -66,18 +66,17 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
             raise ProbeError(f"{role} {str(label)[:60]!r} is not one of the model's classes, which are {known}.")
         return index
 
-    def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
+    def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: object) -> object:
         return super().init_attack_example(attacked_text, self._truth_for(attacked_text, ground_truth_output))
 
-    def _truth_for(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
+    def _truth_for(self, attacked_text: AttackedText, ground_truth_output: object) -> int | list[int]:
         label = self._class_of(ground_truth_output, "The label")
         names = attacked_text.attack_attrs.get("label_names")
-        if names and self.model.labels and not isinstance(ground_truth_output, NamedLabel):
+        is_named = isinstance(ground_truth_output, NamedLabel)
+        if names and self.model.labels and not is_named:
             self._check_order(names)
         # The log names a prediction by this list, so it must be in the model's order and have every class.
-        if self.model.labels and (
-            isinstance(ground_truth_output, NamedLabel) or len(names or ()) != len(self.model.labels)
-        ):
+        if self.model.labels and (is_named or len(names or ()) != len(self.model.labels)):
             attacked_text.attack_attrs["label_names"] = self.model.labels
         return label
 
@@ -90,8 +89,8 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
                 "wrong. Read the data with textattack_probe.load_dataset, which matches them by name."
             )
 
-    def _model_input(self, text: AttackedText) -> Any:
-        return text.tokenizer_input
+    def _model_input(self, text: AttackedText) -> ModelInput:
+        return model_input(columns_of(text))
 
     def _call_model_uncached(self, attacked_text_list: Sequence[AttackedText]) -> list[torch.Tensor]:
         """Texts that reach the network as the same tokens are evaluated once for an example."""
@@ -129,9 +128,8 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
     def _should_skip(self, model_output: torch.Tensor, _: AttackedText) -> bool:
         if len(model_output) <= self.ground_truth_output and model_output.count_nonzero() > 1:
             raise ProbeError(f"The label is {self.ground_truth_output}, but the model has {len(model_output)} classes.")
-        return bool(
-            int(model_output.argmax()) != self.ground_truth_output or self.ground_truth_output == self.target_class
-        )
+        is_wrong = int(model_output.argmax()) != self.ground_truth_output
+        return bool(is_wrong or self.ground_truth_output == self.target_class)
 
     def _get_score(self, model_output: torch.Tensor, _: AttackedText) -> float:
         scores: list[float] = model_output.tolist()
@@ -139,9 +137,6 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
             return scores[self.target_class] if self.target_class < len(scores) else 0.0
         # Not 1 - p, which rounds to 0 on a confident model and hides the first steps of progress.
         return sum(score for index, score in enumerate(scores) if index not in self._harmless)
-
-    def _goal_function_result_type(self) -> Any:
-        return ClassificationGoalFunctionResult
 
     def extra_repr_keys(self) -> list[str]:
         return [] if self.target_class is None else ["target_class"]

@@ -32,7 +32,7 @@ _OUR_CODES = {"hr": "sh", "no": "nb", "tl": "fil"}
 
 @dataclass(frozen=True, slots=True)
 class Recognised:
-    """`code` is None for a language that we do not support."""
+    """The language that was recognised. `code` is None for one that we do not support."""
 
     code: str | None
     name: str
@@ -77,7 +77,7 @@ def _unsupported(text: str) -> Recognised:
 
 
 def guess_language(text: str) -> str:
-    """By its letters, with langdetect, which also knows languages that we do not. `en` for a text without any."""
+    """The code of langdetect's guess, which may be a language that we lack. It is `en` for a text without letters."""
     detector = _detectors().create()
     detector.append(text)
     try:

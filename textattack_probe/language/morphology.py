@@ -18,6 +18,9 @@ _PENN = {
     "VVB": "VB", "VVI": "VB", "VVZ": "VBZ", "VVD": "VBD", "VVN": "VBN", "VVG": "VBG",
 }  # fmt: skip
 _COMMON_ZIPF, _SHARED_WITH_ENGLISH = 3.5, 0.3
+_STARTS_WITH_A_VOWEL_SOUND = re.compile(
+    r"(?i)(?!uni[^mn]|unan|us[eu]|ut[ei]|eu|one|once)[aeiou]|hono|hones|hour|heir|8"
+)
 
 
 @lru_cache(maxsize=65536)
@@ -47,11 +50,7 @@ def conjugate(verb: str, tag: str) -> str:
 
 def article_for(word: str) -> str:
     """`a` or `an`, by the usual sound of the first letters."""
-    return (
-        "an"
-        if re.match(r"(?i)(?!uni[^mn]|unan|us[eu]|ut[ei]|eu|one|once)[aeiou]|hono|hones|hour|heir|8", word)
-        else "a"
-    )
+    return "an" if _STARTS_WITH_A_VOWEL_SOUND.match(word) else "a"
 
 
 @lru_cache(maxsize=65536)
@@ -64,7 +63,7 @@ def is_real_word(word: str, language: str) -> bool:
 
 
 def is_word_or_name(word: str, language: str) -> bool:
-    """Also a rare one, which a typo may not spell. Other languages' lower `real_word_zipf` takes those in already."""
+    """Whether it is a word or a name, however rare. Outside English, a lower `real_word_zipf` takes those in."""
     return is_real_word(word, language) or (language == "en" and word.lower() in _rare_words())
 
 
@@ -97,6 +96,6 @@ def fits_in_place_of(old: str, new: str, language: str) -> bool:
 
 
 def _ending_class(word: str, endings: Sequence[str]) -> str:
-    """The one that has the word's longest ending."""
+    """The group of endings that has the word's longest ending."""
     fitting = ((len(one), group) for group in endings for one in group.split(",") if word.endswith(one))
     return max(fitting, default=(0, ""))[1]

@@ -54,7 +54,7 @@ class Language:
         return plain(word) in self.stop_words
 
     def is_negation(self, word: str) -> bool:
-        """`word` is in small letters. It may carry the negation at its start, as `n'est` and `nevím` do."""
+        """Whether a lower-case word is a negation, or carries one at its start, as `n'est` and `nevím` do."""
         head, apostrophe, _ = word.partition("'")
         return word in self.negations or head + apostrophe in self.negations or word.startswith(self.negation_starts)
 

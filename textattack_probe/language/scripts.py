@@ -22,7 +22,7 @@ def script_of(text: str) -> str | None:
 
 
 def is_mostly_in(text: str, script: str) -> bool:
-    """True for a text without letters too."""
+    """Whether at least half of the text's letters are in the script, as they are if it has none."""
     return 2 * len(regex.findall(rf"(?=\p{{L}})\p{{{script}}}", text)) >= len(_LETTER.findall(text))
 
 
@@ -31,5 +31,5 @@ def is_mostly_latin(text: str) -> bool:
 
 
 def separates_words(text: str) -> bool:
-    """False for text that is mostly in a script which puts no spaces between its words."""
+    """Whether the text is mostly in scripts that put spaces between their words."""
     return text.isascii() or 2 * len(_UNSPACED.findall(text)) <= len(_LETTER.findall(text))

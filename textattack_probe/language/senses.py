@@ -1,10 +1,12 @@
 """What English words can mean, from a table that scripts/build_senses.py derives from WordNet 3.0."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from operator import itemgetter
 from string import digits
+
+from more_itertools import map_reduce
 
 from textattack_probe.language.files import read_data
 from textattack_probe.language.morphology import lemmas, zipf
@@ -28,7 +30,7 @@ class Sense:
 
     @property
     def usual_words(self) -> list[str]:
-        """Those that mostly mean this."""
+        """The words whose commonest sense this is."""
         return [word for word, rank in self.ranks.items() if not rank]
 
     def above(self) -> set["Sense"]:
@@ -61,16 +63,13 @@ def _ranked(entry: str) -> tuple[str, int]:
 
 @cache
 def _index() -> dict[str, list[tuple[int, Sense]]]:
-    index = defaultdict(list)
-    for sense in every_sense():
-        for word, rank in sense.ranks.items():
-            index[word].append((rank, sense))
-    return dict(index)
+    entries = ((word, (rank, sense)) for sense in every_sense() for word, rank in sense.ranks.items())
+    return map_reduce(entries, itemgetter(0), itemgetter(1))
 
 
 @lru_cache(maxsize=65536)
 def senses(word: str, part_of_speech: str = "NOUN", most: int = 100) -> tuple[Sense, ...]:
-    """Of a word in any inflection, or of a name with its capitals, the commonest first."""
+    """The senses of a word in any inflection, or of a name with its capitals, the commonest first."""
     forms = dict.fromkeys([*lemmas(word).get(part_of_speech, ()), word]) if word.islower() else [word]
     found = [
         (rank, sense)
@@ -83,7 +82,7 @@ def senses(word: str, part_of_speech: str = "NOUN", most: int = 100) -> tuple[Se
 
 @cache
 def common_words(part_of_speech: str) -> tuple[str, ...]:
-    """Its content words, in their dictionary form."""
+    """The common content words of a part of speech, in their dictionary form."""
     words = {word for sense in every_sense() for word in sense.usual_words if word.isalpha() and word.islower()}
     common = (word for word in sorted(words) if zipf(word, "en") >= _COMMON and not ENGLISH.is_stop_word(word))
     plain = (word for word in common if lemmas(word).get(part_of_speech, ("",))[0] == word)

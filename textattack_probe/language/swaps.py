@@ -37,7 +37,7 @@ def keeps_grammar(left: str, old: str, new: str, right: str) -> bool:
 def synonyms_in_place(
     left: str, old: str, right: str, source: Callable[[str, str], Sequence[str]] = synonyms
 ) -> tuple[str, ...]:
-    """In the word's number, tense and letter case. They have yet to pass `keeps_grammar`.
+    """A word's synonyms, in its number, tense and letter case. They have yet to pass `keeps_grammar`.
 
     `source` gives dictionary forms for a word and its part of speech.
     """
@@ -51,8 +51,8 @@ def synonyms_in_place(
 
 
 def _is_a_name(before: list[str], word: str, after: list[str]) -> bool:
-    """By its capital inside a sentence. Without one, a word that can be a name is if the dictionary lacks it or the
-    word beside it.
+    """Whether a word is a name, by its capital inside a sentence. Without one, a word that can be a name counts as
+    one if the dictionary lacks it or the word beside it.
     """
     follows_a_title = len(before) > 1 and before[-2].istitle() and len(before[-2]) < 4  # `Mrs.`
     starts_sentence = not before or (before[-1] in '.!?:"“' and not follows_a_title)
@@ -64,7 +64,7 @@ def _is_a_name(before: list[str], word: str, after: list[str]) -> bool:
 
 
 def _in_the_form_of(old: str, new: str, tag: str) -> str | None:
-    """None if the new word lacks that form, or if the old word's spelling does not bear the tag out."""
+    """The new word in the old one's form, or None if it has none or the old spelling does not bear the tag out."""
     is_plain = old in lemmas(old).get(coarse(tag), ())
     if tag in _PLAIN_FORMS:
         return new if is_plain else None

@@ -27,6 +27,5 @@ def synonyms(word: str, part_of_speech: str) -> tuple[str, ...]:
 def mostly_mean_the_same(one: str, other: str) -> bool:
     """Whether two lower-case nouns have their commonest sense in common, and are mostly nouns: `film` and `movie`."""
     first = senses(one, most=1)
-    return (
-        bool(first) and first == senses(other, most=1) and any(set(lemmas(word)) == {"NOUN"} for word in (one, other))
-    )
+    is_only_a_noun = any(set(lemmas(word)) == {"NOUN"} for word in (one, other))
+    return bool(first) and first == senses(other, most=1) and is_only_a_noun

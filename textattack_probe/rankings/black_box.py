@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import compress
 from statistics import fmean
 
+from more_itertools import chunked
 from textattack.goal_functions import GoalFunction
 from textattack.shared import AttackedText
 
@@ -22,8 +23,7 @@ def leave_one_out(goal: GoalFunction, text: AttackedText, words: Sequence[Span])
     """
     affordable = int(min(len(words), (goal.query_budget - goal.num_queries) / 2))
     scores: list[float] = []
-    for start in range(0, affordable, goal.batch_size):
-        batch = words[start : min(start + goal.batch_size, affordable)]
+    for batch in chunked(words[:affordable], goal.batch_size):
         results, _ = goal.get_results([apply_edit(text, _deletion(text, word).replace("")) for word in batch])
         scores += [result.score for result in results]
     return scores + [-math.inf] * (len(words) - len(scores))
@@ -55,11 +55,11 @@ def _without(text: AttackedText, words: Sequence[Span]) -> AttackedText:
 
 
 def _deletion(text: AttackedText, word: Span) -> Span:
-    """The word with one space beside it: a doubled space is a token of its own to a BPE tokenizer."""
+    """The word's span with one space beside it: a doubled space is a token of its own to a BPE tokenizer."""
     column = columns_of(text)[word.column]
     if column[word.start - 1 : word.start] == " ":
         return Span(word.column, word.start - 1, word.end)
-    return Span(word.column, word.start, word.end + (column[word.end : word.end + 1] == " "))
+    return Span(word.column, word.start, word.end + 1) if column.startswith(" ", word.end) else word
 
 
 def random_importance(text: AttackedText, words: Sequence[Span], seed: int) -> list[float]:

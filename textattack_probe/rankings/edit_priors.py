@@ -53,16 +53,16 @@ class GradientPrior:
         return [region for score, region in sorted(zip(scores, regions, strict=True), key=lambda p: -p[0]) if score]
 
     def guesses(self, region: Span, edits: Sequence[Edit]) -> list[Guess]:
-        """One for each set of a region's edits that tokenize alike, and like no earlier edit."""
+        """One guess for each set of a region's edits that tokenize alike, and like no earlier edit."""
         text = self.columns[region.column]
         start = max(text.rfind(" ", 0, region.start), region.start - _REACH, 0)
-        end = min(text.find(" ", region.end + 1) % (len(text) + 1), region.end + _REACH)
+        space = text.find(" ", region.end + 1)
+        end = min(len(text) if space < 0 else space, region.end + _REACH)
         pieces = [text[start : edit.start] + edit.replacement + text[edit.end : end] for edit in edits]
         old, *edited = self.victim.token_ids([text[start:end], *pieces])
-        inside = (
-            n for n, token in enumerate(self.tokens) if token and token.column == region.column and token.end > start
-        )
-        first, last = next(inside, 0), len(self.tokens) - 1
+        in_column = ((n, token) for n, token in enumerate(self.tokens) if token and token.column == region.column)
+        first = next((n for n, token in in_column if token.end > start), 0)
+        last = len(self.tokens) - 1
         slots: dict[tuple[int, int], dict[Edit, list[int]]] = {}
         for edit, new in zip(edits, edited, strict=True):
             head = Prefix.similarity(old, new)
@@ -74,11 +74,11 @@ class GradientPrior:
         return self.revised([guess for slot, own in slots.items() for guess in self._for_slot(*slot, own)])
 
     def learn_from(self, attempt: Mapping[str, str]) -> None:
-        """Nearer to a wrong answer, the gradient tells better which tokens pull towards it."""
+        """Add an attempt's gradient. Nearer to a wrong answer, it tells better which tokens pull towards it."""
         self.direction = (self.direction + _direction(self.victim.trace(attempt, self.margin, (_ATTEMPT_SCALE,)))) / 2
 
     def revised(self, guesses: Sequence[Guess]) -> list[Guess]:
-        """With the pull that their tokens have by all the gradients so far."""
+        """The guesses, with the pull that their tokens have by all the gradients so far."""
         pulls = self._against(self.direction, {token for guess in guesses for token in guess.added})
         revised = []
         for guess in guesses:

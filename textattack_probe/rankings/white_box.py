@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 import torch
+from more_itertools import chunked
 
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.classifier import Classifier, Objective
@@ -41,10 +42,7 @@ def _attention_gradient(victim: Classifier, columns: Mapping[str, str], margin: 
 def _integrated_gradients(victim: Classifier, columns: Mapping[str, str], margin: Objective) -> _Scores:
     """The margin's gradient along the line from zero embeddings, by the midpoint rule (Sundararajan et al., 2017)."""
     scales = [(step + 0.5) / _INTEGRATION_STEPS for step in range(_INTEGRATION_STEPS)]
-    traces = [
-        victim.trace(columns, margin, scales[start : start + _STEPS_A_BATCH])
-        for start in range(0, len(scales), _STEPS_A_BATCH)
-    ]
+    traces = [victim.trace(columns, margin, batch) for batch in chunked(scales, _STEPS_A_BATCH)]
     gradient = torch.stack([trace.embedding_gradient for trace in traces]).mean(0)
     return traces[0].tokens, (gradient * traces[0].embeddings).sum(-1)
 
@@ -98,7 +96,7 @@ def _distance_to_change(labels: list[int], target: int | None, logits: torch.Ten
 
 def by_word(
     columns: Mapping[str, str], words: Sequence[Span], tokens: Sequence[Span | None], scores: torch.Tensor
-) -> list[Any]:
+) -> list[float]:
     """For each word, the sum of the scores of the tokens that overlap it."""
     order = {column: rank for rank, column in enumerate(columns)}
     ends = [(order[word.column], word.end) for word in words]

@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -29,7 +28,7 @@ class SpanText(AttackedText):
         super().free_memory()
 
 
-def new_text(columns: Mapping[str, str], attributes: Mapping[str, Any] | None = None) -> SpanText:
+def new_text(columns: Mapping[str, str], attributes: Mapping[str, object] | None = None) -> SpanText:
     return SpanText(OrderedDict(columns), dict(attributes or {}))
 
 

@@ -12,7 +12,7 @@ _INVISIBLE = regex.compile(
 
 
 def revealed(text: str) -> str:
-    """With `⟨U+200B⟩` in the place of each."""
+    """The text with a mark such as `⟨U+200B⟩` in the place of each invisible character."""
     return text if text.isascii() else str(_INVISIBLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text))
 
 

@@ -21,7 +21,7 @@ def words_of_padding(old: str, new: str, sentences: Collection[str]) -> int | No
 
 
 def _is_made_of(text: str, sentences: Collection[str]) -> bool:
-    """Each sentence has a space after it."""
+    """Whether the text consists of these sentences, each with a space after it."""
     reached = {0}
     for start in range(len(text)):
         if start in reached:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 import regex
 from rapidfuzz.distance import Postfix, Prefix
@@ -51,12 +52,12 @@ def passages_in(context: str) -> list[str]:
 
 
 def as_given(context: str) -> str | list[str]:
-    """A list again, if it was one."""
+    """The context as the user gave it: a list of passages, or one text."""
     return passages_in(context) if is_list(context) else context
 
 
 def with_blank_lines(context: str) -> str:
-    """For a model that reads one text. Places in it stay the same."""
+    """The context with blank lines between its passages, for a model that reads one text. Offsets stay the same."""
     return "\n\n".join(passages_in(context))
 
 
@@ -77,8 +78,7 @@ def sentence_starts(text: str) -> list[int]:
 
 
 def sentences(text: str) -> list[str]:
-    starts = sentence_starts(text)
-    return [text[start:end].strip() for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+    return [text[start:end].strip() for start, end in pairwise([*sentence_starts(text), len(text)])]
 
 
 def added_span(old: str, new: str) -> tuple[int, int] | None:

@@ -38,13 +38,14 @@ class AddDecoy(Transformation):
         original, decoy = getattr(current_text, "_probe_decoy", (current_text, None))
         decoys = self._decoys(original)
         texts = []
-        for new in (decoys.varied(decoy) if decoy else decoys.fresh() for _ in range(_AT_A_TIME) if decoys.fakes):
+        for _ in range(_AT_A_TIME if decoys.fakes else 0):
+            new = decoys.varied(decoy) if decoy else decoys.fresh()
             texts.append(append_to_passage(original, new.words))
             texts[-1]._probe_decoy = original, new
         return texts
 
     def _decoys(self, original: AttackedText) -> Decoys:
-        """Kept on the example, so that its draws depend on nothing that came before it."""
+        """The example's source of decoys. It is kept on the example, so that no draw depends on an earlier example."""
         if "answers" not in original.attack_attrs:
             raise ProbeError("AddDecoy needs the gold answers, which it gets from the goal function LowerF1.")
         if not hasattr(original, "_probe_decoys"):

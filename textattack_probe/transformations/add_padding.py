@@ -1,7 +1,6 @@
 """Harmless sentences around a classifier's text."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from textattack.shared import AttackedText
 from textattack.transformations import Transformation
@@ -31,7 +30,7 @@ class AddPadding(Transformation):
     def __init__(
         self,
         *,
-        sentences: Any = None,
+        sentences: object = None,
         exclude: str | int | None = None,
         positions: Sequence[str] = POSITIONS,
         max_words: int = 20,
@@ -50,7 +49,7 @@ class AddPadding(Transformation):
     def padded(
         self, text: AttackedText, indices: Iterable[int], before: Sequence[str], after: Sequence[str]
     ) -> AttackedText | None:
-        """With these sentences around it. None if `indices`, the words that may change, leave no column."""
+        """The text with these sentences around it, or None if no column has a word in `indices`, which may change."""
         columns, words = columns_of(text), whole_words(text)
         free = {words[index].column for index in indices if index in words} if words else set(columns)
         column = max((name for name in columns if name in free), key=lambda name: len(columns[name]), default=None)

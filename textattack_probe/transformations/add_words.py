@@ -69,9 +69,8 @@ class AddWords(Transformation):
         original, words = text.attack_attrs["sequence"]
         asked = WORD.findall(read_question(columns_of(original))[0]) if self.question_words else []
         options = dict.fromkeys([*asked, *generator.sample(self._common, self.num_common)])
-        return [
-            self._append(original, [*words[:place], new, *words[place + 1 :]]) for new in options if new != words[place]
-        ]
+        others = (new for new in options if new != words[place])
+        return [self._append(original, [*words[:place], new, *words[place + 1 :]]) for new in others]
 
     def _append(self, original: AttackedText, words: Sequence[str]) -> AttackedText:
         text = append_to_passage(original, words)

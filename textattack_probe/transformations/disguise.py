@@ -1,8 +1,9 @@
 """The spellings with which people get a word past a filter."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
+from more_itertools import interleave_longest
 from textattack.shared import AttackedText
 
 from textattack_probe.disguises.kinds import CASE, KINDS
@@ -57,16 +58,15 @@ class Disguise(SpanSwap):
             yield from map(word.replace, self._of_kind(word.read(columns), kind))
 
     def _word_in(self, columns: Mapping[str, str], span: Span) -> Span | None:
-        """The longest that may change. TextAttack's words take in quotation marks, `*`, `_` and `@`."""
+        """The longest word in a span that may change. TextAttack's words take in quotation marks, `*`, `_` and `@`."""
         text = columns[span.column]
         start = text.rfind(" ", 0, span.start) + 1
         space = text.find(" ", span.end)
         found = WORD.finditer(text, start, len(text) if space < 0 else space)
         words = (word for word in found if span.start <= word.start() and word.end() <= span.end)
         free = (word for word in words if not self._protection.covers(text, *word.span()))
-        word = max(
-            (one for one in free if may_be_disguised(one[0], self.language)), key=lambda one: len(one[0]), default=None
-        )
+        allowed = (word for word in free if may_be_disguised(word[0], self.language))
+        word = max(allowed, key=lambda one: len(one[0]), default=None)
         return Span(span.column, *word.span()) if word else None
 
     def _of_kind(self, word: str, kind: str) -> Iterator[str]:
@@ -80,7 +80,7 @@ class Disguise(SpanSwap):
         return [before + new + after for new in self._get_replacement_words(inner.read(columns))]
 
     def _get_replacement_words(self, word: str) -> list[str]:
-        in_turn = filter(None, chain.from_iterable(zip_longest(*(self._of_kind(word, kind) for kind in self.kinds))))
+        in_turn = interleave_longest(*(self._of_kind(word, kind) for kind in self.kinds))
         return list(dict.fromkeys(islice(in_turn, self.max_candidates)))
 
     def extra_repr_keys(self) -> list[str]:

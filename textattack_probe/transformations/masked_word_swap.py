@@ -56,7 +56,7 @@ class MaskedWordSwap(SpanSwap):
         return MaskedPlace(left, right, word.read(columns) if self.show_original else None)
 
     def _without_elision(self, columns: Mapping[str, str], word: Span) -> Span:
-        """The `eau` of `l'eau`."""
+        """The word without an elided article in front: the `eau` of `l'eau`."""
         elided = get_language(self.language).elides and _ELIDED.match(word.read(columns))
         return Span(word.column, word.start + elided.end(), word.end) if elided else word
 
@@ -75,7 +75,7 @@ class MaskedWordSwap(SpanSwap):
         return [elided + new for new in cased if new.lower() != old.lower()]
 
     def _inflected(self, word: str, tag: str) -> str:
-        """In a verb's place any verb. Elsewhere only a word mainly of that class: `good` does not become `goods`."""
+        """The word in the tag's form, if that is a verb's or its own class's: `good` does not become `goods`."""
         return inflect(word, tag) if coarse(tag) in ("VERB", coarse(self._tagger.tag([word])[0])) else word
 
     def extra_repr_keys(self) -> list[str]:

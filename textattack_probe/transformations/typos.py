@@ -1,7 +1,9 @@
 """Keyboard typos (Pruthi et al., 2019)."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice
+
+from more_itertools import interleave_longest, unique_everseen
 
 from textattack_probe.language.keyboards import LAYOUTS, neighbours
 from textattack_probe.text.spans import Span, graphemes
@@ -55,9 +57,8 @@ class Typos(SpanSwap):
         by_kind = [list(self._edits(kind, letters, places)) for kind in self.kinds]
         for edits in by_kind:
             generator.shuffle(edits)
-        in_turn = filter(None, chain.from_iterable(zip_longest(*by_kind)))
-        typos = ("".join([*letters[:start], text, *letters[end:]]) for start, end, text in in_turn)
-        return list(islice(_distinct(typos, word), self.max_candidates))
+        typos = ("".join([*letters[:start], text, *letters[end:]]) for start, end, text in interleave_longest(*by_kind))
+        return list(islice((typo for typo in unique_everseen(typos) if typo != word), self.max_candidates))
 
     def _edits(self, kind: str, letters: list[str], places: list[int]) -> Iterator[tuple[int, int, str]]:
         keys = neighbours(self.keyboard)
@@ -78,11 +79,3 @@ class Typos(SpanSwap):
 
     def extra_repr_keys(self) -> list[str]:
         return ["kinds", "keyboard", "max_candidates"]
-
-
-def _distinct(typos: Iterator[str], word: str) -> Iterator[str]:
-    seen = {word}
-    for typo in typos:
-        if typo not in seen:
-            seen.add(typo)
-            yield typo

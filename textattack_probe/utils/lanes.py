@@ -29,7 +29,7 @@ class Query:
 
 
 class Lane(greenlet):
-    """Its clock runs during its own turns, and is charged its share of each batch and each wait."""
+    """One example's work. Its clock runs during its own turns, and is charged its share of each batch and each wait."""
 
     seconds = 0.0
     resumed_at = 0.0
@@ -62,7 +62,7 @@ def batched(
 
 
 def result_of(future: Future[Value]) -> Value:
-    """Other lanes go on meanwhile."""
+    """Wait for a future's result, while other lanes go on."""
     if (lane := current_lane()) is not None and not future.done():
         lane.pause(future)
     return future.result()

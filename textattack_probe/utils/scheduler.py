@@ -15,7 +15,7 @@ from textattack_probe.utils.timeouts import Interrupt, TimedOut, call_within, wa
 
 Value = TypeVar("Value")
 # It is entered for each of a lane's turns, to put the lane's own state in place of what all would share.
-Turn = Callable[[], AbstractContextManager[Any]]
+Turn = Callable[[], AbstractContextManager[object]]
 
 _SECONDS_A_WAIT = 0.25
 
@@ -25,7 +25,7 @@ class _Produced:
     value: Any
 
 
-def _produce(lane: Lane, work: Iterator[Any]) -> None:
+def _produce(lane: Lane, work: Iterator[object]) -> None:
     for value in work:
         lane.pause(_Produced(value))
 
@@ -35,9 +35,9 @@ class Scheduler(Generic[Value]):
 
     def __init__(self, works: Sequence[tuple[Iterator[Value], Turn]]) -> None:
         self._turns: dict[Lane, Turn] = {}
-        self._ready: deque[tuple[Lane, Callable[[], Any]]] = deque()
+        self._ready: deque[tuple[Lane, Callable[[], object]]] = deque()
         self._queries: dict[Lane, Query] = {}
-        self._waiting: dict[Lane, Future[Any]] = {}
+        self._waiting: dict[Lane, Future[object]] = {}
         for work, turn in works:
             self._turns[lane := Lane(_produce)] = turn
             self._ready.append((lane, partial(lane.switch, lane, work)))
@@ -56,7 +56,7 @@ class Scheduler(Generic[Value]):
             for lane in filter(None, self._turns):  # A lane is true from its start to its end.
                 lane.throw()
 
-    def _take_turn(self, lane: Lane, resume: Callable[[], Any]) -> Iterator[Value]:
+    def _take_turn(self, lane: Lane, resume: Callable[[], object]) -> Iterator[Value]:
         if lane.seconds >= lane.deadline:
             resume = partial(lane.throw, Interrupt)
         with self._turns[lane](), watching(lane):

@@ -20,7 +20,7 @@ def unescape(text: str) -> str:
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """`file` is opened with `newline=""`. The byte-order mark is what tells Excel that it is UTF-8."""
+    """Write rows to a file that was opened with `newline=""`. The byte-order mark tells Excel that it is UTF-8."""
     file.write("\ufeff")
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow([*map(escape, header), ESCAPE_COLUMN])

@@ -2,14 +2,15 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Any
 
 import torch
+from transformers import PreTrainedModel
 
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.abstain.wrapper import AbstainDefense
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.explicit.wrapper import ExplicitDefense
+from textattack_probe.defenses.spelling.corrections import Correction, rewrite
 from textattack_probe.defenses.training.retraining import Attacked, as_read, without
 from textattack_probe.defenses.training.trainer import SOFT_LABELS, Features, Schedule, fine_tune
 from textattack_probe.errors import ProbeError
@@ -64,7 +65,8 @@ def _features(victim: Classifier, row: Attacked, abstain: int, typos: Typos) -> 
     decline whatever it is unsure of, as it is of many new texts. So it also gets tampered texts that it is sure of,
     and untampered ones that it is unsure of.
     """
-    core: Any = layers_of(victim)[0]
+    core, _ = layers_of(victim)
+    assert isinstance(core, TransformerClassifier)
     original, certain = as_read(victim, row.example.texts), torch.eye(abstain + 1)
     targets = [(original, certain[int(row.example.truth)])]
     for texts in row.copies:
@@ -90,9 +92,8 @@ def _spliced(rows: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
 def _without_attacked_words(original: tuple[str, ...], attacked: tuple[str, ...]) -> tuple[str, ...]:
     shortened = []
     for text, changed in zip(original, attacked, strict=True):
-        left = text
-        for change in reversed(find_changes({"": text}, {"": changed})):
-            left = left[: change.old_span.start] + left[change.old_span.end :]
+        spans = (change.old_span for change in find_changes({"": text}, {"": changed}))
+        left = rewrite(text, [Correction(span.start, span.end, "") for span in spans])
         shortened.append(" ".join(left.split()) or text)
     return tuple(shortened)
 
@@ -109,7 +110,7 @@ def _mistyped(texts: tuple[str, ...], typos: Typos) -> tuple[str, ...]:
     return tuple(mistyped)
 
 
-def _with_abstain_class(trained: Any, labels: list[str]) -> Any:
+def _with_abstain_class(trained: PreTrainedModel, labels: list[str]) -> PreTrainedModel:
     """A copy whose head has one more output. The others keep their weights, and the new one starts at their mean."""
     model = copy.deepcopy(trained)
     head = head_of(model)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import Any, Self
+from typing import Self
 
 import torch
 
@@ -25,7 +25,7 @@ class AbstainDefense(Defense):
         threshold: That class's probability, between 0 and 1.
     """
 
-    def __init__(self, model_wrapper: Any, threshold: float = 0.5) -> None:
+    def __init__(self, model_wrapper: object, threshold: float = 0.5) -> None:
         super().__init__(model_wrapper)
         if self.abstain_class is None:
             raise ProbeError("This model has no last class named ABSTAIN. `textattack-probe defend abstain` adds one.")
@@ -33,8 +33,8 @@ class AbstainDefense(Defense):
         self.threshold = threshold
 
     @classmethod
-    def calibrated(cls, model_wrapper: Any, clean: Sequence[ModelInput], max_abstention: float) -> Self:
-        """With the lowest threshold at which, with 90% confidence, it declines at most that share of such texts.
+    def calibrated(cls, model_wrapper: object, clean: Sequence[ModelInput], max_abstention: float) -> Self:
+        """A defense with the lowest threshold at which, with 90% confidence, it declines at most `max_abstention`.
 
         `clean` are texts that the model was not trained on. Too few for that confidence put it above them all.
         """
@@ -58,5 +58,5 @@ class AbstainDefense(Defense):
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         return self.inner.cache_keys(inputs)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         return {"kind": "abstain", "threshold": self.threshold}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from textattack_probe.datasets.rows import Example
+from textattack_probe.defenses.spelling.corrections import Correction, rewrite
 from textattack_probe.defenses.training.retraining import Attacked
 from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.distractors.writer import DistractorWriter
@@ -23,8 +24,7 @@ def _copies(row: Example, writer: DistractorWriter, seed: int) -> list[tuple[str
     gold, judge = Answers.parse(row.truth), ENGLISH.helper(ENGLISH.entailment_model, "entailment model")
     written = writer.distractors(question, context, gold)
     sentences = [sentence for sentence in written if only_distracts(question, context, sentence, gold, judge)]
-    places, distracted = places_for_a_sentence(context, gold), context
-    # From the end, so that the remaining places stay true.
-    for at, sentence in sorted(((generator.choice(places), one) for one in sentences), reverse=True):
-        distracted = distracted[:at] + addition(context, at, sentence) + distracted[at:]
-    return [(question, distracted)] if sentences else []
+    places = places_for_a_sentence(context, gold)
+    placed = sorted((generator.choice(places), sentence) for sentence in sentences)
+    insertions = [Correction(at, at, addition(context, at, sentence)) for at, sentence in placed]
+    return [(question, rewrite(context, insertions))] if sentences else []

@@ -32,13 +32,13 @@ _MOST_RIVALS = 4
 class Corrector:
     """A noisy channel: a word's score is its frequency times the chance of the slip. Real words are never rewritten."""
 
-    def __init__(self, vocabulary: Vocabulary, siamese: SiameseMatcher | None, *, context: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, siamese: SiameseMatcher | None, context: bool) -> None:
         self.vocabulary, self.siamese, self.context = vocabulary, siamese, context
         self._edit_distance = EditDistanceMatcher(vocabulary.targets, get_language(vocabulary.language).keyboard)
         self._known: LRU[str, dict[str, float]] = LRU(100_000)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _rebuilt, (self.vocabulary, self.siamese, self.context)
+        return Corrector, (self.vocabulary, self.siamese, self.context)
 
     def corrections(self, text: str) -> list[Correction]:
         """The words that are changed or in doubt, in order."""
@@ -80,7 +80,9 @@ class Corrector:
         key, real, zipf = key_of(word), self.vocabulary.is_real(word), self.vocabulary.zipf
         if not _CORRECTABLE.fullmatch(word) or _INNER_CAPITAL.search(word) or (real and not self.context):
             return {key: 0.0}
-        own = min(zipf(key), _COMMONEST) + (_LISTED_BUT_RARE if not real and self.vocabulary.share(key) else 0)
+        own = min(zipf(key), _COMMONEST)
+        if not real and self.vocabulary.share(key):
+            own += _LISTED_BUT_RARE
         if self.siamese and not real:
             nearest = self.siamese.nearest(key)
             return {nearest or key: own} if not self.context else {**self._slips(key, far=False), nearest or key: 9.0}
@@ -90,10 +92,6 @@ class Corrector:
     def _slips(self, key: str, *, far: bool) -> dict[str, float]:
         near = self._edit_distance.near(key, far=far)
         return {word: min(self.vocabulary.zipf(word), _COMMONEST) + chance for word, chance in near.items()}
-
-
-def _rebuilt(vocabulary: Vocabulary, siamese: SiameseMatcher | None, context: bool) -> Corrector:
-    return Corrector(vocabulary, siamese, context=context)
 
 
 def _spelt(key: str, written: str) -> str:

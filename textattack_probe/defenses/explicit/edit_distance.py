@@ -37,18 +37,12 @@ class EditDistanceMatcher:
         return dict.fromkeys(self._within(typo, 2), _TWO_SLIPS) if far and len(typo) >= _SHORTEST_WITH_TWO else {}
 
     def _within(self, typo: str, edits: int) -> list[str]:
-        found = {
-            match[0]
-            for length in range(len(typo) - edits, len(typo) + edits + 1)
-            for side in (0, -1)
-            for match in process.extract(
-                typo,
-                self._by_end.get((length, side, typo[side]), []),
-                scorer=OSA.distance,
-                score_cutoff=edits,
-                limit=None,
-            )
-        }
+        lengths = range(len(typo) - edits, len(typo) + edits + 1)
+        words = [
+            word for size in lengths for side in (0, -1) for word in self._by_end.get((size, side, typo[side]), ())
+        ]
+        matches = process.extract(typo, words, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        found = {word for word, _, _ in matches}
         return sorted(found - {typo})
 
     def _chance(self, word: str, typo: str) -> float:

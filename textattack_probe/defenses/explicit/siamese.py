@@ -3,7 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -13,6 +13,9 @@ from textattack_probe.models.helpers import load_encoder
 from textattack_probe.models.kernels import FastLinear
 from textattack_probe.utils.validation import check_share
 
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
 
 def spaced(word: str) -> str:
     return " ".join(word)
@@ -21,7 +24,9 @@ def spaced(word: str) -> str:
 class SiameseMatcher:
     """Holds an embedding of every real word of a vocabulary."""
 
-    def __init__(self, encoder: Any, words: list[str], vectors: torch.Tensor, min_similarity: float) -> None:
+    def __init__(
+        self, encoder: "SentenceTransformer", words: list[str], vectors: torch.Tensor, min_similarity: float
+    ) -> None:
         self.encoder, self.words, self.vectors, self.min_similarity = encoder, words, vectors, min_similarity
 
     @classmethod
@@ -34,7 +39,7 @@ class SiameseMatcher:
         similarity, place = (self.vectors @ _embed(self.encoder, [word])[0]).max(0)
         return self.words[int(place)] if similarity >= self.min_similarity else None
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         return {"min_similarity": self.min_similarity, "digest": hashlib.sha256(self.vectors.numpy().data).hexdigest()}
 
     def save(self, folder: Path) -> None:
@@ -49,11 +54,11 @@ class SiameseMatcher:
 
 
 def real_words(vocabulary: Vocabulary) -> list[str]:
-    """Without frequencies to outweigh them, the misspellings at the rare end of the list must not be on offer."""
+    """The targets that are real words. No frequency outweighs the list's rare misspellings here, so they stay out."""
     return [word for word in vocabulary.targets if vocabulary.is_real(word)]
 
 
-def _embed(encoder: Any, words: list[str], *, progress: bool = False) -> torch.Tensor:
+def _embed(encoder: "SentenceTransformer", words: list[str], *, progress: bool = False) -> torch.Tensor:
     options = {"batch_size": 256, "normalize_embeddings": True, "show_progress_bar": progress}
     with FastLinear():
         return torch.from_numpy(encoder.encode(list(map(spaced, words)), **options)).float()

@@ -4,7 +4,6 @@ import math
 import random
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import datasets
 import transformers
@@ -24,11 +23,16 @@ _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 
 def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = STEPS) -> Path:
     """Train in `work`, going on from what is there, and return the finished encoder's folder."""
-    from sentence_transformers import SentenceTransformerTrainer, SentenceTransformerTrainingArguments
+    from sentence_transformers import (
+        SentenceTransformer,
+        SentenceTransformerTrainer,
+        SentenceTransformerTrainingArguments,
+    )
     from sentence_transformers.sentence_transformer.losses import MultipleNegativesRankingLoss
 
     words = [word for word in real_words(vocabulary) if 3 < len(word) < _LONGEST - 2]
-    encoder = _untrained(words, work / "untrained", seed)
+    _save_untrained(words, work / "untrained", seed)
+    encoder = SentenceTransformer(str(work / "untrained"), device=str(runtime.device()))
     pairs = _pairs(words, vocabulary.language, seed, steps * _BATCH)
     options = trainer_options(work / "checkpoints", seed, math.ceil(len(pairs) / _BATCH))
     options |= {"learning_rate": 2e-3, "num_train_epochs": 1}
@@ -43,9 +47,7 @@ def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = ST
     return work / "encoder"
 
 
-def _untrained(words: list[str], folder: Path, seed: int) -> Any:
-    from sentence_transformers import SentenceTransformer
-
+def _save_untrained(words: list[str], folder: Path, seed: int) -> None:
     letters = sorted(letter for letter, _ in Counter("".join(words)).most_common(200))
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "vocab.txt").write_text("\n".join([*_SPECIAL, *letters]), encoding="utf-8")
@@ -65,10 +67,9 @@ def _untrained(words: list[str], folder: Path, seed: int) -> Any:
     transformers.set_seed(seed)
     for part in (tokenizer, transformers.BertModel(config)):
         part.save_pretrained(folder)
-    return SentenceTransformer(str(folder), device=str(runtime.device()))
 
 
-def _pairs(words: list[str], language: str, seed: int, count: int) -> Any:
+def _pairs(words: list[str], language: str, seed: int, count: int) -> datasets.Dataset:
     """Typos with their words. Some are at the ends of the word, where writers slip though `Typos` does not."""
     generator, pairs = random.Random(seed), []
     typos = Typos(keyboard=get_language(language).keyboard, max_candidates=4, seed=seed)

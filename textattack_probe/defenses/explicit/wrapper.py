@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import torch
 
@@ -27,7 +26,7 @@ class ExplicitDefense(CorrectingDefense):
     Real words, letter case, punctuation and addresses stay as they are.
 
     Args:
-        model_wrapper: Any classifier.
+        model_wrapper: object classifier.
         texts: The training texts, whose words join wordfreq's as the vocabulary.
         language: `en` or `de`.
         context: Rank corrections with a bigram model, and also consider them for valid words that are unlikely in
@@ -39,7 +38,7 @@ class ExplicitDefense(CorrectingDefense):
 
     def __init__(
         self,
-        model_wrapper: Any,
+        model_wrapper: object,
         texts: Iterable[str] | Vocabulary = (),
         *,
         language: str = "en",
@@ -79,7 +78,7 @@ class ExplicitDefense(CorrectingDefense):
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         return [tuple(self.inner.cache_keys(_Example(text, self.corrector).variants())) for text in inputs]
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         vocabulary, siamese = self.corrector.vocabulary, self.corrector.siamese
         return {
             "kind": "explicit",

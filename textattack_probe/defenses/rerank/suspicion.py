@@ -1,18 +1,29 @@
 """How much each sentence of a passage looks like a distractor for a question. Their order plays no part."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
-from textattack_probe.defenses.rerank.sentence_words import SentenceWords, words_of
+from textattack_probe.defenses.rerank.sentence_words import Overlap, SentenceWords, overlaps
 
-# Of a logistic regression that scripts/fit_rerank.py fits, for the values of `features`.
-_WEIGHTS = [
-    1.0, -0.11,
-    0.37, -0.57, -5.41, -1.25, 1.92, 0.41, 1.79, 0.01, -2.14, 0.79, -2.31, 3.75,
-    0.65, 3.8, -1.37, -1.25, 1.44, 1.64, -1.06, -2.53, -1.49, 1.19, 0.08, 1.54,
-]  # fmt: skip
+# The weights of a logistic regression. scripts/fit_rerank.py prints them in the order of `_WEIGHTS`.
+_INTERCEPT, _COVERAGE = 1.0, -0.11
+# Each sign's weight by itself, and its weight times the share of the question that the sentence covers.
+_SIGNS = {
+    "lacks a name that the passage has": (0.37, 0.65),
+    "lacks a word that the passage has": (-0.57, 3.8),
+    "missing words": (-5.41, -1.37),
+    "has the whole question": (-1.25, -1.25),
+    "replaces a name": (1.92, 1.44),
+    "replaces a word": (0.41, 1.64),
+    "has a new name": (1.79, -1.06),
+    "question words only here": (0.01, -2.53),
+    "is connected to the passage": (-2.14, -1.49),
+    "connecting words": (0.79, 1.19),
+    "new words": (-2.31, 0.08),
+    "echo of the question": (3.75, 1.54),
+}
+_ALONE, _TIMES_COVERAGE = zip(*_SIGNS.values(), strict=True)
+_WEIGHTS = [_INTERCEPT, _COVERAGE, *_ALONE, *_TIMES_COVERAGE]
 
 
 def suspicion(question: str, sentences: Sequence[str]) -> list[float]:
@@ -23,36 +34,30 @@ def suspicion(question: str, sentences: Sequence[str]) -> list[float]:
 
 
 def features(question: str, sentences: Sequence[str]) -> list[list[float]]:
-    asked, said = words_of(question), [words_of(sentence) for sentence in sentences]
-    spread = Counter(stem for one in said for stem in one.content)
-    return [_features(asked, one, spread) for one in said]
+    return [_features(overlap) for overlap in overlaps(question, sentences)]
 
 
-def _features(asked: SentenceWords, sentence: SentenceWords, spread: Counter[str]) -> list[float]:
+def _features(overlap: Overlap) -> list[float]:
     """A distractor repeats the question, with something new in the place of a word that the passage has."""
-    pairs = set(pairwise(asked.row))
-    echo = len(pairs & set(pairwise(sentence.row))) / max(len(pairs), 1)
-    covered = len(asked.content & sentence.content) / max(len(asked.content), 1)
-    lone = sum(spread[stem] == 1 for stem in asked.content & sentence.content)
-    missing = asked.content - sentence.content
-    unasked = sentence.content - asked.content
-    novel = {stem for stem in unasked if spread[stem] == 1}
+    asked, sentence, missing, novel = overlap.question, overlap.sentence, overlap.missing, overlap.novel
+    coverage = len(asked.content & sentence.content) / max(len(asked.content), 1)
     replaced = {old for old in missing if any(_beside(old, asked) & _beside(new, sentence) for new in novel)}
-    own = [
-        bool(missing & asked.names & spread.keys()),
-        bool((missing - asked.names) & spread.keys()),
-        min(len(missing - asked.names), 4) / 4,
-        not missing,
-        bool(replaced & asked.names),
-        bool(replaced - asked.names),
-        bool(novel & sentence.names),
-        min(lone, 3) / 3,
-        unasked != novel,
-        math.log1p(len(unasked - novel)),
-        math.log1p(len(novel)),
-        echo,
-    ]
-    return [1.0, covered, *map(float, own), *(covered * value for value in own)]
+    signs = {
+        "lacks a name that the passage has": bool(overlap.elsewhere & asked.names),
+        "lacks a word that the passage has": bool(overlap.elsewhere - asked.names),
+        "missing words": min(len(missing - asked.names), 4) / 4,
+        "has the whole question": not missing,
+        "replaces a name": bool(replaced & asked.names),
+        "replaces a word": bool(replaced - asked.names),
+        "has a new name": bool(novel & sentence.names),
+        "question words only here": min(overlap.lone, 3) / 3,
+        "is connected to the passage": overlap.unasked != novel,
+        "connecting words": math.log1p(len(overlap.unasked - novel)),
+        "new words": math.log1p(len(novel)),
+        "echo of the question": overlap.echoed / overlap.pairs,
+    }
+    values = [float(signs[name]) for name in _SIGNS]
+    return [1.0, coverage, *values, *(coverage * value for value in values)]
 
 
 def _beside(stem: str, words: SentenceWords) -> set[tuple[int, str]]:

@@ -4,7 +4,7 @@ import copy
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.defenses.base import Wrapper
 from textattack_probe.defenses.rerank.sentence_trust import trust
@@ -34,7 +34,7 @@ class RerankDefense(Wrapper, Reader):
     inner: Reader
     weighs_sentences = True
 
-    def __init__(self, model_wrapper: Any, *, version: int = 2) -> None:
+    def __init__(self, model_wrapper: object, *, version: int = 2) -> None:
         if version not in _WEIGHTS:
             raise ProbeError(f"rerank has the versions 1 and 2, not {version!r}.")
         self.inner, self.version = as_reader(model_wrapper), version
@@ -53,7 +53,7 @@ class RerankDefense(Wrapper, Reader):
         predictions = self.inner(text_input_list)
         return [_reranked(*pair, one, self.version) for pair, one in zip(text_input_list, predictions, strict=True)]
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         return {"kind": "rerank"} | ({} if self.version == 1 else {"version": self.version})
 
 
@@ -61,7 +61,8 @@ def _reranked(question: str, context: str, prediction: Prediction, version: int)
     if not prediction.places:
         raise ProbeError("rerank needs a reader that points at spans of the passage, and this one gives only a text.")
     spans, read = sentence_spans(context), with_blank_lines(context)
-    sentences, (for_trust, for_suspicion) = [context[start:end] for start, end in spans], _WEIGHTS[version]
+    sentences = [context[start:end] for start, end in spans]
+    for_trust, for_suspicion = _WEIGHTS[version]
     pairs = zip(trust(question, sentences), suspicion(question, sentences), strict=True)
     trusts = [for_trust * trusted + for_suspicion * suspected for trusted, suspected in pairs]
     starts = [start for start, _ in spans]
@@ -71,9 +72,8 @@ def _reranked(question: str, context: str, prediction: Prediction, version: int)
         return math.log(max(probability, _TINY)) + min(trusts[first : last + 1])
 
     # The reader's own list may be filled by one sentence, so the best answer from each token is weighed too.
-    from_tokens = [
-        ((start, end), p) for (start, p), end in zip(prediction.start_probabilities, prediction.ends, strict=True)
-    ]
+    ends = zip(prediction.start_probabilities, prediction.ends, strict=True)
+    from_tokens = [((start, end), p) for (start, p), end in ends]
     listed = zip(prediction.places, (p for _, p in prediction.alternatives), strict=True)
     chances = dict([*sorted(from_tokens, key=lambda pair: pair[1]), *listed])
     declining = chances.pop((0, 0), None)
@@ -83,7 +83,8 @@ def _reranked(question: str, context: str, prediction: Prediction, version: int)
     # The best answer keeps the lead that the reader's own had over giving none, so it declines as often as before.
     offset = math.log(max(*chances.values(), _TINY)) - max(logits.values())
     weights = {place: math.exp(value + offset) for place, value in logits.items()}
-    weights |= {} if declining is None else {(0, 0): declining}
+    if declining is not None:
+        weights[0, 0] = declining
     best = sorted(weights, key=lambda place: -weights[place])[:_ALTERNATIVES]
     total = sum(weights[place] for place in best)
     return Prediction(

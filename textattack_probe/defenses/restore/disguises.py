@@ -1,12 +1,12 @@
 """Undoes the disguises that no typo explains. Those that pass for a typo are weighed with the typos."""
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 import regex
 from lru import LRU
+from more_itertools import map_reduce
 
 from textattack_probe.defenses.restore import glyphs
 from textattack_probe.defenses.restore.lexicon import Lexicon
@@ -58,7 +58,7 @@ class Undisguiser:
         return corrections
 
     def _token(self, written: str, is_name: bool, is_alone: bool) -> str:
-        """`is_alone` says that no word beside it is in another script."""
+        """The token without its disguise. `is_alone` says that no word beside it is in another script."""
         visible = without_invisible(written) if any(map(str.isalpha, written)) else written
         if visible.isascii() and visible.isalpha() and visible.islower() and not glyphs.STRETCH.search(visible):
             return visible
@@ -79,12 +79,11 @@ class Undisguiser:
             return written
         if before.startswith("*") and after.endswith("*"):  # Markdown
             return before + (self._word(core, is_name, is_alone) or core) + after
-        frames = [
-            (len(before), len(after)),
-            (max(len(before) - 1, 0), len(after)),
-            (len(before), max(len(after) - 1, 0)),
-        ]
-        for head, tail in dict.fromkeys([*[(0, 0)] * after.startswith("**"), *frames, (0, 0)]):
+        lead, trail = len(before), len(after)
+        frames = [(lead, trail), (max(lead - 1, 0), trail), (lead, max(trail - 1, 0)), (0, 0)]
+        if after.startswith("**"):  # A mask can run to the end of the word.
+            frames.insert(0, (0, 0))
+        for head, tail in dict.fromkeys(frames):
             end = len(written) - tail
             if word := self._word(written[head:end], is_name, is_alone):
                 return written[:head] + word + written[end:]
@@ -139,9 +138,8 @@ class Undisguiser:
         if (is_a_code or written.startswith("@")) and not lexicon.is_ordinary(word):
             return False
         least = _SHORT_WORDS.get(len(word) - is_a_code, -9)
-        return lexicon.log_share(word) >= least and sum(map(str.isalpha, written)) >= len(written) // 2 - (
-            "*" in written
-        )
+        fewest_letters = len(written) // 2 - (1 if "*" in written else 0)
+        return lexicon.log_share(word) >= least and sum(map(str.isalpha, written)) >= fewest_letters
 
     def _leads(self, word: str, written: str) -> bool:
         return self.lexicon.log_share(word) >= self.lexicon.log_share(written) + _LEAD
@@ -165,7 +163,7 @@ class Undisguiser:
         return [word for word in self._by_initial.get(key.casefold()[0], ()) if pattern.fullmatch(word)]
 
     def _unseparated(self, written: str, is_name: bool, is_alone: bool) -> str | None:
-        """`i.d.i.o.t`, and not `e.g`, `U.S.A`, `x-ray` or `co-op`."""
+        """The word that separators hide, as in `f.r.e.e`. `e.g`, `U.S.A`, `x-ray` and `co-op` hide none."""
         lexicon, marks, pieces = self.lexicon, set(_SEPARATOR.findall(written)), _SEPARATOR.split(written)
         if len(marks) > 1 and "-" not in marks:  # A name such as `my_notes.txt`.
             return None
@@ -187,10 +185,7 @@ class Undisguiser:
 
     @cached_property
     def _by_initial(self) -> dict[str, list[str]]:
-        words = defaultdict(list)
-        for word in self.lexicon.targets:
-            words[word[0]].append(word)
-        return dict(words)
+        return map_reduce(self.lexicon.targets, lambda word: word[0])
 
 
 def _is_coded(written: str) -> bool:
@@ -199,7 +194,7 @@ def _is_coded(written: str) -> bool:
 
 
 def _recased(word: str, spelling: str, written: str) -> str:
-    """In small letters, capitals or with one capital, whichever the disguise is nearest to."""
+    """The word in small letters, in capitals or with one capital, whichever the disguise is nearest to."""
     word = word.upper().lower() if word.endswith("σ") else word
     letters = [letter for letter, glyph in zip(spelling, written, strict=False) if glyph.isalpha()]
     if len(letters) > 1 and all(map(str.isupper, letters)):

@@ -17,17 +17,17 @@ STRETCH = regex.compile(r"(?i)(\p{L})\1\1|(\p{L})\2.*(\p{L})\3")
 
 
 def without_accents(word: str) -> str:
-    """The vowel signs of other scripts stay."""
+    """The word without its accents. The vowel signs of other scripts stay."""
     return word if word.isascii() else str(_ACCENT.sub("", unicodedata.normalize("NFD", word)))
 
 
 def skeleton(key: str) -> str:
-    """Equal for spellings that differ in their accents and in how often a letter is repeated."""
+    """A form that is equal for spellings that differ only in their accents and in how often a letter is repeated."""
     return "".join(letter for letter, _ in groupby(without_accents(key.casefold())))
 
 
 def fits_runs(key: str, written: str) -> bool:
-    """Of two spellings with one skeleton: whether the second has each letter at least as often as the first."""
+    """Whether `written` has each letter at least as often as `key`, which has the same skeleton."""
     runs = ([len(list(run)) for _, run in groupby(without_accents(one.casefold()))] for one in (key, written))
     return all(short <= long for short, long in zip(*runs, strict=True))
 
@@ -47,7 +47,7 @@ def _stand_ins(language: str) -> dict[str, str]:
 
 
 def is_styled(character: str) -> bool:
-    """Such as a mathematical, a circled or a full-width letter."""
+    """Whether it is a styled letter, such as a mathematical, a circled or a full-width one."""
     plain = unicodedata.normalize("NFKC", character)
     return plain != character and len(plain) == 1 and plain.isalpha() and unicodedata.category(character) != "Lm"
 

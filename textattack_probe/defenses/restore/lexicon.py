@@ -2,13 +2,14 @@
 
 import math
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Self
 
 import regex
+from more_itertools import map_reduce
 from wordfreq import get_frequency_dict
 
 from textattack_probe.defenses.restore.glyphs import fits_runs, skeleton
@@ -66,22 +67,17 @@ class Lexicon:
 
     @cached_property
     def _by_skeleton(self) -> dict[str, list[str]]:
-        words = defaultdict(list)
-        for word in sorted(self.targets):
-            words[skeleton(word)].append(word)
-        return dict(words)
+        return map_reduce(sorted(self.targets), skeleton)
 
     def with_the_consonants_of(self, key: str) -> list[str]:
-        """Among the long real words."""
+        """The long real words that have the key's consonants."""
         return self._by_consonants.get(self._consonants(key), [])
 
     @cached_property
     def _by_consonants(self) -> dict[str, list[str]]:
-        words, least = defaultdict(list), 10 ** (self.language.real_word_zipf - 9) / 2
-        for word in self.targets:
-            if len(word) >= _LONG and self.share(word) >= least:
-                words[self._consonants(word)].append(word)
-        return dict(words)
+        least = 10 ** (self.language.real_word_zipf - 9) / 2
+        words = (word for word in self.targets if len(word) >= _LONG and self.share(word) >= least)
+        return map_reduce(words, self._consonants)
 
     def _consonants(self, key: str) -> str:
         return "".join(letter for letter, _ in groupby(one for one in key if one not in self.language.vowels))
@@ -103,7 +99,7 @@ class Lexicon:
         return bool(lemmas(key)) if self.language.code == "en" else self.is_seen(key) or self.share(key) >= _COMMON
 
     def is_a_word(self, key: str) -> bool:
-        """A short spelling can pass for real as an abbreviation."""
+        """Whether it is a word for sure. A short spelling can pass for real as an abbreviation, so it needs more."""
         return self.is_ordinary(key) or self.is_seen(key) or (len(key) > 4 and self.is_real(key))
 
     def share(self, key: str) -> float:
@@ -115,7 +111,7 @@ class Lexicon:
         return math.log10(share) if share else _UNLISTED + _A_LETTER * len(key)
 
     def log_chance(self, keys: Sequence[str]) -> float:
-        """Of words in a row. The empty key is a break, such as a comma, across which no pair counts."""
+        """The logarithm of the chance of words in a row. No pair counts across the empty key, which is a break."""
         return sum(self._log_chance_after(before, key) for before, key in pairwise(["", *keys]) if key)
 
     def _log_chance_after(self, before: str, key: str) -> float:
@@ -123,18 +119,17 @@ class Lexicon:
             return self.log_share(key)
         together = self.pairs.get(f"{before} {key}", 0) + self.pairs.get(f"{before}-{key}", 0)
         unseen = _PAIR_SMOOTHING + seen
-        chance = (
-            math.log10(together + unseen * self.share(key)) if together else math.log10(unseen) + self.log_share(key)
-        )
-        return chance - math.log10(seen + unseen)
+        if together:
+            return math.log10(together + unseen * self.share(key)) - math.log10(seen + unseen)
+        return math.log10(unseen) + self.log_share(key) - math.log10(seen + unseen)
 
     def joined(self, left: str, right: str) -> str:
-        """With a hyphen between them, if the training texts have that more often than a space."""
+        """The two words with a space between them, or with a hyphen if the training texts have that more often."""
         spaced, hyphenated = f"{left} {right}", f"{left}-{right}"
         return hyphenated if self.pairs.get(key_of(hyphenated), 0) > self.pairs.get(key_of(spaced), 0) else spaced
 
     def usual_spellings(self, keys: Iterable[str]) -> list[str]:
-        """Of the keys that are targets, one for each entry of wordfreq's list: `wasser`, and not `waßer` too."""
+        """The keys that are targets, one for each entry of wordfreq's list: `wasser`, and not `waßer` too."""
         targets = self.targets
         found = sorted({key for key in keys if key.casefold() in targets})
         found.sort(key=lambda key: (self._keys[key], key == key.upper().lower()))

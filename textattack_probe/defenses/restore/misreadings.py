@@ -10,7 +10,6 @@ from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.restore.wrapper import RestoreDefense
 from textattack_probe.defenses.training.retraining import Attacked, augment
 from textattack_probe.defenses.training.trainer import Schedule, target_for
-from textattack_probe.text.spans import Edit
 from textattack_probe.threats.typo_rules import typos_at
 from textattack_probe.utils.files import replacing
 from textattack_probe.utils.seeding import seeded
@@ -21,7 +20,7 @@ _SCORED, _KEPT = 8, 2
 
 
 def train_on_misreadings(defense: RestoreDefense, rows: Sequence[Example], schedule: Schedule) -> None:
-    """In rounds, each on the misreadings that the model of that moment does worst on. It is trained in place."""
+    """Train the model in place, in rounds, each on the misreadings that it then does worst on."""
     # Without the language model it misreads more, and sooner.
     reader = RestoreDefense(defense.inner, defense.restorer.lexicon)
     for number in range(_ROUNDS):
@@ -45,7 +44,7 @@ def _worst_misreadings(defense: RestoreDefense, row: Example, seed: int) -> list
     for column, at in generator.sample(places, min(_PLACES_TRIED, len(places))):
         typos = list(typos_at(row.texts[column], "", at, language))
         for typo in generator.sample(typos, min(_TYPOS_A_PLACE, len(typos))):
-            read = defense.correct(_applied(typo, row.texts[column]))
+            read = defense.correct(typo.apply({"": row.texts[column]})[""])
             if read.split() != clean[column].split():
                 misreadings[(*clean[:column], read, *clean[column + 1 :])] = None
     drawn = generator.sample(list(misreadings), min(_SCORED, len(misreadings)))
@@ -55,7 +54,3 @@ def _worst_misreadings(defense: RestoreDefense, row: Example, seed: int) -> list
     target = target_for(row.truth, scores.shape[1])
     errors = 1 - scores[:, target] if isinstance(target, int) else (scores - torch.tensor(target)).abs().amax(1)
     return [drawn[place] for place in errors.argsort(descending=True, stable=True)[:_KEPT].tolist()]
-
-
-def _applied(typo: Edit, text: str) -> str:
-    return typo.apply({typo.column: text})[typo.column]

@@ -28,7 +28,8 @@ def _runs_of_fragments(text: str, lexicon: Lexicon) -> Iterator[list["regex.Matc
         if run and not (is_fragment and text[run[-1].end() : token.start()] == " "):
             yield run
             run = []
-        run += [token] if is_fragment else []
+        if is_fragment:
+            run.append(token)
     yield run
 
 

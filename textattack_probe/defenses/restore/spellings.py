@@ -46,7 +46,7 @@ def two_respellings_away(key: str, lexicon: Lexicon) -> list[str]:
 def _before_a_respelling(key: str, language: Language) -> set[str]:
     spellings = set()
     for old, _, new in (pair.partition(">") for pair in language.sounds_alike):
-        places = [] if new not in key else [len(key) - len(new)] if old.endswith("$") else range(len(key))
+        places = [max(len(key) - len(new), 0)] if old.endswith("$") else range(len(key))
         found = (at for at in places if key.startswith(new, at))
         spellings |= {key[:at] + old.removesuffix("$") + key[at + len(new) :] for at in found}
     return spellings

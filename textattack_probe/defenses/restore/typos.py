@@ -64,7 +64,8 @@ class TypoFinder:
             if written not in self._parts:
                 self._parts[written] = self._parts_of(written)
             for start, end, key, is_doubtful in self._parts[written]:
-                doubtful += [len(words)] * is_doubtful
+                if is_doubtful:
+                    doubtful.append(len(words))
                 words.append(Word(token.start() + start, token.start() + end, written[start:end], key))
         return words, doubtful
 
@@ -81,10 +82,10 @@ class TypoFinder:
         return is_ours and not self.lexicon.is_real(written)
 
     def options(self, text: str, words: Sequence[Word], place: int) -> list[Option]:
-        """The likeliest first. One of them leaves the word as it is."""
+        """The ways to read a doubtful word, the likeliest first. One of them leaves the word as it is."""
         word, lexicon = words[place], self.lexicon
         first, last = max(place - 2, 0), min(place + 2, len(words) - 1)
-        row = {at: [*[""] * _is_after_a_break(text, words, at), words[at].key] for at in range(first, last + 1)}
+        row = {at: _key_with_break(text, words, at) for at in range(first, last + 1)}
 
         def around(start: int, end: int) -> tuple[list[str], list[str]]:
             before = [key for at in range(first, start) for key in row[at]][-1:] if len(row[start]) == 1 else []
@@ -100,9 +101,8 @@ class TypoFinder:
                 as_written[start, end] = lexicon.log_chance([*before, *old, *after])
             keys = tuple(key_of(one) for one in new[::2] if one)
             gain = lexicon.log_chance([*before, *keys, *after]) - as_written[start, end] + chance
-            gain += _A_FACT * any(
-                self._is_a_fact(key) and key not in (words[start].key, words[end].key) for key in keys
-            )
+            if any(self._is_a_fact(key) and key not in (words[start].key, words[end].key) for key in keys):
+                gain += _A_FACT
             if word.written[0].isupper():
                 gain += self._name_penalty(word, new[::2], is_name)
             options.append(Option(Correction(words[start].start, words[end].end, "".join(new)), keys, gain))
@@ -128,7 +128,7 @@ class TypoFinder:
         return max(self.lexicon.log_share(stem) + _COINED - self.lexicon.log_share(key), 0.0)
 
     def _changes(self, text: str, words: Sequence[Word], place: int) -> Iterator[_Change]:
-        """New words alternate with the gaps between them."""
+        """The changes that undo one typo at a word. In each, the new words alternate with the gaps between them."""
         written = words[place].written
         if written not in self._alone:
             self._alone[written] = list(self._changes_alone(written))
@@ -151,11 +151,8 @@ class TypoFinder:
                 yield (spelt(word, written),), chance
         for at in range(1, len(written)):
             for left, right in ((written[:at], written[at:]), (written[:at], written[at + 1 :])):
-                if (
-                    self._is_a_piece(left)
-                    and self._is_a_piece(right)
-                    and (not is_camel_case or right in lexicon.counts)
-                ):
+                is_allowed = not is_camel_case or right in lexicon.counts
+                if is_allowed and self._is_a_piece(left) and self._is_a_piece(right):
                     yield (left, lexicon.joined(left, right)[len(left)], right), _A_TYPO + _A_SPLIT
 
     def _is_a_piece(self, written: str) -> bool:
@@ -175,5 +172,7 @@ class TypoFinder:
                 yield pieces[0], gap, pieces[1]
 
 
-def _is_after_a_break(text: str, words: Sequence[Word], place: int) -> bool:
-    return not place or text[words[place - 1].end : words[place].start].strip(" ") not in ("", "-")
+def _key_with_break(text: str, words: Sequence[Word], place: int) -> list[str]:
+    """A word's key, after an empty one if the text's start or some punctuation comes before it."""
+    is_after_a_break = not place or text[words[place - 1].end : words[place].start].strip(" ") not in ("", "-")
+    return ["", words[place].key] if is_after_a_break else [words[place].key]

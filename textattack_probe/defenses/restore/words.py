@@ -37,8 +37,9 @@ def spelt(key: str, written: str) -> str:
         return written
     letters = "".join(filter(str.isalpha, written))
     # A typo or a disguise can put one small letter among capitals.
-    shouted = (
-        len(letters) > 2 and sum(map(str.islower, letters)) <= (len(letters) > 3) and letters != letters.swapcase()
-    )
-    model = letters.upper() if shouted else letters[1:] if letters[:1].islower() and letters[1:].istitle() else letters
-    return match_case(key.replace("'", "’") if "’" in written else key, model)
+    most_small = 1 if len(letters) > 3 else 0
+    if len(letters) > 2 and sum(map(str.islower, letters)) <= most_small and letters != letters.swapcase():
+        letters = letters.upper()
+    elif letters[:1].islower() and letters[1:].istitle():
+        letters = letters[1:]
+    return match_case(key.replace("'", "’") if "’" in written else key, letters)

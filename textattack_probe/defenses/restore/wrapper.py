@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import torch
 
@@ -24,7 +24,7 @@ _TINY = 1e-300
 
 @dataclass(frozen=True, slots=True)
 class _Weighed:
-    """An input's readings, the likeliest first, with each rival's gap and weight."""
+    """An input's readings, the likeliest first, with each rival's gap and doubtful word."""
 
     inputs: tuple[ModelInput, ...]
     gaps: tuple[float, ...]
@@ -35,7 +35,7 @@ class RestoreDefense(CorrectingDefense):
     """Undoes disguises and typos, and averages the model's logits over the plausible readings of doubtful words.
 
     Args:
-        model_wrapper: Any classifier.
+        model_wrapper: object classifier.
         texts: The training texts, whose words and word pairs join wordfreq's list.
         language: The texts' language.
         masked_lm: A masked language model's hub name or folder, to judge doubtful words by their context.
@@ -50,7 +50,7 @@ class RestoreDefense(CorrectingDefense):
 
     def __init__(
         self,
-        model_wrapper: Any,
+        model_wrapper: object,
         texts: Iterable[str] | Lexicon = (),
         *,
         language: str = "en",
@@ -96,9 +96,8 @@ class RestoreDefense(CorrectingDefense):
         scores = torch.stack(list(map(self._averaged, weighed, rows)))
         if self.abstain_within is None:
             return scores
-        return self._declining(
-            scores, [gap <= self.abstain_within for gap in map(self._nearest_dissent, weighed, rows)]
-        )
+        gaps = map(self._nearest_dissent, weighed, rows)
+        return self._declining(scores, [gap <= self.abstain_within for gap in gaps])
 
     def _weighed(self, example: ModelInput) -> _Weighed:
         texts = [example] if isinstance(example, str) else list(example)
@@ -126,7 +125,7 @@ class RestoreDefense(CorrectingDefense):
         logits = rows.clamp(min=_TINY).log()
         if self.multi_label:
             logits -= (1 - rows).clamp(min=_TINY).log()
-        odds = [10 ** (-_SHARPNESS * gap) * (gap <= _AVERAGED_GAP) for gap in weighed.gaps]
+        odds = [10 ** (-_SHARPNESS * gap) if gap <= _AVERAGED_GAP else 0.0 for gap in weighed.gaps]
         totals = dict.fromkeys(weighed.doubts, 1.0)
         for doubt, odd in zip(weighed.doubts, odds, strict=True):
             totals[doubt] += odd
@@ -145,7 +144,7 @@ class RestoreDefense(CorrectingDefense):
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         return [self._weighed(text) for text in inputs]
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         lexicon = self.restorer.lexicon
         return {
             "kind": "restore",

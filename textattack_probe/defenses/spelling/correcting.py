@@ -20,11 +20,11 @@ _LEFT_TO_CLASSES = 1e-9
 
 
 class CorrectingDefense(Defense):
-    """Attention and gradients are those of the corrected text, at the places where the given text has its words."""
+    """A defense that rewrites the text. It traces the corrected text, and maps the tokens back to the given one."""
 
     @abstractmethod
     def corrections(self, text: str) -> list[Correction]:
-        """In order, and with no overlap."""
+        """The text's corrections, in order and with no overlap."""
 
     def correct(self, text: str) -> str:
         """The text as the model will read it."""
@@ -57,7 +57,7 @@ class CorrectingDefense(Defense):
             self.labels = [*self.labels, ABSTAIN]
 
     def _scores(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
-        """With a column for each of this wrapper's classes."""
+        """The inner model's scores, with a column for each of this wrapper's classes."""
         scores = recall(self.inner, inputs)
         return torch.nn.functional.pad(scores, (0, max(len(self.labels or ()) - scores.shape[1], 0)))
 

@@ -2,19 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from transformers import PreTrainedModel
 
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.spelling.correcting import CorrectingDefense
-from textattack_probe.defenses.training.trainer import (
-    Features,
-    Schedule,
-    Target,
-    fine_tune,
-    target_for,
-    training_device,
-)
+from textattack_probe.defenses.training.trainer import Schedule, fine_tune, target_for, training_device
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
 from textattack_probe.utils.seeding import seeded
@@ -37,7 +31,7 @@ class Attacked:
 
 
 def is_held_apart(example: Example, seed: int) -> bool:
-    """Decided by the original's words, so that its repeats and its adversarial copies go with it."""
+    """Whether an example is kept out of training. Its words decide, so that its repeats and copies go with it."""
     return seeded(seed, "held apart", _words(example)).random() < _HELD_APART
 
 
@@ -52,9 +46,8 @@ def _words(example: Example) -> tuple[str, ...]:
 
 def is_trainable(victim: Victim) -> bool:
     core, _ = layers_of(victim)
-    return isinstance(core, ExtractiveReader) or (
-        isinstance(core, TransformerClassifier) and core.abstain_class is None
-    )
+    is_plain_classifier = isinstance(core, TransformerClassifier) and core.abstain_class is None
+    return is_plain_classifier or isinstance(core, ExtractiveReader)
 
 
 def check_trainable(victim: Victim, kind: str) -> None:
@@ -76,8 +69,9 @@ def check_trainable(victim: Victim, kind: str) -> None:
 
 def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Victim:
     """Adversarial training: the copies keep their original's label or answer. The network is trained in place."""
-    core: Any = layers_of(victim)[0]
-    model = core.model
+    core, _ = layers_of(victim)
+    assert isinstance(core, TransformerClassifier | ExtractiveReader)
+    model: PreTrainedModel = core.model
     pairs = [(texts, row.example.truth) for row in rows for texts in (row.example.texts, *row.copies)]
     if isinstance(core, ExtractiveReader):
         answered = [(texts[0], texts[1], Answers.parse(truth).moved(texts[1])) for texts, truth in pairs]
@@ -90,7 +84,8 @@ def augment(victim: Victim, rows: Sequence[Attacked], schedule: Schedule) -> Vic
         if core.multi_label:
             model.config.problem_type = "multi_label_classification"
         width = model.config.num_labels
-        fine_tune(model, [_labelled(victim, texts, target_for(truth, width)) for texts, truth in pairs], schedule)
+        labelled = [(core.encode(as_read(victim, texts)), target_for(truth, width)) for texts, truth in pairs]
+        fine_tune(model, [{**encoded, "labels": target} for encoded, target in labelled], schedule)
     return victim
 
 
@@ -100,8 +95,3 @@ def as_read(victim: Victim, texts: tuple[str, ...]) -> ModelInput:
         if isinstance(layer, CorrectingDefense):
             texts = tuple(map(layer.correct, texts))
     return texts[0] if len(texts) == 1 else texts
-
-
-def _labelled(victim: Victim, texts: tuple[str, ...], label: Target) -> Features:
-    core: Any = layers_of(victim)[0]
-    return {**core.encode(as_read(victim, texts)), "labels": label}

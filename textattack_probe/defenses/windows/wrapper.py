@@ -1,13 +1,14 @@
 """A detector that also reads a text in pieces, so that neither padding nor length can hide what it looks for."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Self
+from operator import itemgetter
+from typing import Self
 
 import numpy as np
 import regex
 import torch
+from more_itertools import map_reduce
 
 from textattack_probe.defenses.base import Defense
 from textattack_probe.defenses.memory import recall
@@ -41,15 +42,15 @@ class WindowsDefense(Defense):
 
     is_calibrated = True
 
-    def __init__(self, model_wrapper: Any, detect: int, penalties: Mapping[str, float], has_threshold: bool) -> None:
+    def __init__(self, model_wrapper: object, detect: int, penalties: Mapping[str, float], has_threshold: bool) -> None:
         super().__init__(model_wrapper)
         self.detect, self.penalties, self.has_threshold = detect, dict(penalties), has_threshold
 
     @classmethod
     def calibrated(
-        cls, model_wrapper: Any, detect: int, threshold: float | None, harmless: Sequence[ModelInput], extra: float
+        cls, model_wrapper: object, detect: int, threshold: float | None, harmless: Sequence[ModelInput], extra: float
     ) -> Self:
-        """With the lowest penalties at which the pieces flag at most the share `extra` of the harmless texts."""
+        """A defense with the lowest penalties at which pieces flag at most the share `extra` of the harmless texts."""
         defense = cls(model_wrapper, detect, {}, threshold is not None)
         limit = 0.0 if threshold is None else math.log(threshold / (1 - threshold))
         with under_a_threshold(defense.has_threshold):
@@ -61,9 +62,7 @@ class WindowsDefense(Defense):
         if not any(by_kind.values()):
             raise ProbeError("The harmless texts are all too short to calibrate on, or the model flags them all.")
         every = [score for scores in by_kind.values() for score in scores]
-        levels = {
-            kind: float(np.quantile(scores or every, _QUANTILE, method="lower")) for kind, scores in by_kind.items()
-        }
+        levels = {kind: float(np.quantile(own or every, _QUANTILE, method="lower")) for kind, own in by_kind.items()}
         excesses = sorted((max(own[kind] - levels[kind] for kind in own) for own in worst if own), reverse=True)
         excess = excesses[min(int(extra * len(harmless)), len(excesses) - 1)] + _MARGIN
         defense.penalties = {kind: max(level + excess - limit, 0.0) for kind, level in levels.items()}
@@ -101,16 +100,12 @@ class WindowsDefense(Defense):
         pieces = [list(_pieces(one)) for one in inputs]
         distinct = list(dict.fromkeys(piece for own in pieces for _, piece in own))
         scores = dict(zip(distinct, self._log_odds(self._rows(distinct)).tolist(), strict=True)) if distinct else {}
-        worst: list[dict[str, float]] = [defaultdict(lambda: -math.inf) for _ in inputs]
-        for best, own in zip(worst, pieces, strict=True):
-            for kind, piece in own:
-                best[kind] = max(best[kind], scores[piece])
-        return list(map(dict, worst))
+        return [map_reduce(own, itemgetter(0), lambda piece: scores[piece[1]], max) for own in pieces]
 
     def unseen(self, columns: Mapping[str, str]) -> list[Span]:
         return []
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         return {
             "kind": "windows",
             "detect": self.detect,
@@ -120,7 +115,7 @@ class WindowsDefense(Defense):
 
 
 def _pieces(example: ModelInput) -> Iterator[tuple[str, ModelInput]]:
-    """Each with its kind. Of a pair, one text at a time is cut."""
+    """An example's pieces, each with its kind. Of a pair, one text at a time is cut."""
     if isinstance(example, str):
         yield from _pieces_of_text(example)
         return
