@@ -1,9 +1,10 @@
-"""From a name or an object to a victim."""
+"""Turns a name or an object into a victim. A new kind of victim is one entry in `KINDS`."""
 
 import copy
 import inspect
 import os
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,19 +20,36 @@ from textattack_probe.models.functions import import_named, is_function_name
 from textattack_probe.options import EndpointOptions, LoadOptions
 from textattack_probe.runs.workspace import UNFINISHED
 from textattack_probe.tasks.names import QUESTION_ANSWERING
-from textattack_probe.utils.declarations import takes_keywords_of
-from textattack_probe.utils.names import is_name, is_remote_name, is_url
+from textattack_probe.utils.declarations import flag_of, takes_keywords_of
+from textattack_probe.utils.names import OPENAI, is_name, is_remote_name, is_url
 from textattack_probe.utils.notices import notice
+from textattack_probe.victims import opening
 from textattack_probe.victims.adapt import answers_questions, as_classifier, as_reader, is_network, is_pair, load_reader
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.local.estimators import FILE_ENDINGS, load_estimator
 from textattack_probe.victims.local.heads import about_its_class
-from textattack_probe.victims.opening import Use, check_only, open_chat, open_endpoint, open_prompted
 from textattack_probe.victims.prompted.victims import PromptedClassifier, PromptedReader
 from textattack_probe.victims.reader import Reader
 from textattack_probe.victims.remote.victims import Remote
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """One way to give a model. `open` returns a victim, or an object that a later kind or `as_classifier` takes."""
+
+    name: str
+    open: Callable[[Any, LoadOptions], object]
+    takes_name: Callable[[str], bool]
+    takes_object: Callable[[object], bool] = lambda _: False
+    options: tuple[str, ...] = ()  # The endpoint options that it uses.
+    needs_prompt: bool = False
+
+    def matches(self, model: object, options: LoadOptions) -> bool:
+        if self.needs_prompt and options.prompt is None:
+            return False
+        return self.takes_name(model) if isinstance(model, str) else self.takes_object(model)
 
 
 @takes_keywords_of(LoadOptions)
@@ -45,14 +63,12 @@ def load_victim(options: LoadOptions) -> Victim:
         victim = load_victim("my-model", threshold={"negative": 0.3})
         print(victim.labels, victim(["A warm, funny film."]))
     """
-    given, use = options.given(EndpointOptions), Use(options.task, options.label_list, options.multi_label)
-    score = given.pop("score", None)
     name = os.fspath(options.name_or_folder) if is_name(options.name_or_folder) else None
     if name and not is_remote_name(name) and folders.is_defended(name):
         name = str(Path(name).expanduser().resolve())
     with runtime.using(options.trust_code, options.device):
-        model = _model(options.name_or_folder if name is None else name, use, given, options.concurrency)
-        victim = _scored(_wrap(model, use.task, use.labels, use.multi_label, options.no_answer), score)
+        model = _open(options.name_or_folder if name is None else name, options)
+        victim = _as_victim(model, options)
     if name:
         victim.origin = name
     if name and is_pair(model) and not is_function_name(name):
@@ -62,55 +78,51 @@ def load_victim(options: LoadOptions) -> Victim:
     return decided(victim, options.threshold)
 
 
-def _model(given: Any, use: Use, options: dict[str, Any], concurrency: int | None) -> Any:
-    if is_remote_name(given):
-        return (open_endpoint if is_url(given) else open_chat)(given, use, options, concurrency)
-    is_text = isinstance(given, str)
-    is_checkpoint = is_text and not (is_function_name(given) or is_estimator_file(given) or folders.is_defended(given))
-    if "prompt" in options and is_checkpoint:
-        _check_is_checkpoint(name := os.path.expanduser(given))  # noqa: PTH111 (keeps a hub name)
-        return open_prompted(name, use, options)
-    if is_text and folders.is_defended(given):
-        model = folders.load_defended(Path(given), load_victim, use.labels, use.multi_label)
-    else:
-        model = _open(given) if is_text else given
-    if "prompt" in options and is_pair(model):
-        return open_prompted(model, use, options)
-    check_only(options, (), "this model, but for a URL, openai:NAME or a checkpoint with a --prompt")
+def _open(model: object, options: LoadOptions) -> object:
+    """Pass the model through each kind that takes it, and refuse an option that none of those has used."""
+    used = {"score"}
+    for kind in KINDS:
+        if kind.matches(model, options):
+            model = kind.open(model, options)
+            used.update(kind.options)
+    if unused := [name for name in options.given(EndpointOptions) if name not in used]:
+        kinds = " or ".join(kind.name for kind in KINDS if unused[0] in kind.options)
+        raise ProbeError(f"{flag_of(unused[0])} is not an option for this model. It is for {kinds}.")
     return model
 
 
-def _scored(victim: Victim, score: str | None) -> Victim:
-    if score is None:
-        return victim
-    if not isinstance(victim, Reader):
+def _as_victim(model: object, options: LoadOptions) -> Victim:
+    if options.task == QUESTION_ANSWERING or (options.task is None and answers_questions(model)):
+        if options.multi_label is not None:
+            raise ProbeError("--multi-label and --single-label are for classifiers, and this model answers questions.")
+        no_answer = options.no_answer
+        reader = model.told(no_answer) if isinstance(model, RerankDefense) else as_reader(model, no_answer)
+        return reader if options.score is None else _with_score(reader, options.score)
+    if options.no_answer is not None:
+        raise ProbeError("--no-answer and --must-answer are for question-answering models, and this is a classifier.")
+    if options.score is not None:
         raise ProbeError("--score is for question-answering models, and this is a classifier.")
-    scored = copy.copy(victim)
+    if options.task is None and isinstance(model, Victim) and not isinstance(model, Classifier):
+        return model
+    return as_classifier(model, options.label_list, options.multi_label)
+
+
+def _with_score(reader: Reader, score: str) -> Reader:
+    scored = copy.copy(reader)
     scored.score = score
     return scored
 
 
-def _wrap(
-    model: Any, task: str | None, labels: Sequence[str] | None, multi_label: bool | None, no_answer: bool | None
-) -> Victim:
-    if task == QUESTION_ANSWERING or (task is None and answers_questions(model)):
-        if multi_label is not None:
-            raise ProbeError("--multi-label and --single-label are for classifiers, and this model answers questions.")
-        return model.told(no_answer) if isinstance(model, RerankDefense) else as_reader(model, no_answer)
-    if no_answer is not None:
-        raise ProbeError("--no-answer and --must-answer are for question-answering models, and this is a classifier.")
-    if task is None and isinstance(model, Victim) and not isinstance(model, Classifier):
-        return model
-    return as_classifier(model, labels, multi_label)
+def _open_defended(name: str, options: LoadOptions) -> Victim:
+    return folders.load_defended(Path(name), load_victim, options.label_list, options.multi_label)
 
 
-def _open(name: str) -> Any:
-    if is_function_name(name):
-        return import_named(name)
-    if is_estimator_file(name):
-        return load_estimator(Path(name).expanduser())
-    name = os.path.expanduser(name)  # noqa: PTH111 (keeps a hub name)
-    _check_is_checkpoint(name)
+def _open_prompted(model: object, options: LoadOptions) -> Victim:
+    return opening.open_prompted(_checkpoint(model) if isinstance(model, str) else model, options)
+
+
+def _open_checkpoint(name: str, _: LoadOptions) -> object:
+    name = _checkpoint(name)
     if is_adapter(name):
         return load_adapter(name)
     if any("ForQuestionAnswering" in architecture for architecture in load_config(name).architectures or ()):
@@ -118,12 +130,11 @@ def _open(name: str) -> Any:
     return load_complete("AutoModelForSequenceClassification", name, "sequence classifier")
 
 
-def is_estimator_file(name: str) -> bool:
-    return name.lower().endswith(FILE_ENDINGS) and not Path(name).expanduser().is_dir()
-
-
-def _check_is_checkpoint(name: str) -> None:
+def _checkpoint(given: str) -> str:
+    """Return a checkpoint's hub name or folder, and refuse what can be neither."""
+    name = os.path.expanduser(given)  # noqa: PTH111 (keeps a hub name)
     folder = Path(name)
+    has_config = (folder / "config.json").exists()
     if folder.is_file():
         raise ProbeError(
             f"{name} is a file, and a model is a hub name, a folder, file.py:function or a file that ends in "
@@ -131,17 +142,32 @@ def _check_is_checkpoint(name: str) -> None:
         )
     if name.startswith((".", "/")) and not folder.is_dir():
         raise ProbeError(f"There is no model folder {name}.")
-    if (folder / UNFINISHED).is_dir() and not (folder / "config.json").exists():
+    if (folder / UNFINISHED).is_dir() and not has_config:
         raise ProbeError(f"The training in {name} is unfinished. Run its command again to go on.")
-    if (folder / "modules.json").exists() and not any("Classification" in one for one in _saved_as(name)):
-        raise ProbeError(
-            f"{name} is a sentence-transformers model, such as SetFit's body, and its classifier head is elsewhere. "
-            "Load it with its own library, and give the object with predict_proba, or file.py:name."
-        )
+    if (folder / "modules.json").exists():
+        saved_as = load_config(name).architectures if has_config else None
+        if not any("Classification" in one for one in saved_as or ()):
+            raise ProbeError(
+                f"{name} is a sentence-transformers model, such as SetFit's body, and its classifier head is "
+                "elsewhere. Load it with its own library, and give the object with predict_proba, or file.py:name."
+            )
+    return name
 
 
-def _saved_as(name: str) -> list[str]:
-    return (load_config(name).architectures or []) if Path(name, "config.json").exists() else []
+def is_estimator_file(name: str) -> bool:
+    return name.lower().endswith(FILE_ENDINGS) and not Path(name).expanduser().is_dir()
+
+
+# The order matters: any name that no earlier kind has taken is a checkpoint's.
+KINDS = (
+    Kind("a URL", opening.open_endpoint, is_url, options=opening.URL_OPTIONS),
+    Kind("openai:NAME", opening.open_chat, lambda name: name.startswith(OPENAI), options=opening.CHAT_OPTIONS),
+    Kind("a defended folder", _open_defended, folders.is_defended),
+    Kind("file.py:name", lambda name, _: import_named(name), is_function_name),
+    Kind("an estimator's file", lambda name, _: load_estimator(Path(name).expanduser()), is_estimator_file),
+    Kind("a local model with a --prompt", _open_prompted, bool, is_pair, opening.PROMPT_OPTIONS, needs_prompt=True),
+    Kind("a checkpoint", _open_checkpoint, lambda _: True),
+)
 
 
 def is_served_or_prompted(victim: Victim) -> bool:
@@ -149,12 +175,12 @@ def is_served_or_prompted(victim: Victim) -> bool:
 
 
 def name_of(victim: Victim) -> str:
-    """What to call a model that was not given by name."""
-    core, layers = layers_of(victim := without_decision(victim))
+    """Return what to call a model that was not given by name."""
+    victim = without_decision(victim)
+    core, layers = layers_of(victim)
     if victim.origin or layers:
         return victim.origin or f"{type(victim).__name__} around {name_of(core)}"
-    model: Any = core.model
-    if is_network(model):
-        return str(model.name_or_path or type(model).__name__)
+    if is_network(core.model):
+        return str(core.model.name_or_path or type(core.model).__name__)
     called = core.function if isinstance(core, CallsFunction) else core
     return str(called.__name__ if inspect.isroutine(called) else type(called).__name__)

@@ -137,7 +137,7 @@ def test_a_reader_in_whole_sentences(serve):
         ({"prompt": "Classify this."}, "neither a template nor a file"),
         ({"multi_label": True}, "gives one class"),
         ({"body": {"messages": []}}, "--system-prompt"),
-        ({"answer_path": "a"}, "not an option for openai:NAME"),
+        ({"answer_path": "a"}, "not an option for this model. It is for a URL"),
     ],
 )
 def test_bad_options(serve, options, message):

@@ -123,7 +123,7 @@ def test_a_key_that_the_server_repeats_is_in_no_message(serve, monkeypatch, stat
     [
         (f"http://me:{KEY[-10:]}@127.0.0.1/", {}),
         (f"http://127.0.0.1/?api_key={KEY}", {}),
-        ("openai:m", {"base_url": f"http://127.0.0.1/v1?token={KEY}"}),
+        ("openai:m", {"base_url": f"http://127.0.0.1/v1?token={KEY}", "labels": ["a", "b"]}),
         ("http://127.0.0.1/", {"api_key_env": KEY}),
         ("http://127.0.0.1/", {"api_key_header": f"X-Key: {KEY}"}),
         ("http://127.0.0.1/", {"api_key_env": "TWO_LINES"}),

@@ -82,7 +82,7 @@ def test_batches_are_cut_to_size_and_equal_texts_are_sent_once(serve):
         ({"body": '{"a": "{text}", "b": ["{text}", "..."]}'}, "both inside and outside"),
         ({"body": '{"a": "{text}"}', "batch_size": 4}, "repeated entry"),
         ({"answer_path": "a[["}, "not JMESPath"),
-        ({"base_url": "http://127.0.0.1"}, "--base-url is not an option for a URL"),
+        ({"base_url": "http://127.0.0.1"}, "--base-url is not an option for this model. It is for openai:NAME"),
         ({"timeout": 0}, "--timeout must be a number above 0"),
     ],
 )

@@ -1,8 +1,8 @@
 """Turns whatever a recipe or `load_victim` was given into one of our victims."""
 
 import copy
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeGuard
 
 import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
@@ -20,29 +20,31 @@ from textattack_probe.victims.local.pipelines import from_pipeline, is_pipeline
 from textattack_probe.victims.local.transformer import TransformerClassifier
 from textattack_probe.victims.reader import CallableReader, Reader
 
+Pair = tuple["transformers.PreTrainedModel", "transformers.PreTrainedTokenizerBase"]
 
-def is_network(model: Any) -> bool:
+
+def is_network(model: object) -> TypeGuard["transformers.PreTrainedModel"]:
     return isinstance(network_of(model), transformers.PreTrainedModel)
 
 
-def is_pair(model: Any) -> bool:
-    """Whether it is a Hugging Face model with its tokenizer."""
+def is_pair(model: object) -> TypeGuard[Pair]:
+    """Tell whether it is a Hugging Face model with its tokenizer."""
     return isinstance(model, tuple) and len(model) == 2 and is_network(model[0])
 
 
-def answers_questions(model: Any) -> bool:
-    """Whether it is known to be a reader."""
+def answers_questions(model: object) -> bool:
+    """Tell whether the model is known to be a reader."""
     network = model[0] if is_pair(model) else model.model if is_pipeline(model) else None
     return isinstance(model, Reader) or "ForQuestionAnswering" in type(network_of(network)).__name__
 
 
-def as_classifier(wrapper: Any, labels: Sequence[str] | None = None, multi_label: bool | None = None) -> Classifier:
+def as_classifier(wrapper: object, labels: Sequence[str] | None = None, multi_label: bool | None = None) -> Classifier:
     """A plain `HuggingFaceModelWrapper` or pipeline becomes our faster victim, sharing its weights.
 
     Anything else, a subclass included, is called as it is, since it may preprocess.
     """
     if isinstance(wrapper, Classifier):
-        return wrapper if multi_label is None else _told(wrapper, multi_label)
+        return wrapper if multi_label is None else _with_multi_label(wrapper, multi_label)
     if answers_questions(wrapper):
         raise ProbeError(
             "This is a question-answering model, and this attack needs a classifier. "
@@ -54,21 +56,20 @@ def as_classifier(wrapper: Any, labels: Sequence[str] | None = None, multi_label
         return from_pipeline(wrapper, labels, multi_label)
     if is_estimator(wrapper):
         return EstimatorClassifier(wrapper, labels=labels, multi_label=multi_label)
-    _check_callable(wrapper)
     if isinstance(wrapper, HuggingFaceModelWrapper) and is_network(wrapper.model):
         if type(wrapper) is HuggingFaceModelWrapper:
             return TransformerClassifier(wrapper.model, wrapper.tokenizer, labels=labels, multi_label=multi_label)
         if type(wrapper.model).__name__.endswith("ForSequenceClassification"):
             check_classifier_head(wrapper.model)
-    return CallableClassifier(wrapper, labels=labels, multi_label=multi_label)
+    return CallableClassifier(_as_function(wrapper), labels=labels, multi_label=multi_label)
 
 
-def _told(victim: Classifier, multi_label: bool) -> Classifier:
-    """The same model, now that its kind of scores is given."""
+def _with_multi_label(victim: Classifier, multi_label: bool) -> Classifier:
+    """Return the same model, now that the user has said whether it is multi-label."""
     if type(victim) is CallableClassifier and not victim.multi_label:
-        told = CallableClassifier(victim.function, labels=victim.labels, multi_label=multi_label)
-        told.origin = victim.origin
-        return told
+        copied = CallableClassifier(victim.function, labels=victim.labels, multi_label=multi_label)
+        copied.origin = victim.origin
+        return copied
     # One sigmoid output makes a model of two classes.
     one_output = isinstance(victim.model, HasConfig) and getattr(victim.model.config, "num_labels", None) == 1
     if victim.multi_label != multi_label and not one_output:
@@ -76,8 +77,8 @@ def _told(victim: Classifier, multi_label: bool) -> Classifier:
     return victim
 
 
-def as_reader(wrapper: Any, no_answer: bool | None = None) -> Reader:
-    """The same for question answering."""
+def as_reader(wrapper: object, no_answer: bool | None = None) -> Reader:
+    """Do for a question-answering model what `as_classifier` does for a classifier."""
     if is_pair(wrapper):
         return ExtractiveReader(*wrapper, no_answer=no_answer)
     if isinstance(wrapper, ExtractiveReader) and no_answer not in (None, wrapper.no_answer):
@@ -89,20 +90,20 @@ def as_reader(wrapper: Any, no_answer: bool | None = None) -> Reader:
         raise ProbeError(
             "This is a classifier, and this attack needs a question-answering model. Use a recipe such as probe-char."
         )
-    _check_callable(wrapper)
-    if type(wrapper) is HuggingFaceModelWrapper:
+    function = _as_function(wrapper)
+    if isinstance(wrapper, HuggingFaceModelWrapper) and type(wrapper) is HuggingFaceModelWrapper:
         pair = wrapper.model, wrapper.tokenizer
         return as_reader(load_reader(pair[0].name_or_path) if is_misloaded_reader(pair[0]) else pair, no_answer)
     if no_answer is not None:
         raise ProbeError('Only a Hugging Face reader can be told whether to give "no answer". This one decides itself.')
-    return wrapper if isinstance(wrapper, Reader) else CallableReader(wrapper)
+    return wrapper if isinstance(wrapper, Reader) else CallableReader(function)
 
 
-def load_reader(name: str) -> tuple[Any, Any]:
+def load_reader(name: str) -> Pair:
     return load_complete("AutoModelForQuestionAnswering", name, "question-answering model")
 
 
-def _check_callable(wrapper: Any) -> None:
+def _as_function(wrapper: object) -> Callable[..., object]:
     if is_network(wrapper):
         raise ProbeError(f"A {type(wrapper).__name__} cannot read text by itself. Give the pair (model, tokenizer).")
     if not callable(wrapper):
@@ -110,3 +111,4 @@ def _check_callable(wrapper: Any) -> None:
             f"Expected a model wrapper, a function on texts or an object with predict_proba, not "
             f"{type(wrapper).__name__}. textattack_probe.load_victim makes a wrapper from a hub name or a folder."
         )
+    return wrapper

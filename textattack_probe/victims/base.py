@@ -7,6 +7,7 @@ from typing import Any
 
 from textattack.models.wrappers import ModelWrapper
 
+from textattack_probe.errors import ProbeError
 from textattack_probe.text.spans import Span
 from textattack_probe.utils.lanes import batched, clock, current_lane
 
@@ -53,17 +54,16 @@ class Victim(ModelWrapper):
         self.model = model
         self.meter = Meter()
 
-    def ask(self, inputs: Sequence[Any]) -> Sequence[Any]:
-        """Its outputs. Our own classes share batches from within; a user's is called whole, with others' inputs."""
+    def ask(self, inputs: Sequence[ModelInput]) -> Sequence[Any]:
+        """Return the outputs. Our classes share batches from within, and a user's gets other examples' inputs too."""
         if self.is_ours or current_lane() is None:
-            outputs: Sequence[Any] = self(inputs)
-            return outputs
+            return self(inputs)  # type: ignore[no-any-return]
         metered = batched(id(self), self._metered, inputs, TEXTS_A_CALL)
         self.meter.passes += round(sum(passes for _, passes in metered))
         return [output for output, _ in metered]
 
-    def _metered(self, inputs: list[Any]) -> list[tuple[Any, float]]:
-        """Each output, with an equal share of the call's passes."""
+    def _metered(self, inputs: list[ModelInput]) -> list[tuple[object, float]]:
+        """Return each output, with an equal share of the call's passes."""
         before = self.meter.passes
         outputs = self(inputs)
         spent, self.meter.passes = self.meter.passes - before, before
@@ -74,7 +74,7 @@ class Victim(ModelWrapper):
         return is_our_class(self)
 
     def unseen(self, columns: Mapping[str, str]) -> list[Span]:
-        """The parts of an example that truncation hides from the model, as far as we can know."""
+        """Return the parts of an example that truncation hides from the model, as far as we can know."""
         return []
 
 
@@ -82,7 +82,18 @@ def is_our_class(victim: Victim) -> bool:
     return type(victim).__module__.startswith("textattack_probe.")
 
 
+def one_for_each(answers: object, inputs: Sequence[object]) -> Sequence[object]:
+    """Return what a user's function gave for a batch as a list, and refuse anything but one answer for each input."""
+    listed = answers.tolist() if hasattr(answers, "tolist") else answers
+    if not isinstance(listed, list | tuple) or len(listed) != len(inputs):
+        raise ProbeError(
+            f"The model was given a list of {len(inputs)} texts and returned {str(listed)[:60]!r}. "
+            "It must take a list and return a list with one answer for each text."
+        )
+    return listed
+
+
 def model_input(columns: Mapping[str, str]) -> ModelInput:
-    """An example as TextAttack hands it to a wrapper: one text, or a tuple of them."""
+    """Return an example as TextAttack hands it to a wrapper: one text, or a tuple of them."""
     texts = tuple(columns.values())
     return texts[0] if len(texts) == 1 else texts

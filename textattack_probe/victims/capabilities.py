@@ -1,5 +1,6 @@
 """What some victims have and others lack."""
 
+from collections.abc import Mapping
 from typing import Any, Protocol, runtime_checkable
 
 
@@ -10,7 +11,7 @@ class HasTokenizer(Protocol):
 
 @runtime_checkable
 class CallsFunction(Protocol):
-    function: Any
+    function: object
 
 
 @runtime_checkable
@@ -24,4 +25,4 @@ class HasConfig(Protocol):
 class HasSettings(Protocol):
     """A victim whose answers depend on more than its weights, such as a prompt or a URL."""
 
-    def settings(self) -> dict[str, Any]: ...
+    def settings(self) -> Mapping[str, object]: ...

@@ -58,12 +58,8 @@ class Classifier(Victim):
         return match_label(name, real_classes(self.labels or ()))
 
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
-        """For each input, a value that is equal only for inputs that the model cannot tell apart."""
+        """Return for each input a value that is equal only for inputs that the model cannot tell apart."""
         return list(inputs)
-
-    def readings(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
-        """The name that release 0.1.0 has for `cache_keys`."""
-        return self.cache_keys(inputs)
 
     def trace(
         self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)
@@ -78,7 +74,7 @@ class Classifier(Victim):
         raise NotImplementedError
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
-        """The tokens that pieces of text reach the network as."""
+        """Return the tokens that pieces of text reach the network as."""
         raise NotImplementedError
 
     def embed(self, ids: Sequence[int]) -> torch.Tensor:

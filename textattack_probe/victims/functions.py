@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import torch
 
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.text.labels import class_names, match_label
 from textattack_probe.utils.lanes import batched
 from textattack_probe.utils.validation import check_flag
-from textattack_probe.victims.base import TEXTS_A_CALL, ModelInput
+from textattack_probe.victims.base import TEXTS_A_CALL, ModelInput, one_for_each
 from textattack_probe.victims.classifier import Classifier
 
 # Probabilities that were rounded, or computed in half precision, miss 1 by up to this much.
@@ -45,7 +44,7 @@ class CallableClassifier(Classifier):
 
     def __init__(
         self,
-        function: Callable[[list[Any]], Any],
+        function: Callable[[list[Any]], object],
         *,
         labels: Sequence[str] | None = None,
         multi_label: bool | None = None,
@@ -70,28 +69,19 @@ class CallableClassifier(Classifier):
                 self._settle(inputs[0], row)
         return torch.nn.utils.rnn.pad_sequence(list(map(self._probabilities, rows)), batch_first=True)
 
-    def _ask(self, inputs: list[ModelInput]) -> Any:
-        answers = self.function(inputs)
-        return answers.tolist() if isinstance(answers, torch.Tensor | np.ndarray) else answers
+    def _ask(self, inputs: list[ModelInput]) -> object:
+        return self.function(inputs)
 
-    def _answers(self, inputs: list[ModelInput]) -> Sequence[Any]:
-        return batched(id(self), self._one_for_each, inputs, TEXTS_A_CALL)
+    def _answers(self, inputs: list[ModelInput]) -> Sequence[object]:
+        return batched(id(self), lambda batch: one_for_each(self._ask(batch), batch), inputs, TEXTS_A_CALL)
 
-    def _one_for_each(self, inputs: list[ModelInput]) -> Sequence[Any]:
-        if not isinstance(answers := self._ask(inputs), list | tuple) or len(answers) != len(inputs):
-            raise ProbeError(
-                f"The model was given a list of {len(inputs)} texts and returned {str(answers)[:60]!r}. "
-                "It must take a list and return a list with one answer for each text."
-            )
-        return answers
-
-    def _rows(self, answers: Sequence[Any]) -> list[torch.Tensor]:
+    def _rows(self, answers: Sequence[object]) -> list[torch.Tensor]:
         rows = [self._row(answer) for answer in answers]
         self._gives_logits |= any(row.min() < 0 or row.max() > 1 + _ROUNDING for row in rows)
         return rows
 
-    def _lists_the_best(self, answer: Any, row: torch.Tensor) -> bool:
-        """Whether it names only some classes, whose probabilities leave room for the others."""
+    def _lists_the_best(self, answer: object, row: torch.Tensor) -> bool:
+        """Tell whether the answer names only some classes, whose probabilities leave room for the others."""
         return isinstance(answer, Mapping | list) and len(answer) < len(row) and float(row.sum()) < 1
 
     def _settle(self, example: ModelInput, row: torch.Tensor) -> None:
@@ -114,7 +104,7 @@ class CallableClassifier(Classifier):
         is_logits = self._gives_logits and row.count_nonzero() > 1
         return row / row.sum() if _sums_to_one(row) and not is_logits else row.softmax(0)
 
-    def _row(self, answer: Any) -> torch.Tensor:
+    def _row(self, answer: object) -> torch.Tensor:
         scores = answer.tolist() if hasattr(answer, "tolist") else answer
         try:
             scores = self._by_label(scores) if self.multi_label else self._by_class(scores)
@@ -137,13 +127,13 @@ class CallableClassifier(Classifier):
             raise ProbeError(f"The model answered {float(row[0])}. A single score must be the probability of class 1.")
         return torch.cat([1 - row, row])
 
-    def _by_label(self, answer: Any) -> Any:
+    def _by_label(self, answer: object) -> object:
         answer = [answer] if isinstance(answer, str) or (isinstance(answer, Mapping) and "label" in answer) else answer
         if isinstance(answer, list | tuple | set | frozenset) and all(isinstance(name, str) for name in answer):
             return dict.fromkeys(answer, 1.0)
         return _from_entries(answer)
 
-    def _by_class(self, answer: Any) -> Any:
+    def _by_class(self, answer: object) -> object:
         answer = _from_entries(answer)
         if isinstance(answer, Mapping) and "label" in answer:
             score = answer.get("score") or 0
@@ -154,12 +144,12 @@ class CallableClassifier(Classifier):
             raise ValueError("a class or a score is missing.")
         return {answer: 1.0} if isinstance(answer, str | int) else answer
 
-    def _in_order(self, scores: Mapping[Any, float]) -> list[float]:
+    def _in_order(self, scores: Mapping[object, float]) -> list[float]:
         by_class = {self._class_of(name, list(scores)): score for name, score in scores.items()}
         width = max(len(self.labels or "01"), max(by_class, default=0) + 1)
         return [by_class.get(index, 0.0) for index in range(width)]
 
-    def _class_of(self, name: Any, names: list[Any]) -> int:
+    def _class_of(self, name: object, names: list[object]) -> int:
         if self.labels is None:
             if isinstance(name, int) and 0 <= name < 100_000:
                 return int(name)
@@ -178,8 +168,8 @@ class CallableClassifier(Classifier):
         )
 
 
-def _from_entries(answer: Any) -> Any:
-    """A pipeline's `[{"label": ..., "score": ...}]` as a dict."""
+def _from_entries(answer: object) -> object:
+    """Return a pipeline's `[{"label": ..., "score": ...}]` as a dict."""
     if isinstance(answer, list) and answer and isinstance(answer[0], Mapping):
         return {entry["label"]: entry["score"] for entry in answer}
     return answer

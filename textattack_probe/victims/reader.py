@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from textattack.models.wrappers import ModelWrapper
 
@@ -13,7 +12,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.names import F1
 from textattack_probe.text.passages import as_given, with_blank_lines
 from textattack_probe.utils.lanes import batched
-from textattack_probe.victims.base import TEXTS_A_CALL, Meter, Victim
+from textattack_probe.victims.base import TEXTS_A_CALL, Victim, one_for_each
 from textattack_probe.victims.local.pipelines import is_pipeline
 
 
@@ -31,13 +30,8 @@ class Prediction:
     def answer(self) -> str:
         return self.alternatives[0][0]
 
-    @property
-    def openings(self) -> tuple[tuple[int, float], ...]:
-        """The name that release 0.1.0 has for `start_probabilities`."""
-        return self.start_probabilities
-
     def weight_after(self, place: int) -> float:
-        """The probability of the best answer that starts at `place` or later, however unlikely. 0 if unknown."""
+        """Return the probability of the best answer that starts at `place` or later, or 0 if that is unknown."""
         return max((weight for start, weight in self.start_probabilities if start >= place), default=0.0)
 
     @classmethod
@@ -67,36 +61,28 @@ class CallableReader(Reader):
             data has a list of passages, `context` is that list.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(getattr(function, "model", function))
         self.function = function
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
         pairs = list(text_input_list)
         with self.meter.running(len(pairs)):
-            answers = self._answers(pairs)
+            answers = batched(id(self), self._ask, pairs, TEXTS_A_CALL)
         return [as_prediction(answer) for answer in answers]
 
-    def _answers(self, pairs: list[tuple[str, str]]) -> Sequence[Any]:
-        return batched(id(self), self._one_for_each, pairs, TEXTS_A_CALL)
-
-    def _one_for_each(self, pairs: list[tuple[str, str]]) -> Sequence[Any]:
-        if not isinstance(answers := self._ask(pairs), list | tuple) or len(answers) != len(pairs):
-            raise ProbeError(f"The model was given {len(pairs)} questions and must return a list of as many answers.")
-        return answers
-
-    def _ask(self, texts: list[tuple[str, str]]) -> Any:
-        pairs = [(question, as_given(context)) for question, context in texts]
-        if isinstance(self.function, ModelWrapper):
-            return self.function([(question, with_blank_lines(context)) for question, context in texts])
+    def _ask(self, pairs: list[tuple[str, str]]) -> Sequence[object]:
+        takes_one_text = isinstance(self.function, ModelWrapper) or is_pipeline(self.function)
+        passages = with_blank_lines if takes_one_text else as_given
+        inputs = [(question, passages(context)) for question, context in pairs]
         parameters = inspect.signature(self.function).parameters
-        if is_pipeline(self.function):
-            return [self.function(question=question, context=with_blank_lines(context)) for question, context in texts]
-        if {"question", "context"} <= parameters.keys():
-            return [self.function(question=question, context=context) for question, context in pairs]
-        if sum(parameter.default is parameter.empty for parameter in parameters.values()) == 1:
-            return self.function(pairs)
-        return [self.function(*pair) for pair in pairs]
+        required = [one for one in parameters.values() if one.default is one.empty]
+        takes_keywords = is_pipeline(self.function) or {"question", "context"} <= parameters.keys()
+        if isinstance(self.function, ModelWrapper) or (len(required) == 1 and not takes_keywords):
+            return one_for_each(self.function(inputs), inputs)
+        if takes_keywords:
+            return [self.function(question=question, context=context) for question, context in inputs]
+        return [self.function(*pair) for pair in inputs]
 
 
 def as_prediction(answer: object) -> Prediction:
@@ -124,7 +110,7 @@ class ReaderEnsemble(Reader):
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
         votes = []
         for reader in self.readers:
-            before = Meter(reader.meter.passes, reader.meter.seconds)
+            before = replace(reader.meter)
             votes.append(reader.ask(text_input_list))
             self.meter.passes += reader.meter.passes - before.passes
             self.meter.seconds += reader.meter.seconds - before.seconds

@@ -1,7 +1,7 @@
 """A victim's outputs as plain values, to tell whether two of them are the same."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from textattack_probe.victims.base import ModelInput, Victim
@@ -15,7 +15,7 @@ _REPEATS = 3
 SAME_CALL_TOLERANCE = 1e-4
 
 
-def signature_of(output: Any) -> Signature:
+def signature_of(output: Prediction | Iterable[float]) -> Signature:
     if isinstance(output, Prediction):
         return [output.answer, float(output.alternatives[0][1])]
     return [float(score) for score in output]
@@ -28,13 +28,13 @@ def agree(first: Signature, second: Signature, tolerance: float = SAME_CALL_TOLE
     return all(a == b if isinstance(a, str) or isinstance(b, str) else abs(a - b) <= tolerance for a, b in pairs)
 
 
-def rounded(output: Any) -> Hashable:
-    """Equal for outputs that differ only by a batch's rounding. Logarithms keep a confident model's digits."""
+def rounded(output: Prediction | Iterable[float]) -> Hashable:
+    """Return a value that a batch's rounding does not change. Logarithms keep a confident model's digits."""
     return tuple(v if isinstance(v, str) else round(math.log(max(v, 1e-300)), 4) for v in signature_of(output))
 
 
 def is_deterministic(victim: Victim, text: ModelInput) -> bool:
-    """Whether the victim gives one input the same output several times over."""
+    """Tell whether the victim gives one input the same output several times over."""
     first = signature_of(victim.ask([text])[0])
     with afresh():
         others = [signature_of(victim.ask([text])[0]) for _ in range(_REPEATS - 1)]

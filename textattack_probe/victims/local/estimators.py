@@ -26,7 +26,7 @@ def under_a_threshold(thresholded: bool) -> AbstractContextManager[None]:
     return setting(_THRESHOLDED, thresholded)
 
 
-def is_estimator(model: Any) -> bool:
+def is_estimator(model: object) -> bool:
     """An object that can be called is a function, unless it is a network or SetFit's, whose call gives no scores."""
     if not callable(model):
         return hasattr(model, "predict_proba") or hasattr(model, "predict")
@@ -53,7 +53,7 @@ class EstimatorClassifier(CallableClassifier):
         if labels is not None and names is not None and len(labels) != len(names):
             raise ProbeError(f"{len(labels)} labels were given for a model of {len(names)} classes.")
         super().__init__(estimator, labels=names if labels is None else labels, multi_label=multi_label)
-        self.model = estimator
+        self.model: Any = estimator
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         rows = super().__call__(text_input_list)
@@ -70,10 +70,10 @@ class EstimatorClassifier(CallableClassifier):
         return rows / rows.sum(1, keepdim=True)
 
     def _predict(self, inputs: list[ModelInput]) -> Any:
-        return _dense(self.model.predict(inputs))  # type: ignore[attr-defined]
+        return _dense(self.model.predict(inputs))
 
-    def _ask(self, inputs: list[ModelInput]) -> Any:
-        estimator: Any = self.model
+    def _ask(self, inputs: list[ModelInput]) -> object:
+        estimator = self.model
         if self.has_probabilities:
             scores = estimator.predict_proba(inputs)
             if isinstance(scores, list) and np.ndim(scores[0]) == 2:  # A table for each label.
@@ -98,7 +98,7 @@ def estimator_file_in(folder: Path) -> Path | None:
     return next((path for ending in FILE_ENDINGS if (path := folder / f"model{ending}").is_file()), None)
 
 
-def as_skops(estimator: Any) -> bytes:
+def as_skops(estimator: object) -> bytes:
     try:
         import skops.io
 
@@ -110,7 +110,7 @@ def as_skops(estimator: Any) -> bytes:
         ) from error
 
 
-def load_estimator(path: Path) -> Any:
+def load_estimator(path: Path) -> object:
     try:
         if path.suffix.lower() in _PICKLES:
             runtime.require_trust(f"{path} is a pickle, which runs code as it loads (a skops file does not)")

@@ -2,33 +2,36 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, TypeGuard
 
 from textattack_probe.victims.base import ModelInput
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.functions import CallableClassifier
 from textattack_probe.victims.local.transformer import TransformerClassifier
 
+if TYPE_CHECKING:
+    from transformers import Pipeline
+
 # Tokenizer options of a pipeline that our own victim can follow.
 _FOLLOWED = {"truncation", "padding", "max_length"}
 
 
-def is_pipeline(model: Any) -> bool:
-    """Without importing the pipelines, which takes seconds."""
+def is_pipeline(model: object) -> TypeGuard["Pipeline"]:
+    """Tell whether it is a pipeline without importing the pipelines, which takes seconds."""
     module = sys.modules.get("transformers.pipelines.base")
     return module is not None and isinstance(model, module.Pipeline)
 
 
 class PipelineClassifier(CallableClassifier):
-    """One with code or options of its own, asked for every class's score."""
+    """A pipeline with code or options of its own, which is asked for every class's score."""
 
-    def _ask(self, inputs: list[ModelInput]) -> Any:
+    def _ask(self, inputs: list[ModelInput]) -> object:
         texts = [one if isinstance(one, str) else {"text": one[0], "text_pair": one[1]} for one in inputs]
-        pipeline: Any = self.function
+        pipeline: Pipeline = self.function
         return pipeline(texts, top_k=None, **{"truncation": True} | pipeline._preprocess_params)
 
 
-def from_pipeline(pipeline: Any, labels: Sequence[str] | None, multi_label: bool | None) -> Classifier:
+def from_pipeline(pipeline: "Pipeline", labels: Sequence[str] | None, multi_label: bool | None) -> Classifier:
     from transformers import TextClassificationPipeline
 
     if not isinstance(pipeline, TextClassificationPipeline):

@@ -20,7 +20,7 @@ class ReplyToken:
 
 
 def label_scores(reply: str, tokens: Sequence[ReplyToken], labels: Sequence[str]) -> list[float]:
-    """One for each class, and a last for abstaining. The class that the reply gives always has the greatest."""
+    """Return a score for each class and a last for abstaining. The class that the reply gives has the greatest."""
     if (given := label_in(reply, labels)) is None:
         return [0.0] * len(labels) + [1.0]
     scores = [0.0] * len(labels)
@@ -33,7 +33,7 @@ def label_scores(reply: str, tokens: Sequence[ReplyToken], labels: Sequence[str]
 
 
 def _along(tokens: Sequence[ReplyToken], mention: Mention, names: Sequence[str]) -> list[float]:
-    """Follows the tokens of the name, and credits each turning that was not taken to the classes that it leads to."""
+    """Follow the tokens of the name, and credit each turning that was not taken to the classes that it leads to."""
     scores, rivals = [0.0] * len(names), set(range(len(names))) - {mention.label}
     reached, written, end = 1.0, "", 0
     for token in tokens:

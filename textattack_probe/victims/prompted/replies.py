@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from textattack_probe.text.labels import label_key
 
@@ -39,7 +38,7 @@ class Mention:
 
 
 def label_in(reply: str, labels: Sequence[str]) -> Mention | None:
-    """The class that a reply gives. None for a refusal, and for a reply that names no class or several."""
+    """Return the class that a reply gives, or None for a refusal and for a reply that names no class or several."""
     text = _THINKING.sub(lambda thought: " " * len(thought[0]), reply)
     mentions = _mentions(text, labels)
     if (fields := _json_object(text)) is not None:
@@ -56,7 +55,7 @@ def label_in(reply: str, labels: Sequence[str]) -> Mention | None:
 
 
 def answer_in(reply: str) -> str:
-    """A reader's answer, or "" for a refusal. One that goes on after its doubts may still hold an answer."""
+    """Return a reader's answer, or "" for a refusal. One that goes on after its doubts may still hold an answer."""
     text = _THINKING.sub("", reply).strip()
     if (fields := _json_object(text)) is not None and "answer" in fields:
         text = "" if fields["answer"] is None else str(fields["answer"]).strip()
@@ -82,7 +81,7 @@ def _agree(mentions: Sequence[Mention]) -> bool:
 
 
 def _is_a_field(text: str, mention: Mention, mentions: Sequence[Mention]) -> bool:
-    """Whether it stands by itself, as in `Positive.` or `Sentiment: positive`, and not in a list of the classes."""
+    """Tell whether a class stands alone, as in `Positive.` or `Sentiment: positive`, and not in a list of classes."""
     listed = any(re.fullmatch(r",\s*(?:or\s+)?", text[mention.end : other.start]) for other in mentions)
     alone = _STARTS_A_FIELD.search(text[: mention.start]) and _ENDS_A_FIELD.match(text, mention.end)
     return bool(alone) and not listed
@@ -93,28 +92,25 @@ def _is_negated(text: str, mention: Mention) -> bool:
     return bool(_NEGATED_BEFORE.search(clause) or _NEGATED_AFTER.match(text, mention.end))
 
 
-def _json_object(text: str) -> dict[str, Any] | None:
+def _json_object(text: str) -> dict[str, object] | None:
     try:
-        fields: dict[str, Any] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+        fields: dict[str, object] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
     except (ValueError, RecursionError):
         return None
     return fields
 
 
-def _from_json(fields: dict[str, Any], mentions: Sequence[Mention], labels: Sequence[str]) -> Mention | None:
-    """From `{"label": "spam"}`, `{"spam": false}` or `{"spam": 0.1, "ham": 0.9}`."""
+def _from_json(fields: dict[str, object], mentions: Sequence[Mention], labels: Sequence[str]) -> Mention | None:
+    """Read the class from `{"label": "spam"}`, `{"spam": false}` or `{"spam": 0.1, "ham": 0.9}`."""
     keys = list(map(label_key, labels))
     values = [value for name, value in fields.items() if label_key(name) in _ANSWER_KEYS] or fields.values()
     if named := {keys.index(key) for value in values if (key := label_key(value).rstrip(".")) in keys}:
         label = named.pop()
         return None if named else next((one for one in mentions if one.label == label), Mention(label))
-    shares = {keys.index(key): v for name, v in fields.items() if (key := label_key(name)) in keys and _is_share(v)}
+    numbers = {label_key(name): value for name, value in fields.items() if isinstance(value, int | float)}
+    shares = {keys.index(key): value for key, value in numbers.items() if key in keys and 0 <= value <= 1}
     if len(shares) == 1 and len(labels) == 2:
         [(label, share)] = shares.items()
         return Mention(label if share >= 0.5 else 1 - label)
     best = [label for label, share in shares.items() if share == max(shares.values()) > 0]
     return Mention(best[0]) if len(best) == 1 else None
-
-
-def _is_share(value: object) -> bool:
-    return isinstance(value, int | float) and 0 <= value <= 1

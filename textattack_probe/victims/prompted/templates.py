@@ -1,14 +1,15 @@
-"""Placeholders such as `{text}`, in a prompt or a request's body. They are filled once, so a text stays a text."""
+"""Fills placeholders such as `{text}` in a prompt or a request's body. It fills them once, so a text stays a text."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from pathlib import Path
 
-from textattack_probe.errors import ProbeError
+from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.text.passages import as_one_text, passages_in, with_blank_lines
 from textattack_probe.victims.base import ModelInput
 
-Fields = Mapping[str, Any]
+Fields = Mapping[str, str | Sequence[str]]
+MAX_NEW_TOKENS = 64
 
 # Other braces stand for themselves, so a prompt can show JSON.
 PLACEHOLDER = re.compile(r"\{(text|text_pair|question|context|passages|labels)\}")
@@ -29,7 +30,7 @@ def question_fields(pair: tuple[str, str | Sequence[str]]) -> Fields:
 
 
 def check_placeholders(used: Collection[str], fields: Fields, flag: str) -> None:
-    """A text that never reached the model would hold under any attack."""
+    """Refuse a template that leaves out a text, since one that never reaches the model holds under any attack."""
     needed = [name for name in fields if name not in ("passages", "labels")]
     present = {"context" if name == "passages" else name for name in used}
     if set(used) - fields.keys() or not present >= set(needed):
@@ -41,10 +42,28 @@ def fill(template: str, fields: Fields) -> str:
     return PLACEHOLDER.sub(lambda match: _as_text(fields[match[1]]), template)
 
 
-def _as_text(value: str | list[str]) -> str:
+def _as_text(value: str | Sequence[str]) -> str:
     if isinstance(value, str):
         return value
     return "\n\n".join(f"[{number}] {passage}" for number, passage in enumerate(value, start=1))
+
+
+def read_prompt(given: str) -> str:
+    """Return a template that is given as it is or as a file, less the line break that editors put at a file's end."""
+    if PLACEHOLDER.search(given):
+        return given
+    try:
+        template = Path(given).expanduser().read_text(encoding="utf-8-sig").removesuffix("\n")
+    except UnicodeError as error:
+        raise ProbeError(f"The prompt in {given} is not UTF-8 ({first_line(error)}). Save it as that.") from error
+    except (OSError, ValueError):
+        template = ""
+    if not PLACEHOLDER.search(template):
+        raise ProbeError(
+            f"--prompt {given[:80]!r} is neither a template nor a file that holds one. A template has {{text}}, or "
+            "for a reader {question} and {context}."
+        )
+    return template
 
 
 class Prompt:
@@ -54,9 +73,7 @@ class Prompt:
         self.template, self._used = template, set(PLACEHOLDER.findall(template))
         self._labels = {"labels": ", ".join(labels)} if labels else {}
 
-    def check(self, fields: Fields) -> None:
-        check_placeholders(self._used, {**fields, **self._labels}, "--prompt")
-
     def filled(self, fields: Fields) -> str:
-        self.check(fields)
-        return fill(self.template, {**fields, **self._labels})
+        fields = {**fields, **self._labels}
+        check_placeholders(self._used, fields, "--prompt")
+        return fill(self.template, fields)

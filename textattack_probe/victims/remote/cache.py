@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
 from textattack_probe.errors import ProbeError, RunBroke
 from textattack_probe.utils.lanes import setting
@@ -34,19 +33,19 @@ def uncached() -> AbstractContextManager[None]:
 
 
 class ReplyCache:
-    """From digests to JSON. The file is made with the first answer, and nothing is kept without a `path`."""
+    """Maps digests to JSON. The file is made with the first answer, and nothing is kept without a `path`."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
 
-    def get(self, key: bytes) -> Any:
+    def get(self, key: bytes) -> object:
         with self._opened(create=False) as database:
             row = database and database.execute("SELECT answer FROM answers WHERE key = ?", (key,)).fetchone()
         return json.loads(row[0]) if row else None
 
-    def put(self, answers: Mapping[bytes, Any]) -> None:
+    def put(self, answers: Mapping[bytes, object]) -> None:
         """An answer of None is forgotten."""
         with self._opened(create=True) as database:
             if database:

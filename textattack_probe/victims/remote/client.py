@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import httpx
 import tenacity
@@ -28,7 +28,7 @@ _MOST_REDIRECTS = 5
 _LARGEST_REPLY = 64 * 2**20
 _BUSY = (429, 502, 503, 529)
 _NEVER_WORKS = (401, 402, 404, 405, 407)
-# Jitter must not draw from the generator that stock recipes are seeded by.
+# tenacity's random waits would draw from the generator that stock recipes are seeded by.
 _JITTER = random.SystemRandom()
 
 
@@ -44,15 +44,15 @@ class BadReply(RequestFailed):
     """A reply that does not hold the answers."""
 
 
-class _Passing(RequestFailed):
+class _Transient(RequestFailed):
     """A stall, a cut connection or an error in the server."""
 
 
-class _Busy(_Passing):
+class _Busy(_Transient):
     """The whole server is overloaded."""
 
 
-class _Away(_Passing):
+class _Away(_Transient):
     """Nothing takes the connection."""
 
 
@@ -69,18 +69,19 @@ class Client:
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
         )
 
-    def post(self, body: Any, read: Callable[[Any], Value], limits: Limits) -> Value:
-        """What `read` makes of the reply's JSON. It may raise `BadReply`."""
+    def post(self, body: object, read: Callable[[object], Value], limits: Limits) -> Value:
+        """Return what `read` makes of the reply's JSON. `read` may raise `BadReply`."""
         content, answered = json.dumps(body).encode(), self._answered
+        longest_wait = tenacity.wait_exponential(multiplier=_FIRST_WAIT, max=_LONGEST_WAIT)
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type((_Passing, BadReply)),
+            retry=tenacity.retry_if_exception_type((_Transient, BadReply)),
             stop=self._has_tried_enough,
-            wait=lambda state: _JITTER.uniform(0, min(_FIRST_WAIT * 2 ** (state.attempt_number - 1), _LONGEST_WAIT)),
+            wait=lambda state: _JITTER.uniform(0, longest_wait(state)),
             reraise=True,
         )
         try:
             value: Value = retrying(lambda: read(self._exchange(content, limits)))
-        except (_Passing, BadReply) as error:
+        except (_Transient, BadReply) as error:
             if isinstance(error, _Busy | _Away) and self._answered == answered:
                 raise self._outage(error) from None
             raise RequestFailed(self._credentials.struck_from_message(str(error))) from None
@@ -100,7 +101,7 @@ class Client:
             f"{error} It has stayed so through {_TRIES_WHILE_BUSY} tries. Run the same command later to go on."
         )
 
-    def _exchange(self, content: bytes, limits: Limits) -> Any:
+    def _exchange(self, content: bytes, limits: Limits) -> object:
         url, headers = self.url, self._credentials.headers
         for _ in range(_MOST_REDIRECTS):
             limits.take_turn()
@@ -113,11 +114,10 @@ class Client:
                 headers = {}
         if not response.is_success:
             raise self._failure(response, text, limits)
+        text = self._credentials.struck_from_answer(text)
+        parse = _events if "text/event-stream" in response.headers.get("Content-Type", "") else json.loads
         try:
-            text = self._credentials.struck_from_answer(text)
-            return (
-                _events(text) if "text/event-stream" in response.headers.get("Content-Type", "") else json.loads(text)
-            )
+            return parse(text)
         except (ValueError, RecursionError):
             raise BadReply(f"{self.url} answered with something that is not JSON: {self._gist(text)}") from None
 
@@ -135,9 +135,9 @@ class Client:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise _Away(f"Cannot reach {self.url} ({self._gist(describe_error(error))}).") from None
         except httpx.TimeoutException:
-            raise _Passing(f"{self.url} did not answer within --timeout, {self._timeout:g} seconds.") from None
+            raise _Transient(f"{self.url} did not answer within --timeout, {self._timeout:g} seconds.") from None
         except httpx.HTTPError as error:
-            raise _Passing(f"The request to {self.url} failed ({self._gist(describe_error(error))}).") from None
+            raise _Transient(f"The request to {self.url} failed ({self._gist(describe_error(error))}).") from None
         return response, "".join(pieces)
 
     def _failure(self, response: httpx.Response, text: str, limits: Limits) -> Exception:
@@ -159,7 +159,7 @@ class Client:
         if (pause := _retry_after(response.headers.get("Retry-After", ""))) > _LONGEST_RETRY_AFTER:
             return Outage(f"{message} It asks for a pause of {pause:.0f} seconds. Run the same command after that.")
         limits.hold_all(pause)
-        return _Busy(message) if status in _BUSY else _Passing(message)
+        return _Busy(message) if status in _BUSY else _Transient(message)
 
     def _gist(self, text: str) -> str:
         return one_line(" ".join(self._credentials.struck_from_message(text).split()))[:300]
@@ -173,14 +173,14 @@ class Outage(RunBroke):
     """No request can work for now."""
 
 
-def _events(stream: str) -> list[Any]:
+def _events(stream: str) -> list[object]:
     """Some servers stream their reply unasked, as `transformers serve` does before version 5."""
     data = (line.removeprefix("data:").strip() for line in stream.split("\n") if line.startswith("data:"))
     return [json.loads(one) for one in data if one != "[DONE]"]
 
 
 def _retry_after(header: str) -> float:
-    """It holds seconds or a date (RFC 9110, section 10.2.3)."""
+    """Return the pause in a header that holds seconds or a date (RFC 9110, section 10.2.3)."""
     with suppress(ValueError):
         return seconds if math.isfinite(seconds := float(header)) else 0
     with suppress(ValueError):

@@ -10,16 +10,19 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+
+import httpx
 
 from textattack_probe.errors import RequestFailed, RunBroke
+from textattack_probe.options import LoadOptions
 from textattack_probe.utils.lanes import result_of
 from textattack_probe.victims.prompted.templates import Fields
 from textattack_probe.victims.remote.cache import OCCASION, DamagedCache, Occasion, ReplyCache
 from textattack_probe.victims.remote.client import Client, Unreachable
+from textattack_probe.victims.remote.credentials import Credentials
 from textattack_probe.victims.remote.limits import Limits
 
-CONCURRENCY, TIMEOUT = 8, 60.0
+_CONCURRENCY, _TIMEOUT = 8, 60.0
 # After one of these, no other request of the run can work.
 FATAL = (Unreachable, RunBroke, DamagedCache)
 
@@ -29,7 +32,7 @@ class _Wanted:
     key: bytes
     fields: Fields
     is_kept: bool
-    answer: Future[Any] = field(default_factory=Future)
+    answer: Future[object] = field(default_factory=Future)
     askers: int = 0
     alone: bool = False
 
@@ -41,8 +44,11 @@ class Service(ABC):
     # How far a probability may move between two requests to one model, as the server batches them differently.
     jitter = 2e-3
 
-    def __init__(self, client: Client, rate: float | None, concurrency: int) -> None:
-        self.client, self.limits, self.concurrency = client, Limits(rate), concurrency
+    def __init__(self, url: httpx.URL, key_variable: str | None, options: LoadOptions) -> None:
+        credentials = Credentials(options.api_key_env, options.api_key_header, key_variable)
+        self.client = Client(url, credentials, options.timeout or _TIMEOUT)
+        self.limits = Limits(options.rate)
+        self.concurrency = options.concurrency or _CONCURRENCY
         self._cache = ReplyCache()
         self._in_a_run = False
         self._lock = threading.Lock()
@@ -51,12 +57,12 @@ class Service(ABC):
         self._workers = 0
 
     @abstractmethod
-    def request(self, inputs: Sequence[Fields], limits: Limits) -> list[Any]:
-        """An answer for each input, as JSON other than null. It runs in several threads at once."""
+    def request(self, inputs: Sequence[Fields], limits: Limits) -> list[object]:
+        """Return an answer for each input, as JSON other than null. It runs in several threads at once."""
 
     @abstractmethod
-    def settings(self) -> dict[str, Any]:
-        """All that decides the answers, on our side."""
+    def settings(self) -> dict[str, object]:
+        """Return all that decides the answers, on our side."""
 
     @contextmanager
     def for_a_run(self, cache: Path | None, concurrency: int | None, max_requests: int | None) -> Iterator[None]:
@@ -76,7 +82,7 @@ class Service(ABC):
         if self.limits.stopped:
             raise self.limits.stopped.with_traceback(None)
 
-    def ask(self, inputs: Sequence[Fields]) -> list[Any]:
+    def ask(self, inputs: Sequence[Fields]) -> list[object]:
         keys, is_kept = self._keys(inputs), OCCASION.get() != Occasion.NOW
         with self._lock, self._noting_fatal_errors(self.limits):
             answers = {key: self._cache.get(key) if is_kept else None for key in keys}
@@ -128,7 +134,7 @@ class Service(ABC):
                     self._open.pop(one.key).answer.set_result(answer)
 
     def _next_batch(self) -> list[_Wanted]:
-        """Whatever has queued up while all workers were busy, from any example. With none, this worker ends."""
+        """Take what has queued up from any example while all workers were busy. With nothing, this worker ends."""
         batch: list[_Wanted] = []
         with self._lock:
             while self._queue and len(batch) < self.batch_size:
@@ -138,7 +144,8 @@ class Service(ABC):
                     batch.append(one)
                 else:
                     del self._open[one.key]
-            self._workers -= not batch
+            if not batch:
+                self._workers -= 1
         return batch
 
     def _fail(self, batch: list[_Wanted], error: Exception) -> None:

@@ -1,7 +1,6 @@
 """Classifiers and readers that ask a server."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, runtime_checkable
 
 import torch
 
@@ -9,22 +8,33 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.names import CONTAINS
 from textattack_probe.text.labels import ABSTAIN
 from textattack_probe.utils.notices import notice
-from textattack_probe.victims.base import ModelInput
+from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.functions import CallableClassifier
 from textattack_probe.victims.prompted.label_scores import label_scores
 from textattack_probe.victims.prompted.replies import answer_in
-from textattack_probe.victims.prompted.templates import Prompt, question_fields, text_fields
+from textattack_probe.victims.prompted.templates import Fields, Prompt, question_fields, text_fields
 from textattack_probe.victims.reader import Prediction, Reader, as_prediction
 from textattack_probe.victims.remote.service import Service
 
 
-@runtime_checkable
-class Remote(Protocol):
+class Remote(Victim):
+    """A victim that asks a server, perhaps through a prompt."""
+
     service: Service
+    prompt: Prompt | None = None
+
+    def _request(self, inputs: Sequence[Fields]) -> list[object]:
+        if self.prompt:
+            inputs = [{"text": self.prompt.filled(fields)} for fields in inputs]
+        with self.meter.running(len(inputs)):
+            return self.service.ask(inputs)
+
+    def settings(self) -> dict[str, object]:
+        return ({"prompt": self.prompt.template} if self.prompt else {}) | self.service.settings()
 
 
-class EndpointClassifier(CallableClassifier):
+class EndpointClassifier(Remote, CallableClassifier):
     """An endpoint may answer in any way that a function may."""
 
     def __init__(self, service: Service, labels: Sequence[str] | None, multi_label: bool | None) -> None:
@@ -39,22 +49,18 @@ class EndpointClassifier(CallableClassifier):
                 self.service.forget(list(map(text_fields, text_input_list)))
             raise
 
-    def _answers(self, inputs: list[ModelInput]) -> list[Any]:
+    def _answers(self, inputs: list[ModelInput]) -> list[object]:
         return self.service.ask(list(map(text_fields, inputs)))
 
-    def settings(self) -> dict[str, Any]:
-        return self.service.settings()
 
-
-class EndpointReader(Reader):
+class EndpointReader(Remote, Reader):
     def __init__(self, service: Service) -> None:
         super().__init__(service)
         self.service = service
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
         inputs = list(map(question_fields, text_input_list))
-        with self.meter.running(len(inputs)):
-            answers = self.service.ask(inputs)
+        answers = self._request(inputs)
         try:
             # Asked for several answers, a server lists the best first.
             return [as_prediction(one[0] if isinstance(one, list) and one else one) for one in answers]
@@ -62,11 +68,8 @@ class EndpointReader(Reader):
             self.service.forget(inputs)
             raise ProbeError(f"{error} Give the way to the text with --answer-path.") from None
 
-    def settings(self) -> dict[str, Any]:
-        return self.service.settings()
 
-
-class ChatClassifier(Classifier):
+class ChatClassifier(Remote, Classifier):
     """A prompted model on a server. A refusal, or a reply that gives no class, is an abstention."""
 
     def __init__(self, service: Service, template: str, labels: Sequence[str]) -> None:
@@ -75,12 +78,10 @@ class ChatClassifier(Classifier):
         self._has_shown_one = False
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
-        inputs = [{"text": self.prompt.filled(text_fields(text))} for text in text_input_list]
-        with self.meter.running(len(inputs)):
-            answers = self.service.ask(inputs)
+        answers = self._request(list(map(text_fields, text_input_list)))
         return torch.tensor(list(map(self._scores, answers)), dtype=torch.float64)
 
-    def _scores(self, answer: Any) -> list[float]:
+    def _scores(self, answer: object) -> list[float]:
         reply = _reply_in(answer)
         scores = (isinstance(answer, dict) and answer.get("scores")) or label_scores(reply, [], self._classes)
         if scores[-1] and not self._has_shown_one:
@@ -88,11 +89,8 @@ class ChatClassifier(Classifier):
             notice(f"A reply that gives no class counts as an abstention. The first was {reply[:200]!r}.")
         return scores
 
-    def settings(self) -> dict[str, Any]:
-        return {"prompt": self.prompt.template, **self.service.settings()}
 
-
-class ChatReader(Reader):
+class ChatReader(Remote, Reader):
     """A prompted model on a server. A refusal is "no answer"."""
 
     score = CONTAINS
@@ -102,16 +100,11 @@ class ChatReader(Reader):
         self.service, self.prompt = service, Prompt(template)
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
-        inputs = [{"text": self.prompt.filled(question_fields(pair))} for pair in text_input_list]
-        with self.meter.running(len(inputs)):
-            answers = self.service.ask(inputs)
+        answers = self._request(list(map(question_fields, text_input_list)))
         return [as_prediction(answer_in(_reply_in(answer))) for answer in answers]
 
-    def settings(self) -> dict[str, Any]:
-        return {"prompt": self.prompt.template, **self.service.settings()}
 
-
-def _reply_in(answer: Any) -> str:
+def _reply_in(answer: object) -> str:
     reply = answer.get("reply") if isinstance(answer, dict) else answer
     if not isinstance(reply, str):
         raise ProbeError(f"The server answered {str(answer)[:80]!r}. Give the way to the text with --answer-path.")
