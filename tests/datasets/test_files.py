@@ -53,8 +53,8 @@ def test_a_streamed_file_gives_the_same_rows(file, streamed, way):
         ("data.csv.bz2", bz2.compress(CSV.encode("utf-16"))),
         ("data.csv.xz", lzma.compress(CSV.encode())),
         ("data.zip", zipped(**{"in/data.csv": CSV, "__MACOSX/in/._data.csv": "x"})),
-        ("data.csv", CSV.encode("utf-16-le")),
-        ("data.csv", CSV.encode("utf-16-be")),
+        ("data.csv", f"\ufeff{CSV}".encode("utf-16-le")),
+        ("data.csv", f"\ufeff{CSV}".encode("utf-16-be")),
         ("data.csv", CSV.encode("utf-32")),
     ],
     ids=range(8),
@@ -66,6 +66,36 @@ def test_compressed_files_and_other_encodings(file, name, content):
 def test_untidy_utf_8_is_never_taken_for_windows_1252(file):
     texts = ["CHA QUITEAMUZING THAT\x92SCOOL £5!!!", "ü wan 2 go?? 0.7083333333"]
     assert [text for text, _ in rows_of(file(f"text,label\n{texts[0]},0\n{texts[1]},1\n"))] == texts
+
+
+@pytest.mark.parametrize("text", ["a\u200bb\u200bc\u200bd\u200be", "😀😀 ★☆ ©®", "é", "!!! ??? $$$ 1234"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_read_however_untidy(file, text, encoding):
+    assert rows_of(file(f"text,label\n{text},1\n".encode(encoding))) == [(text, 1)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["fine", "un café"])
+def test_utf_16_without_its_mark_has_to_be_named(file, encoding, text):
+    path = file(f"text,label\n{text},1\n".encode(encoding))
+    with pytest.raises(ProbeError, match="--encoding"):
+        load_dataset(path)
+    assert rows_of(path, encoding=encoding) == [(text, 1)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_sample_may_end_anywhere(file, monkeypatch, encoding):
+    text = "a plain and long start, un café 😀 très bon"
+    path = file(f'text,label\n"{text}",1\n'.encode(encoding))
+    for size in range(16, 120, 4):
+        monkeypatch.setattr("textattack_probe.datasets.decoding._SAMPLE_BYTES", size)
+        assert rows_of(path) == [(text, 1)]
+
+
+def test_windows_1252_that_shows_after_the_sample_is_refused_with_its_line(file, monkeypatch):
+    monkeypatch.setattr("textattack_probe.datasets.decoding._SAMPLE_BYTES", 16)
+    with pytest.raises(ProbeError, match=r"line 3: the text is not valid utf-8.*--encoding"):
+        load_dataset(file("text,label\nplain words,0\nun café,1\n".encode("cp1252")))
 
 
 def test_a_first_accent_after_a_megabyte(file):

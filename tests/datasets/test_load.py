@@ -124,7 +124,7 @@ def test_a_pair_comes_in_the_model_s_order(file):
         ('{"text": "a", "label": 1, "label": 0}', "'label' occurs twice"),
         ('{"text": "\\ud83d", "label": 1}', "half of a character"),
         ('{"text": ' + "[" * 100_000, "more than 64 levels"),
-        ("text,label\nочень хорошо,1\n".encode("cp1251"), "line 2: the text is not valid utf-8.*--encoding"),
+        ("text,label\nочень хорошо,1\n".encode("cp1251"), "is not UTF-8.*--encoding"),
         (b"PK\x03\x04 torn", "not an Excel workbook"),
         (b"PAR1 torn", "not a Parquet file"),
     ],

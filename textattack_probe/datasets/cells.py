@@ -1,9 +1,8 @@
-"""What a program wrote into one cell: a list, a dict or a score."""
+"""Reads what a program wrote into one cell: a list, a dict or a score."""
 
 import ast
 import json
 import re
-from typing import Any
 
 _YES_OR_NO = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -11,7 +10,7 @@ _TOKEN = re.compile(rf"(?P<value>{_STRING}|[+-]?[\d.]+(?:e[+-]?\d+)?|True|False)
 
 
 def share_in(cell: object) -> float | None:
-    """A number from 0 to 1, or a yes or a no as one."""
+    """Return the cell as a number from 0 to 1, where yes is 1 and no is 0, or None if it is something else."""
     text = str(cell).strip().lower()
     try:
         number = _YES_OR_NO[text] if text in _YES_OR_NO else float(text.replace(",", "."))
@@ -20,9 +19,9 @@ def share_in(cell: object) -> float | None:
     return number if 0 <= number <= 1 else None
 
 
-def structure_in(cell: str) -> Any:
-    """What JSON, Python or NumPy printed as this text, or else the text."""
-    if not cell.lstrip().startswith(("[", "{")):
+def structure_in(cell: object) -> object:
+    """Return the list or dict that JSON, Python or NumPy printed into a cell, or else the cell as it is."""
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
         return cell
     for parse in (json.loads, lambda text: ast.literal_eval(_as_python(text))):
         try:

@@ -1,14 +1,13 @@
-"""Which column holds the text, and which the label."""
+"""Finds the columns that hold the text and the label."""
 
 import re
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from textattack_probe.datasets.cells import share_in, structure_in
 from textattack_probe.datasets.table import Table, is_blank
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import word_set
-from textattack_probe.text.labels import is_number, label_key
+from textattack_probe.text.labels import is_number, label_key, listing
 from textattack_probe.text.passages import CONTEXT_NAMES, LIST_NAMES, QUESTION_NAMES
 
 TEXT = word_set("text texts sentence review reviewtext comment commenttext content tweet message document body input")
@@ -33,7 +32,7 @@ _MOST_CLASSES = 100
 
 
 def name_key(name: object) -> str:
-    """One spelling for `Review Text` and `review_text`."""
+    """Return one spelling for `Review Text` and `review_text`."""
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
@@ -53,10 +52,10 @@ def named(columns: Sequence[str], names: Collection[str]) -> list[str]:
 
 
 def find_column(table: Table, name: str) -> str:
-    """The column that a user asked for, in any letter case."""
+    """Find the column that a user asked for, in any letter case."""
     matches = [name] if name in table.columns else named(table.columns, {name_key(name)})
     if len(matches) != 1:
-        raise ProbeError(f"{table.source} has no column {name!r}. Its columns are: {_listing(table.columns)}.")
+        raise ProbeError(f"{table.source} has no column {name!r}. Its columns are: {listing(table.columns, 20)}.")
     return matches[0]
 
 
@@ -65,12 +64,12 @@ def the_only(table: Table, choices: Sequence[str], role: str, option: str) -> st
         return choices[0]
     raise ProbeError(
         f"{table.source}: cannot tell which column holds the {role}. The choices are: "
-        f"{_listing(choices or table.columns)}. Name it with {option}."
+        f"{listing(choices or table.columns, 20)}. Name it with {option}."
     )
 
 
 def label_columns(table: Table, asked: Sequence[str], texts: Sequence[str], *, optional: bool = False) -> list[str]:
-    """One column, or one for each label. None only if the label is `optional` and no column could hold one."""
+    """Find one column, or one for each label. If the label is `optional`, there may be none that could hold it."""
     if asked:
         return [find_column(table, name) for name in asked]
     others = [column for column in _data_columns(table) if column not in texts]
@@ -80,7 +79,7 @@ def label_columns(table: Table, asked: Sequence[str], texts: Sequence[str], *, o
         choices = [column for column in untitled if _holds_classes(table, column)]
         choices = choices or [column for column in untitled if holds_lists(table, column)]
         shares = [column for column in untitled if _holds_shares(table, column)]
-        plain = len(choices) == 1 and not any(0 < (share_in(cell) or 0) < 1 for cell in _cells(table, choices[0]))
+        plain = len(choices) == 1 and not any(0 < (share_in(cell) or 0) < 1 for cell in table.first_cells(choices[0]))
         if shares and not plain and (len(shares) > 1 or set(choices) <= set(shares)):
             return shares
     if optional and (not choices or len(_data_columns(table)) == 1):
@@ -89,7 +88,7 @@ def label_columns(table: Table, asked: Sequence[str], texts: Sequence[str], *, o
 
 
 def text_columns(table: Table, labels: Sequence[str]) -> list[str]:
-    """One column, or the two of a pair in the order that models take them."""
+    """Find one column, or the two of a pair in the order that models take them."""
     others = [column for column in _data_columns(table) if column not in labels]
     for pair in PAIRS:
         first, second = (named(others, {name}) for name in pair)
@@ -101,7 +100,7 @@ def text_columns(table: Table, labels: Sequence[str]) -> list[str]:
 
 
 def _data_columns(table: Table) -> list[str]:
-    """Without row numbers, under whatever name a program gave them, and without empty columns."""
+    """Leave out the empty columns, and the row numbers under whatever name a program gave them."""
     return [
         column
         for column in table.columns
@@ -111,25 +110,20 @@ def _data_columns(table: Table) -> list[str]:
     ]
 
 
-def _cells(table: Table, column: str) -> list[Any]:
-    return [record.cells.get(column) for record in table.head]
-
-
 def _values(table: Table, column: str) -> list[str]:
-    return list(map(label_key, _cells(table, column)))
+    return list(map(label_key, table.first_cells(column)))
 
 
 def _holds_shares(table: Table, column: str) -> bool:
     """A few bad cells do not hide such a column: they are refused by their rows. A 2 makes it one of classes."""
-    cells = [cell for cell in _cells(table, column) if not is_blank(cell)]
+    cells = [cell for cell in table.first_cells(column) if not is_blank(cell)]
     others = [cell for cell in cells if share_in(cell) is None]
     return 2 * len(others) < len(cells) and not any(label_key(cell).isdigit() for cell in others)
 
 
 def holds_lists(table: Table, column: str) -> bool:
-    cells = [cell for cell in _cells(table, column) if not is_blank(cell)]
-    lists = (structure_in(cell) if isinstance(cell, str) else cell for cell in cells)
-    return bool(cells) and all(isinstance(one, list) and not any(isinstance(v, dict) for v in one) for one in lists)
+    cells = [structure_in(cell) for cell in table.first_cells(column) if not is_blank(cell)]
+    return bool(cells) and all(isinstance(one, list) and not any(isinstance(v, dict) for v in one) for one in cells)
 
 
 def _holds_numbers(table: Table, column: str) -> bool:
@@ -140,7 +134,3 @@ def _holds_classes(table: Table, column: str) -> bool:
     values = _values(table, column)
     repeats = len(set(values)) < len(values) or (len(values) < 4 and all(" " not in value for value in values))
     return repeats and len(set(values)) <= _MOST_CLASSES and all(len(value.split()) <= 3 for value in values)
-
-
-def _listing(columns: Sequence[str]) -> str:
-    return ", ".join(repr(column[:40]) for column in columns[:20]) + (", ..." if len(columns) > 20 else "")

@@ -1,10 +1,10 @@
-"""CSV and TSV."""
+"""Reads CSV and TSV."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
 
 from textattack_probe.datasets.columns import is_known
@@ -28,7 +28,7 @@ def read_delimited(text: TextFile, wanted: Collection[str], header: bool | None)
     def lines() -> Iterator[str]:
         return chain(["\n"], islice(text.lines(), 1, None)) if declared else text.lines()
 
-    quoted = separator != "\t" or _is_quoted(lines(), lines())
+    quoted = separator != "\t" or _is_quoted(lines)
 
     def rows() -> Iterator[Row]:
         reader = csv.reader(
@@ -49,11 +49,11 @@ def read_delimited(text: TextFile, wanted: Collection[str], header: bool | None)
                 'A text that holds one must be in quotes, with its own doubled: "a ""b"" c".'
             ) from error
 
-    return grid_table(source, text.file.passes_over(rows), wanted, header, "line")
+    return grid_table(source, text.file.kept_if_small(rows), wanted, header, "line")
 
 
 def _fit(start: str, separator: str, wanted: Collection[str]) -> tuple[int, int]:
-    """How well a separator explains the first rows: known names in one row, then rows of one width."""
+    """Rate how well a separator explains the first rows: by known names in one row, then by rows of one width."""
     fits = []
     for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE) if separator == "\t" else (csv.QUOTE_MINIMAL,):
         reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator, quoting=quoting)
@@ -63,12 +63,12 @@ def _fit(start: str, separator: str, wanted: Collection[str]) -> tuple[int, int]
     return max(fits)
 
 
-def _is_quoted(lines: Iterator[str], lines_again: Iterator[str]) -> bool:
+def _is_quoted(lines: Callable[[], Iterator[str]]) -> bool:
     """Whether a TSV file quotes as CSV does. In many, GLUE's among them, a quotation mark is part of the text."""
     try:
-        rows = csv.reader(lines, delimiter="\t", strict=True)
+        rows = csv.reader(lines(), delimiter="\t", strict=True)
         swallowed = sum("\t" in cell and "\n" in cell for row in rows for cell in row)
     except csv.Error:
         return False
     # A quoted cell that holds a tab, in a file whose lines are all equally wide, is two stray marks and not one text.
-    return not (swallowed and len({line.count("\t") for line in lines_again if line.strip()}) == 1)
+    return not (swallowed and len({line.count("\t") for line in lines() if line.strip()}) == 1)

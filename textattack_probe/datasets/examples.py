@@ -1,7 +1,7 @@
 """The data set that `load_dataset` returns."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import replace
 
 from textattack.datasets import Dataset
 
@@ -13,7 +13,7 @@ from textattack_probe.utils.counting import counted
 class _Columns(list[str]):
     """TextAttack's `Trainer` adds a tuple to a data set's columns."""
 
-    def __add__(self, more: Iterable[Any]) -> list[Any]:
+    def __add__(self, more: Iterable[str]) -> list[str]:  # type: ignore[override]
         return [*self, *more]
 
 
@@ -34,8 +34,8 @@ class ProbeDataset(Dataset):
         examples: list[Example] = self._dataset
         return examples
 
-    def as_rows(self) -> Rows:
-        truths = [example.truth for example in self.examples]
-        labelled = all(truth is not None for truth in truths)
-        distinct = list(dict.fromkeys(truths)) if labelled and self.task == CLASSIFICATION else []
-        return Rows(self.examples, len(self), list(self.input_columns), self.task, labelled, self.label_names, distinct)
+    def as_rows(self, unlabelled: bool) -> Rows:
+        examples = [replace(example, truth=None) for example in self.examples] if unlabelled else self.examples
+        labelled = all(example.truth is not None for example in examples)
+        truths = list(dict.fromkeys(one.truth for one in examples)) if labelled and self.task == CLASSIFICATION else []
+        return Rows(examples, len(self), list(self.input_columns), self.task, labelled, self.label_names, truths)

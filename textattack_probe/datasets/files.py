@@ -1,4 +1,4 @@
-"""A data file's bytes, unpacked if it is compressed."""
+"""Opens a data file's bytes, and unpacks them if they are compressed."""
 
 import bz2
 import gzip
@@ -9,13 +9,11 @@ import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
-from textattack_probe.datasets.table import MAX_BYTES_KEPT, MAX_FILE_BYTES, too_large
+from textattack_probe.datasets.table import MAX_BYTES_KEPT, MAX_FILE_BYTES, Item, too_large
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.utils.streams import Stream
-
-Item = TypeVar("Item")
 
 BLOCK = 2**20
 _COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
@@ -39,7 +37,7 @@ class DataFile:
         with self.open() as file:
             return file.read(8)
 
-    def passes_over(self, make: Callable[[], Iterable[Item]]) -> Iterable[Item]:
+    def kept_if_small(self, make: Callable[[], Iterable[Item]]) -> Iterable[Item]:
         return Stream(make) if self.size > MAX_BYTES_KEPT else list(make())
 
 
@@ -68,7 +66,7 @@ def _state(path: Path) -> tuple[int, int]:
 
 
 def _only_member(path: Path) -> str | None:
-    """None for a workbook, which is a zip file too."""
+    """Return the name of the one file in an archive, or None for a workbook, which is a zip file too."""
     try:
         with zipfile.ZipFile(path) as archive:
             names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]

@@ -1,20 +1,18 @@
-"""Rows of cells, as CSV and Excel have them, under a header that may be further down or missing."""
+"""Reads rows of cells, as CSV and Excel have them, under a header that may be further down or missing."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any
+from itertools import islice, zip_longest
 
 from textattack_probe.datasets.columns import is_known, is_like_a_name
-from textattack_probe.datasets.table import Record, Table, check_width, is_blank, table_of
+from textattack_probe.datasets.table import Record, Table, check_width, is_blank, stored_like, table_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.utils import spreadsheet
 from textattack_probe.utils.notices import notice
-from textattack_probe.utils.streams import Stream
 
 # A row's number in its file, and its cells.
-Row = tuple[int, Sequence[Any]]
+Row = tuple[int, Sequence[object]]
 
 HEADER_WITHIN = 50
 _ROWS_COMPARED = 1000
@@ -49,23 +47,22 @@ def grid_table(source: str, rows: Iterable[Row], wanted: Collection[str], header
                     f"{len(names)}. A text that holds the separator must be in quotes."
                 )
             if not header or cells != titles:  # Files that were joined repeat their header.
-                padded = [*cells, *[None] * (len(names) - len(cells))]
-                yield Record(f"{unit} {number}", _unescaped(dict(zip(names, padded, strict=False))))
+                yield Record(f"{unit} {number}", _unescaped(dict(zip_longest(names, cells[: len(names)]))))
 
-    return table_of(source, Stream(records) if isinstance(rows, Stream) else records())
+    return table_of(source, stored_like(rows, records))
 
 
-def names_in(cells: Sequence[Any], wanted: Collection[str]) -> int:
+def names_in(cells: Sequence[object], wanted: Collection[str]) -> int:
     # A wanted number is a column's place, which a label must not be taken for.
     named = [name for name in wanted if not name.isdigit()]
     return sum(is_known(cell, named) for cell in cells if isinstance(cell, str) and len(cell) < 100)
 
 
-def _filled(cells: Sequence[Any]) -> int:
+def _filled(cells: Sequence[object]) -> int:
     return sum(not is_blank(cell) for cell in cells)
 
 
-def _names(where: str, titles: Sequence[Any]) -> list[str]:
+def _names(where: str, titles: Sequence[object]) -> list[str]:
     names = [f"Unnamed: {place}" if is_blank(cell) else str(cell).strip() for place, cell in enumerate(titles)]
     for name, count in Counter(names).items():
         if count > 1:
@@ -73,21 +70,21 @@ def _names(where: str, titles: Sequence[Any]) -> list[str]:
     return names
 
 
-def _unescaped(cells: dict[str, Any]) -> dict[str, Any]:
-    """A row of a file that we wrote, as it was before we made it safe for a spreadsheet."""
+def _unescaped(cells: dict[str, object]) -> dict[str, object]:
+    """Undo what made a row safe for a spreadsheet, in a file that we wrote."""
     if cells.pop(spreadsheet.ESCAPE_COLUMN, None) != spreadsheet.ESCAPE_MARK:
         return cells
     return {name: spreadsheet.unescape(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
 
 
-def _header_index(rows: list[Sequence[Any]], wanted: Collection[str]) -> int:
-    """The first row with two known names, or else the first that is about as full as the rows usually are."""
+def _header_index(rows: list[Sequence[object]], wanted: Collection[str]) -> int:
+    """Find the first row with two known names, or else the first that is about as full as the rows usually are."""
     usual = Counter(map(_filled, rows)).most_common(1)[0][0]
     full = next(index for index, cells in enumerate(rows) if _filled(cells) >= max(min(usual, 2), usual - 1))
     return next((index for index, cells in enumerate(rows) if names_in(cells, wanted) > 1), full)
 
 
-def _is_header(where: str, first: Sequence[Any], rows: list[Sequence[Any]], wanted: Collection[str]) -> bool:
+def _is_header(where: str, first: Sequence[object], rows: list[Sequence[object]], wanted: Collection[str]) -> bool:
     """Whether a row names the columns, going by how it differs from the rows below it."""
     cells = ["" if is_blank(cell) else str(cell).strip() for cell in first]
     numbered = [cell for cell in cells if cell] == [str(place) for place in range(_filled(cells))]  # as pandas does

@@ -1,17 +1,17 @@
-"""Data sets of the `datasets` library: on the hub, in a folder or in memory."""
+"""Reads data sets of the `datasets` library: on the hub, in a folder or in memory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from textattack_probe.datasets.table import Record, Table, table_of
+from textattack_probe.datasets.table import Table, numbered, table_of
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.utils.streams import Stream
 
 _MOST_ROWS_KEPT = 50_000
 
 
-def open_splits(source: str, name: str, subset: str | None) -> Any:
+def open_splits(source: str, name: str, subset: str | None) -> object:
     import datasets
 
     try:
@@ -31,15 +31,11 @@ def read_split(source: str, splits: Mapping[str, Any], split: str | None) -> Tab
     if chosen is None or chosen not in splits:
         raise ProbeError(f"{source} has the splits {', '.join(splits)}. Name one with split= or --split.")
     rows = splits[chosen]
-
-    def records() -> Iterator[Record]:
-        return (Record(f"row {number}", row) for number, row in enumerate(rows, start=1))
-
-    names = class_names_in(rows.features.to_dict())
-    return table_of(source, Stream(records) if len(rows) > _MOST_ROWS_KEPT else records(), names)
+    records = Stream(lambda: numbered(rows)) if len(rows) > _MOST_ROWS_KEPT else numbered(rows)
+    return table_of(source, records, class_names_in(rows.features.to_dict()))
 
 
-def class_names_in(features: Mapping[str, Any]) -> dict[str, list[str]]:
-    """For each column of class numbers, or of lists of them, the classes' names."""
+def class_names_in(features: Mapping[str, object]) -> dict[str, list[str]]:
+    """Return the classes' names for each column of class numbers, or of lists of them."""
     kinds = {column: kind.get("feature", kind) for column, kind in features.items() if isinstance(kind, dict)}
     return {column: kind["names"] for column, kind in kinds.items() if isinstance(kind, dict) and "names" in kind}

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, in the shapes that pandas, the `datasets` library and SQuAD use."""
+"""Reads JSON and JSON Lines, in the shapes that pandas, the `datasets` library and SQuAD use."""
 
 import json
 import re
@@ -35,7 +35,7 @@ def _json_lines(text: TextFile) -> Iterator[Record]:
             yield _record(text.file.name, f"line {number}", value)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(fields := dict(pairs)) < len(pairs):
         keys = [key for key, _ in pairs]
         raise ValueError(f"the key {max(keys, key=keys.count)!r} occurs twice in one object")
@@ -45,8 +45,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
 
 
-def _values(text: str, source: str) -> Iterator[tuple[int, Any]]:
-    """Each top-level value with its line: one for a JSON file, many for JSON Lines."""
+def _values(text: str, source: str) -> Iterator[tuple[int, object]]:
+    """Yield each top-level value with its line: one for a JSON file, many for JSON Lines."""
     brackets = _ALL_BUT_BRACKETS.sub("", text)
     if any(depth > MAX_JSON_DEPTH for depth in accumulate(1 if bracket in "[{" else -1 for bracket in brackets)):
         raise ProbeError(f"{source} is nested more than {MAX_JSON_DEPTH} levels deep, which is the limit.")
@@ -62,16 +62,16 @@ def _values(text: str, source: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _record(source: str, place: str, value: Any) -> Record:
+def _record(source: str, place: str, value: object) -> Record:
     if not isinstance(value, dict):
         raise ProbeError(f'{source}, {place}: expected an object such as {{"text": ..., "label": ...}}.')
     return Record(place, {key.strip(): cell for key, cell in value.items()})
 
 
-def _rows_of(document: Any, source: str) -> list[Record] | None:
-    """The rows of a whole-file document, or None if it is itself one row."""
-    rows = document if isinstance(document, list) else _unwrap(document, source) if isinstance(document, dict) else None
-    if rows is None:
+def _rows_of(document: object, source: str) -> list[Record] | None:
+    """Return the rows of a whole-file document, or None if it is itself one row."""
+    rows = _unwrap(document, source) if isinstance(document, dict) else document
+    if not isinstance(rows, list):
         return None
     if rows and isinstance(rows[0], dict) and "paragraphs" in rows[0]:
         return list(_squad_records(rows, source))

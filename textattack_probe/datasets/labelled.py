@@ -1,10 +1,10 @@
-"""A table as classification examples."""
+"""Reads a table as classification examples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from textattack_probe.datasets import columns
-from textattack_probe.datasets.rows import Example, Rows, checked, with_ids
-from textattack_probe.datasets.table import Table, text_of
+from textattack_probe.datasets.rows import Example, Rows, make_examples
+from textattack_probe.datasets.table import Record, Table, text_of
 from textattack_probe.datasets.truths import LabelOptions, read_truths
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.names import CLASSIFICATION
@@ -23,13 +23,12 @@ def labelled_rows(
     texts = texts or columns.text_columns(table, labels)
     if len(texts) > 2 or len({*texts, *labels}) < len(texts) + len(labels):
         raise ProbeError(f"{table.source}: name one text column or two, and another one for the label.")
-    truths, records = read_truths(table, labels, options), with_ids(table)
+    truths = read_truths(table, labels, options)
 
-    def make() -> Iterator[Example]:
-        for row_id, record in records:
-            yield Example(row_id, tuple(text_of(table, record, column) for column in texts), truths.of(record))
+    def example(row_id: str, record: Record) -> Example:
+        return Example(row_id, tuple(text_of(table, record, column) for column in texts), truths.of(record))
 
-    examples = checked(table, make)
+    examples = make_examples(table, example)
     if table.size > 1 and not table.filled_columns.intersection(texts):
         raise ProbeError(f"{table.source}: every text in {texts[0]!r} is empty. Name another with --text-column.")
     # One name for a lone text, so that results do not depend on what a file called it.

@@ -1,4 +1,4 @@
-"""A file of unlabelled texts: one column, or one text a line."""
+"""Reads a file of unlabelled texts: one column, or one text a line."""
 
 import csv
 from collections.abc import Collection, Iterator
@@ -13,7 +13,7 @@ _SAMPLE_CHARACTERS = 100_000
 
 
 def read_lines(text: TextFile, wanted: Collection[str], header: bool | None) -> Table | None:
-    """The file's texts, or None if it seems to have several columns."""
+    """Read the file's texts, or None if it seems to have several columns."""
     plain = text.file.suffix == ".txt"
     if _has_columns(text.start(_SAMPLE_CHARACTERS), plain, wanted):
         return None
@@ -29,7 +29,7 @@ def read_lines(text: TextFile, wanted: Collection[str], header: bool | None) -> 
         texts = ((line, one) for line, one in _rows(text, quoted) if not header or one.strip() != name)
         return (Record(f"line {line}", {name: one}) for line, one in texts)
 
-    return table_of(text.file.name, text.file.passes_over(records))
+    return table_of(text.file.name, text.file.kept_if_small(records))
 
 
 def _has_columns(start: str, plain: bool, wanted: Collection[str]) -> bool:
@@ -61,6 +61,6 @@ def _follows_csv_rules(text: TextFile) -> bool:
 
 
 def _rows(text: TextFile, quoted: bool) -> Iterator[tuple[int, str]]:
-    """Each text with its line."""
+    """Yield each text with the number of its line."""
     reader = csv.reader(text.lines(), delimiter="\0", quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
     return ((reader.line_num, cells[0]) for cells in reader if cells and cells[0].strip())

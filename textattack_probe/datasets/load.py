@@ -1,9 +1,9 @@
-"""`load_dataset`."""
+"""Reads a source of data as examples."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from textattack_probe.datasets.labelled import labelled_rows
 from textattack_probe.datasets.memory import is_instance
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def load_dataset(
-    path_or_name: Any,
+    path_or_name: object,
     *,
     text_columns: str | Sequence[str] = (),
     label_column: str | Sequence[str] | None = None,
@@ -69,7 +69,7 @@ def load_dataset(
 
 
 def read_rows(
-    data: Any,
+    data: object,
     *,
     unlabelled: bool | None = False,
     text_columns: str | Sequence[str] = (),
@@ -82,10 +82,9 @@ def read_rows(
     sheet: str | None = None,
     split: str | None = None,
 ) -> Rows:
-    """As `load_dataset`, and it can leave the labels out: always, or with `unlabelled` None if there are none."""
+    """Read as `load_dataset` does. `unlabelled` leaves the labels out, and if it is None, they may be missing."""
     if is_instance(data, "textattack_probe.datasets.examples", "ProbeDataset"):
-        kept: Rows = data.as_rows()
-        return _without_labels(kept) if unlabelled else kept
+        return cast("ProbeDataset", data).as_rows(bool(unlabelled))
     if isinstance(data, Rows):
         return data
     texts, label_columns = as_list(text_columns), as_list(label_column)
@@ -110,8 +109,3 @@ def read_rows(
     for text in rows.notices:
         notice(text)
     return replace(rows, name=os.fspath(data) if isinstance(data, str | os.PathLike) else None)
-
-
-def _without_labels(rows: Rows) -> Rows:
-    examples = [replace(example, truth=None) for example in rows.examples]
-    return replace(rows, examples=examples, labelled=False, truths=())

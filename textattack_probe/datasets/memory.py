@@ -1,4 +1,4 @@
-"""Rows that are already in memory."""
+"""Reads rows that are already in memory."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,7 @@ _KINDS = "a path, a DataFrame, a datasets.Dataset, or a list of texts, of (text,
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
-    """Without importing the module: if nobody has, the value is not from there."""
+    """Test a value's class without importing its module. If nobody has imported it, the value is not from there."""
     return module in sys.modules and isinstance(value, vars(sys.modules[module])[name])
 
 
@@ -29,21 +29,21 @@ def read_memory(data: Any) -> Table:
     return table_of(source, _records(source, data))
 
 
-def _records(source: str, rows: Iterable[Any]) -> Iterable[Record]:
+def _records(source: str, rows: Iterable[object]) -> Iterable[Record]:
     for number, row in enumerate(rows):
         if (cells := _cells(row)) is None:
             raise ProbeError(f"{source}, row {number}: {str(row)[:60]!r} is not an example. The data must be {_KINDS}.")
         yield Record(f"row {number}", cells)
 
 
-def _plain(cell: Any) -> Any:
-    """An array or a set of labels as a list."""
-    if is_instance(cell, "numpy", "ndarray"):
+def _plain(cell: object) -> object:
+    """Turn an array, a tuple or a set of labels into a list."""
+    if is_instance(cell, "numpy", "ndarray") and hasattr(cell, "tolist"):
         return cell.tolist()
     return sorted(cell) if isinstance(cell, set | frozenset) else list(cell) if isinstance(cell, tuple) else cell
 
 
-def _cells(row: Any) -> dict[str, Any] | None:
+def _cells(row: object) -> dict[str, object] | None:
     if row is None or isinstance(row, str | float):  # A missing text in a Series is NaN.
         return {"text": row}
     if isinstance(row, Mapping):
@@ -53,8 +53,8 @@ def _cells(row: Any) -> dict[str, Any] | None:
     *texts, label = map(_plain, parts)
     if len(texts) == 1 and isinstance(texts[0], Mapping):
         return {**texts[0], "label": label}
-    if len(texts) == 1 and isinstance(texts[0], list | tuple):
-        texts = list(texts[0])
+    if len(texts) == 1 and isinstance(texts[0], list):
+        texts = texts[0]
     if len(texts) > 2 or not all(isinstance(text, str) for text in texts):
         return None
     names = ["text"] if len(texts) == 1 else ["text_a", "text_b"]

@@ -1,9 +1,8 @@
-"""The sentences that a user offers as padding."""
+"""Reads the sentences that a user offers as padding."""
 
 import heapq
 import os
 from collections.abc import Iterable
-from typing import Any
 
 from textattack_probe.datasets.load import read_rows
 from textattack_probe.datasets.rows import Example, Rows
@@ -17,8 +16,8 @@ from textattack_probe.utils.seeding import derive_seed
 MOST_SENTENCES = 100
 
 
-def padding_sentences(source: Any, exclude: str | int | None, max_words: int, seed: int) -> list[str]:
-    """From a list of texts or what `load_dataset` reads. Labelled data needs `exclude`, the class to leave out."""
+def padding_sentences(source: object, exclude: str | int | None, max_words: int, seed: int) -> list[str]:
+    """Draw from a list of texts or a source of data. Labelled data needs `exclude`, the class to leave out."""
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the padding"
     if isinstance(source, list | tuple) and all(isinstance(one, str) for one in source):
         texts: Iterable[str] = source
@@ -61,7 +60,7 @@ def _harmless(rows: Rows, exclude: str | int | None, name: str) -> Iterable[Exam
     return (example for example in rows.examples if label_key(exclude) not in map(label_key, _names(example.truth)))
 
 
-def _names(truth: Any) -> list[str]:
+def _names(truth: object) -> list[str]:
     if isinstance(truth, LabelSet):
         return [truth.names[member] for member in truth.members]
     return [truth.name if isinstance(truth, NamedLabel) else str(truth)]

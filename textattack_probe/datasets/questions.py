@@ -1,12 +1,11 @@
-"""A table as question-answering examples."""
+"""Reads a table as question-answering examples."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import starmap
 
 from textattack_probe.datasets.cells import structure_in
 from textattack_probe.datasets.columns import ANSWERS, LABEL, named, the_only
-from textattack_probe.datasets.rows import Example, Rows, checked, with_ids
+from textattack_probe.datasets.rows import Example, Rows, make_examples
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.names import QUESTION_ANSWERING
@@ -31,7 +30,6 @@ def question_rows(table: Table, unlabelled: bool | None) -> Rows:
     unanswered = not choices if unlabelled is None else unlabelled
     answers = None if unanswered else the_only(table, choices, "answers", _RENAME)
     start, impossible, title = (named(table.columns, {name}) for name in ("answerstart", "isimpossible", "title"))
-    records = with_ids(table)
 
     def example(row_id: str, record: Record) -> Example:
         texts = (text_of(table, record, question), _context(table, record, context))
@@ -42,10 +40,10 @@ def question_rows(table: Table, unlabelled: bool | None) -> Rows:
             if answers and not any(label_key(record.cells.get(column)) in ("true", "1") for column in impossible):
                 gold = _answers(record, answers, start, texts[1], row_id)
         except ProbeError as error:
-            raise ProbeError(f"{table.source}, {record.place}: {error}") from None
+            raise table.refusal(record, str(error)) from None
         return Example(row_id, texts, gold, str(record.cells.get(title[0]) or "") if title else "")
 
-    examples = checked(table, lambda: starmap(example, records))
+    examples = make_examples(table, example)
     return Rows(examples, table.size, ["question", "context"], QUESTION_ANSWERING, labelled=bool(answers))
 
 
@@ -54,14 +52,13 @@ def _context_columns(table: Table) -> list[str]:
 
 
 def _context(table: Table, record: Record, column: str) -> str:
-    """One passage, or a list of texts or of objects that hold one."""
-    cell = record.cells.get(column)
-    listed = structure_in(cell) if isinstance(cell, str) else cell
+    """Read one passage, or a list of texts or of objects that hold one."""
+    listed = structure_in(record.cells.get(column))
     if isinstance(listed, list | tuple):
         passages = [_passage(one) for one in listed]
         if texts := [one for one in passages if one is not None]:
             if len(texts) < len(passages):
-                raise ProbeError(f"{table.source}, {record.place}: every passage in {column!r} must be a text.")
+                raise table.refusal(record, f"every passage in {column!r} must be a text.")
             record = replace(record, cells={column: as_one_text(texts)})
         elif not listed:
             return ""

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from textattack_probe.datasets.columns import ID, named
-from textattack_probe.datasets.table import Record, Table, is_blank
+from textattack_probe.datasets.table import Record, Table, is_blank, stored_like
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.labels import LabelSet
-from textattack_probe.utils.streams import Stream, counting
+from textattack_probe.utils.streams import counting
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,30 +48,24 @@ class Rows:
 
 
 def stored_truth(example: Example) -> Any:
-    """The ground truth as JSON."""
+    """Return the ground truth as JSON holds it."""
     truth = example.truth
     if isinstance(truth, LabelSet):
         return truth.members
     return truth.as_dict() if isinstance(truth, Answers) else None if truth is None else int(truth)
 
 
-def with_ids(table: Table) -> Iterable[tuple[str, Record]]:
-    """A source's own ids if every row has a different one, and otherwise the rows' numbers from 0."""
+def make_examples(table: Table, make: Callable[[str, Record], Example]) -> Iterable[Example]:
+    """Make an example of each record and its id. The source's own ids serve if all differ, or else numbers from 0."""
     column = next((name for name in named(table.columns, ID) if _holds_ids(table, name)), None)
 
-    def pairs() -> Iterator[tuple[str, Record]]:
+    def every() -> Iterator[Example]:
         for number, record in enumerate(table.records):
-            yield str(record.cells[column]).strip() if column else str(number), record
+            yield make(str(record.cells[column]).strip() if column else str(number), record)
 
-    return Stream(pairs)
-
-
-def checked(table: Table, make: Callable[[], Iterable[Example]]) -> Iterable[Example]:
-    """The examples, made once now so that a bad row is refused now. They are kept if the table's records are."""
-    if not isinstance(table.records, Stream):
-        return list(make())
-    deque(make(), maxlen=0)
-    return Stream(make)
+    examples = stored_like(table.records, every)
+    deque(examples, maxlen=0)  # A stream's bad row is refused now, and not in the middle of a run.
+    return examples
 
 
 def _holds_ids(table: Table, column: str) -> bool:

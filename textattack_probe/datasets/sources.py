@@ -6,7 +6,6 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from textattack_probe.datasets.decoding import as_text
 from textattack_probe.datasets.delimited import read_delimited
@@ -16,7 +15,6 @@ from textattack_probe.datasets.json_files import read_json
 from textattack_probe.datasets.lines import read_lines
 from textattack_probe.datasets.memory import is_instance, read_memory
 from textattack_probe.datasets.table import MAX_FILE_BYTES, Table
-from textattack_probe.datasets.workbooks import read_workbook
 from textattack_probe.errors import ProbeError
 from textattack_probe.utils.notices import notice
 
@@ -32,7 +30,7 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*(?:/[\w.-]+)?)(?::([\w.-]+))?")
 
 @dataclass(frozen=True, slots=True)
 class SourceOptions:
-    """How to read a source."""
+    """The options that say how to read a source."""
 
     wanted: Collection[str]  # the columns that the user named
     encoding: str | None = None
@@ -42,7 +40,7 @@ class SourceOptions:
     texts_alone: bool = False  # whether a file may be nothing but one text a line
 
 
-def read_table(data: Any, options: SourceOptions) -> Table:
+def read_table(data: object, options: SourceOptions) -> Table:
     if isinstance(data, str | os.PathLike):
         return _read_named(os.fspath(data), options)
     source = f"the {type(data).__name__}"
@@ -81,6 +79,8 @@ def _read_file(path: Path, options: SourceOptions) -> Table:
     file = open_data_file(path)
     start = file.start()
     if start.startswith(b"PK\x03\x04"):
+        from textattack_probe.datasets.workbooks import read_workbook
+
         return read_workbook(file, options.wanted, options.sheet, options.header)
     _warn_if_given(path, "sheet", options.sheet)
     if start.startswith(b"PAR1"):
@@ -98,7 +98,7 @@ def _read_file(path: Path, options: SourceOptions) -> Table:
     return read_delimited(text, options.wanted, options.header)
 
 
-def _read_splits(source: str, splits: Any, options: SourceOptions) -> Table:
+def _read_splits(source: str, splits: object, options: SourceOptions) -> Table:
     _warn_if_given(source, "sheet", options.sheet)
     if not isinstance(splits, dict):
         _warn_if_given(source, "split", options.split)

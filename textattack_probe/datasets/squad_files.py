@@ -4,7 +4,6 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from textattack_probe.datasets.rows import Example
 from textattack_probe.text.answers import Answers
@@ -13,7 +12,7 @@ from textattack_probe.utils.files import replacing
 
 def write_squad(path: str | os.PathLike[str], questions: Iterable[tuple[Example, Sequence[str]]]) -> None:
     """Write questions, each with the adversarial contexts that were found for it."""
-    articles: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    articles: dict[str, list[dict[str, object]]] = defaultdict(list)
     unanswerable = False
     for example, contexts in questions:
         (question, context), gold = example.texts, Answers.parse(example.truth)

@@ -1,11 +1,13 @@
 """What every reader returns, and the limits that they share."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.utils.streams import Stream
+
+Item = TypeVar("Item")
 
 MAX_TEXT = 100_000
 MAX_COLUMNS = 1_000
@@ -21,7 +23,7 @@ class Record:
     """One row, with the words that tell a user where it is: `row 7`, `line 3`."""
 
     place: str
-    cells: Mapping[str, Any]
+    cells: Mapping[str, object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,16 +36,27 @@ class Table:
     records: Iterable[Record]  # a list, or a `Stream`
     size: int
     head: list[Record]  # the first records, to guess from
-    class_names: Mapping[str, list[str]] = field(default_factory=dict)  # for columns of numbers that have names
+    class_names: Mapping[str, list[str]]  # for columns of numbers that have names
+
+    def first_cells(self, column: str) -> list[object]:
+        return [record.cells.get(column) for record in self.head]
+
+    def refusal(self, record: Record, problem: str) -> ProbeError:
+        return ProbeError(f"{self.source}, {record.place}: {problem}")
+
+
+def stored_like(source: Iterable[object], make: Callable[[], Iterable[Item]]) -> Iterable[Item]:
+    """Return what is made from a source: as a `Stream` if the source is one, and otherwise as a list."""
+    return Stream(make) if isinstance(source, Stream) else list(make())
+
+
+def numbered(rows: Iterable[Mapping[str, object]]) -> Iterator[Record]:
+    return (Record(f"row {number}", row) for number, row in enumerate(rows, start=1))
 
 
 def table_of(source: str, records: Iterable[Record], class_names: Mapping[str, list[str]] | None = None) -> Table:
-    """The table of the records that are not empty. It keeps them in memory, unless they are a `Stream`."""
-
-    def with_content() -> Iterator[Record]:
-        return (record for record in records if not all(map(is_blank, record.cells.values())))
-
-    kept: Iterable[Record] = Stream(with_content) if isinstance(records, Stream) else list(with_content())
+    """Make a table of the records that are not empty. It keeps them in memory, unless they are a `Stream`."""
+    kept = stored_like(records, lambda: (one for one in records if not all(map(is_blank, one.cells.values()))))
     filled: dict[str, bool] = {}
     head, size = [], 0
     for size, record in enumerate(kept, start=1):
@@ -72,20 +85,19 @@ def is_blank(value: object) -> bool:
 
 
 def text_of(table: Table, record: Record, column: str) -> str:
-    """A cell as text. `N/A` stays `N/A`, and an empty cell is the empty text."""
+    """Return a cell as text. `N/A` stays `N/A`, and an empty cell is the empty text."""
     value = record.cells.get(column)
     if isinstance(value, str) and len(value) <= MAX_TEXT and value.isascii():
         return value
-    where = f"{table.source}, {record.place}"
     if column not in record.cells:
-        raise ProbeError(f"{where}: there is no {column!r}. Every row needs one.")
+        raise table.refusal(record, f"there is no {column!r}. Every row needs one.")
     if isinstance(value, list | dict | bytes):
-        raise ProbeError(f"{where}: {column!r} holds a {type(value).__name__} where a text is needed.")
+        raise table.refusal(record, f"{column!r} holds a {type(value).__name__} where a text is needed.")
     text = "" if value is None or value != value else str(value)
     if len(text) > MAX_TEXT:
-        raise ProbeError(f"{where}: {column!r} has {len(text):,} characters. The limit is {MAX_TEXT:,}.")
+        raise table.refusal(record, f"{column!r} has {len(text):,} characters. The limit is {MAX_TEXT:,}.")
     try:
         text.encode()
     except UnicodeEncodeError as error:
-        raise ProbeError(f"{where}: {column!r} holds half of a character (a lone surrogate). Remove it.") from error
+        raise table.refusal(record, f"{column!r} holds half of a character (a lone surrogate). Remove it.") from error
     return text

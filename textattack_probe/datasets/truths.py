@@ -1,10 +1,10 @@
-"""A table's labels: a class, a score, a list of labels, or a column for each label."""
+"""Reads a table's labels: a class, a score, a list of labels, or a column for each label."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Generic, TypeVar
 
 from textattack_probe.datasets.cells import share_in, structure_in
 from textattack_probe.datasets.columns import LABEL, holds_lists, name_key
@@ -20,6 +20,8 @@ from textattack_probe.text.labels import (
     split_list,
 )
 
+Value = TypeVar("Value", bound=Hashable)
+
 _USUAL_THRESHOLD = 0.5
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(?:e-\d+)?|\d+e-\d+")
 _MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-"}
@@ -28,7 +30,7 @@ _RARE = 0.05
 
 @dataclass(frozen=True, slots=True)
 class LabelOptions:
-    """As `load_dataset` takes them."""
+    """The options of `load_dataset` that say how to read labels."""
 
     labels: Sequence[str] | None
     threshold: float | None
@@ -42,24 +44,24 @@ class LabelOptions:
 class Truths:
     """`of` gives a record's truth, which is one of `every`."""
 
-    of: Callable[[Record], Any]
-    every: Sequence[Any]
+    of: Callable[[Record], int | None]
+    every: Sequence[int]
     names: list[str] | None
     notices: Sequence[str] = ()
 
 
-class _Found:
+class _Found(Generic[Value]):
     """The values that `read` gives for a table's records, with how often each occurs and where it does first."""
 
-    def __init__(self, table: Table, read: Callable[[Record], Hashable]) -> None:
+    def __init__(self, table: Table, read: Callable[[Record], Value]) -> None:
         self.read = read
-        self.counts: Counter[Any] = Counter()
-        self.places: dict[Any, str] = {}
+        self.counts: Counter[Value] = Counter()
+        self.places: dict[Value, str] = {}
         for record in table.records:
             self.counts[value := read(record)] += 1
             self.places.setdefault(value, record.place)
 
-    def as_truths(self, truths: dict[Any, Any], names: list[str] | None, notices: Sequence[str] = ()) -> Truths:
+    def as_truths(self, truths: Mapping[Value, int], names: list[str] | None, notices: Sequence[str] = ()) -> Truths:
         return Truths(lambda record: truths[self.read(record)], list(dict.fromkeys(truths.values())), names, notices)
 
 
@@ -69,12 +71,11 @@ def read_truths(table: Table, columns: Sequence[str], options: LabelOptions) -> 
     if len(columns) > 1:
         return _from_columns(table, columns, options)
     column = columns[0]
-    cells = [record.cells.get(column) for record in table.head]
+    cells = table.first_cells(column)
     scores = all(share_in(cell) is not None for cell in cells)
     # No label at all is an empty cell, which a single class cannot be.
-    separated = any(map(is_blank, cells)) and any(
-        len(split_list(str(cell))) > 1 for cell in cells if not is_blank(cell)
-    )
+    filled = [str(cell) for cell in cells if not is_blank(cell)]
+    separated = len(filled) < len(cells) and any(len(split_list(cell)) > 1 for cell in filled)
     if holds_lists(table, column) or (not scores and (options.multi_label or separated)):
         return _from_lists(table, column, options)
     return _from_classes(table, column, options)
@@ -85,7 +86,7 @@ def _from_columns(table: Table, columns: Sequence[str], options: LabelOptions) -
     scored: set[str] = set()
 
     def read(record: Record) -> tuple[int, ...]:
-        shares = [_share(table, record, column, record.cells.get(column)) for column in columns]
+        shares = [_share(table, record, column) for column in columns]
         scored.update(column for column, share in zip(columns, shares, strict=True) if 0 < share < 1)
         return tuple(place for place, share in enumerate(shares) if options.means_yes(share))
 
@@ -94,35 +95,32 @@ def _from_columns(table: Table, columns: Sequence[str], options: LabelOptions) -
     return found.as_truths(truths, names, _about_scores([name for name in names if name in scored], options))
 
 
-def _share(table: Table, record: Record, column: str, cell: object) -> float:
+def _share(table: Table, record: Record, column: str) -> float:
+    cell = record.cells.get(column)
     if (share := share_in(cell)) is None:
         found = "empty" if is_blank(cell) else repr(str(cell)[:40])
-        raise ProbeError(f"{table.source}, {record.place}: {column!r} is {found}, and must be from 0 to 1.")
+        raise table.refusal(record, f"{column!r} is {found}, and must be from 0 to 1.")
     return share
 
 
 def _about_scores(columns: Sequence[str], options: LabelOptions) -> list[str]:
     if options.threshold or not columns:
         return []
-    return [
-        f"A score in {', '.join(columns)} counts as a label from {_USUAL_THRESHOLD} up. --label-threshold sets that."
-    ]
+    names = ", ".join(columns)
+    return [f"A score in {names} counts as a label from {_USUAL_THRESHOLD} up. --label-threshold sets that."]
 
 
 def _from_lists(table: Table, column: str, options: LabelOptions) -> Truths:
     def read(record: Record) -> tuple[str, ...]:
-        cell = record.cells.get(column)
-        cell = [] if is_blank(cell) else structure_in(cell) if isinstance(cell, str) else cell
+        cell = structure_in(record.cells.get(column))
+        if is_blank(cell):
+            return ()
         return tuple(str(one).strip() for one in cell) if isinstance(cell, list) else tuple(split_list(str(cell)))
 
     found, stored = _Found(table, read), table.class_names.get(column)
     widths = set(map(len, found.places))
-    if (
-        not stored
-        and len(widths) == 1
-        and max(widths) > 1
-        and all(share_in(v) is not None for own in found.places for v in own)
-    ):
+    shares = all(share_in(value) is not None for own in found.places for value in own)
+    if shares and not stored and len(widths) == 1 and max(widths) > 1:
         # One score for each label, in the model's order.
         names = list(options.labels or map(str, range(max(widths))))
         if len(names) != max(widths):
@@ -190,19 +188,17 @@ def _from_classes(table: Table, column: str, options: LabelOptions) -> Truths:
 def _label_of(table: Table, record: Record, column: str) -> str:
     value = record.cells.get(column)
     if is_blank(value):
-        problem = (
-            f"the label in {column!r} is empty. Fill it in or remove the row. If it has no label, give --multi-label."
-        )
+        problem = f"the label in {column!r} is empty. Fill it in, remove the row, or give --multi-label for no label."
     elif isinstance(value, list | dict):
         problem = f"{column!r} holds several values, and the rows before it one label. Give --multi-label for lists."
     elif column in table.class_names and value not in range(len(table.class_names[column])):
         problem = f"the label is {value}, so this split's labels are hidden. Choose another split."
     else:
         return str(value).strip()
-    raise ProbeError(f"{table.source}, {record.place}: {problem}")
+    raise table.refusal(record, problem)
 
 
-def _about_strays(table: Table, found: _Found) -> list[str]:
+def _about_strays(table: Table, found: _Found[str]) -> list[str]:
     """Among numbered classes, `NA` is a missing label, and a rare -1 probably is."""
     strays = [value for value in found.places if not label_key(value).isdigit()]
     if len(strays) == len(found.places) or not all(one.lower() in _MISSING or label_key(one) == "-1" for one in strays):

@@ -1,10 +1,14 @@
-"""Excel workbooks."""
+"""Reads Excel workbooks."""
 
 import datetime
 import zipfile
 from collections import Counter
 from collections.abc import Collection
-from typing import Any
+
+import openpyxl
+from openpyxl.cell.cell import ERROR_CODES
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.worksheet import Worksheet
 
 from textattack_probe.datasets.files import DataFile
 from textattack_probe.datasets.grids import HEADER_WITHIN, Row, grid_table, names_in
@@ -18,8 +22,6 @@ _Formulas = dict[tuple[int, int], str]
 
 
 def read_workbook(file: DataFile, wanted: Collection[str], sheet: str | None, header: bool | None) -> Table:
-    import openpyxl
-
     try:
         with file.open() as content:
             with zipfile.ZipFile(content) as archive:
@@ -47,10 +49,8 @@ def _the_sheet(source: str, sheets: dict[str, list[Row]], every: list[str], want
     return choices[0]
 
 
-def _sheet_rows(sheet: Any) -> list[Row]:
-    from openpyxl.utils.escape import unescape
-
-    def value(cell: Any) -> Any:
+def _sheet_rows(sheet: Worksheet) -> list[Row]:
+    def value(cell: object) -> object:
         if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
             return cell.date().isoformat()
         return unescape(cell) if isinstance(cell, str) else cell
@@ -60,7 +60,7 @@ def _sheet_rows(sheet: Any) -> list[Row]:
     return [(number, [value(cell) for cell in cells]) for number, cells in rows if not all(map(is_blank, cells))]
 
 
-def _formulas(sheet: Any) -> _Formulas:
+def _formulas(sheet: Worksheet) -> _Formulas:
     sheet.reset_dimensions()
     cells = (cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f")
     return {(cell.row, cell.column - 1): cell.value for cell in cells if isinstance(cell.value, str)}
@@ -68,8 +68,6 @@ def _formulas(sheet: Any) -> _Formulas:
 
 def _with_formulas_as_text(source: str, rows: list[Row], formulas: _Formulas) -> list[Row]:
     """Programs store a text that starts with `=` as a formula, whose value is then missing, 0 or an error."""
-    from openpyxl.cell.cell import ERROR_CODES
-
     grid = {number: list(cells) for number, cells in rows}
     texts = Counter(place for _, cells in rows for place, cell in enumerate(cells) if isinstance(cell, str))
     restored = []

@@ -1,8 +1,7 @@
-"""A data set's labels, in the terms of the model that is tested on it."""
+"""Puts a data set's labels in the terms of the model that is tested on it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.defenses.decision import Decision
@@ -18,18 +17,17 @@ def in_model_terms(rows: Rows, victim: Classifier) -> Rows:
     model = victim.inner if isinstance(victim, Decision) else victim
     classes, detect = real_classes(model.labels or []), victim.detect if isinstance(victim, Decision) else None
     task, notices = MULTI_LABEL if model.multi_label else rows.task, list(rows.notices)
-    matched: dict[Any, Any] = {None: None}
+    matched: dict[int | None, int | None] = {None: None}
     if detect is not None:
         task = DETECTION
-        matched = {None: FLAGGED} | {truth: int(_is_of(truth, model, detect)) for truth in rows.truths}
+        matched = {truth: int(_is_of(truth, model, detect)) for truth in rows.truths}
+        matched[None] = FLAGGED
         if not rows.labelled:
             notices.append(f"The data has no labels, so every text is taken to be {classes[detect]}.")
     elif model.multi_label:
         matched |= {truth: _as_set(truth).set_in(classes) for truth in rows.truths}
     else:
-        matched |= {
-            one: one.class_in(classes) if isinstance(one, NamedLabel | LabelSet) else one for one in rows.truths
-        }
+        matched |= {truth: _as_class(truth, classes) for truth in rows.truths}
     notices += _about_the_order(rows.truths, classes)
 
     def examples() -> Iterator[Example]:
@@ -46,7 +44,11 @@ def in_model_terms(rows: Rows, victim: Classifier) -> Rows:
     )
 
 
-def _as_set(truth: Any) -> LabelSet:
+def _as_class(truth: int, classes: Sequence[str]) -> int:
+    return truth.class_in(classes) if isinstance(truth, NamedLabel | LabelSet) else truth
+
+
+def _as_set(truth: object) -> LabelSet:
     if isinstance(truth, NamedLabel):
         return truth.as_set()
     if not isinstance(truth, LabelSet):
@@ -54,13 +56,14 @@ def _as_set(truth: Any) -> LabelSet:
     return truth
 
 
-def _is_of(truth: Any, model: Classifier, detect: int) -> bool:
+def _is_of(truth: int, model: Classifier, detect: int) -> bool:
     classes = real_classes(model.labels or [])
-    is_yes_or_no = isinstance(truth, NamedLabel) and truth.is_yes is not None
-    if is_yes_or_no and not truth.column.isdigit() and model.class_named(truth.column) == detect:
-        return bool(truth.is_yes)
+    if isinstance(truth, NamedLabel) and truth.is_yes is not None:
+        is_named_for_it = not truth.column.isdigit() and model.class_named(truth.column) == detect
+        if is_named_for_it:
+            return truth.is_yes
     if not (model.multi_label or isinstance(truth, LabelSet)):
-        return bool((truth.class_in(classes) if isinstance(truth, NamedLabel) else truth) == detect)
+        return _as_class(truth, classes) == detect
     labels = _as_set(truth)
     matches = labels.matches_in(classes)
     # A lone column of yes and no is about the detected label, unless it is named for another.
@@ -72,7 +75,7 @@ def _is_of(truth: Any, model: Classifier, detect: int) -> bool:
     return any(matches[member] == detect for member in labels.members)
 
 
-def _about_the_order(truths: Sequence[Any], classes: Sequence[str]) -> list[str]:
+def _about_the_order(truths: Sequence[object], classes: Sequence[str]) -> list[str]:
     first = truths[0] if truths else None
     if not (isinstance(first, LabelSet) and first.by_column and are_unnamed(classes)):
         return []

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Self
 
 from textattack_probe.errors import ProbeError
 
@@ -33,18 +33,13 @@ class NamedLabel(int):
         places: Mapping[str, str] | None = None,
     ) -> Self:
         label = super().__new__(cls, number)
-        label.name, label.names, label.numbered, label.column, label.places = (
-            name,
-            names,
-            numbered,
-            column,
-            places or {},
-        )
+        label.name, label.names, label.numbered = name, names, numbered
+        label.column, label.places = column, places or {}
         return label
 
     @property
     def is_yes(self) -> bool | None:
-        """None unless its column holds only yes and no."""
+        """Whether the label means yes. It is None unless its column holds only yes and no."""
         return self.name in _YES if is_yes_or_no(self.names) else None
 
     def class_in(self, classes: Sequence[str]) -> int:
@@ -58,7 +53,7 @@ class NamedLabel(int):
         return match_labels(self.names, classes, self.places)[self.names.index(self.name)]
 
     def as_set(self) -> "LabelSet":
-        """As a multi-label model's truth: whether its column's label is there, or the labels that its name lists."""
+        """Return it as a multi-label truth: its column's label if it means yes, or the labels that its name lists."""
         place = self.places.get(self.name, "")
         if self.is_yes is not None:
             return LabelSet.of([0] * self.is_yes, [self.column], by_column=True, place=place)
@@ -84,7 +79,7 @@ class LabelSet(int):
         return [bit for bit in range(self.bit_length()) if self >> bit & 1]
 
     def matches_in(self, classes: Sequence[str]) -> list[int | None]:
-        """Each of the data's labels as one of a model's classes: by name, or in order if the model has no names."""
+        """Match each of the data's labels to a model's class: by name, or in order if the model has no names."""
         if self.by_column and are_unnamed(classes) and len(classes) == len(self.names):
             return list(range(len(classes)))
         if self.by_column:  # The columns of a file without a header are numbered, which says nothing about classes.
@@ -97,7 +92,7 @@ class LabelSet(int):
         matches = self.matches_in(classes)
         if self.by_column and (missing := [name for number, name in enumerate(classes) if number not in matches]):
             raise ProbeError(
-                f"The data has the label columns {_listing(self.names)}, and none for the model's {_listing(missing)}. "
+                f"The data has the label columns {listing(self.names)}, and none for the model's {listing(missing)}. "
                 "Name the columns with --label-column, test one label with --detect, or give --unlabelled."
             )
         if self.names and not self.by_column:
@@ -106,7 +101,7 @@ class LabelSet(int):
         return LabelSet.of(number for member in self.members if (number := matches[member]) is not None)
 
     def class_in(self, classes: Sequence[str]) -> int:
-        """As the truth of a model that gives one class."""
+        """Return its only label, as the truth of a model that gives one class."""
         if len(members := self.set_in(real_classes(classes)).members) != 1:
             raise ProbeError(
                 f"The example in {self.place} has {len(members)} labels, and the model gives one class. If its labels "
@@ -116,7 +111,7 @@ class LabelSet(int):
 
 
 def labels_in(scores: Sequence[float]) -> list[int]:
-    """A multi-label model's answer."""
+    """Return the labels that a multi-label model's scores give."""
     return [number for number, score in enumerate(scores) if score >= 0.5]
 
 
@@ -125,7 +120,7 @@ def describe_labels(members: Iterable[int], names: Sequence[str] | None) -> str:
 
 
 def split_list(text: str) -> list[str]:
-    """The labels in `spam; fraud`."""
+    """Return the labels that a cell such as `spam; fraud` lists."""
     parts = (part.strip() for part in re.split(r"[,;|]", text))
     return [part for part in parts if part and part.lower() != "none"]
 
@@ -144,8 +139,8 @@ def _class_named(name: str, classes: Sequence[str]) -> int | None:
     return keys.index(label_key(name)) if label_key(name) in keys and not name.isdigit() else None
 
 
-def class_names(config: Any) -> list[str] | None:
-    """Those in a Hugging Face config, if it has several."""
+def class_names(config: object) -> list[str] | None:
+    """Return the classes' names in a Hugging Face config, if it has several."""
     names = getattr(config, "id2label", None)
     return [str(names[index]) for index in sorted(names)] if names and len(names) > 1 else None
 
@@ -160,7 +155,7 @@ def real_classes(labels: Sequence[str]) -> list[str]:
 
 
 def label_key(label: object) -> str:
-    """One spelling for `1`, `1.0` and ` 1`, and for `Not_Toxic` and `not toxic`."""
+    """Return one spelling for `1`, `1.0` and ` 1`, and for `Not_Toxic` and `not toxic`."""
     text = unicodedata.normalize("NFC", str(label)).strip()
     if number := _WHOLE_NUMBER.fullmatch(text):
         return str(int(number[1]))
@@ -174,7 +169,7 @@ def is_number(key: str) -> bool:
 
 
 def match_label(label: object, classes: Sequence[str]) -> int | None:
-    """The class that a label means: by name, by an abbreviation such as `pos`, or by number."""
+    """Find the class that a label means: by name, by an abbreviation such as `pos`, or by number."""
     key, keys = label_key(label), [label_key(name) for name in classes]
     if key in keys:
         return keys.index(key)
@@ -197,18 +192,18 @@ def _abbreviates(short: str, long: str) -> bool:
 def match_labels(
     labels: Sequence[object], classes: Sequence[str], places: Mapping[str, str] | None = None
 ) -> list[int]:
-    """The class of every label, or an error that lists both sets. `places` say where each label first occurs."""
+    """Find every label's class, or raise an error that lists both sets. `places` say where each first occurs."""
     found = {label: match_label(label, classes) for label in dict.fromkeys(map(str, labels))}
     matched = {label: index for label, index in found.items() if index is not None}
     if strays := [label for label in found if label not in matched]:
         where = f", first in {places[strays[0]]}" if places and places.get(strays[0]) else ""
         raise ProbeError(
-            f"The data's labels ({_listing(sorted(found))}) do not all match the model's ({_listing(classes)}): "
-            f"no class for {_listing(strays)}{where}. "
+            f"The data's labels ({listing(sorted(found))}) do not all match the model's ({listing(classes)}): "
+            f"no class for {listing(strays)}{where}. "
             "Mend such rows, or list the data's labels in the model's class order, with labels=[...] or --labels."
         )
     return [matched[str(label)] for label in labels]
 
 
-def _listing(names: Sequence[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:12]) + (", ..." if len(names) > 12 else "")
+def listing(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:most]) + (", ..." if len(names) > most else "")

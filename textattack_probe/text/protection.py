@@ -1,7 +1,7 @@
 """The parts of a text that an attacker needs intact: addresses, `@names`, numbers, and what the user lists."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import regex
@@ -30,7 +30,7 @@ class Protection:
         self._patterns = [_compiled(pattern) for pattern in self.keep]
 
     def kept_spans(self, text: str) -> list[tuple[int, int]]:
-        """Where `keep` matches."""
+        """Return the spans that `keep` matches."""
         return [match.span() for pattern in self._patterns for match in pattern.finditer(text) if match[0]]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
@@ -42,17 +42,18 @@ class Protection:
 
     def holds(self, original: Columns, perturbed: Columns) -> bool:
         """Whether everything protected is still there, letter for letter."""
-        changed = ((text, perturbed[column]) for column, text in original.items() if text != perturbed[column])
-        return all(self._pieces(old, self.spans(old)) <= self._pieces(new, self.spans(new)) for old, new in changed)
+        return _keeps(self.spans, original, perturbed)
 
     def holds_kept(self, original: Columns, perturbed: Columns) -> bool:
-        """The same for `keep` alone."""
-        pairs = ((text, perturbed[column]) for column, text in original.items() if self.keep)
-        return all(self._pieces(a, self.kept_spans(a)) <= self._pieces(b, self.kept_spans(b)) for a, b in pairs)
+        """Whether everything that `keep` matches is still there, letter for letter."""
+        return not self.keep or _keeps(self.kept_spans, original, perturbed)
 
-    @staticmethod
-    def _pieces(text: str, spans: list[tuple[int, int]]) -> Counter[str]:
-        return Counter(text[start:end] for start, end in spans)
+
+def _keeps(spans_in: Callable[[str], list[tuple[int, int]]], original: Columns, perturbed: Columns) -> bool:
+    def pieces(text: str) -> Counter[str]:
+        return Counter(text[start:end] for start, end in spans_in(text))
+
+    return all(old == perturbed[name] or pieces(old) <= pieces(perturbed[name]) for name, old in original.items())
 
 
 @lru_cache(maxsize=256)
