@@ -5,6 +5,9 @@ import sys
 import warnings
 from typing import Any
 
+import torch
+from transformers import PretrainedConfig, PreTrainedModel
+
 from textattack_probe.errors import ProbeError
 from textattack_probe.models import checkpoints, runtime
 from textattack_probe.models.pretrained import loading
@@ -14,11 +17,11 @@ _AUTO_CLASSES = {"SEQ_CLS": "AutoModelForSequenceClassification", "QUESTION_ANS"
 _HEADS = ("classifier", "out_proj", "score")
 
 
-def is_adapted(model: Any) -> bool:
+def is_adapted(model: object) -> bool:
     return "peft" in sys.modules and isinstance(model, sys.modules["peft"].PeftModel)
 
 
-def network_of(model: Any) -> Any:
+def network_of(model: Any) -> PreTrainedModel:
     """The Transformers model inside PEFT's wrapper, if there is one."""
     return model.get_base_model() if is_adapted(model) else model
 
@@ -28,7 +31,7 @@ def is_adapter(name: str) -> bool:
         return checkpoints.file_of(name, _SETTINGS) is not None
 
 
-def load_adapter(name: str) -> tuple[Any, Any]:
+def load_adapter(name: str) -> checkpoints.Checkpoint:
     """The base model with the adapter merged into it where that can be done, and the tokenizer."""
     try:
         import peft
@@ -62,7 +65,7 @@ def load_adapter(name: str) -> tuple[Any, Any]:
     return model, checkpoints.load_tokenizer(name if has_own else base_name)
 
 
-def _config(name: str, base_name: str, weights: dict[str, Any]) -> Any:
+def _config(name: str, base_name: str, weights: dict[str, torch.Tensor]) -> PretrainedConfig:
     """An adapter rarely comes with a config, and then only its head tells the number of classes."""
     if checkpoints.file_of(name, "config.json"):
         return checkpoints.load_config(name)

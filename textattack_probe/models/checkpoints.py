@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import transformers
+from transformers import PretrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import cached_file
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models import runtime, version_5
 from textattack_probe.models.pretrained import loading, untrained_head
+
+Checkpoint = tuple[PreTrainedModel, PreTrainedTokenizerBase]
 
 # Weights that a checkpoint may have and its model never uses: the heads of pre-training, a pooler, buffers, the loss's.
 _UNUSED = re.compile(
@@ -36,9 +39,9 @@ def json_of(name: str, file_name: str) -> Any:
     return json.loads(Path(path).read_bytes()) if (path := file_of(name, file_name)) else {}
 
 
-def load_config(name: str) -> Any:
+def load_config(name: str) -> PretrainedConfig:
     with loading(name):
-        saved = transformers.PretrainedConfig.get_config_dict(name)[0]
+        saved = PretrainedConfig.get_config_dict(name)[0]
         if code := saved.get("auto_map"):
             runtime.require_trust(f"{name!r} names code of its own ({', '.join(map(str, code.values()))})")
         family = saved.get("model_type")
@@ -54,7 +57,9 @@ def load_config(name: str) -> Any:
         return transformers.AutoConfig.from_pretrained(name, trust_remote_code=bool(code))
 
 
-def load_weights(auto_class: str, name: str, config: Any, **options: Any) -> tuple[Any, dict[str, list[str]]]:
+def load_weights(
+    auto_class: str, name: str, config: PretrainedConfig, **options: object
+) -> tuple[PreTrainedModel, dict[str, list[str]]]:
     """The model, with the `missing_keys` and the `unexpected_keys` of its checkpoint."""
     code = getattr(config, "auto_map", None) or {}
     own = [key for key, path in code.items() if str(path).rpartition(".")[2] in (config.architectures or ())]
@@ -69,8 +74,8 @@ def load_weights(auto_class: str, name: str, config: Any, **options: Any) -> tup
     return model.eval(), report
 
 
-def load_tokenizer(name: str) -> Any:
-    if Path(name).is_dir() and not has_tokenizer(Path(name)):
+def load_tokenizer(name: str) -> PreTrainedTokenizerBase:
+    if Path(name).is_dir() and not any(any(Path(name).glob(pattern)) for pattern in _TOKENIZER_FILES):
         raise ProbeError(f"{name} holds no tokenizer. Save it beside the model with tokenizer.save_pretrained.")
     with loading(name):
         settings = json_of(name, "tokenizer_config.json")
@@ -85,23 +90,15 @@ def load_tokenizer(name: str) -> Any:
         return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=bool(code))
 
 
-def has_tokenizer(folder: Path) -> bool:
-    return any(any(folder.glob(pattern)) for pattern in _TOKENIZER_FILES)
-
-
-def load_complete(auto_class: str, name: str, kind: str, *, exact: bool = True) -> tuple[Any, Any]:
+def load_complete(auto_class: str, name: str, kind: str, *, exact: bool = True) -> Checkpoint:
     """A model and its tokenizer. No weight is left random, and if `exact`, none is left out."""
     model, report = load_weights(auto_class, name, load_config(name))
     if report["missing_keys"]:
         raise untrained_head(model, kind)
-    if exact:
-        check_all_used(name, model, report["unexpected_keys"])
-    return model, load_tokenizer(name)
-
-
-def check_all_used(name: str, model: Any, unexpected: list[str]) -> None:
-    if unused := sorted(key for key in unexpected if not _UNUSED.fullmatch(key)):
+    unused = sorted(key for key in report["unexpected_keys"] if not _UNUSED.fullmatch(key))
+    if exact and unused:
         raise ProbeError(
             f"{name!r} has weights that {type(model).__name__} has no place for ({', '.join(unused[:4])}), so that "
             "would be another model. Load it with its own class, and give the pair (model, tokenizer) or a function."
         )
+    return model, load_tokenizer(name)

@@ -1,7 +1,7 @@
 """Whether a name is a person's, a place's or an organisation's."""
 
 from collections import Counter
-from typing import Any
+from functools import partial
 
 import torch
 
@@ -14,10 +14,8 @@ class EntityTagger:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self._load = partial(load_helper, "AutoModelForTokenClassification", name, "named-entity tagger")
         self._load()
-
-    def _load(self) -> tuple[Any, Any]:
-        return load_helper("AutoModelForTokenClassification", self.name, "named-entity tagger")
 
     def kinds(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
         """The class of most of the tokens in each span, or `O` if that is none."""

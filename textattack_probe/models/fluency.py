@@ -1,7 +1,7 @@
 """How natural a sentence reads."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 import torch
 from rapidfuzz.distance import Prefix
@@ -19,10 +19,8 @@ class FluencyModel:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self._load = partial(load_helper, "AutoModelForCausalLM", name, "causal language model")
         self._load()
-
-    def _load(self) -> tuple[Any, Any]:
-        return load_helper("AutoModelForCausalLM", self.name, "causal language model")
 
     def scores(self, sentences: Sequence[str]) -> list[float]:
         """Each sentence's mean log-probability for a token. Higher is more fluent."""

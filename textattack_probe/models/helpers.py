@@ -4,45 +4,49 @@ import json
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import torch
+from transformers import BatchEncoding, PreTrainedModel, PreTrainedTokenizerBase
 
 from textattack_probe.models import runtime
-from textattack_probe.models.checkpoints import json_of, load_complete
+from textattack_probe.models.checkpoints import Checkpoint, json_of, load_complete
 from textattack_probe.models.kernels import trim_relative_positions, use_linear_layers
 from textattack_probe.models.pretrained import loading
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
 
 # Where the files of sentence-transformers name a class for it to import.
 _CLASS_KEYS = ("type", "types", "activation_function", "tokenizer_class", "auto_map")
 _LIBRARY_CLASSES = ("sentence_transformers.", "torch.nn.")
 
 
-def load_helper(auto_class: str, name: str, kind: str) -> tuple[Any, Any]:
+def load_helper(auto_class: str, name: str, kind: str) -> Checkpoint:
     return _load_helper(auto_class, name, kind, runtime.device())
 
 
 @cache
-def _load_helper(auto_class: str, name: str, kind: str, device: torch.device) -> tuple[Any, Any]:
+def _load_helper(auto_class: str, name: str, kind: str, device: torch.device) -> Checkpoint:
     model, tokenizer = load_complete(auto_class, name, kind, exact=False)
     trim_relative_positions(model)
     use_linear_layers(model)
     return model.float().to(device), tokenizer
 
 
-def encode(model: Any, tokenizer: Any, *texts: list[str]) -> Any:
+def encode(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, *texts: list[str]) -> BatchEncoding:
     """Texts, or pairs of texts, as a padded batch on a helper's device."""
     limit = min(tokenizer.model_max_length, 512)
     return tokenizer(*texts, padding=True, truncation=True, max_length=limit, return_tensors="pt").to(model.device)
 
 
-def load_encoder(name: str) -> Any:
+def load_encoder(name: str) -> "SentenceTransformer":
     """A sentence-transformers model."""
     return _load_encoder(name, runtime.device(), runtime.current().trust_code)
 
 
 @cache
-def _load_encoder(name: str, device: torch.device, trust_code: bool) -> Any:
+def _load_encoder(name: str, device: torch.device, trust_code: bool) -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer  # Seconds to import, and typo attacks never need it.
 
     with loading(name):

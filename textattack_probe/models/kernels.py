@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+from transformers import PreTrainedModel
 
 from textattack_probe.utils.notices import notice
 
@@ -40,8 +41,8 @@ class FastLinear(TorchFunctionMode):
     """
 
     def __torch_function__(
-        self, func: Callable[..., Any], types: Any, args: tuple[Any, ...] = (), kwargs: dict[str, Any] | None = None
-    ) -> Any:
+        self, func: Callable[..., Any], types: object, args: tuple[Any, ...] = (), kwargs: dict[str, Any] | None = None
+    ) -> object:
         if func is not torch.nn.functional.linear or kwargs or len(args) != 3 or not _suits(*args[:2]):
             return func(*args, **(kwargs or {}))
         inputs, weight, bias = args
@@ -74,7 +75,7 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-def use_linear_layers(model: Any) -> None:
+def use_linear_layers(model: PreTrainedModel) -> None:
     """Turn a GPT-2's `Conv1D` layers into the linear layers that they are, which `FastLinear` can speed up."""
     for parent in list(model.modules()):
         for name, layer in parent.named_children():
@@ -84,7 +85,7 @@ def use_linear_layers(model: Any) -> None:
                 setattr(parent, name, linear)
 
 
-def trim_relative_positions(model: Any) -> None:
+def trim_relative_positions(model: PreTrainedModel) -> None:
     """Make a DeBERTa compute only the relative positions that its input can reach. Its answers stay the same.
 
     Each layer otherwise projects all 512 and copies them for every text, which is most of the work on short texts.
@@ -95,8 +96,8 @@ def trim_relative_positions(model: Any) -> None:
 
 
 def _reachable_only(
-    middle: int, layer: Any, args: tuple[Any, ...], options: dict[str, Any]
-) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    middle: int, layer: Any, args: tuple[torch.Tensor, ...], options: dict[str, torch.Tensor]
+) -> tuple[tuple[torch.Tensor, ...], dict[str, torch.Tensor]]:
     length = args[0].shape[1]  # Beyond half the table, distances share rows on a logarithmic scale.
     reach = layer.pos_ebd_size = length if length <= middle // 2 else middle
     return args, options | {"rel_embeddings": options["rel_embeddings"][middle - reach : middle + reach]}

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
-from typing import Any
 
 import torch
 from lru import LRU
+from transformers import PreTrainedTokenizerBase
 
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.models.helpers import encode, load_helper
@@ -34,13 +35,11 @@ class MaskedLanguageModel:
         self._words: dict[int, str | None] = {}
         self._tokens: LRU[str, int | None] = LRU(100_000)
         self._chances: LRU[MaskedPlace, torch.Tensor] = LRU(_GAPS_KEPT)
+        self._load = partial(load_helper, "AutoModelForMaskedLM", name, "masked language model")
         self._load()
 
     def __reduce__(self) -> tuple[object, ...]:
         return MaskedLanguageModel, (self.name, self.language)
-
-    def _load(self) -> tuple[Any, Any]:
-        return load_helper("AutoModelForMaskedLM", self.name, "masked language model")
 
     def fill(self, gaps: Sequence[MaskedPlace], count: int) -> list[list[str]]:
         """Up to `count` words for each gap, the likeliest first."""
@@ -85,12 +84,12 @@ class MaskedLanguageModel:
         words = (filter(None, (self._whole_word(tokenizer, token) for token in tokens)) for tokens in best)
         return [list(islice(own, count * seen)) for own, seen in zip(words, found, strict=True)]
 
-    def _whole_word(self, tokenizer: Any, token: int) -> str | None:
+    def _whole_word(self, tokenizer: PreTrainedTokenizerBase, token: int) -> str | None:
         if token not in self._words:
             self._words[token] = self._spell(tokenizer, token)
         return self._words[token]
 
-    def _spell(self, tokenizer: Any, token: int) -> str | None:
+    def _spell(self, tokenizer: PreTrainedTokenizerBase, token: int) -> str | None:
         word: str = tokenizer.decode([token]).strip()
         if len(word) < 2 or not LETTERS.fullmatch(word) or not is_real_word(word, self.language):
             return None

@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import transformers
+from transformers import PreTrainedModel
 
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.utils.timeouts import uninterrupted
@@ -42,7 +42,7 @@ def loading(name: str) -> Iterator[None]:
         ) from error
 
 
-def untrained_head(model: Any, kind: str) -> ProbeError:
+def untrained_head(model: PreTrainedModel, kind: str) -> ProbeError:
     saved_as = f" (it was saved as {model.config.architectures[0]})" if model.config.architectures else ""
     prompted = (
         ", or for a model that writes text, a --prompt" if re.search("CausalLM|LMHead|Generation", saved_as) else ""

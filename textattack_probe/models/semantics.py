@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 import torch
@@ -50,14 +50,12 @@ class EntailmentModel:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self._load = partial(load_helper, "AutoModelForSequenceClassification", name, "entailment model")
         config = self._load()[0].config
         classes = [config.id2label[index] for index in range(config.num_labels)]
         self._classes = [match_label(wanted, classes) for wanted in ("entailment", "contradiction")]
         if None in self._classes:
             raise ProbeError(f"{name!r} is not an entailment model: its classes are {', '.join(classes)}.")
-
-    def _load(self) -> tuple[Any, Any]:
-        return load_helper("AutoModelForSequenceClassification", self.name, "entailment model")
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
         """One verdict for each (premise, hypothesis)."""

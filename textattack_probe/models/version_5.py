@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import transformers
+from transformers import PretrainedConfig, PreTrainedTokenizerBase
 
 from textattack_probe.errors import ProbeError
 
@@ -36,7 +37,7 @@ _BUILT_IN = {
     "static_position_embeddings": False,
 }
 # The same for one family.
-_BUILT_INTO: dict[str, dict[str, Any]] = {
+_BUILT_INTO: dict[str, Config] = {
     "esm": {"rope_theta": 10000.0},
     "gpt_oss": {"swiglu_alpha": 1.702, "swiglu_limit": 7.0},
 }
@@ -60,12 +61,12 @@ _GIVE_TOKEN_TYPES = re.compile(
 )
 
 
-def is_from_version_5(config: Mapping[str, Any]) -> bool:
+def is_from_version_5(config: Mapping[str, object]) -> bool:
     major = str(config.get("transformers_version")).partition(".")[0]
     return "rope_parameters" in config or (major.isdigit() and int(major) >= 5)
 
 
-def translated_config(saved: Config, config_class: Any, name: str) -> Config:
+def translated_config(saved: Config, config_class: type[PretrainedConfig], name: str) -> Config:
     """Refuses what it cannot translate."""
     config, family = dict(saved), config_class.model_type
     if family in _COMPUTE_OTHERWISE:
@@ -114,7 +115,7 @@ def _period_of(layers: list[str] | None) -> int | None:
     return next((period for period in range(1, count + 1) if full == list(range(0, count, period))), None)
 
 
-def _ignored_keys(config: Config, config_class: Any) -> list[str]:
+def _ignored_keys(config: Config, config_class: type[PretrainedConfig]) -> list[str]:
     family, default = config_class.model_type, config_class()
     folder = Path(inspect.getfile(config_class)).parent
     source = "".join(path.read_text(encoding="utf-8") for path in folder.glob("modeling_*.py"))
@@ -129,7 +130,7 @@ def _ignored_keys(config: Config, config_class: Any) -> list[str]:
     ]
 
 
-def load_tokenizer(name: str, settings: Config, backend_file: str | None) -> Any:
+def load_tokenizer(name: str, settings: Config, backend_file: str | None) -> PreTrainedTokenizerBase:
     """Version 5 writes the whole tokenizer to one file. Version 4's class of the same name may change parts of it."""
     class_name = settings.get("tokenizer_class") or ""
     types = ["token_type_ids"] if _GIVE_TOKEN_TYPES.fullmatch(class_name) else []

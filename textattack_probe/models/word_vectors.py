@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
 
 import torch
+from transformers import PreTrainedTokenizerBase
 
 from textattack_probe.models.helpers import load_helper
 
@@ -28,7 +28,7 @@ class WordVectors:
         return [(among[place], float(cosines[place])) for place in best]
 
 
-def _load(source: WordVectors) -> tuple[torch.Tensor, Any]:
+def _load(source: WordVectors) -> tuple[torch.Tensor, PreTrainedTokenizerBase]:
     kind = ("AutoModelForMaskedLM", "masked") if source.masked else ("AutoModelForCausalLM", "causal")
     model, tokenizer = load_helper(kind[0], source.name, f"{kind[1]} language model")
     return model.get_input_embeddings().weight.detach(), tokenizer

@@ -3,6 +3,7 @@
 import functools
 import pkgutil
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ def extend_command(our_names: Mapping[str, str]) -> None:
 
 def _with_plain_errors(run: Callable[..., None], our_names: Mapping[str, str]) -> Callable[..., None]:
     @functools.wraps(run)
-    def wrapper(command: object, args: Any) -> None:
+    def wrapper(command: object, args: Namespace) -> None:
         try:
             _check_options(args, our_names)
             run(command, args)
@@ -46,7 +47,7 @@ def _with_plain_errors(run: Callable[..., None], our_names: Mapping[str, str]) -
     return wrapper
 
 
-def _check_options(args: Any, our_names: Mapping[str, str]) -> None:
+def _check_options(args: Namespace, our_names: Mapping[str, str]) -> None:
     specs = [args.attack_recipe, args.search_method, args.transformation, args.goal_function, *args.constraints]
     for spec in specs:
         if spec and spec.partition("^")[0] in our_names:
@@ -55,8 +56,8 @@ def _check_options(args: Any, our_names: Mapping[str, str]) -> None:
             check_names(name, getattr(cls, "build", cls), options)
 
 
-def _with_data_files(create: Callable[[Any], Any]) -> Any:
-    def wrapper(args: Any) -> Any:
+def _with_data_files(create: Callable[[Namespace], object]) -> object:
+    def wrapper(args: Namespace) -> object:
         source = str(args.dataset_from_file or "")
         if not source or Path(source.partition("^")[0]).suffix in (".py", ".pyc"):
             return create(args)
@@ -74,8 +75,8 @@ def _with_data_files(create: Callable[[Any], Any]) -> Any:
     return staticmethod(wrapper)
 
 
-def _with_our_loading(create: Callable[[Any], Any], our_names: Mapping[str, str]) -> Any:
-    def wrapper(args: Any) -> Any:
+def _with_our_loading(create: Callable[[Namespace], object], our_names: Mapping[str, str]) -> object:
+    def wrapper(args: Namespace) -> object:
         source = str(args.model_from_file or "")
         load_victim = pkgutil.resolve_name("textattack_probe:load_victim")
         if args.model_from_huggingface and str(vars(args).get("attack_recipe")).partition("^")[0] in our_names:
@@ -96,7 +97,7 @@ def _with_our_loading(create: Callable[[Any], Any], our_names: Mapping[str, str]
 
 def _with_our_rows(log_rows: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(log_rows)
-    def wrapper(manager: Any, rows: list[list[Any]], title: str, window_id: str) -> None:
+    def wrapper(manager: Any, rows: list[list[object]], title: str, window_id: str) -> None:
         if window_id == "attack_results_summary" and all(hasattr(r, "mend_summary") for r in manager.results):
             rows = manager.results[0].mend_summary(rows, manager.results)
         log_rows(manager, rows, title, window_id)

@@ -4,18 +4,19 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.abc import Loader
     from importlib.machinery import ModuleSpec
     from types import ModuleType
-    from typing import Any
 
 
 class _Loader:
     """Stands in for TextAttack's loader during one import."""
 
-    def __init__(self, loader: "Any") -> None:
+    def __init__(self, loader: "Loader") -> None:
         self._loader = loader
 
-    def __getattr__(self, name: str) -> "Any":
+    def __getattr__(self, name: str) -> object:
         return getattr(self._loader, name)
 
     def exec_module(self, module: "ModuleType") -> None:
@@ -31,7 +32,9 @@ class _Loader:
 class _Finder:
     add_names = False
 
-    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
+    ) -> "ModuleSpec | None":
         if name != "textattack":
             return None
         # Only later finders: an earlier one has declined, or is a wrapper like this one that is asking us.

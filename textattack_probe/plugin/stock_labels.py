@@ -10,14 +10,14 @@ from textattack_probe.text.labels import LabelSet, NamedLabel, are_unnamed, clas
 from textattack_probe.utils.notices import notice
 
 
-def classes_of(wrapper: Any) -> list[str] | None:
+def classes_of(wrapper: object) -> list[str] | None:
     """The class names of any model wrapper, if it has some."""
     if isinstance(labels := getattr(wrapper, "labels", None), list):
         return list(map(str, labels))
     return class_names(getattr(getattr(wrapper, "model", None), "config", None))
 
 
-def _matched(label: Any, classes: list[str] | None) -> Any:
+def _matched(label: object, classes: list[str] | None) -> object:
     if isinstance(label, LabelSet):
         return label.class_in(classes or label.names)
     if not isinstance(label, NamedLabel):
@@ -38,9 +38,9 @@ def _matched(label: Any, classes: list[str] | None) -> Any:
 _warn_once = functools.cache(notice)
 
 
-def matching_labels(init_attack_example: Callable[..., Any]) -> Callable[..., Any]:
+def matching_labels(init_attack_example: Callable[..., object]) -> Callable[..., object]:
     @functools.wraps(init_attack_example)
-    def wrapper(goal: Any, attacked_text: Any, ground_truth_output: Any) -> Any:
+    def wrapper(goal: Any, attacked_text: Any, ground_truth_output: object) -> object:
         if getattr(goal.model, "multi_label", False) is True and not isinstance(ground_truth_output, list):
             raise ProbeError("A stock goal takes a multi-label model's scores for logits. Use the goal label-change.")
         if isinstance(ground_truth_output, NamedLabel | LabelSet):

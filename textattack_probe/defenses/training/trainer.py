@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 import transformers
+from transformers import PreTrainedModel
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models import runtime
@@ -46,18 +47,18 @@ class _CheckpointByTheClock(transformers.TrainerCallback):
     def __init__(self) -> None:
         self.saved = time.monotonic()
 
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_step_end(self, args: object, state: object, control: transformers.TrainerControl, **_: object) -> None:
         if time.monotonic() - self.saved >= _SECONDS_A_CHECKPOINT:
             control.should_save, self.saved = True, time.monotonic()
 
 
 class _BarOnly(transformers.ProgressCallback):
-    def on_log(self, *_: Any, **__: Any) -> None:
+    def on_log(self, *_: object, **__: object) -> None:
         """The trainer's closing figures would count each batch as one sample."""
 
 
 class _Trainer(transformers.Trainer):
-    def compute_loss(self, model: Any, inputs: Any, *args: Any, **options: Any) -> Any:
+    def compute_loss(self, model: PreTrainedModel, inputs: Features, *args: object, **options: object) -> object:
         # The weights and the loss stay in float32. A GPU is quick enough without mixed precision.
         mixed = self.args.device.type == "cpu" and has_bfloat16(self.args.device)
         with torch.autocast("cpu", torch.bfloat16, enabled=mixed), FastLinear():
@@ -79,7 +80,7 @@ def training_device() -> torch.device:
     return device
 
 
-def trainer_options(folder: Path, seed: int, steps: int) -> dict[str, Any]:
+def trainer_options(folder: Path, seed: int, steps: int) -> dict[str, object]:
     return {
         "use_cpu": training_device().type == "cpu",
         "output_dir": str(folder),
@@ -94,7 +95,7 @@ def trainer_options(folder: Path, seed: int, steps: int) -> dict[str, Any]:
     }
 
 
-def run_trainer(trainer: Any) -> None:
+def run_trainer(trainer: transformers.Trainer) -> None:
     trainer.remove_callback(transformers.ProgressCallback)
     trainer.add_callback(_BarOnly())
     trainer.add_callback(_CheckpointByTheClock())
@@ -111,7 +112,9 @@ def _is_whole(checkpoint: Path) -> bool:
         return False
 
 
-def fine_tune(model: Any, rows: Sequence[Features], schedule: Schedule, new_head: Any = None) -> None:
+def fine_tune(
+    model: PreTrainedModel, rows: Sequence[Features], schedule: Schedule, new_head: torch.nn.Module | None = None
+) -> None:
     """Train `model` in place. At the rate that suits the rest, a `new_head` would hardly move, so it learns faster."""
     pad = model.config.pad_token_id
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
@@ -13,7 +14,7 @@ from textattack_probe.text.passages import with_blank_lines
 from textattack_probe.utils.validation import check_count, check_flag
 from textattack_probe.victims.base import Meter
 from textattack_probe.victims.local.heads import check_reader_head
-from textattack_probe.victims.local.network import Encoded, accepted, place, run_batches, window_of
+from textattack_probe.victims.local.network import Encoded, Logits, accepted, place, run_batches, window_of
 from textattack_probe.victims.reader import Prediction, Reader
 
 _SPANS_KEPT = 20
@@ -51,8 +52,8 @@ class ExtractiveReader(Reader):
 
     def __init__(
         self,
-        model: Any,
-        tokenizer: Any,
+        model: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerBase,
         *,
         no_answer: bool | None = None,
         window: int = 384,
@@ -126,7 +127,7 @@ class ExtractiveReader(Reader):
             windows.append(_Window(accepted(self.model, row), passage[0] if passage else 0, offsets, null))
         return windows
 
-    def _predict(self, context: str, windows: list[tuple[_Window, Any, int]]) -> Prediction:
+    def _predict(self, context: str, windows: list[tuple[_Window, Logits, int]]) -> Prediction:
         scores: dict[tuple[int, int], float] = {}
         declines: list[float] = []
         start_scores: list[tuple[int, float]] = []

@@ -1,28 +1,27 @@
 """Tells a trained head from the random one that Transformers adds to a checkpoint of another kind."""
 
-from typing import Any
-
 import torch
 import transformers
 from textattack.shared import logger
+from transformers import PreTrainedModel
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.adapters import network_of
 from textattack_probe.models.pretrained import untrained_head
 
 
-def saved_as(model: Any, suffix: str) -> bool:
+def saved_as(model: PreTrainedModel, suffix: str) -> bool:
     """Whether the checkpoint that a model came from had this kind of head."""
     return any(name.endswith(suffix) for name in model.config.architectures or ())
 
 
-def is_misloaded_reader(model: Any) -> bool:
+def is_misloaded_reader(model: PreTrainedModel) -> bool:
     """`--model-from-huggingface` loads a reader's checkpoint as a classifier with a random head."""
     as_classifier = type(model).__name__.endswith("ForSequenceClassification")
     return as_classifier and saved_as(model, "ForQuestionAnswering") and _looks_fresh(model)
 
 
-def about_its_class(model: Any) -> list[str]:
+def about_its_class(model: PreTrainedModel) -> list[str]:
     """A checkpoint does not hold the code of the class that saved it."""
     own = [name for name in model.config.architectures or () if not hasattr(transformers, name)]
     if not own or type(network_of(model)).__name__ in own:
@@ -33,7 +32,7 @@ def about_its_class(model: Any) -> list[str]:
     ]
 
 
-def check_classifier_head(model: Any) -> None:
+def check_classifier_head(model: PreTrainedModel) -> None:
     """Refuse a model that is no classifier, or whose head did not come with its checkpoint."""
     model = network_of(model)
     name = model.name_or_path or type(model).__name__
@@ -51,7 +50,7 @@ def check_classifier_head(model: Any) -> None:
     _check_trained(model, "Classification", "sequence classifier")
 
 
-def check_reader_head(model: Any) -> None:
+def check_reader_head(model: PreTrainedModel) -> None:
     """Refuse a model that predicts no spans, or whose head did not come with its checkpoint."""
     model = network_of(model)
     if type(model).__module__.startswith("transformers.") and "ForQuestionAnswering" not in type(model).__name__:
@@ -64,7 +63,7 @@ def check_reader_head(model: Any) -> None:
     _check_trained(model, "ForQuestionAnswering", "question-answering model")
 
 
-def _check_config_was_read(model: Any) -> None:
+def _check_config_was_read(model: PreTrainedModel) -> None:
     if "rope_parameters" in vars(model.config) and type(model).__module__.startswith("transformers."):
         raise ProbeError(
             f"{model.name_or_path!r} was saved by Transformers 5, and version 4 has loaded it without its "
@@ -72,7 +71,7 @@ def _check_config_was_read(model: Any) -> None:
         )
 
 
-def _check_trained(model: Any, suffix: str, kind: str) -> None:
+def _check_trained(model: PreTrainedModel, suffix: str, kind: str) -> None:
     if not _looks_fresh(model):
         return
     if model.name_or_path and not saved_as(model, suffix):
@@ -80,14 +79,14 @@ def _check_trained(model: Any, suffix: str, kind: str) -> None:
     logger.warning("The model's head looks as it would before any training, so its results may mean nothing.")
 
 
-def head_of(model: Any) -> Any:
+def head_of(model: PreTrainedModel) -> torch.nn.Linear | None:
     """The linear layer that gives the logits, or None."""
     inside = set(model.base_model.modules()) if model.base_model is not model else set()
     layers = [layer for layer in model.modules() if isinstance(layer, torch.nn.Linear) and layer not in inside]
     return layers[-1] if layers else None
 
 
-def _looks_fresh(model: Any) -> bool:
+def _looks_fresh(model: PreTrainedModel) -> bool:
     """Transformers starts a head with zero biases and normal weights of a known spread. Training moves the biases."""
     head, config = head_of(model), model.config
     # PEFT keeps an untrained head beside the trained one.

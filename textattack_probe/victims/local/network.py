@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from textattack_probe.models import runtime
 from textattack_probe.models.adapters import network_of
@@ -20,7 +20,7 @@ from textattack_probe.victims.base import Meter
 
 Encoded = Mapping[str, Sequence[int]]
 _Key = tuple[tuple[int, ...], ...]
-_Logits = dict[str, torch.Tensor]
+Logits = dict[str, torch.Tensor]
 
 _TOKENS_A_BATCH = {"cpu": 1024}
 _TOKENS_A_GPU_BATCH = 16384
@@ -40,10 +40,10 @@ class _Learned:
     compared: Counter[tuple[bool, bool]] = field(default_factory=Counter)
 
 
-_learned: WeakKeyDictionary[Any, _Learned] = WeakKeyDictionary()
+_learned: WeakKeyDictionary[torch.nn.Module, _Learned] = WeakKeyDictionary()
 
 
-def place(model: Any) -> None:
+def place(model: PreTrainedModel) -> None:
     """Move a model to the chosen device, or else from the CPU to the best. One with a device map is never moved."""
     target = runtime.device()
     may_move = model.device.type == "cpu" and not (target.type == "mps" and model.dtype is torch.float64)
@@ -51,22 +51,21 @@ def place(model: Any) -> None:
         model.to(target)
 
 
-def accepted(model: Any, row: Encoded) -> dict[str, Sequence[int]]:
+def accepted(model: PreTrainedModel, row: Encoded) -> dict[str, Sequence[int]]:
     """A tokenizer that several families share also gives inputs that some of them do not take."""
-    model_class: Any = type(network_of(model))
-    names = _input_names(model_class)
+    names = _input_names(network_of(model).__class__)
     return {name: values for name, values in row.items() if names is None or name in names}
 
 
 @cache
-def _input_names(model_class: Any) -> set[str] | None:
+def _input_names(model_class: type[PreTrainedModel]) -> set[str] | None:
     """None for a class of the user's that passes on whatever it gets."""
     parameters = inspect.signature(model_class.forward).parameters
     passes_on = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
     return None if passes_on and not model_class.__module__.startswith("transformers.") else set(parameters)
 
 
-def window_of(model: Any, tokenizer: Any) -> int:
+def window_of(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
     """The most tokens that the model reads at once."""
     positions = getattr(model.config, "max_position_embeddings", None) or -1
     table = getattr(getattr(network_of(model).base_model, "embeddings", None), "position_embeddings", None)
@@ -92,7 +91,9 @@ def row_key(row: Encoded) -> _Key:
     return tuple(tuple(values) for values in row.values())
 
 
-def run_batches(model: Any, tokenizer: Any, meter: Meter, rows: Sequence[Encoded]) -> list[tuple[Any, int]]:
+def run_batches(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, meter: Meter, rows: Sequence[Encoded]
+) -> list[tuple[Logits, int]]:
     """For each row, the network's output for its batch and its place there. Equal rows are evaluated once."""
     with meter.running(0):
         outputs = batched(id(model), partial(_run_batches, model, tokenizer), rows)
@@ -100,7 +101,9 @@ def run_batches(model: Any, tokenizer: Any, meter: Meter, rows: Sequence[Encoded
     return list(outputs)
 
 
-def _run_batches(model: Any, tokenizer: Any, rows: Sequence[Encoded]) -> list[tuple[Any, int]]:
+def _run_batches(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, rows: Sequence[Encoded]
+) -> list[tuple[Logits, int]]:
     keys = list(map(row_key, rows))
     distinct = dict(zip(keys, rows, strict=True))
     learned = _learned.setdefault(model, _Learned())
@@ -135,11 +138,11 @@ def _run_batches(model: Any, tokenizer: Any, rows: Sequence[Encoded]) -> list[tu
     return [outputs[key] for key in keys]
 
 
-def tokens_a_batch(model: Any) -> int:
+def tokens_a_batch(model: PreTrainedModel) -> int:
     return _TOKENS_A_BATCH.get(model.device.type, _TOKENS_A_GPU_BATCH)
 
 
-def _forward(model: Any, rows: Sequence[Encoded], pad: int, learned: _Learned) -> _Logits | None:
+def _forward(model: PreTrainedModel, rows: Sequence[Encoded], pad: int, learned: _Learned) -> Logits | None:
     """None if the quick way turns out to give other logits than the plain one. `rows` start with the shortest."""
     if learned.plain_only:
         return _logits(model, rows, pad)
@@ -156,12 +159,12 @@ def _forward(model: Any, rows: Sequence[Encoded], pad: int, learned: _Learned) -
     return logits
 
 
-def _logits(model: Any, rows: Sequence[Encoded], pad: int) -> _Logits:
+def _logits(model: PreTrainedModel, rows: Sequence[Encoded], pad: int) -> Logits:
     output = model(**as_batch(rows, pad, model.device), return_dict=True)
     return {name: value.cpu() for name, value in output.items() if name in ("logits", "start_logits", "end_logits")}
 
 
-def _starts_with(batch: _Logits, plain: _Logits) -> bool:
+def _starts_with(batch: Logits, plain: Logits) -> bool:
     """Whether a batch's first row has the logits that it has alone, up to rounding."""
     for name, expected in plain.items():
         found = batch[name][:1, : expected.shape[1]]
@@ -172,7 +175,7 @@ def _starts_with(batch: _Logits, plain: _Logits) -> bool:
     return True
 
 
-def _first_token_only(model: Any) -> AbstractContextManager[Any]:
+def _first_token_only(model: PreTrainedModel) -> AbstractContextManager[object]:
     """These heads read the first token alone, so the last feed-forward block can skip the others. No logit changes."""
     name = type(model).__name__.removesuffix("ForSequenceClassification")
     chunked = getattr(model.config, "chunk_size_feed_forward", None)
@@ -184,7 +187,7 @@ def _first_token_only(model: Any) -> AbstractContextManager[Any]:
         block = model.base_model.encoder.layer[-1].intermediate
     else:
         return nullcontext()
-    hook: AbstractContextManager[Any] = block.register_forward_pre_hook(lambda _, args: args[0][:, :1])
+    hook: AbstractContextManager[object] = block.register_forward_pre_hook(lambda _, args: args[0][:, :1])
     return hook
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
 
 import torch
+from transformers import BatchEncoding, PreTrainedModel, PreTrainedTokenizerBase
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.kernels import FastLinear
@@ -43,7 +43,12 @@ class TransformerClassifier(Classifier):
     """
 
     def __init__(
-        self, model: Any, tokenizer: Any, *, labels: Sequence[str] | None = None, multi_label: bool | None = None
+        self,
+        model: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerBase,
+        *,
+        labels: Sequence[str] | None = None,
+        multi_label: bool | None = None,
     ) -> None:
         check_classifier_head(model)
         check_flag("multi_label", multi_label, optional=True)
@@ -59,7 +64,7 @@ class TransformerClassifier(Classifier):
         super().__init__(model, (class_names(config) or ["0", "1"]) if labels is None else labels)
         if len(self.labels or ()) != max(config.num_labels, 2):
             raise ProbeError(f"{len(self.labels or ())} labels were given for a model of {config.num_labels} classes.")
-        self.model: Any = model
+        self.model: PreTrainedModel = model
         self.tokenizer, self.multi_label = tokenizer, sigmoid and config.num_labels > 1
         self.window = window_of(model, tokenizer)
         place(model)
@@ -88,7 +93,7 @@ class TransformerClassifier(Classifier):
         names = list(self.model.config.id2label.values())
         return 1 if len(names) == 1 and label_key(name) == label_key(names[0]) else super().class_named(name)
 
-    def _encode(self, text: ModelInput, **options: bool) -> Any:
+    def _encode(self, text: ModelInput, **options: bool) -> BatchEncoding:
         texts = (text,) if isinstance(text, str) else tuple(text)
         if len(texts) > 2:
             raise ProbeError(f"A classifier takes one text or a pair, and this example has {len(texts)} columns.")
@@ -183,7 +188,7 @@ class TransformerClassifier(Classifier):
         finally:
             config._attn_implementation = kernel
 
-    def get_grad(self, text_input: ModelInput) -> dict[str, Any]:
+    def get_grad(self, text_input: ModelInput) -> dict[str, object]:
         """The loss's gradient at the embeddings, for TextAttack's own gradient searches."""
         ids = self.encode(text_input)["input_ids"]
         trace = self._trace(text_input, [None] * len(ids), lambda z: -z.log_softmax(-1).amax(-1), [[1.0] * len(ids)])

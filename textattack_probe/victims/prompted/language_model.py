@@ -3,9 +3,10 @@
 import copy
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.adapters import network_of
@@ -20,7 +21,9 @@ Value = TypeVar("Value")
 class LanguageModel:
     """A prompt goes through the tokenizer's chat template, if it has one. It is never truncated."""
 
-    def __init__(self, model: Any, tokenizer: Any, system_prompt: str | None, max_new_tokens: int) -> None:
+    def __init__(
+        self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, system_prompt: str | None, max_new_tokens: int
+    ) -> None:
         if not model.can_generate():
             raise ProbeError(f"A prompt is for a model that writes text, and this is a {type(model).__name__}.")
         self.model, self.tokenizer = model, tokenizer
@@ -30,7 +33,7 @@ class LanguageModel:
         self._pad = next((one for one in (tokenizer.pad_token_id, tokenizer.eos_token_id) if one is not None), 0)
         place(model)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         return {
             "system_prompt": self.system_prompt,
             "max_new_tokens": self.max_new_tokens,

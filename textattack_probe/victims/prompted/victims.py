@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import Any
 
 import torch
 
@@ -47,7 +46,7 @@ class PromptedClassifier(Classifier):
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         return list(map(self._encode, inputs))
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         return {"prompt": self.prompt.template, "labels": self.labels, **self.network.settings()}
 
 
@@ -76,5 +75,5 @@ class PromptedReader(Reader):
             replies = batched(id(self), self.network.generate, prompts)
         return [Prediction(((answer_in(reply), 1.0),)) for reply in replies]
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         return {"prompt": self.prompt.template, **self.network.settings()}
