@@ -80,7 +80,7 @@ def test_scores_of_different_efforts_are_not_mixed(check, tmp_path):
     assert "What has changed: --effort" in " ".join(check("keywords").err.split())
     assert check("keywords", "--baseline", tmp_path / "run", out="same").status == 0
     refused = check("keywords", "--baseline", tmp_path / "run", "--effort", "standard", out="other")
-    assert "has --effort quick" in " ".join(refused.err.split())
+    assert "differs in --effort (it was quick, and is now standard)" in " ".join(refused.err.split())
 
 
 ROWS = [(f"great film {number}", 1) for number in range(40)] + [(f"awful film {number}", 0) for number in range(40)]

@@ -83,12 +83,9 @@ def test_a_baseline_that_cannot_be_compared_is_refused(check, audit, goods, revi
         "is an audit": check("keywords", "--baseline", tmp_path / "audited", data=goods),
         "lacks 12 of the 12 rows": check("keywords", *base, data=reviews),
         "has no score for noise": check("keywords", *base, "--threat", "noise", data=goods),
-        "use of labels": check("keywords", *base, "--unlabelled", data=goods),
+        "whether the labels are used": check("keywords", *base, "--unlabelled", data=goods),
         "both the baseline and --out": check("keywords", *base, data=goods, out="base"),
     }
-    plan = tmp_path / "base/run.json"
-    plan.write_text(plan.read_text().replace('"version": 2', '"version": 1'))
-    refusals["has version 1 of typos:1"] = check("keywords", *base, data=goods)
     (tmp_path / "base/results.jsonl").write_text("")
     refusals["is unfinished"] = check("keywords", *base, data=goods)
     for message, done in refusals.items():

@@ -56,9 +56,10 @@ def test_padding_can_come_from_the_other_rows_and_is_stored(tmp_path):
     assert check(threats="padding:20").summary.threats["padding:20"].value == pytest.approx(2 / 3)
     run = check(threats=["padding:4", "padding:20"], padding="data", out=tmp_path)
     assert [score.value for score in run.summary.threats.values()] == [0, 0]
-    assert json.loads((tmp_path / "run.json").read_text())["padding"] == ["awful bad bad film"]
+    threats = json.loads((tmp_path / "run.json").read_text())["threats"]
+    assert threats["padding:20"]["settings"]["padding"] == ["awful bad bad film"]
     assert check(baseline=run).summary.threats["padding:20"].value == 0
-    with pytest.raises(ProbeError, match="What has changed: the sentences of --padding"):
+    with pytest.raises(ProbeError, match="What has changed: --padding"):
         check(threats=["padding:4", "padding:20"], padding=["Hello."], out=tmp_path)
 
 

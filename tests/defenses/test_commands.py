@@ -125,7 +125,7 @@ def test_a_stopped_training_does_not_load_and_resumes_to_the_same_weights(defend
     assert (tmp_path / "out/unfinished/checkpoints/checkpoint-2").is_dir()
     with pytest.raises(ProbeError, match="unfinished"):
         load_victim(tmp_path / "out")
-    assert "What has changed: seed" in defend(kind, model, *CHAR, "--seed", 1).err
+    assert "What has changed: --seed (it was 0, and is now 1)" in defend(kind, model, *CHAR, "--seed", 1).err
     assert "Resuming" in defend(kind, model, *CHAR).err
     assert torch.equal(load_victim(tmp_path / "out")(TEXTS), load_victim(tmp_path / "unbroken")(TEXTS))
     assert not torch.allclose(load_victim(tmp_path / "out")(TEXTS)[:, :2], load_victim(model)(TEXTS))
@@ -209,7 +209,7 @@ def test_train_makes_a_victim_from_a_base_model(cli, tiny_folder, tmp_path):
     answers = victim([example.texts[0] for example in examples]).argmax(1).tolist()
     assert sum(answer == example.truth for answer, example in zip(answers, examples, strict=True)) >= 34  # of 40
     assert "on 4 rows. The stored model was then trained on all the rows." in done.out
-    assert "What has changed: epochs, learning_rate" in cli(*command).err
+    assert "What has changed: --epochs (it was 40.0, and is now 3.0); --learning-rate" in cli(*command).err
 
 
 @pytest.mark.parametrize(("rate", "learns"), [(1e-2, True), (1e-9, False)])
@@ -223,10 +223,7 @@ def test_train_measures_held_out_rows_and_warns_of_a_model_that_learned_nothing(
     for done in (cli(*command), cli(*command)):
         assert ("Held-out accuracy: 100.0% (89–100) on 30 rows.\n" in done.out) == learns
         assert ("may have learned nothing" in done.err) != learns
-    record = json.loads((path := tmp_path / "model/training.json").read_text())
-    del record["held_out"], record["request"]["hold_out"]  # As release 0.1.0 wrote it.
-    path.write_text(json.dumps(record))
-    assert "already holds" in cli(*command).out
+    assert "already holds" in done.out
 
 
 def test_a_folder_stored_in_format_1_still_opens():

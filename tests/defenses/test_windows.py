@@ -96,7 +96,7 @@ def test_a_checkpoint_s_folder_gives_the_scores_that_were_returned(tiny_folder, 
     options = {"detect": "positive", "threshold": 0.999, "calibrate_on": ROWS[:9], "out": tmp_path}
     defended = textattack_probe.defend("windows", tiny_folder(), ROWS, **options)
     assert torch.equal(load_victim(tmp_path)(HAM[:2]), defended(HAM[:2]))
-    assert json.loads((tmp_path / "defense.json").read_text())["format_version"] == 2
+    assert json.loads((tmp_path / "defense.json").read_text())["format_version"] == 4
 
 
 @pytest.mark.parametrize(

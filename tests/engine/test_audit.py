@@ -218,4 +218,6 @@ def test_no_arguments_audits_the_reference_classifier(cli, tmp_path, monkeypatch
     (folder,) = (tmp_path / "probe-runs").iterdir()
     assert [row["attack"] for row in stored(folder)] == ["probe-char", "probe-min-edit", "probe-word"]
     assert all(row["heat"] for row in stored(folder))
-    assert all(o["preserve_meaning"] for o in json.loads((folder / "run.json").read_text())["attacks"].values())
+    assert all(
+        o["settings"]["preserve_meaning"] for o in json.loads((folder / "run.json").read_text())["threats"].values()
+    )

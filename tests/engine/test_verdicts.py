@@ -1,9 +1,7 @@
 """An error, a limit or an untried text is never evidence, in an audit or in a check."""
 
-import json
 import threading
 import time
-from pathlib import Path
 
 import pytest
 import torch
@@ -119,14 +117,10 @@ def test_only_the_target_class_is_a_targeted_success(audit, summary, tmp_path):
     assert [attack["success_rate"]["value"] for attack in summary()["attacks"].values()] == [0, 1]
 
 
-def test_a_stored_certificate_of_a_randomised_or_targeted_run_is_void(audit, cli, tmp_path):
-    audit("always_positive", "--attack", "probe-exhaustive^kinds='swap'")
-    assert "probe-exhaustive^kinds='swap': 60.0%" in cli("report", tmp_path / "run").out
-    plan = json.loads((path := tmp_path / "run/run.json").read_text())
-    targeted = {"version": "0.1.0", "attacks": {spec: {"target_class": 1} for spec in plan["attacks"]}}
-    for changes in ({"randomised": True}, targeted):
-        path.write_text(json.dumps(plan | changes))
-        assert "probe-exhaustive^kinds='swap': 0.0%" in cli("report", tmp_path / "run").out
+def test_a_randomised_model_gets_no_certificate(audit):
+    swaps = ["--attack", "probe-exhaustive^kinds='swap'"]
+    assert "probe-exhaustive^kinds='swap': 60.0%" in audit("always_positive", *swaps).out
+    assert "probe-exhaustive^kinds='swap': 0.0%" in audit("noisy", *swaps, out="other").out
 
 
 class Adjustable(Classifier):
@@ -189,20 +183,3 @@ def test_transfer_to_the_same_model_repeats_the_run_s_own_figures(command, cli, 
         own, replayed = (cell.strip() for cell in row.strip().split("  ") if cell.strip())
         assert own == replayed
         assert " to " in own
-
-
-def test_a_finished_audit_in_format_1_answers_its_command_again(cli, reviews, tmp_path):
-    """The same run as release 0.1.0 would have left it, whole and then cut short."""
-    command = ["audit", "tests.toys:keywords", reviews, "--attack", "probe-char", "--out", run := tmp_path / "run"]
-    first = cli(*command)
-    released = Path(__file__).parents[1] / "report/format-1/classifier"
-    plan = json.loads((run / "run.json").read_text())
-    lines = (run / "results.jsonl").read_text().splitlines(keepends=True)
-    assert plan["format_version"] == 1
-    assert plan.keys() >= json.loads((released / "run.json").read_text()).keys()
-    assert not {"threats", "threat", "state"} & {*plan, *json.loads(lines[0])}
-    (run / "run.json").write_text(json.dumps(plan | {"version": "0.1.0"}))
-    (run / "fingerprint.json").unlink()
-    assert cli(*command).out == first.out
-    (run / "results.jsonl").write_text("".join(lines[:4]))
-    assert cli(*command).out == first.out

@@ -87,7 +87,7 @@ def test_bad_requests(cli, runs, tmp_path):
         done = cli(*arguments)
         assert (done.status, message in done.err) == (2, True)
     plan = runs[0] / "run.json"
-    plan.write_text(plan.read_text().replace('"format_version": 1', '"format_version": 99'))
+    plan.write_text(plan.read_text().replace('"format_version": 4', '"format_version": 99'))
     assert "format version 99" in cli("report", runs[0]).err
 
 
@@ -116,6 +116,6 @@ def test_whether_a_reader_may_give_no_answer_is_set_stored_and_shown(cli, tiny_f
     command = [*command, tiny_folder(head="ForQuestionAnswering"), "sample-questions", "-n", 1, "--max-queries", 3]
     assert "That was guessed" in cli(*command, "--out", tmp_path / "guessed").out
     assert "The reader may give no answer.\n" in cli(*command, "--out", (run := tmp_path / "run"), "--no-answer").out
-    assert json.loads((run / "run.json").read_text())["no_answer"] is True
+    assert json.loads((run / "run.json").read_text())["decision"]["no_answer"] is True
     assert "The reader may give no answer." in (run / "report.html").read_text()
-    assert "whether the reader may give no answer" in cli(*command, "--out", run, "--must-answer").err
+    assert "--no-answer (it was True, and is now False)" in cli(*command, "--out", run, "--must-answer").err

@@ -34,7 +34,7 @@ def test_the_page_works_offline_and_keeps_text_as_text(cli, reviews, tmp_path, p
     page.on("pageerror", lambda error: errors.append(error))
     page.goto(address := (tmp_path / "run/report.html").as_uri())
 
-    assert (page.inner_text("#clean"), page.inner_text("#worst")) == ("90.9%", "36.4%")
+    assert page.locator("#threats .score").all_inner_texts() == ["90.9%", "36.4%", "36.4%"]
     assert "<b>data.jsonl" in page.inner_text(".subject")
     assert HOSTILE in page.inner_text("#classes")
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]

@@ -70,7 +70,7 @@ def test_a_baseline_hands_on_what_it_kept(check, summary, tmp_path):
     assert summary("base")["threats"]["typos:1"]["value"] == 0.9
     assert check("keywords", "--baseline", tmp_path / "base").status == 0
     assert summary()["threats"]["typos:1"]["value"] == 0.9
-    assert "another --keep" in check("keywords", "--baseline", tmp_path / "base", "--keep", "film", out="other").err
+    assert "differs in --keep" in check("keywords", "--baseline", tmp_path / "base", "--keep", "film", out="other").err
     assert "What has changed: --keep" in check("keywords", out="base").err
 
 

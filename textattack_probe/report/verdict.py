@@ -127,9 +127,10 @@ def defense_verdict(plan: Plan, summary: Summary) -> str | None:
 def certificate_in_words(plan: Plan, summary: Summary) -> str:
     """Empty unless a threat tried for certificates."""
     for name, score in summary.threats.items():
-        if score.certified is not None:
+        if score.certified is not None and not plan.is_audit:
+            examples = counted(score.count, plan.task_rules.example_noun)
             return (
-                f"Under {name}, {score.certified} of {counted(score.count, plan.task_rules.example_noun)} are certified: "
+                f"Under {name}, {score.certified} of {examples} are certified: "
                 f"every admitted typo was tried, and none changed the answer. {score.held - score.certified} more "
                 f"held against the attacks alone, and {score.broken} are broken."
             )

@@ -18,7 +18,7 @@ Stored = TypeVar("Stored")
 Fields = dict[str, Any]
 FORMAT = 4
 # What parsing and converting raise on a damaged file.
-DAMAGE = (ValueError, TypeError, KeyError, AttributeError, RecursionError, msgspec.ValidationError)
+DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, msgspec.ValidationError)
 
 
 def read_record(path: Path, kind: type[Stored], migrate: Callable[[Fields], Fields] | None = None) -> Stored:

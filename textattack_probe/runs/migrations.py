@@ -81,7 +81,8 @@ def _remedy(arguments: list[str], old: Fields) -> Fields | None:
         return None
     if arguments[0] == "windows":
         return {"kind": "windows", "options": {"detect": old["detect"], "threshold": old["thresholds"]}}
-    return {"kind": arguments[0], "options": {"attack": arguments[2]} if arguments[1:] else {}}
+    kind, flag, value = [*arguments, "", ""][:3]
+    return {"kind": kind, "options": {flag.removeprefix("--").replace("-", "_"): value or True} if flag else {}}
 
 
 def _recipe(spec: str, settings: Fields, old: Fields) -> Fields:
