@@ -1,4 +1,4 @@
-"""Fit the weights in defenses/rerank/suspicion.py, which tell a distractor from a passage's own sentences. Needs scikit-learn.
+"""Fit the weights in defenses/rerank/suspicion.py, which tell a distractor from other sentences. Needs scikit-learn.
 
 python scripts/fit_rerank.py TRAIN.json
 """

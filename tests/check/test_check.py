@@ -29,7 +29,7 @@ def test_figures_worked_out_by_hand(check, summary, tmp_path, stored):
         "typos:1": (0.5, 5, 5, 0),
         "typos:2": (0.4, 6, 4, 0),
     }
-    assert done.out.startswith("One typo changes the answer for 4 in 10 texts.")
+    assert done.out.startswith("Two typos change the answer for 6 in 10 texts.")
     rows = stored(tmp_path / "run")
     assert Counter(row["state"] for row in rows) == {"broken": 11, "held": 9}
     for row in (row for row in rows if row["status"] == "succeeded"):
@@ -196,7 +196,7 @@ def test_bad_input_leaves_no_run(check, tmp_path, options, message):
 def test_a_defended_folder_is_checked_beside_its_undefended_model(check, summary, reviews, tmp_path):
     defended = textattack_probe.defend("explicit", toys.keywords, load_dataset(reviews), out=tmp_path / "defended")
     assert defended.correct("a wodnerful film") == "a wonderful film"
-    done = check(tmp_path / "defended", "-n", 4)
+    done = check(tmp_path / "defended", "-n", 4, "--trust-code")
     assert summary()["defense"]["typos:1"]["undefended"]["count"] == 4
     assert "The defense made no clear difference" in done.out
     assert textattack_probe.check(defended, reviews, n=4, threats="typos:1", out=tmp_path / "run").summary.defense

@@ -125,7 +125,7 @@ def test_the_next_step_transfer_and_export_keep_the_decision(cli, check, comment
     ]
     *defending, last = (cli(*command) for command in commands)
     assert [one.status for one in (*defending, last)] == [0, 0]
-    assert "scores 0.3 or more" in last.out and "False alarms are" in last.out
+    assert "scores 0.3 or more" in last.out and "false alarms are" in last.out
     lines = cli("transfer", tmp_path / "run", "--model", f"tests.toys:{model}").out.splitlines()
     cells = [line.split()[2:] for line in lines if "run: " in line]
     assert [row[:2] for row in cells] == [row[2:] for row in cells] != []

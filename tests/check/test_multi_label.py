@@ -129,5 +129,5 @@ def test_train_makes_one_and_augment_hardens_it(cli, tiny_folder, tmp_path):
 
 def test_a_defended_folder_stored_in_format_2_still_opens():
     """It was written by release 0.2.0 and must never be regenerated."""
-    victim = load_victim(Path(__file__).parents[1] / "defenses/format-2/multi-label")
+    victim = load_victim(Path(__file__).parents[1] / "defenses/format-2/multi-label", trust_code=True)
     assert (victim.labels, victim(["so awfull"]).tolist()) == (LABELS, [[0.9, 0.8, 0.1]])

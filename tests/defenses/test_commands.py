@@ -39,7 +39,7 @@ def lines_of(folder):
 def test_the_audit_of_a_defense_worked_out_by_hand(defend, cli, reviews, tmp_path, stored):
     assert defend("explicit", "tests.toys:keywords", data=reviews).status == 0
     swaps = "probe-char^kinds='swap'"
-    done = cli("audit", tmp_path / "out", reviews, "--attack", swaps, "--out", tmp_path / "run")
+    done = cli("audit", tmp_path / "out", reviews, "--trust-code", "--attack", swaps, "--out", tmp_path / "run")
     defense, lines = lines_of(tmp_path / "run")
     assert lines == {
         ("clean", "undefended"): [0.9, 0.1, 0],
@@ -57,13 +57,22 @@ def test_the_audit_of_a_defense_worked_out_by_hand(defend, cli, reviews, tmp_pat
     whole = stored(tmp_path / "run/replayed")
     (tmp_path / "run/replayed/results.jsonl").write_text("")
     assert "have not been replayed on 10 of 10" in cli("report", tmp_path / "run").out
-    cli("audit", tmp_path / "out", reviews, "--attack", swaps, "--out", tmp_path / "run")
+    cli("audit", tmp_path / "out", reviews, "--trust-code", "--attack", swaps, "--out", tmp_path / "run")
     assert stored(tmp_path / "run/replayed") == whole
 
 
 def test_a_replay_that_does_more_harm_than_the_search_lowers_the_worst_case(defend, cli, reviews, tmp_path):
     defend("explicit", "tests.toys:keywords", data=reviews)
-    cli("audit", tmp_path / "out", reviews, "--attack", "probe-char^kinds='swap'", "--out", tmp_path / "run")
+    cli(
+        "audit",
+        tmp_path / "out",
+        reviews,
+        "--trust-code",
+        "--attack",
+        "probe-char^kinds='swap'",
+        "--out",
+        tmp_path / "run",
+    )
     path = tmp_path / "run/replayed/results.jsonl"
     path.write_text(path.read_text().replace('"score": 1.0', '"score": 0.0', 1))
     out = " ".join(cli("report", tmp_path / "run").out.split())

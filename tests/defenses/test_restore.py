@@ -163,7 +163,9 @@ def test_what_cannot_work_is_refused(model, options, message, tmp_path):
 
 
 def test_a_stored_folder_opens_whole(tmp_path):
-    victim = load_victim(shutil.copytree(Path(__file__).with_name("format-2") / "restore", tmp_path / "model"))
+    victim = load_victim(
+        shutil.copytree(Path(__file__).with_name("format-2") / "restore", tmp_path / "model"), trust_code=True
+    )
     assert victim(["a sup3rb film", "a dreadflu film", "grext"]).argmax(1).tolist() == [1, 0, 2]
 
 

@@ -115,7 +115,9 @@ def test_what_cannot_work_is_refused(kind, rows, options, message, tmp_path):
 
 
 def test_a_stored_folder_opens_whole(tmp_path):
-    victim = load_victim(shutil.copytree(Path(__file__).with_name("format-2") / "windows", tmp_path / "model"))
+    victim = load_victim(
+        shutil.copytree(Path(__file__).with_name("format-2") / "windows", tmp_path / "model"), trust_code=True
+    )
     assert victim(["awful bad dreadful and then a great film about trains", "a bad film"]).argmax(1).tolist() == [1, 0]
 
 

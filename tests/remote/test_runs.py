@@ -179,3 +179,17 @@ def test_a_loaded_victim_works_again_after_a_run_that_was_stopped(serve):
         textattack_probe.check(victim, [("great", 1)], threats="noise")
     server.answer = endpoint(toys.keywords)
     assert textattack_probe.check(victim, [("great", 1)], threats="noise").summary.clean.value == 1
+
+
+def test_a_changed_server_is_noticed_on_any_sampled_text(serve, tmp_path):
+    rows, words = (
+        [(f"{word} film {n}", int(word == "great")) for word in ("great", "dull") for n in range(30)],
+        {"great"},
+    )
+    server = serve(endpoint(lambda texts: [int(bool(words & set(text.split()))) for text in texts]))
+    textattack_probe.check(server.url, rows, threats="noise", out=tmp_path)
+    with pytest.raises(textattack_probe.ProbeError, match="--max-requests is too low"):
+        textattack_probe.check(server.url, rows, threats="noise", out=tmp_path, max_requests=3)
+    words.add("17")
+    with pytest.raises(textattack_probe.ProbeError, match="What has changed: the model"):
+        textattack_probe.check(server.url, rows, threats="noise", out=tmp_path)

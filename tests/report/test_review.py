@@ -57,7 +57,7 @@ def test_a_rejected_text_leaves_its_example_undecided(run, cli, encoding, delimi
     assert scores(run) == {"typos:1": (0.5, 0.6, 4, 1), "typos:2": (0.4, 0.6, 4, 2)}
     said = " ".join(cli("report", run).out.split())
     assert "accepts 1 and rejects 2" in said
-    assert "The gate was decided before the review" in said
+    assert "Gate inconclusive: typos:1 is 50.0% to 60.0%" in said
     assert "its text was rejected in the review" in (run / "report.html").read_text()
     assert (run / "results.jsonl").read_bytes() == before
 
@@ -106,3 +106,30 @@ def test_reading_a_run_loads_neither_torch_nor_textattack(tmp_path, command):
     script += "finally: print({'torch', 'textattack'} & set(sys.modules))"
     done = subprocess.run([sys.executable, "-c", script, *command, folder], capture_output=True, text=True, check=True)
     assert done.stdout.endswith("set()\n")
+
+
+def test_a_review_holds_in_every_command(run, cli, check, summary, tiny_folder, reviews, tmp_path):
+    save(run / "review.csv", [row | {"verdict": "reject"} for row in rows_of(run / "review.csv")])
+    assert "Wrote 0 adversarial texts" in cli("export", run, "--format", "csv").out
+    transferred = " ".join(cli("transfer", run, "--model", "tests.toys:keywords").out.split())
+    assert "typos:1 50.0% to 90.0% (24–98) 50.0% to 90.0% (24–98)" in transferred
+    trained = cli("defend", "augment", tiny_folder(), reviews, "--from-run", run, "--out", tmp_path / "out")
+    assert "holds no adversarial text" in trained.err
+    cli("report", run)
+    assert (summary()["verdict"], "Gate inconclusive" in (run / "summary.md").read_text()) == ("inconclusive", True)
+    assert check("keywords", "--threat", "typos:1", "--threat", "typos:2", "--fail-under", "0.6").status == 4
+    assert "its text was rejected in the review" in (run / "report.html").read_text()
+    (run / "review.csv").unlink()
+    assert "Gate failed" in cli("report", run).out
+    assert summary()["verdict"] == "failed"
+
+
+def test_no_command_replaces_a_file_that_it_did_not_write(run, cli, reviews, tmp_path):
+    before = reviews.read_bytes()
+    (page := tmp_path / "index.html").write_text("mine")
+    for command in (["export", run, "--format", "csv", "--out", reviews], ["report", run, "--out", page]):
+        assert "--force" in cli(*command).err
+    assert (reviews.read_bytes(), page.read_text()) == (before, "mine")
+    for options in (["--force"], [], ["--successes-only"]):
+        assert cli("export", run, "--format", "jsonl" if options else "csv", "--out", reviews, *options).status == 0
+    assert cli("report", run, "--out", page, "--force").status == cli("report", run, "--out", page).status == 0

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from tests import toys
 from textattack_probe import ProbeError, load_victim
 from textattack_probe.language import tagger
 
@@ -76,17 +77,31 @@ def around_a_function(cli, reviews):
     return defend
 
 
-@pytest.mark.parametrize("name", ["theirs/code.py:keywords", "theirs.code:keywords", "theirs/link.py:keywords"])
-def test_a_function_inside_a_defended_folder(around_a_function, name):
+@pytest.mark.parametrize("name", ["theirs/code.py:keywords", "theirs.code:keywords", "outside.py:keywords"])
+def test_a_function_that_a_defended_folder_names(around_a_function, name):
     around_a_function(name)
-    Path("theirs/link.py").symlink_to(Path(shutil.copy("theirs/code.py", "outside.py")).resolve())
+    shutil.copy("theirs/code.py", "outside.py")
     assert only_with_trust("theirs")(["a graet film"]).argmax() == 1
 
 
-def test_a_function_outside_it_opens_with_a_notice(around_a_function, notices):
-    around_a_function("tests.toys:keywords")
-    assert load_victim("theirs")(["a graet film"]).argmax() == 1
-    assert "around the function tests.toys:keywords, whose module is run" in notices[-1]
+def test_an_installed_function_needs_trust_too_and_the_suggested_commands_say_so(cli, reviews):
+    checked = cli("check", "tests.toys:keywords", reviews, "--threat", "typos:1", "--out", "run").out
+    assert "check run-defense" in checked and "--trust-code" in checked.partition("check run-defense")[2]
+    assert (
+        "check mine DATA --trust-code" in cli("defend", "explicit", "tests.toys:keywords", reviews, "--out", "mine").out
+    )
+    assert "--trust-code" in cli("check", "mine", reviews).err
+    assert "already holds" in cli("defend", "explicit", "tests.toys:keywords", reviews, "--out", "mine").out
+
+
+def test_a_pyproject_that_was_only_found_gives_no_trust(cli, reviews, monkeypatch):
+    Path("pyproject.toml").write_text('[tool.textattack-probe]\ntrust-code = true\nthreat = "noise"\n')
+    (below := Path("a/b")).mkdir(parents=True)
+    monkeypatch.chdir(below)
+    Path("model.pkl").write_bytes(pickle.dumps(toys.keywords))
+    done = cli("check", "model.pkl", reviews)
+    assert (done.status, "is a pickle" in done.err, "trust-code does not count" in done.err) == (2, True, True)
+    assert cli("check", "model.pkl", reviews, "--config", "../../pyproject.toml").status == 0
 
 
 def test_an_encoder_s_own_module():

@@ -9,9 +9,9 @@ from textattack_probe.api.check_run import CheckRun
 from textattack_probe.api.running import ActiveRun
 from textattack_probe.datasets.options import read_data
 from textattack_probe.datasets.rows import Example
-from textattack_probe.defenses.decision import Decision
+from textattack_probe.defenses.decision import decided, has_own_threshold
 from textattack_probe.engine.choosing import choose_recipes, choose_threats
-from textattack_probe.engine.inputs import open_inputs
+from textattack_probe.engine.inputs import Inputs, open_inputs
 from textattack_probe.engine.planning import plan_run
 from textattack_probe.engine.sampling import choose_rows
 from textattack_probe.engine.serving import serving
@@ -28,7 +28,7 @@ from textattack_probe.report.run_files import write_run_files
 from textattack_probe.report.terminal import say
 from textattack_probe.report.verdict import language_in_words
 from textattack_probe.runs.plan import Plan
-from textattack_probe.runs.records import UNDEFENDED, Reason
+from textattack_probe.runs.records import PLAN, UNDEFENDED, Reason
 from textattack_probe.runs.store import Run, locked
 from textattack_probe.utils.declarations import declarations, takes_keywords_of
 from textattack_probe.utils.validation import as_list
@@ -56,14 +56,17 @@ def audit(options: AuditOptions) -> CheckRun:
 
 
 def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
-    thresholds = gate.parse_thresholds(options.fail_under)
+    given = gate.parse_thresholds(options.fail_under)
     folder = Path(tempfile.mkdtemp(prefix="textattack-probe-") if options.out is None else options.out).expanduser()
     baseline = None if options.baseline is None else open_baseline(Path(options.baseline).expanduser(), folder)
     if baseline:
         options = _as_in_baseline(options, baseline.plan)
     with locked(folder), runtime.using(options.trust_code, options.device), serving(folder, options) as prepare:
         inputs = open_inputs(options, prepare)
-        sample, others = choose_rows(options, inputs, baseline)
+        if baseline and options.threshold is None and "threshold" in baseline.plan.options:
+            options, inputs = _with_threshold_of(baseline.plan, options, inputs)
+        with_copies = (folder / PLAN).exists() and Run(folder).plan.sample.with_copies
+        sample, others = choose_rows(options, inputs, baseline, with_copies=with_copies)
         if recipes is None:
             choice = choose_threats(options, inputs, sample, baseline.plan if baseline else None)
         else:
@@ -71,14 +74,14 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         plan = plan_run(options, inputs, choice, sample, others)
         if options.language is None and plan.language not in (None, ENGLISH.code):  # Before the wait, to allow a stop.
             say(language_in_words(plan), error=True)
-        gate.check_thresholds(thresholds, plan, choice.left_out)
+        thresholds = gate.thresholds_for(given, plan, choice.left_out)
         if baseline:
             check_comparable(baseline, plan)
         active = ActiveRun(plan, inputs.victim, sample, folder, options)
         conditions = _attack(active, others, thresholds, stop_early=options.stop_early)
         if baseline:
             conditions += baseline_conditions(baseline, active.run)
-        gate.store_gate(active.run, conditions)
+        gate.store_gate(active.run, conditions, thresholds)
         finished = CheckRun(active.run, blur=options.blur)
         write_run_files(active.run, finished.summary, blur=options.blur)
     if not conditions:
@@ -87,7 +90,7 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
 
 
 def _attack(
-    active: ActiveRun, others: Sequence[Example], thresholds: gate.Thresholds, *, stop_early: bool
+    active: ActiveRun, others: Sequence[Example], thresholds: list[gate.Threshold], *, stop_early: bool
 ) -> list[gate.Condition]:
     """Attack the sample, or as much of it as decides the thresholds, and return their conditions."""
     active.answer_others(others)
@@ -105,7 +108,7 @@ def _attack(
     run = attack(active.sample)
     if bare and active.plan.is_audit:
         active.replay(bare)
-    return list(gate.threshold_conditions(run, thresholds))
+    return gate.threshold_conditions(run, thresholds)
 
 
 def _undefended(active: ActiveRun) -> ActiveRun | None:
@@ -123,9 +126,6 @@ def _as_in_baseline(options: CheckOptions, baseline: Plan) -> CheckOptions:
     sample = baseline.sample
     if options.seed not in (None, sample.seed) or (options.n and min(options.n, baseline.data.rows) != sample.examples):
         say(f"The baseline's {sample.examples} rows and its seed are used, not -n and --seed.", error=True)
-    if options.threshold is None and baseline.decision.thresholds and not isinstance(options.model, Decision):
-        say("The baseline's threshold is used. Give --threshold for another.", error=True)
-        options = replace(options, threshold=baseline.decision.thresholds)
     return replace(
         options,
         seed=sample.seed,
@@ -134,6 +134,16 @@ def _as_in_baseline(options: CheckOptions, baseline: Plan) -> CheckOptions:
         score=options.score or baseline.task_rules.reader_score,
         detect=baseline.decision.detect if options.detect is None else options.detect,
     )
+
+
+def _with_threshold_of(baseline: Plan, options: CheckOptions, inputs: Inputs) -> tuple[CheckOptions, Inputs]:
+    """A forgotten threshold would test another model than the deployed one. So would one laid over the model's own."""
+    if has_own_threshold(inputs.victim):
+        say("The model's own threshold is used, and not the baseline's.", error=True)
+        return options, inputs
+    say("The baseline's threshold is used. Give --threshold for another.", error=True)
+    options = replace(options, threshold=baseline.decision.thresholds)
+    return options, replace(inputs, victim=decided(inputs.victim, options.threshold, options.detect))
 
 
 def _check_not_all_errors(run: Run) -> None:

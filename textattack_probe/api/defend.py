@@ -1,16 +1,18 @@
 """`defend`."""
 
 import copy
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from textattack_probe import __version__
 from textattack_probe.api.training_texts import TrainingTexts
-from textattack_probe.api.undefended_copy import plan_copy
+from textattack_probe.api.undefended_copy import UndefendedCopy, plan_copy
 from textattack_probe.datasets.options import read_data
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses import folders
+from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.kind import DefenseKind, Materials
 from textattack_probe.defenses.registry import KINDS
@@ -34,7 +36,7 @@ from textattack_probe.options import (
     WorkerOptions,
 )
 from textattack_probe.report.terminal import say, warn
-from textattack_probe.runs.identity import Identity
+from textattack_probe.runs.identity import NOT_RECORDED, Identity, changed
 from textattack_probe.runs.store import Run, locked
 from textattack_probe.runs.workspace import is_finished, working
 from textattack_probe.tasks import TASKS
@@ -84,8 +86,7 @@ def defend(options: DefendOptions) -> Victim:
         stored = without_decision(inputs.victim) if kind.detects else inputs.victim
         undefended = plan_copy(stored)
         if is_finished(folder, folders.MANIFEST, identity):
-            say(f"{folder} already holds this defense.")
-            return load_victim(folder)
+            return _finished(folder, undefended, inputs, attacks.max_seconds)
         recipes = as_list(options.attack) or kind.default_attacks(task, options)
         texts = TrainingTexts(attacks, inputs, recipes, run, keeps_failed=kind.learns_from_failed_attacks)
         with working(folder, identity) as work:
@@ -105,9 +106,30 @@ def defend(options: DefendOptions) -> Victim:
             )
     if (undefended.function or "").startswith("__main__:"):
         warn(f"{folder} stores its function as {undefended.function}, so only this script or notebook can open it.")
-    say(f"Wrote {folder}. Judge it on other data than it was trained on: textattack-probe check {folder} DATA")
+    command = ["textattack-probe", "check", str(folder), "DATA"]
+    if undefended.function or options.trust_code:
+        command.append("--trust-code")
+    say(f"Wrote {folder}. Judge it on other data than it was trained on: {shlex.join(command)}")
     defended.origin = str(folder.resolve())
     return defended
+
+
+def _finished(folder: Path, undefended: UndefendedCopy, inputs: Inputs, max_seconds: float) -> Victim:
+    """An earlier release stored no answers of an estimator, so the folder's copy of it is asked."""
+    manifest = folders.read_manifest(folder)
+    is_our_function = undefended.function is not None and undefended.function == manifest.function
+    defended = load_victim(folder, trust_code=is_our_function)
+    if undefended.estimator and NOT_RECORDED in manifest.identity.model.values():
+        old, new = (answers_digest(layers_of(one)[0], _texts(inputs), max_seconds) for one in (defended, inputs.victim))
+        if old != new:
+            raise changed(folder, "the model's answers")
+    say(f"{folder} already holds this defense.")
+    return defended
+
+
+def _texts(inputs: Inputs) -> list[dict[str, str]]:
+    """Return the texts by whose answers a model without readable weights is known."""
+    return [inputs.dataset.columns_of(example) for example in draw_sample(inputs.dataset.examples, SAMPLE_SIZE, 0)]
 
 
 def _attack_options(options: DefendOptions) -> CheckOptions:
@@ -134,13 +156,12 @@ def _identity(
         given["calibrate_on"] = data_digest(held)
     if run and run.results_path.exists():
         results = file_digest(run.results_path)
-        given["from_run"] = digest([results, *sorted(run.review.rejected)]) if run.review else results
+        given["from_run"] = digest([results, *run.rejected]) if run.rejected else results
     victim, dataset = inputs.victim, inputs.dataset
-    texts = [dataset.columns_of(example) for example in draw_sample(dataset.examples, SAMPLE_SIZE, 0)]
     model = {
         "the model": model_digest(victim),
         "the model's tokenizer": tokenizer_digest(victim),
-        "the model's answers": answers_digest(victim, texts, attacks.max_seconds),
+        "the model's answers": answers_digest(victim, _texts(inputs), attacks.max_seconds),
     }
     data = {"the data": data_digest(dataset.examples)}
     return Identity(__version__, model, data, {flag_of(name): value for name, value in given.items()})

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.metrics.comparison import Comparison, check_one_task, compare
+from textattack_probe.metrics.comparison import Comparison, check_one_task, compare, shared_threats
+from textattack_probe.metrics.gate import Gate, current_gate, store_gate
 from textattack_probe.metrics.intervals import Score
 from textattack_probe.metrics.outcomes import finished_cases
 from textattack_probe.metrics.summary import Summary, summarise
 from textattack_probe.options import EndpointOptions, Limits, ModelOptions, ReportOptions, TransferOptions
 from textattack_probe.report.comparison_page import write_comparison
-from textattack_probe.report.run_files import write_page
-from textattack_probe.runs.records import PAGE, REVIEW
+from textattack_probe.report.rendering import is_our_page
+from textattack_probe.report.run_files import write_page, write_run_files
+from textattack_probe.runs.records import GATE, PAGE, REVIEW
 from textattack_probe.runs.store import Run
 from textattack_probe.utils.names import is_url
 
@@ -33,18 +35,27 @@ def page_path(runs: Sequence[Run], options: ReportOptions) -> Path:
         page /= name
     if page.parent.is_file():
         raise ProbeError(f"--out {page.parent} is a file but not a page. Give a name that ends in .html, or a folder.")
+    if page.exists() and not (options.force or is_our_page(page)):
+        raise ProbeError(f"{page} exists, and is no report of ours. Give another --out, or --force to replace it.")
     return page
 
 
 def report(run: Run, page: Path, options: ReportOptions) -> Summary:
     summary = summarise(run)
-    write_page(page, run, summary, blur=options.blur)
+    gate = current_gate(run)
+    is_in_place = options.review is None and page == run.folder / PAGE
+    if is_in_place and (run.review or gate != (run.read(GATE, Gate) or gate)):  # What CI reads follows the review too.
+        store_gate(run, gate.conditions, gate.thresholds)
+        write_run_files(run, summary, blur=options.blur)
+    else:
+        write_page(page, run, summary, blur=options.blur)
     return summary
 
 
 def compare_runs(runs: Sequence[Run], page: Path) -> tuple[list[Comparison], list[str]]:
     """Each later run beside the first, and all their warnings."""
-    comparisons = [compare(runs[0], run) for run in runs[1:]]
+    overall = shared_threats([run.plan for run in runs])
+    comparisons = [compare(runs[0], run, overall) for run in runs[1:]]
     notes = [
         f"{run.folder}: {warning}"
         for run, comparison in zip(runs, [None, *comparisons], strict=True)

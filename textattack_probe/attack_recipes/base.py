@@ -72,7 +72,9 @@ class ProbeAttack(Attack):
 
 
 class ProbeRecipe(ProbeAttack, AttackRecipe):
-    """A `ProbeAttack` with a `build` method."""
+    """A `ProbeAttack` with a `build` method. Raise its `version` whenever its results can move."""
+
+    version = 1
 
 
 def names_checked(build: Callable[Options, Built]) -> Callable[Options, Built]:

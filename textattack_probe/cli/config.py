@@ -20,6 +20,9 @@ def _apply(context: typer.Context, given: Path | None) -> Path | None:
     if path and (table := _read(path, named=given is not None)):
         context.default_map = dict(_option(key, value, path) for key, value in table.items())
         typer.echo(one_line(f"Using the options in {path}."), err=True)
+        # A file that was only found, perhaps in a folder above, may be anybody's.
+        if given is None and context.default_map.pop("trust_code", None):
+            typer.echo("Its trust-code does not count. Give --trust-code, or name the file with --config.", err=True)
     return given
 
 

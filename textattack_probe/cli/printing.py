@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textattack_probe.metrics.audit_view import AuditView, audit_view
-from textattack_probe.metrics.comparison import Comparison, scores_of_run, side_by_side
+from textattack_probe.metrics.comparison import Comparison, scores_of_run, shared_threats, side_by_side
 from textattack_probe.metrics.gate import Condition, verdict_of
 from textattack_probe.metrics.intervals import Score
 from textattack_probe.metrics.summary import Summary
@@ -15,6 +15,7 @@ from textattack_probe.report.terminal import print_table, say
 from textattack_probe.report.wording import difference, findings, number, percent, setting, with_interval
 from textattack_probe.runs.plan import CLEAN, WORST_CASE, Plan
 from textattack_probe.runs.store import Run
+from textattack_probe.utils.counting import listed
 
 
 def print_run(run: Run, summary: Summary, page: Path) -> None:
@@ -50,9 +51,9 @@ def _print_scores(plan: Plan, summary: Summary, audit: AuditView | None) -> None
         rows[WORST_CASE] = [with_interval(audit.worst_case), "", "", str(audit.worst_case.undecided)]
         rows[WORST_CASE] += [""] * (len(header) - 1 - len(rows[WORST_CASE]))
     if summary.defense:
-        header.append("Undefended")
+        header += ["Undefended", "The defense"]
         for name, effect in summary.defense.items():
-            rows[name].append(percent(effect.undefended))
+            rows[name] += [percent(effect.undefended), effect.finding]
     if alarms := summary.false_alarms:
         rows["false alarms"] = [with_interval(alarms), "", "", str(alarms.undecided)]
     title = f"{summary.model} on {summary.examples} examples of {summary.data}"
@@ -113,9 +114,11 @@ def print_comparison(runs: Sequence[Run], comparisons: Sequence[Comparison], not
     ]
     header = ["", *names, *(f"{name} minus first" for name in names[1:])]
     print_table(f"{runs[0].plan.score_name} and paired differences in points, with 95% intervals", header, rows)
+    threats = shared_threats([run.plan for run in runs])
     for name, comparison in zip(names[1:], comparisons, strict=True):
         if comparison.standing:
-            say(f"{name} beside the first, by the mean of the clean and the attacked score: {comparison.standing}.")
+            how = f"under {listed(threats)}, by the mean of the clean and the attacked score"
+            say(f"{name} beside the first, {how}: {comparison.standing}.")
     for note in notes:
         say(f"Warning, {note}")
     say(f"Report: {page}")

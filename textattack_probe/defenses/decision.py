@@ -95,6 +95,16 @@ def without_decision(victim: Victim) -> Victim:
     return victim.inner if isinstance(victim, Decision) else victim
 
 
+def has_own_threshold(victim: Victim) -> bool:
+    """Whether it was loaded with a threshold, or is a scikit-learn estimator that holds one."""
+    core, layers = layers_of(victim)
+    if any(isinstance(layer, Decision) and layer.thresholds for layer in layers):
+        return True
+    get_params = getattr(core.model, "get_params", dict)
+    parts = [core.model, *get_params().values()] if isinstance(core, EstimatorClassifier) else []
+    return any(type(part).__name__ in ("FixedThresholdClassifier", "TunedThresholdClassifierCV") for part in parts)
+
+
 def decided(victim: Victim, threshold: Any = None, detect: str | int | None = None) -> Victim:
     """The victim under `threshold`: a number, `LABEL=P`, a mapping, or a list of those. It keeps its own otherwise."""
     given = {name: _probability(value) for name, value in by_name(threshold).items()}

@@ -10,12 +10,10 @@ from textattack_probe.defenses.kind import DefenseKind
 from textattack_probe.defenses.registry import KINDS
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.models import runtime
-from textattack_probe.models.functions import files_run_by, is_function_name
 from textattack_probe.runs import migrations
 from textattack_probe.runs.formats import Fields, read_record, write_record
 from textattack_probe.runs.identity import Identity
 from textattack_probe.text.labels import real_classes
-from textattack_probe.utils.notices import notice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.local.estimators import estimator_file_in
@@ -24,13 +22,14 @@ from textattack_probe.victims.local.extractive import ExtractiveReader
 MANIFEST = "defense.json"
 UNDEFENDED, NETWORK = "undefended", "network"
 
+# Whoever runs this file already runs code from the folder.
 _MODEL_FILE = '''"""For `textattack attack --model-from-file`."""
 
 from pathlib import Path
 
 from textattack_probe import load_victim
 
-model = load_victim(Path(__file__).resolve().parent)
+model = load_victim(Path(__file__).resolve().parent{})
 '''
 
 
@@ -76,7 +75,7 @@ def save_defended(
     if retrained:
         save_network(core, folder / NETWORK)
     entries = [kind_of(layer).save(layer, _files_of(folder, number)) for number, layer in enumerate(layers)]
-    (folder / "model.py").write_text(_MODEL_FILE, encoding="utf-8")
+    (folder / "model.py").write_text(_MODEL_FILE.format(", trust_code=True" if function else ""), encoding="utf-8")
     labels = victim.labels if isinstance(victim, Classifier) else None
     no_answer = core.no_answer if isinstance(core, ExtractiveReader) else None
     manifest = Manifest(identity, function, retrained, labels and real_classes(labels), multi_label, no_answer, entries)
@@ -89,18 +88,8 @@ def read_manifest(folder: Path) -> Manifest:
 
 def undefended_name(folder: Path) -> str:
     """What `load_victim` opens the model without its defenses by."""
-    if not (name := read_manifest(folder).function):
-        return str((estimator_file_in(folder / UNDEFENDED) or folder / UNDEFENDED).resolve())
-    if is_function_name(name := str(name)):
-        if any(_is_inside(file, folder) for file in files_run_by(name)):
-            runtime.require_trust(f"{folder / MANIFEST} names code inside that folder ({name})")
-        notice(f"{folder} is a defense around the function {name}, whose module is run to open it.")
-    return name
-
-
-def _is_inside(file: Path, folder: Path) -> bool:
-    """A link in the folder is inside it, and so is a file that a link from elsewhere leads to."""
-    return any(path.resolve().is_relative_to(folder.resolve()) for path in (file, *file.absolute().parents))
+    stored = estimator_file_in(folder / UNDEFENDED) or folder / UNDEFENDED
+    return read_manifest(folder).function or str(stored.resolve())
 
 
 def load_defended(
@@ -108,6 +97,8 @@ def load_defended(
 ) -> Victim:
     """`load` is `load_victim`, which lies in a higher layer."""
     manifest = read_manifest(folder)
+    if manifest.function:
+        runtime.require_trust(f"{folder} is a defense around {manifest.function}, whose module is run to open it")
     name = (folder / NETWORK).resolve() if manifest.retrained else undefended_name(folder)
     victim = load(
         name,

@@ -41,7 +41,7 @@ class Runner:
         clean = self._clean(blank_result(self.plan, job.example, job.names[0]))
         known = {result.threat: result for result in job.earlier}
         for name in job.names:
-            result = self._attack(self.threats[name], clean, job, known) if clean.clean_score else clean
+            result = self._attack(self.threats[name], clean, job, known) if self._is_right(clean) else clean
             yield replace(result, threat=name)
 
     def most_queries(self, job: Job) -> int:
@@ -69,6 +69,11 @@ class Runner:
         answered = replace(blank, clean_output=output, output=output, truncated=truncated, status="skipped")
         graded = replace(answered, clean_score=score, score=score, clean_exact=exact, exact=exact)
         return replace(graded, truth=truth, group=task.group(blank.original, truth, self.plan.labels))
+
+    def _is_right(self, clean: Result) -> bool:
+        if clean.output is None or clean.output == self.plan.abstain_class:
+            return False
+        return not self.plan.task_rules.is_wrong(clean.output, clean.truth, clean.original, clean.original)
 
     def _attack(self, threat: Threat, clean: Result, job: Job, known: dict[str, Result]) -> Result:
         weaker = threat.weaker(self.plan.threats)
@@ -109,7 +114,9 @@ class Runner:
         admitted.original, admitted.truth = trial.clean.original, trial.truth
         edited = trial.closest or trial.clean.original
         for stage in stages:
-            is_done = (trial.is_broken and not stage.surveys) or (stage.seeks_abstention and trial.has_abstained)
+            # A reader that fell for a planted answer can still lose the rest of its F1.
+            is_lost = trial.is_broken and not trial.worst.score
+            is_done = (is_lost and not stage.surveys) or (stage.seeks_abstention and trial.has_abstained)
             if is_done or trial.certified is not None or trial.budget.is_spent():
                 return
             try:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import torch
 
+from textattack_probe import __version__
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.engine.digests import source_of
 from textattack_probe.engine.execution.flight import in_flight
@@ -24,7 +25,7 @@ from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim, is_our_class
 from textattack_probe.victims.capabilities import CallsFunction
 from textattack_probe.victims.remote.cache import uncached
-from textattack_probe.victims.signatures import Signature, agree, rounded, signature_of
+from textattack_probe.victims.signatures import RawOutput, Signature, agree, rounded, signature_of
 
 DAMAGED_TEXTS = 10
 _MOST_TIMEOUTS = 2
@@ -55,7 +56,7 @@ def has_readable_weights(victim: Victim) -> bool:
 
 def confirm_unchanged(run: Run, victim: Victim) -> None:
     """Ask every sampled text again, and every stored adversarial one. An earlier release digested less of a model."""
-    if has_readable_weights(victim) and run.is_from_this_release:
+    if has_readable_weights(victim) and run.plan.version == __version__:
         return
     stored = run.read(FINGERPRINT, Fingerprint)
     if stored and stored.classes != _foreign_classes(victim):
@@ -107,7 +108,7 @@ def _is_a_near_tie(signature: Signature, run: Run, tolerance: float) -> bool:
     return bool(0 < first - second <= 2 * tolerance)
 
 
-def _ask_now(run: Run, victim: Victim, columns: Columns) -> object:
+def _ask_now(run: Run, victim: Victim, columns: Columns) -> RawOutput:
     """A text that gets no answer now is no sign that the model is the same."""
     opening = f"To reuse the results in {run.folder}, every sampled text is asked again"
     for _ in range(_TRIES):
@@ -149,7 +150,7 @@ def answers_digest(victim: Victim, texts: Sequence[Columns], max_seconds: float)
 
 
 def _answers(
-    victim: Victim, texts: Sequence[dict[str, str]], max_seconds: float, read: Callable[[object], Signature]
+    victim: Victim, texts: Sequence[dict[str, str]], max_seconds: float, read: Callable[[RawOutput], Signature]
 ) -> list[tuple[dict[str, str], Signature]]:
     """Leave out the texts that get no answer, and all the rest after a few time-outs."""
     timeouts = 0

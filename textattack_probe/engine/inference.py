@@ -14,15 +14,16 @@ from textattack_probe.victims.base import Victim, model_input
 from textattack_probe.victims.functions import UnclearScores, UnknownClasses
 from textattack_probe.victims.remote.cache import afresh
 from textattack_probe.victims.remote.service import FATAL
-from textattack_probe.victims.signatures import SAME_CALL_TOLERANCE, agree, signature_of
+from textattack_probe.victims.signatures import SAME_CALL_TOLERANCE, RawOutput, agree, signature_of
 
 TRIAL_ROWS = 5
 _MOST_TIMEOUTS = 2
 
 
-def ask(victim: Victim, columns: Columns, max_seconds: float) -> Any:
+def ask(victim: Victim, columns: Columns, max_seconds: float) -> RawOutput:
     """The victim's raw output, or `TimedOut`."""
-    return call_within(hard_limit(max_seconds), lambda: victim.ask([model_input(columns)])[0])
+    output: RawOutput = call_within(hard_limit(max_seconds), lambda: victim.ask([model_input(columns)])[0])
+    return output
 
 
 def answer(victim: Victim, columns: Columns, plan: Plan) -> Output:

@@ -13,6 +13,7 @@ from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import Decision, without_decision
 from textattack_probe.defenses.registry import KINDS
 from textattack_probe.defenses.training.retraining import is_trainable
+from textattack_probe.engine import preflight
 from textattack_probe.engine.choosing import Choice
 from textattack_probe.engine.digests import data_digest, model_digest, sample_digest, tokenizer_digest
 from textattack_probe.engine.inference import TRIAL_ROWS, is_randomised, try_out
@@ -20,7 +21,7 @@ from textattack_probe.engine.inputs import Inputs
 from textattack_probe.engine.undefended import has_undefended
 from textattack_probe.loading import is_served_or_prompted
 from textattack_probe.models.functions import is_function_name
-from textattack_probe.options import CheckOptions, Limits
+from textattack_probe.options import SAMPLE_SIZE, CheckOptions, Limits
 from textattack_probe.rankings import is_white_box
 from textattack_probe.runs.plan import (
     DataRecord,
@@ -50,8 +51,14 @@ def plan_run(
     options: CheckOptions, inputs: Inputs, choice: Choice, sample: Sequence[Example], others: Sequence[Example] = ()
 ) -> Plan:
     victim, dataset = inputs.victim, inputs.dataset
-    texts = [dataset.columns_of(example) for example in sample[:TRIAL_ROWS]]
-    outputs = try_out(victim, texts, options.max_seconds)
+    texts = [dataset.columns_of(example) for example in sample[: preflight.ROWS]]
+    outputs = try_out(victim, texts[:TRIAL_ROWS], options.max_seconds)
+    ignored = preflight.ignored_columns(victim, texts, options.max_seconds) if outputs else []
+    notices = [*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs), *choice.notices]
+    notices += map(preflight.about_ignored, ignored)
+    is_drawn = options.baseline is None and options.detect is None
+    if is_drawn and len(sample) < min(options.n or SAMPLE_SIZE, dataset.size):
+        notices.append(f"Copies of a row count once, so the {dataset.size} rows give only {len(sample)} to test.")
     is_classifier = isinstance(victim, Classifier)
     stored_options = repeatable_options(options)
     return Plan(
@@ -70,6 +77,7 @@ def plan_run(
             labels_only=bool(is_classifier and outputs)
             and all(set(row.tolist()) <= {0, 1} for row in outputs.values()),
             white_box=is_white_box(victim),
+            ignored_columns=ignored,
         ),
         decision=_decision(victim, options),
         data=DataRecord(
@@ -87,7 +95,7 @@ def plan_run(
             for threat in choice.threats
         },
         options=stored_options,
-        notices=[*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs), *choice.notices],
+        notices=notices,
     )
 
 

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from textattack_probe.datasets.rows import Example
+from textattack_probe.datasets.rows import Example, stored_truth
 from textattack_probe.engine.inputs import Inputs
 from textattack_probe.errors import ProbeError
 from textattack_probe.options import SAMPLE_SIZE, CheckOptions
@@ -13,7 +13,7 @@ from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.detection import FLAGGED, OTHER
 from textattack_probe.tasks.names import DETECTION
 from textattack_probe.utils.seeding import derive_seed
-from textattack_probe.utils.streams import counting
+from textattack_probe.utils.streams import Stream, counting
 
 # Each costs one pass, and a false-alarm rate of 1% needs many.
 _LEAST_OTHERS = 1000
@@ -64,54 +64,55 @@ def draw_stratified(
     return draw_sample(chosen, len(chosen), seed)
 
 
-def rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str) -> list[Example]:
-    """The rows that an earlier run attacked, found by their texts."""
-    wanted = Counter({result.id: tuple(result.original.values()) for result in baseline.results()}.values())
+def _without_copies(examples: Iterable[Example]) -> Iterator[Example]:
+    with counting() as count:
+        yield from (example for example in examples if count((example.texts, repr(stored_truth(example)))) == 1)
+
+
+def _rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str) -> list[Example]:
+    """Find the rows of an earlier run by their texts, whatever their labels are now."""
+    results = (result for part in (baseline, baseline.others()) if part for result in part.stored_results())
+    labelled = baseline.plan.data.labelled
+    rows = {(tuple(result.original.values()), repr(result.truth if labelled else None)) for result in results}
+    wanted = Counter(texts for texts, _ in rows)
     known = [example for example in examples if example.texts in wanted]
+    if missing := len(wanted.keys() - {example.texts for example in known}):
+        raise ProbeError(
+            f"{data_name} lacks {missing} of the {len(wanted)} rows that the baseline {baseline.folder} was checked "
+            "on. Give the same data, or check the baseline's model again on this data."
+        )
     chosen = []
-    for example in draw_sample(known, len(known), baseline.plan.sample.seed):
+    # Where a text stands in the data with two labels, the baseline's comes first.
+    for example in sorted(known, key=lambda one: (one.texts, repr(stored_truth(one))) not in rows):
         if wanted[example.texts]:
             wanted[example.texts] -= 1
             chosen.append(example)
-    if missing := wanted.total():
-        raise ProbeError(
-            f"{data_name} lacks {missing} of the {baseline.plan.sample.examples} rows that the baseline "
-            f"{baseline.folder} was checked on. Give the same data, or check the baseline's model on this data."
-        )
     return chosen
 
 
-def choose_rows(options: CheckOptions, inputs: Inputs, baseline: Run | None) -> tuple[list[Example], list[Example]]:
+def choose_rows(
+    options: CheckOptions, inputs: Inputs, baseline: Run | None, *, with_copies: bool = False
+) -> tuple[list[Example], list[Example]]:
     """Return the rows to attack, and for a detector the rows of other classes."""
     dataset, size, seed = inputs.dataset, options.n or SAMPLE_SIZE, options.seed or 0
-    if dataset.task == DETECTION:
-        return _detector_rows(options, inputs, baseline)
+    examples = dataset.examples if with_copies else Stream(lambda: _without_copies(dataset.examples))
     if baseline:
-        return rows_of_baseline(dataset.examples, baseline, inputs.data_name), []
-    if not options.stratify:
-        return draw_sample(dataset.examples, size, seed), []
+        if dataset.task == DETECTION and not baseline.plan.decision.detect:
+            raise ProbeError(f"The baseline {baseline.folder} was checked without --detect. Check its model with it.")
+        examples = _rows_of_baseline(examples, baseline, inputs.data_name)
+        size = len(examples)
+    if dataset.task == DETECTION:
+        sizes = {str(FLAGGED): size, str(OTHER): max(size, _LEAST_OTHERS)}
+        drawn = draw_by_group(examples, sizes, seed, lambda example: str(example.truth))
+        if not drawn[str(FLAGGED)]:
+            raise ProbeError(f"{inputs.data_name} has no row of the class {options.detect} to detect.")
+        return drawn[str(FLAGGED)], drawn[str(OTHER)]
+    if baseline or not options.stratify:
+        return draw_sample(examples, size, seed), []
     if not dataset.labelled:
         raise ProbeError("--stratify needs labelled data.")
 
     def group_of(example: Example) -> str:
         return TASKS[dataset.task].group(dataset.columns_of(example), example.truth, dataset.label_names)
 
-    return draw_stratified(dataset.examples, size, seed, group_of), []
-
-
-def _detector_rows(options: CheckOptions, inputs: Inputs, baseline: Run | None) -> tuple[list[Example], list[Example]]:
-    examples, size = inputs.dataset.examples, options.n or SAMPLE_SIZE
-    if baseline and not baseline.plan.decision.detect:
-        raise ProbeError(f"The baseline {baseline.folder} was checked without --detect. Check its model again with it.")
-    if baseline:
-
-        def rows_of(run: Run | None, truth: int) -> list[Example]:
-            own = (example for example in examples if example.truth == truth)
-            return rows_of_baseline(own, run, inputs.data_name) if run else []
-
-        return rows_of(baseline, FLAGGED), rows_of(baseline.others(), OTHER)
-    sizes = {str(FLAGGED): size, str(OTHER): max(size, _LEAST_OTHERS)}
-    drawn = draw_by_group(examples, sizes, options.seed or 0, lambda example: str(example.truth))
-    if not drawn[str(FLAGGED)]:
-        raise ProbeError(f"{inputs.data_name} has no row of the class {options.detect}, so there is nothing to detect.")
-    return drawn[str(FLAGGED)], drawn[str(OTHER)]
+    return draw_stratified(examples, size, seed, group_of), []

@@ -31,13 +31,19 @@ def serving(folder: Path | None, limits: Limits) -> Iterator[Callable[[Victim], 
             if limits.needs_ray:
                 raise ProbeError("Ray's workers could not share a server's limits. Use --concurrency in their place.")
             if folder and not (folder / PLAN).exists():
-                # A command that was refused left these, and nothing shows that the server's model is still the same.
-                (folder / REPLIES).unlink(missing_ok=True)
+                _remove_old_replies(folder / REPLIES)
                 stack.callback(_leave_nothing_if_refused, folder)
             cache = folder and folder / REPLIES
             stack.enter_context(service.for_a_run(cache, limits.concurrency, limits.max_requests))
 
         yield prepare
+
+
+def _remove_old_replies(path: Path) -> None:
+    """A command that was killed at its start left these, and nothing shows that the server's model is the same."""
+    if path.exists() and b"CREATE TABLE answers (key BLOB" not in path.read_bytes():
+        raise ProbeError(f"{path.parent} holds a {path.name} that no run of ours wrote. Choose another --out.")
+    path.unlink(missing_ok=True)
 
 
 def _leave_nothing_if_refused(folder: Path) -> None:

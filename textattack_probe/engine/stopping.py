@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from textattack_probe.datasets.rows import Example
 from textattack_probe.metrics.comparison import ranges_of
-from textattack_probe.metrics.gate import Condition, Thresholds, threshold_conditions, verdict_of
+from textattack_probe.metrics.gate import Condition, Threshold, threshold_conditions, verdict_of
 from textattack_probe.metrics.outcomes import tally
 from textattack_probe.metrics.regression import Verdict
 from textattack_probe.metrics.sequential import WRONG_VERDICTS, early_verdict
@@ -23,19 +23,19 @@ def prefixes(sample: Sequence[Example]) -> Iterator[Sequence[Example]]:
     return (sample[:end] for end in range(STEP, len(sample), STEP))
 
 
-def early_conditions(run: Run, thresholds: Thresholds, first: Sequence[Example]) -> list[Condition]:
+def early_conditions(run: Run, thresholds: Sequence[Threshold], first: Sequence[Example]) -> list[Condition]:
     """The gate's conditions, if the first examples of the sample decide it. Otherwise there are none."""
     cases = {case.id: case for case in tally(run).cases}
     if len(cases) > len(first):  # An earlier call got further, and its results count.
         return []
     ranges = [ranges_of(cases[example.id], run.plan) for example in first]
     conditions = []
-    for condition, least in zip(threshold_conditions(run, thresholds), thresholds.values(), strict=True):
+    for condition, threshold in zip(threshold_conditions(run, thresholds), thresholds, strict=True):
         if condition.name == SPECIFICITY:  # All of its rows are answered first.
             conditions.append(condition)
             continue
         verdict = early_verdict(
-            [own[condition.name] for own in ranges], run.plan.sample.examples, least, len(thresholds)
+            [own[condition.name] for own in ranges], run.plan.sample.examples, threshold.least, len(thresholds)
         )
         conditions.append(_as_far_as_known(condition, verdict, len(first), run.plan.sample.examples))
     return [] if verdict_of(conditions) == Verdict.INCONCLUSIVE else conditions

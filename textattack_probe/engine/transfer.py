@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from textattack_probe.defenses.decision import decided
+from textattack_probe.defenses.decision import decided, has_own_threshold
 from textattack_probe.engine.inference import answer
 from textattack_probe.engine.inputs import name_classes
 from textattack_probe.engine.serving import check_usable
@@ -14,11 +14,13 @@ from textattack_probe.metrics.false_alarms import unflagged_range
 from textattack_probe.metrics.intervals import Score, ranged_score
 from textattack_probe.metrics.outcomes import tally_results
 from textattack_probe.runs.plan import CLEAN, SPECIFICITY, Plan
-from textattack_probe.runs.records import Reason, Result, Status
+from textattack_probe.runs.records import Reason, Result, State, Status
 from textattack_probe.runs.store import Run
+from textattack_probe.tasks.base import Output
 from textattack_probe.tasks.names import MULTI_LABEL
 from textattack_probe.text.answers import worst_case
 from textattack_probe.text.labels import are_unnamed, match_labels, real_classes
+from textattack_probe.text.spans import Columns
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
@@ -26,22 +28,18 @@ from textattack_probe.victims.classifier import Classifier
 def transfer_scores(run: Run, victim: Victim, threshold: object = None) -> dict[str, Score | None]:
     """The victim's scores on the run's texts, over the same examples and by the same rules as the run's own.
 
-    It gets the run's thresholds, unless others are given.
+    It gets the run's `--threshold`, unless it has its own or another is given.
     """
-    classes = _classes(run, victim) if isinstance(victim, Classifier) else []
-    if (
-        isinstance(victim, Classifier)
-        and not run.plan.decision.detect
-        and victim.multi_label != (run.plan.task == MULTI_LABEL)
-    ):
-        raise ProbeError(f"Only one of {run.folder} and the model is multi-label, so their answers do not compare.")
-    # The run's names for the classes, in the victim's own.
-    theirs = victim.labels or [] if isinstance(victim, Classifier) else []
-    names = {ours: theirs[number] for ours, number in zip(run.plan.decision.classes or (), classes, strict=False)}
-    inherited = {names[name]: value for name, value in run.plan.decision.thresholds.items()}
-    victim = decided(
-        victim, threshold or inherited, names[run.plan.decision.detect] if run.plan.decision.detect else None
-    )
+    classes, decision = [], run.plan.decision
+    if isinstance(victim, Classifier):
+        classes = _classes(run, victim)
+        if not decision.detect and victim.multi_label != (run.plan.task == MULTI_LABEL):
+            raise ProbeError(f"Only one of {run.folder} and the model is multi-label, so their answers do not compare.")
+        # The run's names for the classes, in the victim's own.
+        names = {ours: (victim.labels or [])[n] for ours, n in zip(decision.classes or (), classes, strict=False)}
+        if not threshold and "threshold" in run.plan.options and not has_own_threshold(victim):
+            threshold = {names[name]: value for name, value in decision.thresholds.items()}
+        victim = decided(victim, threshold, names[decision.detect] if decision.detect else None)
     labels = victim.labels if isinstance(victim, Classifier) else None
     plan = replace(run.plan, decision=replace(run.plan.decision, labels=labels))
 
@@ -54,7 +52,7 @@ def transfer_scores(run: Run, victim: Victim, threshold: object = None) -> dict[
         for found in run.results():
             result = replay(found, in_its_classes(found.truth), victim, plan)
             # Where the search was cut short, there may be a text that we do not have.
-            if result.error or not found.worst_score or not found.gap:
+            if result.error or found.state != State.UNDECIDED:
                 yield result
             else:
                 yield replace(result, gap=found.gap, limit=found.limit, error=found.error)
@@ -84,10 +82,16 @@ def replay(found: Result, truth: object, victim: Victim, plan: Plan) -> Result:
     except Exception as error:  # The user's function may raise anything.
         check_usable(victim)
         return replace(blank, error=describe_error(error), gap=Reason.after(error))
-    after = min(outputs, key=lambda output: task.grade(output, truth))
+
+    def harm(pair: tuple[Columns, Output]) -> tuple[bool, float, float]:
+        score, exact = task.grade(pair[1], truth)
+        return task.is_wrong(pair[1], truth, found.original, pair[0]) and pair[1] != plan.abstain_class, -score, -exact
+
+    text, after = max(zip(texts, outputs, strict=True), key=harm)
     score, exact = task.grade(after, truth)
-    wrong = not score and after != plan.abstain_class
-    status: Status = ("succeeded" if wrong else "failed") if clean_score else "skipped"
+    status: Status = "succeeded" if harm((text, after))[0] else "failed"
+    if task.is_wrong(before, truth, found.original, found.original):
+        status = "skipped"
     if found.variants:
         score = fmean(worst_case(clean_score, task.grade(output, truth)[0]) for output in outputs)
     return replace(blank, status=status, output=after, score=score, exact=exact)

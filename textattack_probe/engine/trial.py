@@ -102,9 +102,9 @@ class Trial:
 
     @property
     def is_broken(self) -> bool:
-        if self.threat.follows_goal:
+        if self.threat.follows_goal and self.plan.labels:  # A recipe may seek one class, or an abstention.
             return isinstance(self._outcome, SuccessfulAttackResult)
-        return self._is_wrong(self.worst)
+        return self._is_wrong(self.worst) or isinstance(self._outcome, SuccessfulAttackResult)
 
     @property
     def has_abstained(self) -> bool:
@@ -115,7 +115,8 @@ class Trial:
         return isinstance(without_decision(self.victim), Defense)
 
     def _is_wrong(self, finding: Finding) -> bool:
-        return finding.score == 0 and finding.output != self.plan.abstain_class
+        is_wrong = self.plan.task_rules.is_wrong(finding.output, self.truth, self.clean.original, finding.perturbed)
+        return is_wrong and finding.output != self.plan.abstain_class
 
     def go_on_from(self, weaker: Result) -> None:
         """What a weaker threat admits, this one does too. What it left open stays open."""
@@ -246,6 +247,8 @@ class Trial:
             score, exact = worst.score, worst.exact
         if not ((self.covered or self.plan.task_rules.uncovered_keeps_score) and self.threat.can_attack(original)):
             gap = gap or Reason.UNTRIED
+        if set(self.threat.attacked_columns(original, self.plan.task_rules)) & set(self.plan.model.ignored_columns):
+            gap = gap or Reason.IGNORED
         broken = self._is_wrong(worst) if self._variants else self.is_broken
         gap, error = (None, None) if broken else (gap, self.error)
         status: Status = "succeeded" if broken else "error" if error else "failed"

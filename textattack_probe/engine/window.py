@@ -15,7 +15,7 @@ from textattack_probe.runs.records import WINDOW, Result, Window
 from textattack_probe.runs.store import Run
 from textattack_probe.text.spans import Columns
 from textattack_probe.victims.base import Victim
-from textattack_probe.victims.signatures import agree, signature_of
+from textattack_probe.victims.signatures import RawOutput, agree, signature_of
 
 SIDES = ("before", "after")
 _TEXTS = 3
@@ -83,11 +83,11 @@ class _Probe:
         is_unread = all(unread) and (escaped == len(self.texts) or not self.plan.model.labels_only)
         return Window(words, side if is_unread else None, escaped, len(self.texts))
 
-    def _ask(self, columns: Columns) -> object:
+    def _ask(self, columns: Columns) -> RawOutput:
         return ask(self.victim, columns, self.plan.limits.max_seconds)
 
 
-def _logarithms(output: object) -> list[float]:
+def _logarithms(output: RawOutput) -> list[float]:
     """A confident model's probabilities differ too little."""
     return [math.log(max(score, 1e-300)) for score in signature_of(output)]
 

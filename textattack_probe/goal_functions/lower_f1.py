@@ -102,7 +102,8 @@ class LowerF1(VictimGoal):
         return gold.f1(answer) if self.model.score == F1 else gold.contained(answer)
 
     def _is_goal_complete(self, model_output: Prediction, _: AttackedText) -> bool:
-        return bool(self._grade(model_output.answer) <= self.max_f1)
+        answer, gold = model_output.answer, self.ground_truth_output
+        return self._grade(answer) <= self.max_f1 and not gold.differs_by_a_possessive(answer)
 
     def _get_score(self, model_output: Prediction, _: AttackedText) -> float:
         return float(sum(p * (1 - self._grade(text)) for text, p in model_output.alternatives))

@@ -1,21 +1,27 @@
 """The gate's conditions against an earlier check of the same rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.metrics.comparison import comparable, detect_alike, paired, paired_others, ranges_of
+from textattack_probe.metrics.comparison import detect_alike, shared_threats
 from textattack_probe.metrics.false_alarms import unflagged_range
 from textattack_probe.metrics.gate import LEAST_ATTACKED, ROUNDING, Condition, is_mostly_untried, score_in_words
 from textattack_probe.metrics.intervals import ranged_score
 from textattack_probe.metrics.outcomes import Case, tally
+from textattack_probe.metrics.pairing import Pairs, paired, relabelled, truth_in
 from textattack_probe.metrics.regression import Verdict, judge_drop
-from textattack_probe.runs.identity import in_words
+from textattack_probe.runs.commands import check_command, same_rows
+from textattack_probe.runs.identity import VERSION, in_words
 from textattack_probe.runs.plan import CLEAN, SPECIFICITY, Plan
 from textattack_probe.runs.records import OTHERS, Range, Reason
 from textattack_probe.runs.store import Run
 from textattack_probe.utils.counting import counted
 
+_IDS_LISTED = 20
+_UNKNOWN = 0.0, 1.0
+_NO_ANSWER = (Reason.ERROR, Reason.TIME, Reason.REQUESTS)
 _FINDINGS = {
     Verdict.PASSED: "That is no drop beyond noise.",
     Verdict.FAILED: "That is a drop beyond noise.",
@@ -31,18 +37,19 @@ def open_baseline(folder: Path, out: Path) -> Run:
         raise ProbeError(f"The baseline {folder} is an audit. Make one with `textattack-probe check`.")
     if run.plan.sample.other_examples and not run.others():
         raise ProbeError(f"The baseline {folder} lacks its folder {OTHERS}, which has the false alarms.")
-    if any(len(tally(part).cases) < part.plan.sample.examples for part in filter(None, (run, run.others()))):
+    if any(tally(part).examples < part.plan.sample.examples for part in filter(None, (run, run.others()))):
         raise ProbeError(f"The baseline {folder} is unfinished. Run its command again to finish it.")
     return run
 
 
 def check_comparable(baseline: Run, plan: Plan) -> None:
-    """Refuse a baseline whose scores mean something else. Its model and its limits may differ."""
+    """Refuse a baseline whose scores mean something else. Its model, its limits and a threat's version may differ."""
     old, again = baseline.plan, "Check the baseline's model again"
     if missing := [name for name in plan.threats if name not in old.threats]:
         raise ProbeError(f"The baseline {baseline.folder} has no score for {missing[0]}. {again}, with that threat.")
-    differences = [one for one in old.identity.diff(plan.identity) if one.part in ("options", "threats")]
-    if differences:
+    found = old.identity.diff(plan.identity)
+    outdated = {one.threat for one in found if one.name == VERSION}
+    if differences := [one for one in found if one.part in ("options", "threats") and one.threat not in outdated]:
         raise ProbeError(f"The baseline {baseline.folder} differs in {in_words(differences)}. {again}.")
     if not detect_alike(old, plan):
         raise ProbeError(
@@ -51,33 +58,92 @@ def check_comparable(baseline: Run, plan: Plan) -> None:
 
 
 def baseline_conditions(baseline: Run, run: Run) -> Iterator[Condition]:
-    pairs, others = paired(baseline, run), paired_others(baseline, run)
-    rows = run.plan.score_names
-    tests = len(rows) + bool(others)
-    for name in (row for row in rows if row in comparable(baseline.plan, run.plan)):
-        ranges = {new.id: (ranges_of(old, baseline.plan)[name], ranges_of(new, run.plan)[name]) for old, new in pairs}
-        kept = [new for old, new in pairs if not _is_out_of_reach(name, old, new)]
-        verdict = judge_drop([ranges[case.id] for case in kept], tests)
-        untried = len(kept) < LEAST_ATTACKED * len(pairs) or is_mostly_untried(kept, name)
-        yield _compared(name, ranges, Verdict.INCONCLUSIVE if verdict == Verdict.PASSED and untried else verdict)
+    pairs, others = paired(baseline, run), paired(baseline.others(), run.others())
+    threats = shared_threats([baseline.plan, run.plan])
+    tests = 1 + len(threats) + bool(others)
+    if changed := relabelled(baseline, run):
+        message = (
+            f"The baseline has other labels for {counted(len(changed), 'row')}, which are not compared: "
+            f"{', '.join(changed[:_IDS_LISTED])}. Check its model again on this data, or undo the change."
+        )
+        yield Condition("baseline", "labels", Verdict.INCONCLUSIVE, message)
+    if not pairs:
+        return
+    if run.plan.data.labelled:
+        yield _compared(CLEAN, {new.id: (old.clean_range, new.clean_range) for old, new in pairs}, tests)
+    else:
+        agreement = {new.id: _agreement(old, new, baseline.plan, run.plan) for old, new in pairs}
+        yield _compared(CLEAN, agreement, tests, title="The share of clean answers that are the baseline's")
+    for name in run.plan.threats:
+        yield _under_threat(name, pairs, tests) if name in threats else _outdated(name, baseline, run.plan)
     if others:
-        ranges = {new.id: (unflagged_range(old), unflagged_range(new)) for old, new in others}
-        yield _compared(SPECIFICITY, ranges, judge_drop(list(ranges.values()), tests))
+        yield _compared(
+            SPECIFICITY, {new.id: (unflagged_range(old), unflagged_range(new)) for old, new in others}, tests
+        )
 
 
-def _compared(name: str, ranges: Mapping[str, tuple[Range, Range]], verdict: Verdict) -> Condition:
-    """`ranges` has each example's old and new score, by its id."""
+def _agreement(old: Case, new: Case, baseline: Plan, plan: Plan) -> tuple[Range, Range]:
+    """Without labels, the baseline's clean answer is the truth. Stability alone would pass an inverted model."""
+    if old.truth is None:
+        return _UNKNOWN, _UNKNOWN
+    if (answer := new.clean_outcome().clean_output) is None:
+        return (1.0, 1.0), _UNKNOWN
+    score = plan.task_rules.grade(answer, truth_in(plan, old.truth, baseline))[0]
+    return (1.0, 1.0), (score, score)
+
+
+def _under_threat(name: str, pairs: Pairs, tests: int) -> Condition:
+    """A text that the attacks cannot work on says nothing about either model."""
+    outcomes = {new.id: (old.outcomes[name], new.outcomes[name]) for old, new in pairs}
+    ranges = {example: (old.range, new.range) for example, (old, new) in outcomes.items()}
+    untried = {example for example, (old, new) in outcomes.items() if old.gap == new.gap == Reason.UNTRIED}
+    cut_short = {example for example, (_, new) in outcomes.items() if new.gap not in _NO_ANSWER}
+    condition = _compared(name, ranges, tests, left_out=untried, excused=cut_short)
+    kept = [new for _, new in pairs if new.id not in untried]
+    if condition.verdict == Verdict.PASSED and (
+        len(kept) < LEAST_ATTACKED * len(pairs) or is_mostly_untried(kept, name)
+    ):
+        return replace(condition, verdict=Verdict.INCONCLUSIVE, message=f"{name} could not attack most examples.")
+    return condition
+
+
+def _outdated(name: str, baseline: Run, plan: Plan) -> Condition:
+    old = baseline.plan
+    command = check_command(old, None, **same_rows(old), out=f"{baseline.folder}-renewed")
+    message = (
+        f"The baseline has version {old.threats[name].version} of {name}, and this release has version "
+        f"{plan.threats[name].version}. With the baseline's model in place, this renews it: {command}"
+    )
+    return Condition("baseline", name, Verdict.INCONCLUSIVE, message)
+
+
+def _compared(
+    name: str,
+    ranges: Mapping[str, tuple[Range, Range]],
+    tests: int,
+    *,
+    title: str | None = None,
+    left_out: Collection[str] = (),
+    excused: Collection[str] = (),
+) -> Condition:
+    """`ranges` has each example's old and new score, by its id.
+
+    An example that the baseline decided and this model leaves open stops a pass, unless it is `excused`.
+    """
+    verdict = judge_drop([pair for example, pair in ranges.items() if example not in left_out], tests)
+    finding = _FINDINGS[verdict]
+    lost = [one for one, (old, new) in ranges.items() if old[0] == old[1] and new[0] < new[1] and one not in excused]
+    if lost and verdict == Verdict.PASSED:
+        verdict = Verdict.INCONCLUSIVE
+        finding = (
+            f"The model fails to answer on {len(lost)} that the baseline decided: {', '.join(lost[:_IDS_LISTED])}."
+        )
     broken = [example for example, (old, new) in ranges.items() if new[1] < old[0] - ROUNDING]
     mended = sum(new[0] > old[1] + ROUNDING for old, new in ranges.values())
     before, after = (ranged_score([pair[side] for pair in ranges.values()]) for side in (0, 1))
     assert before and after
     message = (
-        f"{name} is {score_in_words(after)}, and was {score_in_words(before)} in the baseline: "
-        f"{counted(len(broken), 'example')} got worse and {mended} better. {_FINDINGS[verdict]}"
+        f"{title or name} is {score_in_words(after)}, and was {score_in_words(before)} in the baseline: "
+        f"{counted(len(broken), 'example')} got worse and {mended} better. {finding}"
     )
     return Condition("baseline", name, verdict, message, broken)
-
-
-def _is_out_of_reach(name: str, *cases: Case) -> bool:
-    """A text that the attacks cannot work on says nothing about either model."""
-    return name != CLEAN and all(case.outcomes[name].gap == Reason.UNTRIED for case in cases)

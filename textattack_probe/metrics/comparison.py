@@ -1,22 +1,24 @@
-"""Paired differences between runs."""
+"""Paired differences between runs, and their ranking."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.metrics.false_alarms import specificity, unflagged_range
 from textattack_probe.metrics.intervals import Estimate, Score, ranged_difference, ranged_score
 from textattack_probe.metrics.outcomes import Case, tally
+from textattack_probe.metrics.pairing import paired, relabelled
+from textattack_probe.runs.identity import in_words
 from textattack_probe.runs.plan import CLEAN, SPECIFICITY, WORST_CASE, Plan
 from textattack_probe.runs.records import Range
 from textattack_probe.runs.store import Run
 from textattack_probe.text.labels import label_key
-from textattack_probe.utils.counting import counted
+from textattack_probe.utils.counting import counted, listed
 
 OVERALL = "overall"
-NOT_SETTLED = "not settled"
+BETTER, WORSE, NOT_SETTLED = "better", "worse", "not settled"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,20 +27,20 @@ class Comparison:
 
     shared: int
     differences: dict[str, Estimate | None]
-    standing: str | None  # better, worse or not settled, by the overall score
+    standing: str | None  # By the overall score.
     warnings: list[str]
 
 
 def check_one_task(runs: Sequence[Run]) -> None:
+    first = runs[0]
     for run in runs:
-        if run.plan.task == runs[0].plan.task and not detect_alike(runs[0].plan, run.plan):
+        if run.plan.task != first.plan.task:
             raise ProbeError(
-                f"{runs[0].folder} detects {runs[0].plan.decision.detect} and {run.folder} {run.plan.decision.detect}."
+                f"{first.folder} is {first.plan.task} and {run.folder} is {run.plan.task}. Give runs of one task."
             )
-        if run.plan.task != runs[0].plan.task:
-            raise ProbeError(
-                f"{runs[0].folder} is {runs[0].plan.task} and {run.folder} is {run.plan.task}. Give runs of one task."
-            )
+        if not detect_alike(first.plan, run.plan):
+            classes = first.plan.decision.detect, run.plan.decision.detect
+            raise ProbeError(f"{first.folder} detects {classes[0]} and {run.folder} {classes[1]}.")
 
 
 def detect_alike(first: Plan, second: Plan) -> bool:
@@ -47,100 +49,96 @@ def detect_alike(first: Plan, second: Plan) -> bool:
     return names[0] == names[1] or any(re.fullmatch(r"(label )?\d+", name) for name in names)
 
 
-def ranges_of(case: Case, plan: Plan) -> dict[str, Range]:
-    """An example's scores, by the name of their row.
+def shared_threats(plans: Sequence[Plan]) -> list[str]:
+    """Return the threats that every run has, and that mean the same in each."""
+    differences = [one for plan in plans[1:] for one in plans[0].identity.diff(plan.identity)]
+    if any(plan.data.labelled != plans[0].data.labelled for plan in plans):
+        return []
+    unlike = {one.threat for one in differences}
+    return [name for name in plans[0].threats if name not in unlike and all(name in plan.threats for plan in plans)]
+
+
+def ranges_of(case: Case, plan: Plan, overall: Sequence[str] = ()) -> dict[str, Range]:
+    """Return an example's scores by name. With threats for `overall`, that score is among them.
 
     A model that always gives one answer cannot be fooled on the texts of that class. So `overall`, which ranks the
-    models, is the mean of the clean score and the score under attack.
+    models, is the mean of the clean score and of the mean over the threats.
     """
     ranges = {CLEAN: case.clean_range, **{name: case.under(name).range for name in plan.threats}}
     if plan.is_audit:
         ranges[WORST_CASE] = case.range
-    low, high = ranges[plan.headline]
-    return ranges | {OVERALL: ((case.clean_range[0] + low) / 2, (case.clean_range[1] + high) / 2)}
+    if overall:
+        low, high = ((case.clean_range[end] + fmean(ranges[name][end] for name in overall)) / 2 for end in (0, 1))
+        ranges[OVERALL] = low, high
+    return ranges
 
 
-def scores_of(cases: Sequence[Case], plan: Plan) -> dict[str, Score | None]:
-    rows = [ranges_of(case, plan) for case in cases]
+def scores_of(cases: Sequence[Case], plan: Plan, overall: Sequence[str] = ()) -> dict[str, Score | None]:
+    rows = [ranges_of(case, plan, overall) for case in cases]
     return {name: ranged_score([row[name] for row in rows]) for name in rows[0]}
 
 
-def paired(base: Run, other: Run) -> list[tuple[Case, Case]]:
-    first, second = _by_content(base), _by_content(other)
-    return [(case, second[key]) for key, case in first.items() if key in second]
+def scores_of_run(run: Run, overall: Sequence[str] = ()) -> dict[str, Score | None]:
+    scores = scores_of(tally(run).cases, run.plan, overall)
+    return scores | {SPECIFICITY: specificity(run)} if run.others() else scores
 
 
-def paired_others(base: Run, other: Run) -> list[tuple[Case, Case]]:
-    first, second = base.others(), other.others()
-    return paired(first, second) if first and second else []
+def side_by_side(runs: Sequence[Run]) -> dict[str, list[Score | None]]:
+    """Return each run's scores, under the names that `Comparison.differences` uses."""
+    overall = shared_threats([run.plan for run in runs])
+    scores = [scores_of_run(run, overall) for run in runs]
+    names = dict.fromkeys(name for own in scores for name in own)
+    rows = sorted(names, key=lambda row: (row == OVERALL, row == WORST_CASE))
+    return {row: [own.get(row) for own in scores] for row in rows}
 
 
-def _by_content(run: Run) -> dict[tuple[int, int], Case]:
-    """Ids are row numbers, which two files need not share. A repeated text pairs with its repeat."""
-    copies: Counter[int] = Counter()
-    keyed = {}
-    for case in tally(run).cases:
-        copies[case.content] += 1
-        keyed[case.content, copies[case.content]] = case
-    return keyed
-
-
-def comparable(base: Plan, other: Plan) -> list[str]:
-    """The rows that mean the same in both runs."""
-    if base.data.labelled != other.data.labelled:
-        return []
-    unlike = {difference.threat for difference in base.identity.diff(other.identity)}
-    rows = [CLEAN, *(name for name in base.threats if name in other.threats and name not in unlike)]
-    if base.is_audit and len(rows) - 1 == len(base.threats) == len(other.threats):
+def compare(base: Run, other: Run, overall: Sequence[str] = ()) -> Comparison:
+    """`overall` has the threats that rank them."""
+    threats = shared_threats([base.plan, other.plan])
+    rows = [CLEAN, *threats] if base.plan.data.labelled == other.plan.data.labelled else []
+    if base.plan.is_audit and len(threats) == len(base.plan.threats) == len(other.plan.threats):
         rows.append(WORST_CASE)
-    return [*rows, OVERALL] if base.headline == other.headline and base.headline in rows else rows
-
-
-def compare(base: Run, other: Run) -> Comparison:
-    check_one_task([base, other])
-    pairs = [(ranges_of(old, base.plan), ranges_of(new, other.plan)) for old, new in paired(base, other)]
-    rows = comparable(base.plan, other.plan)
+    if overall:
+        rows.append(OVERALL)
+    pairs = [
+        (ranges_of(old, base.plan, overall), ranges_of(new, other.plan, overall)) for old, new in paired(base, other)
+    ]
     differences = {row: ranged_difference([(old[row], new[row]) for old, new in pairs]) for row in rows}
-    warnings = []
-    if len(pairs) < max(base.plan.sample.examples, other.plan.sample.examples):
-        shared = counted(len(pairs), "example")
-        warnings.append(f"It shares {shared} with the first run, and the differences use only those.")
-    if OVERALL not in rows:
-        warnings.append(
-            "It had other attacks, threats, versions, options or labels than the first run, so it is not ranked."
-        )
-    if (base.plan.limits.max_queries, base.plan.limits.max_seconds) != (
-        other.plan.limits.max_queries,
-        other.plan.limits.max_seconds,
-    ):
-        warnings.append("It had other budgets than the first run, which can make the difference by itself.")
-    clean, attacked = differences.get(CLEAN), differences.get(base.plan.headline)
-    if clean and attacked and clean.value * attacked.value < 0 and standing(clean) != NOT_SETTLED:
-        worse = "It" if clean.value < 0 else "The first run"
-        warnings.append(f"{worse} is ahead under attack but behind on clean text. The overall score weighs both.")
-    overall = differences.get(OVERALL)
-    rank = standing(overall) if overall else None
-    if spared := ranged_difference([(unflagged_range(a), unflagged_range(b)) for a, b in paired_others(base, other)]):
+    warnings = _about_the_runs(base, other, len(pairs), overall)
+    if (clean := differences.get(CLEAN)) and standing(clean) != NOT_SETTLED:
+        ahead = [name for name in overall if (change := differences[name]) and change.value * clean.value < 0]
+        if ahead:
+            worse = "It" if clean.value < 0 else "The first run"
+            warnings.append(f"{worse} is ahead under {listed(ahead)} but behind on clean text. Overall weighs both.")
+    rank = standing(total) if (total := differences.get(OVERALL)) else None
+    others = [(unflagged_range(old), unflagged_range(new)) for old, new in paired(base.others(), other.others())]
+    if spared := ranged_difference(others):
         differences[SPECIFICITY] = spared
-        if {rank, standing(spared)} == {"better", "worse"}:
+        if {rank, standing(spared)} == {BETTER, WORSE}:
             rank = NOT_SETTLED
             warnings.append("The run with the higher recall also raises more false alarms, so neither is ranked first.")
     return Comparison(len(pairs), differences, rank, warnings)
 
 
+def _about_the_runs(base: Run, other: Run, shared: int, overall: Sequence[str]) -> list[str]:
+    warnings = []
+    if shared < max(base.plan.sample.examples, other.plan.sample.examples):
+        warnings.append(
+            f"It shares {counted(shared, 'example')} with the first run, and the differences use only those."
+        )
+    if changed := relabelled(base, other):
+        warnings.append(f"The first run has other labels for {counted(len(changed), 'text')}, which are left out.")
+    differences = base.plan.identity.diff(other.plan.identity)
+    if settings := [one for one in differences if one.part in ("options", "threats") or one.name.startswith("--")]:
+        warnings.append(f"It differs from the first run in {in_words(settings)}. That can move the scores by itself.")
+    if not overall:
+        warnings.append("The runs share no threat or attack that means the same in each, so it is not ranked.")
+    elif unshared := [name for name in base.plan.threats | other.plan.threats if name not in overall]:
+        warnings.append(f"The overall score leaves out {listed(unshared)}, which not every run has alike.")
+    return warnings
+
+
 def standing(difference: Estimate) -> str:
-    return "better" if difference.low > 0 else "worse" if difference.high < 0 else NOT_SETTLED
-
-
-def scores_of_run(run: Run) -> dict[str, Score | None]:
-    scores = scores_of(tally(run).cases, run.plan)
-    return scores | {SPECIFICITY: specificity(run)} if run.others() else scores
-
-
-def side_by_side(runs: Sequence[Run]) -> dict[str, list[Score | None]]:
-    """Each run's scores, under the names that `Comparison.differences` uses."""
-    scores = list(map(scores_of_run, runs))
-    rows = sorted(
-        dict.fromkeys(name for own in scores for name in own), key=lambda row: (row == OVERALL, row == WORST_CASE)
-    )
-    return {row: [own.get(row) for own in scores] for row in rows}
+    if difference.low > 0:
+        return BETTER
+    return WORSE if difference.high < 0 else NOT_SETTLED

@@ -17,8 +17,8 @@ def _ranges(run: Run) -> list[Range]:
     """A row that has no answer yet is undecided."""
     if not (others := run.others()):
         return []
-    ranges = list(map(unflagged_range, tally(others).cases))
-    return ranges + [(0.0, 1.0)] * (others.plan.sample.examples - len(ranges))
+    answered = tally(others)
+    return [*map(unflagged_range, answered.cases), *[(0.0, 1.0)] * (others.plan.sample.examples - answered.examples)]
 
 
 def specificity(run: Run) -> Score | None:

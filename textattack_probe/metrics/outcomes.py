@@ -43,7 +43,7 @@ class Outcome:
 
     @property
     def was_attacked(self) -> bool:
-        return self.status != "skipped" and self.clean != 0
+        return self.status != "skipped" and not (self.status == "error" and self.clean == 0)
 
 
 @dataclass(slots=True)
@@ -53,7 +53,7 @@ class Case:
     id: str
     content: int  # a hash of its texts, to pair runs by within one process
     group: str = ""
-    true_class: int | None = None
+    truth: object = None
     truncated: bool = False
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     replays: dict[str, Outcome] = field(default_factory=dict)  # of the texts found against the undefended model
@@ -93,7 +93,8 @@ class Case:
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    cases: list[Case]  # only those that have every result
+    cases: list[Case]  # Those that have every result. Copies of a row count once.
+    examples: int  # The same with their copies, which only an earlier release sampled.
     breaking_words: Counter[str]
     errors: Counter[str]
 
@@ -129,7 +130,7 @@ def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
     for result in results:
         case = cases.setdefault(result.id, Case(result.id, hash(tuple(result.original.values()))))
         case.group = sys.intern(result.group) or case.group
-        case.true_class = result.truth if isinstance(result.truth, int) else case.true_class
+        case.truth = case.truth if result.truth is None else result.truth
         case.truncated |= result.truncated
         case.outcomes[result.threat] = outcome = _outcome(result, plan)
         if outcome.status == "succeeded" and result.output is not None and not outcome.abstained:
@@ -139,7 +140,8 @@ def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
             errors[result.error] += 1
     whole = [cases[name] for name in sorted(cases) if len(cases[name].outcomes) == len(plan.threats)]
     counts = Counter({word: len(words[word]) for word in sorted(words)})
-    return Tally(whole, counts, Counter(dict(sorted(errors.items()))))
+    distinct = {(case.content, repr(case.truth)): case for case in reversed(whole)}
+    return Tally(list(reversed(distinct.values())), len(whole), counts, Counter(dict(sorted(errors.items()))))
 
 
 def _outcome(result: Result, plan: Plan) -> Outcome:

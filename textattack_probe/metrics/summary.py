@@ -3,15 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from statistics import fmean
 
-from textattack_probe.metrics.comparison import compare, paired, scores_of
+from textattack_probe.metrics.comparison import BETTER, WORSE, compare, scores_of, standing
 from textattack_probe.metrics.defended import attacked_line, awaits_replays, clean_line
 from textattack_probe.metrics.false_alarms import false_alarm_rate
-from textattack_probe.metrics.gate import Condition, stored_gate, verdict_of
+from textattack_probe.metrics.gate import Condition, current_gate, verdict_of
 from textattack_probe.metrics.intervals import Estimate, Score, mean_score, ranged_difference, ranged_score
 from textattack_probe.metrics.outcomes import Case, Outcome, finished_cases, tally, wrong_range
+from textattack_probe.metrics.pairing import paired
 from textattack_probe.metrics.warnings import run_warnings
 from textattack_probe.runs.formats import FORMAT
 from textattack_probe.runs.plan import Plan
@@ -21,6 +22,12 @@ from textattack_probe.tasks.names import CONTAINS
 from textattack_probe.utils.records import KeyedRecord
 
 _LISTED = 15
+DID_HARM, HELPED, TRADED, NO_DIFFERENCE = FINDINGS = (
+    "did harm",
+    "helped",
+    "traded answers for abstentions",
+    "made no clear difference",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +41,7 @@ class ThreatScore(Score):
     held: int
     certified: int | None  # those of the held on which every admitted text was tried; None where that is not tried
     right_before: int  # examples that were not wrong already
-    changed: float  # those of them that are known to get a worse answer; under a sampled threat, on average
+    changed: float  # those of them that are broken; under a sampled threat, on average
     abstained: Estimate | None
     wrong: Score | None
     coverage: Estimate | None
@@ -48,8 +55,9 @@ class DefenseEffect(KeyedRecord):
     """On the clean texts or under one threat. `change` is the defended score minus the undefended one."""
 
     undefended: Score | None
-    change: Estimate | None
+    change: Estimate
     wrong_change: Estimate | None  # likewise in the share of wrong answers, where abstaining sets the two apart
+    finding: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +72,8 @@ class Summary(KeyedRecord):
     verdict: str | None
     gate: list[Condition]
     score: str
-    headline: str
+    headline: str  # The score that a bare `--fail-under` is for.
+    weakest: str  # The threat with the lowest score, which the verdict is about.
     clean: Score | None
     clean_abstained: Estimate | None
     detect: str | None
@@ -75,7 +84,7 @@ class Summary(KeyedRecord):
     window: Window | None
     defense: dict[str, DefenseEffect] | None
     classes: dict[str, dict[str, Score | None]]
-    confusions: list[tuple[str, str, int]]  # true class, answer and examples, under the headline threat
+    confusions: list[tuple[str, str, int]]  # true class, answer and examples, under the weakest threat
     breaking_words: list[tuple[str, int]]
     errors: int
     error_messages: list[tuple[str, int]]
@@ -88,34 +97,37 @@ def summarise(run: Run) -> Summary:
     counted, plan = finished_cases(run), run.plan
     cases = counted.cases
     false_alarms, bare = false_alarm_rate(run), run.part(UNDEFENDED)
-    gate, clean = stored_gate(run), clean_line(plan, "", cases)
+    gate, clean = current_gate(run).conditions, clean_line(plan, "", cases)
     rows = plan.score_names
     by_class = {name: scores_of(own, plan) for name, own in counted.groups(plan).items()}
+    threats = {name: _threat_score(plan, name, [case.under(name) for case in cases]) for name in plan.threats}
+    weakest = min(threats, key=lambda name: (threats[name].value, threats[name].upper, not plan.threats[name].searched))
     return Summary(
         task=plan.task,
         model=plan.model.name,
         data=plan.data.name,
         examples=len(cases),
-        complete=len(cases) == plan.sample.examples and not awaits_replays(run, cases),
+        complete=counted.examples == plan.sample.examples and not awaits_replays(run, cases),
         verdict=verdict_of(gate),
         gate=gate,
         score=plan.score_name,
         headline=plan.headline,
+        weakest=weakest,
         clean=clean.right if plan.data.labelled else None,
         clean_abstained=_clean_abstained(plan, cases),
         detect=plan.decision.detect,
         false_alarms=false_alarms,
         undefended_false_alarms=false_alarm_rate(bare) if bare else None,
-        threats={name: _threat_score(plan, name, [case.under(name) for case in cases]) for name in plan.threats},
+        threats=threats,
         language=plan.language,
         window=run.read(WINDOW, Window),
         defense=_defense(run, rows),
         classes={name: {row: scores[row] for row in rows} for name, scores in by_class.items()},
-        confusions=_confusions(plan, cases),
+        confusions=_confusions(plan, cases, weakest),
         breaking_words=counted.breaking_words.most_common(_LISTED),
         errors=counted.errors.total(),
         error_messages=counted.errors.most_common(5),
-        warnings=list(run_warnings(run, cases, false_alarms, has_gate=bool(gate))),
+        warnings=list(run_warnings(run, counted, false_alarms, has_gate=bool(gate))),
         attack_seconds=math.fsum(outcome.seconds for case in cases for outcome in case.outcomes.values()),
     )
 
@@ -133,13 +145,13 @@ def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatS
     line = attacked_line(plan, name, "", outcomes if splits else [])
     tried_all = plan.threats[name].certifies or any(one.certified is not None for one in outcomes)
     return ThreatScore(
-        **asdict(score),
+        **asdict(replace(score, undecided=len(outcomes) - len(decided))),
         version=plan.threats[name].version,
         broken=broken,
         held=len(decided) - broken,
         certified=sum(bool(one.certified) for one in outcomes) if tried_all else None,
         right_before=len(attacked),
-        changed=sum(loss > 0 for loss in losses) if searched else math.fsum(losses),
+        changed=sum(one.state == State.BROKEN for one in attacked) if searched else math.fsum(losses),
         abstained=_refusals(outcomes) if plan.task_rules.reader_score == CONTAINS and searched else line.abstained,
         wrong=line.wrong,
         coverage=mean_score([outcome.covered for outcome in attacked]),
@@ -185,11 +197,22 @@ def _defense(run: Run, rows: Sequence[str]) -> dict[str, DefenseEffect] | None:
         for name, threat in bare.plan.threats.items()
         if threat.searched
     }
-    return {row: DefenseEffect(scores[row], changes.get(row), wrong.get(row)) for row in rows if row in changes}
+    return {
+        row: DefenseEffect(scores[row], change, wrong.get(row), _finding(change, wrong.get(row)))
+        for row in rows
+        if (change := changes.get(row))
+    }
 
 
-def _confusions(plan: Plan, cases: Sequence[Case]) -> list[tuple[str, str, int]]:
-    fooled = [(case.group, case.outcomes[plan.headline]) for case in cases if plan.labels and not plan.is_audit]
+def _finding(change: Estimate, wrong_change: Estimate | None) -> str:
+    """A defense that abstains can lose right answers and still prevent wrong ones."""
+    if wrong_change and wrong_change.high < 0:
+        return TRADED if standing(change) == WORSE else HELPED
+    return {BETTER: HELPED, WORSE: DID_HARM}.get(standing(change), NO_DIFFERENCE)
+
+
+def _confusions(plan: Plan, cases: Sequence[Case], threat: str) -> list[tuple[str, str, int]]:
+    fooled = [(case.group, case.outcomes[threat]) for case in cases if plan.labels]
     pairs = Counter(
         (group, plan.task_rules.describe(one.output, plan.labels)) for group, one in fooled if one.status == "succeeded"
     )

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from textattack_probe.metrics.defended import awaits_replays
 from textattack_probe.metrics.intervals import Score
-from textattack_probe.metrics.outcomes import Case
+from textattack_probe.metrics.outcomes import Case, Tally
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import Reason
 from textattack_probe.runs.store import Run
@@ -30,16 +30,17 @@ _GAPS = {
     Reason.REQUESTS: "reached --max-requests on {}. Run the same command again to go on",
     Reason.UNCONFIRMED: "found a wrong answer on {} that the model did not repeat",
     Reason.UNTRIED: "had nothing to try on {}",
+    Reason.IGNORED: "changed only what the model ignores on {}",
     Reason.REJECTED: "had its text rejected in the review on {}",
 }
 
 
-def run_warnings(run: Run, cases: Sequence[Case], false_alarms: Score | None, *, has_gate: bool) -> Iterator[str]:
-    plan = run.plan
+def run_warnings(run: Run, counts: Tally, false_alarms: Score | None, *, has_gate: bool) -> Iterator[str]:
+    plan, cases = run.plan, counts.cases
     yield from plan.notices
     if run.review:
         yield run.review.notice
-    yield from _about_the_sample(plan, cases, has_gate=has_gate)
+    yield from _about_the_sample(plan, cases, counts.examples, has_gate=has_gate)
     yield from _about_the_majority(plan, cases)
     if waiting := awaits_replays(run, cases):
         yield f"The undefended model's attacks have not been replayed on {waiting} of {len(cases)} examples."
@@ -52,7 +53,7 @@ def run_warnings(run: Run, cases: Sequence[Case], false_alarms: Score | None, *,
         yield from _about_false_alarms(false_alarms)
     answers = {repr(answer) for case in cases if (answer := case.clean_outcome().clean_output) is not None}
     if len(answers) == 1 and len(cases) >= 5 and (len({case.group for case in cases}) > 1 or not plan.data.labelled):
-        yield "The model gives every clean text the same answer. One that ignores its input also holds under attack."
+        yield "The model gives every clean text the same answer. One that ignores its input holds against every threat."
     yield from dict.fromkeys(caveat for threat in plan.threats.values() for caveat in threat.caveats)
     if plan.model.labels_only:
         yield "The model gives labels without scores, so the searches are partly blind. They find more with scores."
@@ -78,14 +79,14 @@ def _about_false_alarms(rate: Score | None) -> Iterator[str]:
         yield f"It flags {rate.value:.0%} of the other rows. {trivial}"
 
 
-def _about_the_sample(plan: Plan, cases: Sequence[Case], *, has_gate: bool) -> Iterator[str]:
+def _about_the_sample(plan: Plan, cases: Sequence[Case], finished: int, *, has_gate: bool) -> Iterator[str]:
     count, size = len(cases), plan.sample.examples
-    if count < size and has_gate:
+    if finished < size and has_gate:
         yield (
             f"The gate was decided after {count} of {size} examples. Scores at such a stop lean towards its "
             "verdict. For the full ones, run the same command without --stop-early."
         )
-    elif count < size:
+    elif finished < size:
         yield f"The run is unfinished: {count} of {size} examples. Run the same command again to go on."
     if plan.labels and plan.data.labelled and plan.task == CLASSIFICATION:
         yield from _about_the_mapping(real_classes(plan.labels), cases)
@@ -132,8 +133,8 @@ def _about_the_mapping(labels: Sequence[str], cases: Sequence[Case]) -> Iterator
     confusion = np.zeros((len(labels), len(labels)))
     for case in cases:
         predicted = case.clean_outcome().clean_output
-        if case.true_class is not None and isinstance(predicted, int) and predicted < len(labels):
-            confusion[case.true_class, predicted] += 1
+        if isinstance(case.truth, int) and isinstance(predicted, int) and predicted < len(labels):
+            confusion[case.truth, predicted] += 1
     truths, predictions = linear_sum_assignment(confusion + np.eye(len(labels)) / 1000, maximize=True)
     remapped = confusion[truths, predictions].sum() / len(cases)
     # With about one row a class, some order fits any model's mistakes.

@@ -4,7 +4,6 @@ import importlib
 import importlib.util
 import re
 import sys
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -21,22 +20,6 @@ def absolute_name(function: str) -> str:
     """A name that finds the same function from any folder, if it names a file."""
     where, _, attribute = function.rpartition(":")
     return f"{Path(where).expanduser().resolve()}:{attribute}" if where.endswith(".py") else function
-
-
-def files_run_by(name: str) -> list[Path]:
-    """Where importing it would look for code: its file, or each package on the way to its module. Nothing is run."""
-    where = name.rpartition(":")[0]
-    if where.endswith(".py"):
-        return [Path(where).expanduser()]
-    files, folders = [], [*sys.path, str(Path.cwd())]
-    importlib.invalidate_caches()
-    for part in where.split("."):
-        if not (spec := PathFinder.find_spec(part, folders)):
-            break
-        # Asked by its last part alone, a namespace package would work out its folders from `sys.path` again.
-        folders = [str(path) for folder in folders if (path := Path(folder, part)).is_dir()]
-        files += [Path(spec.origin)] if spec.origin else []
-    return files
 
 
 def import_named(name: str) -> Any:

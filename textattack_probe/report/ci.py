@@ -1,6 +1,7 @@
 """A check as Markdown and as JUnit XML. They name examples by id and quote none, since CI shows them to everyone."""
 
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 from textattack_probe.metrics.gate import Condition
@@ -22,26 +23,33 @@ def newly_broken(condition: Condition, most: int | None = _IDS_LISTED) -> str:
 
 
 def markdown(plan: Plan, summary: Summary) -> str:
-    lines = [f"### {headline(plan, summary)}", ""]
+    lines = [f"### {_escaped(headline(plan, summary))}", ""]
     lines += [_escaped(f"Model: {summary.model}. Data: {summary.examples} examples of {summary.data}."), ""]
     lines += [f"| Threat | {summary.score} (95% interval) | Undecided |", "|---|---|---|"]
     rows = {"none": summary.clean, **summary.threats}
-    lines += [f"| {name} | {with_interval(score)} | {score.undecided} |" for name, score in rows.items() if score]
+    lines += [
+        f"| {_escaped(name)} | {with_interval(score)} | {score.undecided} |" for name, score in rows.items() if score
+    ]
     if alarms := summary.false_alarms:
         lines += ["", f"False alarms: {with_interval(alarms)} of {alarms.count} other rows."]
     for name, threat in summary.threats.items():
         if threat.tricks:
             lines += ["", f"| Trick, under {name} | {summary.score} (95% interval) |", "|---|---|"]
             lines += [f"| {_escaped(kind)} | {with_interval(score)} |" for kind, score in threat.tricks.items()]
-    notes = misses_in_words(plan, summary), window_in_words(summary.window), setup(plan), language_in_words(plan)
+    window = summary.window
+    if window and window.error:  # An exception's message may quote a text.
+        window = replace(window, error=window.error.partition(":")[0])
+    notes = misses_in_words(plan, summary), window_in_words(window), setup(plan), language_in_words(plan)
     for note in filter(None, notes):
         lines += ["", _escaped(note)]
     if helped := defense_verdict(plan, summary):
-        lines += ["", helped]
+        lines += ["", _escaped(helped)]
     if summary.verdict:
         lines += ["", f"**Gate {summary.verdict}.**", ""]
         for one in summary.gate:
-            lines.append(f"- {one.verdict.capitalize()}: {one.message} {_escaped(newly_broken(one))}".rstrip())
+            lines.append(
+                f"- {one.verdict.capitalize()}: {_escaped(one.message)} {_escaped(newly_broken(one))}".rstrip()
+            )
     if summary.warnings:
         lines += ["", "Warnings:", "", *(f"- {_escaped(warning)}" for warning in summary.warnings)]
     return "\n".join(lines) + "\n"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from textattack_probe.metrics.comparison import Comparison, scores_of, side_by_side
+from textattack_probe.metrics.comparison import OVERALL, Comparison, scores_of, shared_threats, side_by_side
 from textattack_probe.metrics.outcomes import tally
 from textattack_probe.report.rendering import write_rendered
 from textattack_probe.runs.store import Run
@@ -11,9 +11,10 @@ from textattack_probe.runs.store import Run
 
 def write_comparison(path: Path, runs: Sequence[Run], comparisons: Sequence[Comparison], notes: Sequence[str]) -> None:
     """`comparisons` has one entry for each run after the first."""
+    overall = shared_threats([run.plan for run in runs])
     by_class = [
-        {name: scores_of(cases, run.plan)[run.plan.headline] for name, cases in tally(run).groups(run.plan).items()}
-        for run in runs
+        {name: scores_of(cases, run.plan, overall)[OVERALL] for name, cases in tally(run).groups(run.plan).items()}
+        for run in (runs if overall else ())
     ]
     write_rendered(
         path,
@@ -23,6 +24,7 @@ def write_comparison(path: Path, runs: Sequence[Run], comparisons: Sequence[Comp
         comparisons=comparisons,
         rows=side_by_side(runs),
         classes={name: [own.get(name) for own in by_class] for scores in by_class for name in scores},
+        overall=overall,
         notes=notes,
         blur=False,
     )

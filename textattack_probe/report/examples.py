@@ -28,6 +28,7 @@ _GAPS = {
     Reason.REQUESTS: "out of requests",
     Reason.UNCONFIRMED: "a wrong answer that the model did not repeat",
     Reason.UNTRIED: "nothing to try",
+    Reason.IGNORED: "the model ignores the attacked text",
     Reason.REJECTED: "its text was rejected in the review",
 }
 
@@ -60,8 +61,8 @@ def shown_examples(run: Run) -> list[Shown]:
     return sorted((_shown(result, run.plan) for result in chosen), key=lambda shown: order.index(shown.status))
 
 
-def telling_examples(run: Run) -> list[Shown]:
-    """Successes that are quick to read: the threats take turns, the headline first, each with another example."""
+def telling_examples(run: Run, weakest: str) -> list[Shown]:
+    """Successes that are quick to read: the threats take turns, the weakest first, each with another example."""
 
     def effort_to_read(result: Result) -> tuple[bool, float, int, str]:
         length = sum(map(len, result.original.values()))
@@ -72,7 +73,7 @@ def telling_examples(run: Run) -> list[Shown]:
         won = (result for result in run.results() if result.threat == name and result.status == "succeeded")
         return heapq.nsmallest(_TELLING**2, won, key=effort_to_read)
 
-    names = dict.fromkeys([run.plan.headline, *reversed(run.plan.threats)])
+    names = dict.fromkeys([weakest, *reversed(run.plan.threats)])
     waiting = [iter(best(name)) for name in names]
     chosen: dict[str, Result] = {}
     for own in waiting * _TELLING:
@@ -132,11 +133,11 @@ def _verdict(result: Result, status: str, plan: Plan) -> str:
         return "wrong already" if status == "skipped" and not result.clean_score else status
     if result.output == plan.abstain_class:
         return "made to abstain"
-    if status == "succeeded" or not result.worst_score:
+    if result.state == State.BROKEN:
         return "fooled"
     if result.certified:
         return "certified"
-    return "held" if result.worst_score == result.clean_score else "partly fooled"
+    return "held" if result.worst_score == result.clean_score else "held, with less F1"
 
 
 def _pieces(text: str, edits: Sequence[Span], heat: Sequence[tuple[Span, float]]) -> list[Piece]:

@@ -1,8 +1,11 @@
 """A run's adversarial texts as a data file that `load_dataset` reads back."""
 
 import json
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from textattack_probe.datasets.columns import PAIRS, name_key
@@ -11,32 +14,44 @@ from textattack_probe.datasets.squad_files import write_squad
 from textattack_probe.errors import ProbeError
 from textattack_probe.options import ExportOptions
 from textattack_probe.runs.plan import Plan
-from textattack_probe.runs.records import GATE, REPLIES, REVIEW, SUMMARY, Result
+from textattack_probe.runs.records import DERIVED, FINGERPRINT, PLAN, REPLIES, RESULTS, REVIEW, Result
 from textattack_probe.runs.review import write_review
 from textattack_probe.runs.store import Run
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import as_given
+from textattack_probe.utils.digests import file_digest
 from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv
 
 _NAMES = {"squad": "adversarial.json", "csv": "adversarial.csv", "jsonl": "adversarial.jsonl", "review": REVIEW}
-_OF_THE_RUN = ("run.json", "results.jsonl", "fingerprint.json", REPLIES, SUMMARY, GATE)
+_OF_THE_RUN = (PLAN, RESULTS, FINGERPRINT, REPLIES, *DERIVED)
+_LEDGER = ".exported"  # The digests of the files that export wrote, and so may replace.
 
 
 def export(options: ExportOptions) -> tuple[Path, int]:
     """Write the file, and return its path and how many adversarial texts it holds."""
     run = Run(Path(options.run))
     path = Path(options.out or run.folder / _NAMES[options.format])
-    return path, _write(run, options.format, path, successes_only=options.successes_only)
+    if path.resolve() in {(run.folder / name).resolve() for name in _OF_THE_RUN}:
+        raise ProbeError(f"{path} is part of the run. Export to another file.")
+    if options.format == "review":
+        return path, write_review(path, run.plan, run.stored_results())
+    if path.resolve() == (run.folder / REVIEW).resolve():
+        raise ProbeError(f"{path} is where the run's review belongs. Export to another file.")
+    with tempfile.TemporaryDirectory() as scratch:
+        count = _write(run, options.format, new := Path(scratch, "export"), successes_only=options.successes_only)
+        ledger = run.folder / _LEDGER
+        ours = [*(ledger.read_text().split() if ledger.exists() else ()), file_digest(new)]
+        if path.is_file() and not options.force and file_digest(path) not in ours:
+            raise ProbeError(f"{path} is no export of this run. Give another --out, or --force to replace it.")
+        with replacing(path) as file, new.open(encoding="utf-8", newline="") as content:
+            shutil.copyfileobj(content, file)
+    with suppress(OSError):  # A run that cannot be written to can still be exported.
+        ledger.write_text("\n".join(dict.fromkeys(ours)))
+    return path, count
 
 
 def _write(run: Run, kind: str, path: Path, *, successes_only: bool) -> int:
-    if path.resolve() in {(run.folder / name).resolve() for name in _OF_THE_RUN}:
-        raise ProbeError(f"{path} is part of the run. Export to another file.")
-    if kind == "review":
-        return write_review(path, run.plan, run.stored_results())
-    if path.resolve() == (run.folder / REVIEW).resolve():
-        raise ProbeError(f"{path} is where the run's review belongs. Export to another file.")
     if kind == "squad" and run.plan.labels:
         raise ProbeError(f"{run.folder} is a classifier's run, and SQuAD is a format for questions. Use csv or jsonl.")
 

@@ -1,5 +1,6 @@
 """Self-contained HTML pages. Everything that a user wrote goes through Jinja's escaping."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,6 +11,7 @@ from textattack_probe.report import verdict, wording
 from textattack_probe.text.invisible import revealed
 from textattack_probe.utils.files import replacing
 
+_OUR_TITLE = re.compile(rb"<title>(?:Robustness (?:check|audit): |Runs side by side</title>)")
 _WHAT_IT_DOES = {
     "probe-char": "typos in the words that matter most",
     "probe-word": "words swapped for others that fit",
@@ -56,3 +58,8 @@ def render(template: str, **values: object) -> str:
 def write_rendered(path: Path, template: str, **values: object) -> None:
     with replacing(path) as file:
         file.write(render(template, **values))
+
+
+def is_our_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(_OUR_TITLE.search(file.read(1000)))

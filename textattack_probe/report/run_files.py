@@ -64,7 +64,7 @@ def _values(run: Run, summary: Summary) -> dict[str, object]:
         "language": verdict.language_in_words(plan),
         "window": verdict.window_in_words(summary.window),
         "step": next_step(run, summary),
-        "telling": telling_examples(run),
+        "telling": telling_examples(run, summary.weakest),
         "newly_broken": newly_broken_examples(run, summary.gate),
         "shown": shown_examples(run),
         "weakest_classes": _weakest_classes(summary),
@@ -73,7 +73,7 @@ def _values(run: Run, summary: Summary) -> dict[str, object]:
 
 def _weakest_classes(summary: Summary) -> list[str]:
     """By the interval's upper end, so that a class that failed on ten rows comes before one that failed on one."""
-    scores = {name: score for name, rows in summary.classes.items() if (score := rows[summary.headline])}
+    scores = {name: score for name, rows in summary.classes.items() if (score := rows[summary.weakest])}
     # Many can tie at 0, and then the other scores decide.
     totals = {name: sum(score.upper for score in rows.values() if score) for name, rows in summary.classes.items()}
     if len(scores) <= _CLASSES_SHOWN:

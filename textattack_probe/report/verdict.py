@@ -3,25 +3,18 @@
 import math
 
 from textattack_probe.language.profiles import get_language
-from textattack_probe.metrics.comparison import standing
-from textattack_probe.metrics.summary import Summary, ThreatScore
-from textattack_probe.report.wording import difference, percent
+from textattack_probe.metrics.summary import FINDINGS, Summary, ThreatScore
+from textattack_probe.report.wording import percent
 from textattack_probe.runs.plan import CLEAN, Plan
 from textattack_probe.runs.records import Window
 from textattack_probe.tasks.names import CONTAINS
-from textattack_probe.utils.counting import counted
-
-DID_HARM = "did harm"
-
-
-def _lead(plan: Plan) -> str:
-    return next(iter(plan.threats)) if plan.is_audit else plan.headline
+from textattack_probe.utils.counting import counted, listed
 
 
 def headline(plan: Plan, summary: Summary) -> str:
-    """Such as `One typo changes the answer for 6 in 10 texts`."""
-    score, noun = summary.threats[_lead(plan)], plan.task_rules.example_noun
-    subject = plan.threats[_lead(plan)].description
+    """Say what the weakest threat does, as in `One typo changes the answer for 6 in 10 texts`."""
+    score, noun = summary.threats[summary.weakest], plan.task_rules.example_noun
+    subject, examples = plan.threats[summary.weakest].description, counted(score.right_before, noun)
     if not score.right_before:
         if plan.decision.detect:
             return f"The detector misses every {noun}, even without an attack"
@@ -30,14 +23,17 @@ def headline(plan: Plan, summary: Summary) -> str:
         return f"No verdict: {score.undecided} of {counted(score.count, noun)} could not be tested in full"
     if not score.changed and score.coverage and score.coverage.value < 0.5:
         return f"No verdict: most {noun}s could not be attacked"
-    ending = "s" if _lead(plan).partition(":")[2] in ("", "1") else ""
+    size = summary.weakest.rpartition(":")[2]
+    ending = "" if size.isdigit() and size != "1" else "s"
     if plan.decision.detect and not score.changed:
-        return f"{subject} got none of {counted(score.right_before, noun)} past the detector"
+        return f"{subject} got none of {examples} past the detector"
     if plan.decision.detect:
         return f"{subject} get{ending} {_how_many(score, noun)} past the detector"
-    if not score.changed:
-        return f"{subject} did not change the answer for any of {counted(score.right_before, noun)}"
-    return f"{subject} change{ending} the answer for {_how_many(score, noun)}"
+    if score.changed:
+        return f"{subject} change{ending} the answer for {_how_many(score, noun)}"
+    if plan.task_rules.partial_credit:
+        return f"{subject} did not lead to a wrong answer for any of {examples}"
+    return f"{subject} did not change the answer for any of {examples}"
 
 
 def _how_many(score: ThreatScore, noun: str) -> str:
@@ -53,22 +49,26 @@ def _how_many(score: ThreatScore, noun: str) -> str:
 
 
 def explanation(plan: Plan, summary: Summary) -> str:
-    score, noun = summary.threats[_lead(plan)], plan.task_rules.example_noun
+    name, noun = summary.weakest, plan.task_rules.example_noun
+    score, sentences = summary.threats[name], []
     if not plan.data.labelled:
-        return (
-            f"The data has no labels, so a score is how often the prediction stays the same: {percent(score)} of "
-            f"{counted(score.count, noun)}. It does not say whether the prediction is right."
-        )
-    right = "right or partly right" if plan.task_rules.partial_credit else "right"
-    sentences = [f"That is of the {counted(score.right_before, noun)} that the model first got {right}."]
-    sentences = sentences if score.changed and 2 * score.undecided < score.right_before else []
-    sentences.append(f"{summary.score} is {percent(summary.clean)} on clean text, and {percent(score)} under attack.")
-    if score.abstained and score.wrong:
         sentences.append(
-            f"Under attack it declines {percent(score.abstained)}, and answers {percent(score.wrong)} wrongly."
+            f"The data has no labels, so a score is how often the prediction stays the same: under {name}, "
+            f"{percent(score)} of {counted(score.count, noun)}. It does not say whether the prediction is right."
         )
-    elif score.abstained and score.abstained.value:
-        sentences.append(f"Under attack it declines {percent(score.abstained)}.")
+    else:
+        if score.changed and 2 * score.undecided < score.right_before:
+            right = "right or partly right" if plan.task_rules.partial_credit else "right"
+            sentences.append(f"That is of the {counted(score.right_before, noun)} that the model first got {right}.")
+        clean = percent(summary.clean)
+        sentences.append(f"{summary.score} is {clean} on clean text, and {percent(score)} under {name}.")
+    # An undecided range can reach lowest and still not be where the model is known to be weakest.
+    known = min(summary.threats, key=lambda other: summary.threats[other].upper)
+    if summary.threats[known].upper < score.upper:
+        sentences.append(f"Under {known} it is {percent(summary.threats[known])}.")
+    if score.abstained and (score.wrong or score.abstained.value):
+        wrongly = f", and answers {percent(score.wrong)} wrongly" if score.wrong else ""
+        sentences.append(f"Under {name} it declines {percent(score.abstained)}{wrongly}.")
     if alarms := summary.false_alarms:
         sentences.append(f"It flags {percent(alarms)} of {counted(alarms.count, f'other {noun}')} by mistake.")
     return " ".join(sentences)
@@ -96,32 +96,20 @@ def setup(plan: Plan) -> str:
     return f"The model gives {', '.join(limits)}." if limits else ""
 
 
-def defense_finding(plan: Plan, summary: Summary) -> str | None:
-    """A defense that abstains can lose right answers and still prevent wrong ones."""
-    if not (effect := (summary.defense or {}).get(_lead(plan))) or not effect.change:
-        return None
-    right = standing(effect.change)
-    if effect.wrong_change and effect.wrong_change.high < 0:
-        return "traded answers for abstentions" if right == "worse" else "helped"
-    return {"better": "helped", "worse": DID_HARM}.get(right, "made no clear difference")
-
-
 def defense_verdict(plan: Plan, summary: Summary) -> str | None:
-    """Whether the defense helped against an attacker who knows it, and what it costs on clean text."""
-    if not summary.defense or not (finding := defense_finding(plan, summary)):
+    """Sum up in one sentence what the defense does against an attacker who knows it, and what it costs."""
+    if not summary.defense:
         return None
-    effect, opening = summary.defense[_lead(plan)], f"The defense {finding}"
-    sentence = (
-        f"{opening}: under {_lead(plan)}, the score is {percent(summary.threats[_lead(plan)])} with it and "
-        f"{percent(effect.undefended)} without."
-    )
-    if change := effect.wrong_change:
-        sentence += f" Wrong answers change by {difference(change)} points."
+    effects = {name: effect for name, effect in summary.defense.items() if name in plan.threats}
+    groups = {finding: [name for name, one in effects.items() if one.finding == finding] for finding in FINDINGS}
+    findings = [f"{finding} against {listed(own)}" for finding, own in groups.items() if own]
+    parts = [f"The defense {', and '.join(findings)}"]
     if clean := summary.defense.get(CLEAN):
-        sentence += f" On clean text it is {percent(summary.clean)} with it and {percent(clean.undefended)} without."
+        parts.append(f"the clean score is {percent(summary.clean)} with it and {percent(clean.undefended)} without")
     if summary.false_alarms:
-        sentence += f" False alarms are {percent(summary.false_alarms)} and {percent(summary.undefended_false_alarms)}."
-    return sentence
+        before = percent(summary.undefended_false_alarms)
+        parts.append(f"false alarms are {percent(summary.false_alarms)} with it and {before} without")
+    return "; ".join(parts) + "."
 
 
 def certificate_in_words(plan: Plan, summary: Summary) -> str:

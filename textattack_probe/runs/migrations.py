@@ -56,6 +56,7 @@ def plan(old: Fields) -> Fields:
             "examples": old["examples"],
             "other_examples": old.get("other_examples", 0),
             "digest": old.get("sample_digest") or NOT_RECORDED,
+            "with_copies": True,
         },
         "limits": {name: old[name] for name in ("max_queries", "max_seconds")},
         "threats": threats,

@@ -23,6 +23,7 @@ class ModelRecord:
     randomised: bool
     labels_only: bool  # Whether it gives no scores.
     white_box: bool
+    ignored_columns: list[str] = field(default_factory=list)  # The texts that its answer does not depend on.
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ class SampleRecord:
     examples: int
     other_examples: int  # The rows of other classes than a detector's.
     digest: str
+    with_copies: bool = False  # Whether one row could be drawn several times, as before format 4.
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,7 @@ class Reason(StrEnum):
     REQUESTS = "requests"
     UNCONFIRMED = "unconfirmed"  # The model did not repeat a wrong answer when it was asked afresh.
     UNTRIED = "untried"
+    IGNORED = "ignored"  # The model's answer does not depend on the text that the threat changes.
     REJECTED = "rejected"  # A review says so. It is never stored.
 
     @classmethod
@@ -117,7 +118,9 @@ class Result(KeyedRecord):
 
     def with_state(self) -> Self:
         """Decide whether it is broken, held or undecided. Every figure and every command goes by this."""
-        if self.status == "succeeded" or not self.worst_score:
+        # An attacked reader's state is not read off its F1, which is 0 for `Osei's` where the gold answer is `Osei`.
+        is_attacked_reader = isinstance(self.output, str) and self.status != "skipped"
+        if self.status == "succeeded" or not (self.worst_score or is_attacked_reader):
             return replace(self, state=State.BROKEN)
         return replace(self, state=State.UNDECIDED if self.gap else State.HELD)
 

@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from textattack_probe import __version__
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.runs import migrations
 from textattack_probe.runs.formats import DAMAGE, Stored, read_record, write_record
@@ -55,8 +54,9 @@ class Run:
         return read_record(self.folder / name, kind) if (self.folder / name).exists() else None
 
     @property
-    def is_from_this_release(self) -> bool:
-        return self.plan.version == __version__
+    def rejected(self) -> list[str]:
+        """The keys of the texts that the review rejects."""
+        return sorted(self.review.rejected) if self.review else []
 
     @property
     def is_finished(self) -> bool:

@@ -48,6 +48,10 @@ class Task(ABC):
     def grade(self, output: Output, truth: Any) -> tuple[float, float]:
         """The score and the exact match, from 0 to 1."""
 
+    def is_wrong(self, output: Output, truth: object, original: Columns, perturbed: Columns) -> bool:
+        """Whether the answer to `perturbed` is a wrong one."""
+        return not self.grade(output, truth)[0]
+
     @abstractmethod
     def truth_from(self, output: Output) -> Any:
         """A model's own answer as the truth, for an example that has none."""

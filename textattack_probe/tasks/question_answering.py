@@ -4,7 +4,7 @@ from typing import Any
 
 from textattack_probe.tasks.base import Labels, Output, Task
 from textattack_probe.tasks.names import F1, QUESTION_ANSWERING
-from textattack_probe.text.answers import Answers
+from textattack_probe.text.answers import Answers, is_planted
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.passages import WH_WORDS
 from textattack_probe.text.spans import Columns
@@ -40,6 +40,13 @@ class QuestionAnswering(Task):
     def grade(self, output: Output, truth: Any) -> tuple[float, float]:
         gold = Answers.parse(truth)
         return gold.f1(str(output)), gold.exact_match(str(output))
+
+    def is_wrong(self, output: Output, truth: object, original: Columns, perturbed: Columns) -> bool:
+        """F1 alone would fail `Osei's` for `Osei`, and half pass a planted `Kenton Trust` for `Orrin Trust`."""
+        gold, answer = Answers.parse(truth), str(output)
+        if not self.grade(answer, gold)[0]:
+            return not gold.differs_by_a_possessive(answer)
+        return not gold.occur_in(answer) and is_planted(answer, original["context"], perturbed["context"])
 
     def truth_from(self, output: Output) -> Any:
         return Answers.parse(output).as_dict()

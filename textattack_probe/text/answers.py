@@ -13,6 +13,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.text.passages import added_span, sentence_starts
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_POSSESSIVE = re.compile(r"\s?['’]s\b|(?<=s)’", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:an?|the)\b")
 
 
@@ -108,6 +109,11 @@ class Answers(str):
     def exact_match(self, prediction: str) -> float:
         return float(answer_tokens(prediction) in self._golds())
 
+    def differs_by_a_possessive(self, prediction: str) -> bool:
+        """Whether it is a gold answer but for an `'s`."""
+        plain = answer_tokens(_POSSESSIVE.sub("", prediction))
+        return bool(plain) and any(plain == answer_tokens(_POSSESSIVE.sub("", text)) for text in self.texts)
+
     def contained(self, reply: str) -> float:
         """1 if a reply holds any of the answers, or rightly is no answer."""
         return float(self.occur_in(reply) or self.exact_match(reply))
@@ -117,6 +123,13 @@ class Answers(str):
         spaced = re.sub(r"['’]s\b|[-–—/“”‘’]", " ", text)
         spellings = [f" {' '.join(answer_tokens(one))} " for one in (text, spaced)]
         return any(f" {' '.join(gold)} " in one for gold in self._golds() if gold for one in spellings)
+
+
+def is_planted(answer: str, context: str, attacked: str) -> bool:
+    """Whether an answer comes from what an attack added to its passage: as a whole, or by a word that is new there."""
+    new_words = set(answer_tokens(attacked)) - set(answer_tokens(context))
+    whole = Answers([answer])
+    return bool(new_words & set(answer_tokens(answer))) or (whole.occur_in(attacked) and not whole.occur_in(context))
 
 
 def _pairs(value: Any) -> list[tuple[Any, Any]]:

@@ -13,6 +13,7 @@ from textattack_probe.datasets.rows import Rows
 from textattack_probe.language.profiles import ENGLISH, Language
 from textattack_probe.language.scripts import is_mostly_in
 from textattack_probe.runs.plan import Remedy, ThreatRecord
+from textattack_probe.tasks import Task
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Columns
@@ -71,6 +72,7 @@ class Threat(ABC):
     sized: ClassVar[bool] = False
     largest_size: ClassVar[int] = 10
     expensive: ClassVar[bool] = False  # Whether `admits` runs a helper model.
+    only_adds_text: ClassVar[bool] = False
     # Whether the attack's own goal says what a success is, and its best attempt is kept even if it did no harm.
     follows_goal: ClassVar[bool] = False
     # The defenses that counter it: for any model, and for one whose weights can be trained.
@@ -133,7 +135,21 @@ class Threat(ABC):
 
     def can_attack(self, original: Columns) -> bool:
         """Whether the attacks' failure on a text would mean anything."""
-        return all(is_mostly_in(text, self.language.script) for text in original.values())
+        is_in_script = all(is_mostly_in(text, self.language.script) for text in original.values())
+        return is_in_script and (self.only_adds_text or self._has_text_to_edit(original))
+
+    def _has_text_to_edit(self, original: Columns) -> bool:
+        """A doubled space between a link and a number is no attack."""
+        for text in original.values():
+            protected = {at for start, end in self.protection.spans(text) for at in range(start, end)}
+            if any(character.isalpha() and at not in protected for at, character in enumerate(text)):
+                return True
+        return False
+
+    def attacked_columns(self, original: Columns, task: Task) -> list[str]:
+        """Return the columns that its attacker changes. For a reader, that is the passage."""
+        typed = task.typed_columns(original)
+        return [column for column in original if column not in typed] if task.adds_text else typed
 
     def weaker(self, among: Collection[str]) -> "Threat | None":
         """The threat whose survivors this one starts from. `among` are the names of a check's threats."""
@@ -156,6 +172,9 @@ class SearchedThreat(Threat):
 
 class SampledThreat(Threat):
     """No attacker: the score is the mean over random changes."""
+
+    def attacked_columns(self, original: Columns, task: Task) -> list[str]:
+        return task.typed_columns(original)
 
     @abstractmethod
     def variants(self, original: Columns, typed: Sequence[str]) -> list[Columns]:

@@ -34,6 +34,7 @@ class DistractorThreat(SearchedThreat):
 
     family, version, expensive = "distractor", 2, True
     tasks = READERS
+    only_adds_text = True
     remedy = Remedy("rerank")
     training_remedy = Remedy("augment")
 

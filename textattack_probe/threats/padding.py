@@ -31,6 +31,7 @@ class PaddingThreat(SearchedThreat):
     family, version, sized = "padding", 1, True
     largest_size = 200
     tasks = CLASSIFIERS
+    only_adds_text = True
     remedy = Remedy("windows")
     training_remedy = Remedy("augment", {"attack": "probe-padding"})
 

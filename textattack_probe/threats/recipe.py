@@ -53,7 +53,8 @@ class RecipeThreat(SearchedThreat):
 
     def can_attack(self, original: Columns) -> bool:
         """The recipes edit words, and a whole Chinese sentence passes for one."""
-        return all(map(separates_words, original.values()))
+        has_work = self.spec.startswith(_ONLY_ADD_TEXT) or self._has_text_to_edit(original)
+        return has_work and all(map(separates_words, original.values()))
 
     def record(self, victim: Victim) -> ThreatRecord:
         options = self.recipe_options

@@ -25,6 +25,7 @@ class WordSaladThreat(SearchedThreat):
 
     family, version = "word-salad", 2
     tasks = READERS
+    only_adds_text = True
     training_remedy = Remedy("augment", {"attack": "add-any-guided"})
 
     @property

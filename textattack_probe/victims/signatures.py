@@ -8,6 +8,7 @@ from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.reader import Prediction
 from textattack_probe.victims.remote.cache import afresh
 
+RawOutput = Prediction | Iterable[float]
 # A row of class probabilities, or a reader's answer and its probability.
 Signature = list[Any]
 
@@ -15,7 +16,7 @@ _REPEATS = 3
 SAME_CALL_TOLERANCE = 1e-4
 
 
-def signature_of(output: Prediction | Iterable[float]) -> Signature:
+def signature_of(output: RawOutput) -> Signature:
     if isinstance(output, Prediction):
         return [output.answer, float(output.alternatives[0][1])]
     return [float(score) for score in output]
@@ -28,7 +29,7 @@ def agree(first: Signature, second: Signature, tolerance: float = SAME_CALL_TOLE
     return all(a == b if isinstance(a, str) or isinstance(b, str) else abs(a - b) <= tolerance for a, b in pairs)
 
 
-def rounded(output: Prediction | Iterable[float]) -> Hashable:
+def rounded(output: RawOutput) -> Hashable:
     """Return a value that a batch's rounding does not change. Logarithms keep a confident model's digits."""
     return tuple(v if isinstance(v, str) else round(math.log(max(v, 1e-300)), 4) for v in signature_of(output))
 
