@@ -175,3 +175,8 @@ def test_rows_that_lose_their_answer_stop_a_pass():
     base = textattack_probe.check(toys.keywords, ROWS, threats="noise")
     summary = textattack_probe.check(with_holes, ROWS, baseline=base).summary
     assert (summary.verdict, "fails to answer on 2" in summary.gate[0].message) == ("inconclusive", True)
+
+
+def test_defend_answers_its_command_again_for_a_randomised_function(cli, reviews, tmp_path):
+    command = ["defend", "explicit", "tests.toys:noisy", reviews, "--out", tmp_path / "out"]
+    assert [cli(*command).status, "already holds" in cli(*command).out] == [0, True]

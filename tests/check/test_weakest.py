@@ -91,3 +91,15 @@ def test_a_comparison_says_what_differs(cli, check, audit, tmp_path):
     audit("keywords", "-n", 2, "--keep", "great", out="d")
     said = cli("report", tmp_path / "c", tmp_path / "d", "--out", tmp_path).out
     assert ("--keep (it was not given, and is now great)" in said, "it is not ranked" in said) == (True, True)
+
+
+def test_an_undecided_threat_hides_no_known_harm(tmp_path):
+    def failing(texts):
+        if any("prize" not in text and "zebra" not in text for text in texts):
+            raise ValueError("out of memory")
+        return [flagged("prize" in text and (len(text) < 25 or " 0" in text)) for text in texts]
+
+    summary = checked(failing, tmp_path).summary
+    assert [(score.value, score.upper) for score in summary.threats.values()] == [(0, 1), (0.1, 0.1)]
+    assert summary.weakest == "padding:20"
+    assert "Under typos:1 it is 0.0% to 100.0%." in (tmp_path / "summary.md").read_text()

@@ -233,6 +233,8 @@ def test_train_measures_held_out_rows_and_warns_of_a_model_that_learned_nothing(
         assert ("Held-out accuracy: 100.0% (89–100) on 30 rows.\n" in done.out) == learns
         assert ("may have learned nothing" in done.err) != learns
     assert "already holds" in done.out
+    Path(command[1], "notes.txt").write_text("another base")
+    assert "What has changed: the model's files" in cli(*command).err
 
 
 def test_a_folder_stored_in_format_1_still_opens():

@@ -91,3 +91,12 @@ def test_the_first_release_s_unproven_certificate_is_void(cli, folder):
     for changes in ({"randomised": True}, {"attacks": {"probe-char": {"target_class": 1}}}):
         (folder / "audit/run.json").write_text(json.dumps(plan | changes))
         assert "every single typo of probe-char: 0.0%" in cli("report", "audit").out
+
+
+@pytest.mark.parametrize("release", ["release-0.3.0"])
+def test_an_older_run_that_ended_with_an_error_answers_and_is_not_added_to(cli, folder):
+    path = folder / "check/results.jsonl"
+    path.write_text(path.read_text().replace('"error": null', '"error": "OSError: down"', 1))
+    before = contents(folder / "check")
+    done = cli(*COMMANDS["check"].split())
+    assert (done.status, "with another --out" in done.out, contents(folder / "check")) == (1, True, before)

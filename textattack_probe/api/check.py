@@ -65,8 +65,7 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         inputs = open_inputs(options, prepare)
         if baseline and options.threshold is None and "threshold" in baseline.plan.options:
             options, inputs = _with_threshold_of(baseline.plan, options, inputs)
-        with_copies = (folder / PLAN).exists() and Run(folder).plan.sample.with_copies
-        sample, others = choose_rows(options, inputs, baseline, with_copies=with_copies)
+        sample, others = choose_rows(options, inputs, baseline, Run(folder) if (folder / PLAN).exists() else None)
         if recipes is None:
             choice = choose_threats(options, inputs, sample, baseline.plan if baseline else None)
         else:

@@ -24,13 +24,14 @@ from textattack_probe.report.terminal import say, warn
 from textattack_probe.report.wording import with_interval
 from textattack_probe.runs import migrations
 from textattack_probe.runs.formats import read_record, write_record
-from textattack_probe.runs.identity import Identity
+from textattack_probe.runs.identity import NOT_RECORDED, Identity
 from textattack_probe.runs.store import locked
 from textattack_probe.runs.workspace import is_finished, working
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.names import CLASSIFICATION, MULTI_LABEL
 from textattack_probe.text.labels import LabelSet
 from textattack_probe.utils.declarations import flag_of
+from textattack_probe.utils.digests import digest, file_digest
 from textattack_probe.victims.local.network import accepted, window_of
 from textattack_probe.victims.local.transformer import TransformerClassifier
 
@@ -64,7 +65,8 @@ def train(options: TrainOptions) -> None:
         examples, labels = _examples_and_classes(read_data(options.train, options), options.multi_label)
         given = {flag_of(name): getattr(options, name) for name in ("epochs", "learning_rate", "seed", "hold_out")}
         data = {"the data": data_digest(examples)}
-        identity = Identity(__version__, {"the model": options.model}, data, given | {"--labels": labels})
+        model = {"the model": options.model, "the model's files": _files_digest(Path(options.model).expanduser())}
+        identity = Identity(__version__, model, data, given | {"--labels": labels})
         was_there = is_finished(folder, _RECORD, identity)
         if not was_there:
             _train(options, examples, labels, folder, identity)
@@ -95,6 +97,11 @@ def _train(options: TrainOptions, examples: list[Example], labels: list[str], fo
             _fit(model, tokenizer, examples, replace(schedule, work=work / "all rows"))
         _save(model, tokenizer, work, folder)
         write_record(folder / _RECORD, _Training(identity, held_out))
+
+
+def _files_digest(folder: Path) -> str:
+    files = sorted(path for path in folder.glob("[!.]*") if path.is_file())
+    return digest(map(file_digest, files)) if files else NOT_RECORDED
 
 
 def _split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:

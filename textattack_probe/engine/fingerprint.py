@@ -1,7 +1,7 @@
 """The part of a model's identity that no digest covers: the answers of a function, a server or a subclass."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -11,24 +11,22 @@ from textattack_probe import __version__
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.engine.digests import source_of
 from textattack_probe.engine.execution.flight import in_flight
-from textattack_probe.engine.inference import ask, tolerance_of
-from textattack_probe.engine.serving import check_usable, service_of
+from textattack_probe.engine.inference import ask, ask_each, lanes_for_single_texts, tolerance_of
+from textattack_probe.engine.serving import check_usable
 from textattack_probe.errors import OutOfRequests, ProbeError, RunBroke, describe_error
 from textattack_probe.runs.formats import write_record
-from textattack_probe.runs.identity import changed
+from textattack_probe.runs.identity import NOT_RECORDED, changed
 from textattack_probe.runs.records import FINGERPRINT, Result
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks.base import Output
 from textattack_probe.text.spans import Columns
 from textattack_probe.utils.digests import digest
-from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim, is_our_class
 from textattack_probe.victims.capabilities import CallsFunction
 from textattack_probe.victims.remote.cache import uncached
 from textattack_probe.victims.signatures import RawOutput, Signature, agree, rounded, signature_of
 
 DAMAGED_TEXTS = 10
-_MOST_TIMEOUTS = 2
 # How often a text is asked before the model counts as failing on it, and before a randomised one counts as changed.
 _TRIES, _TRIES_IF_RANDOMISED = 2, 20
 
@@ -66,7 +64,7 @@ def confirm_unchanged(run: Run, victim: Victim) -> None:
     def differences(one: _Expected) -> list[_Expected]:
         return [] if _holds(one, run, victim) else [one]
 
-    with closing(in_flight(expected, lambda: differences, victim, _lanes(victim))) as different:
+    with closing(in_flight(expected, lambda: differences, victim, lanes_for_single_texts(victim))) as different:
         for one in different:
             how = f"answers example {one.result.id} differently" if one.result else "gives a sampled text other scores"
             raise changed(run.folder, f"the model (it now {how})")
@@ -137,39 +135,18 @@ def record_answers(run: Run, victim: Victim, texts: Sequence[Columns]) -> None:
     damaged = [{name: _damaged(text) for name, text in columns.items()} for columns in texts[:DAMAGED_TEXTS]]
     known = {tuple(columns.values()) for columns, _ in outputs}
     new = [dict(columns) for columns in [*texts, *damaged] if tuple(columns.values()) not in known]
-    answered = _answers(victim, new, run.plan.limits.max_seconds, signature_of)
-    write_record(run.folder / FINGERPRINT, Fingerprint(_foreign_classes(victim), [*outputs, *answered]), indent=None)
+    answered = ask_each(victim, new, run.plan.limits.max_seconds)
+    outputs += [(new[place], signature_of(output)) for place, output in sorted(answered.items())]
+    write_record(run.folder / FINGERPRINT, Fingerprint(_foreign_classes(victim), outputs), indent=None)
 
 
 def answers_digest(victim: Victim, texts: Sequence[Columns], max_seconds: float) -> str | None:
-    """Identify a model without readable weights where its texts must not be stored."""
+    """Identify a model without readable weights where its texts must not be stored. One that wavers cannot be."""
     if has_readable_weights(victim):
         return None
-    answered = _answers(victim, [dict(columns) for columns in texts], max_seconds, lambda output: [rounded(output)])
-    return digest(sorted(map(repr, answered)))
-
-
-def _answers(
-    victim: Victim, texts: Sequence[dict[str, str]], max_seconds: float, read: Callable[[RawOutput], Signature]
-) -> list[tuple[dict[str, str], Signature]]:
-    """Leave out the texts that get no answer, and all the rest after a few time-outs."""
-    timeouts = 0
-
-    def answered(columns: dict[str, str]) -> list[tuple[dict[str, str], Signature]]:
-        nonlocal timeouts
-        try:
-            return [(columns, read(ask(victim, columns, max_seconds)))] if timeouts < _MOST_TIMEOUTS else []
-        except Exception as error:  # The example's result will record it.
-            timeouts += isinstance(error, TimedOut)
-            return []
-
-    return list(in_flight(texts, lambda: answered, victim, _lanes(victim)))
-
-
-def _lanes(victim: Victim) -> int:
-    """A local model is asked one text at a time, since a batch rounds differently."""
-    service = service_of(victim)
-    return max(service.concurrency, service.batch_size) if service and victim.is_ours else 1
+    rounds = (ask_each(victim, texts, max_seconds) for _ in range(2))
+    first, second = (digest((place, rounded(outputs[place])) for place in sorted(outputs)) for outputs in rounds)
+    return first if first == second else NOT_RECORDED
 
 
 def _damaged(text: str) -> str:

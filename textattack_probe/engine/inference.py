@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from textattack_probe.engine.budget import hard_limit
+from textattack_probe.engine.execution.flight import in_flight
 from textattack_probe.engine.serving import service_of
 from textattack_probe.errors import ProbeError, describe_error
 from textattack_probe.runs.plan import Plan
@@ -35,22 +36,41 @@ def tolerance_of(victim: Victim) -> float:
     return service.jitter if (service := service_of(victim)) else SAME_CALL_TOLERANCE
 
 
-def try_out(victim: Victim, examples: Sequence[Columns], max_seconds: float) -> dict[int, Any]:
-    """The outputs for the examples that get one, by their place. A victim that fails on all is not worth a run."""
-    outputs, failure, timeouts = {}, None, 0
-    for place, columns in enumerate(examples):
+def lanes_for_single_texts(victim: Victim) -> int:
+    """A local model is asked one text at a time, since a batch rounds differently."""
+    service = service_of(victim)
+    return max(service.concurrency, service.batch_size) if service and victim.is_ours else 1
+
+
+def ask_each(
+    victim: Victim, examples: Sequence[Columns], max_seconds: float, failures: list[Exception] | None = None
+) -> dict[int, Any]:
+    """Return the outputs of the examples that get one, by their place. After two time-outs the rest are not asked."""
+    errors = [] if failures is None else failures
+
+    def answered(place: int) -> list[tuple[int, RawOutput]]:
+        if sum(isinstance(error, TimedOut) for error in errors) >= _MOST_TIMEOUTS:
+            return []
         try:
-            outputs[place] = ask(victim, columns, max_seconds)
-        except (UnknownClasses, UnclearScores, *FATAL):
+            return [(place, ask(victim, examples[place], max_seconds))]
+        except FATAL:
             raise
-        except TimedOut:
-            timeouts += 1
         except Exception as error:  # The user's function may raise anything.
-            failure = error
-        if timeouts == _MOST_TIMEOUTS:
-            break
-    if failure and not outputs:
-        raise ProbeError(f"The model fails on every example tried: {describe_error(failure)}")
+            errors.append(error)
+            return []
+
+    return dict(sorted(in_flight(range(len(examples)), lambda: answered, victim, lanes_for_single_texts(victim))))
+
+
+def try_out(victim: Victim, examples: Sequence[Columns], max_seconds: float) -> dict[int, Any]:
+    """Ask each example, and refuse a victim that fails on them all."""
+    failures: list[Exception] = []
+    outputs = ask_each(victim, examples, max_seconds, failures)
+    if unreadable := [error for error in failures if isinstance(error, UnknownClasses | UnclearScores)]:
+        raise unreadable[0]
+    errors = [error for error in failures if not isinstance(error, TimedOut)]
+    if errors and not outputs:
+        raise ProbeError(f"The model fails on every example tried: {describe_error(errors[-1])}")
     return outputs
 
 

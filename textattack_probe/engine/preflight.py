@@ -36,5 +36,5 @@ def about_ignored(column: str) -> str:
     return (
         f"The model's answer does not depend on the {column}: putting an unrelated text in its place, which removes "
         "the answer, changes nothing either. So no attack on it is evidence. See that the model reads what it is "
-        "given, and does not look up its own."
+        "given, and does not look up its own. For a classifier that is meant to read one text, give --text-column."
     )

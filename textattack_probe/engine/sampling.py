@@ -8,6 +8,7 @@ from textattack_probe.datasets.rows import Example, stored_truth
 from textattack_probe.engine.inputs import Inputs
 from textattack_probe.errors import ProbeError
 from textattack_probe.options import SAMPLE_SIZE, CheckOptions
+from textattack_probe.runs.records import Result
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.detection import FLAGGED, OTHER
@@ -69,11 +70,16 @@ def _without_copies(examples: Iterable[Example]) -> Iterator[Example]:
         yield from (example for example in examples if count((example.texts, repr(stored_truth(example)))) == 1)
 
 
+def _with_others(run: Run) -> Iterator[Result]:
+    return (result for part in (run, run.others()) if part for result in part.stored_results())
+
+
 def _rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str) -> list[Example]:
     """Find the rows of an earlier run by their texts, whatever their labels are now."""
-    results = (result for part in (baseline, baseline.others()) if part for result in part.stored_results())
     labelled = baseline.plan.data.labelled
-    rows = {(tuple(result.original.values()), repr(result.truth if labelled else None)) for result in results}
+    rows = {
+        (tuple(result.original.values()), repr(result.truth if labelled else None)) for result in _with_others(baseline)
+    }
     wanted = Counter(texts for texts, _ in rows)
     known = [example for example in examples if example.texts in wanted]
     if missing := len(wanted.keys() - {example.texts for example in known}):
@@ -91,12 +97,16 @@ def _rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str
 
 
 def choose_rows(
-    options: CheckOptions, inputs: Inputs, baseline: Run | None, *, with_copies: bool = False
+    options: CheckOptions, inputs: Inputs, baseline: Run | None, stored: Run | None
 ) -> tuple[list[Example], list[Example]]:
-    """Return the rows to attack, and for a detector the rows of other classes."""
+    """Return the rows to attack, and for a detector the rows of other classes. `stored` is the run in `--out`."""
     dataset, size, seed = inputs.dataset, options.n or SAMPLE_SIZE, options.seed or 0
-    examples = dataset.examples if with_copies else Stream(lambda: _without_copies(dataset.examples))
-    if baseline:
+    examples: Iterable[Example] = Stream(lambda: _without_copies(dataset.examples))
+    if stored and stored.plan.sample.with_copies:  # Such a run is known again only if it is sampled as it was.
+        ids = {result.id for result in _with_others(stored)}
+        examples = [one for one in dataset.examples if one.id in ids] if baseline else dataset.examples
+        size = len(ids) if baseline else size
+    elif baseline:
         if dataset.task == DETECTION and not baseline.plan.decision.detect:
             raise ProbeError(f"The baseline {baseline.folder} was checked without --detect. Check its model with it.")
         examples = _rows_of_baseline(examples, baseline, inputs.data_name)

@@ -82,6 +82,7 @@ class Trial:
             "", clean.original, clean.clean_output, clean.clean_score or 0, clean.clean_exact or 0
         )
         self.worst = self._unchanged
+        self._lowest = self.worst  # A reader's partly right answer can have less F1 than a wrong one.
         self.closest: Columns | None = None
         self.covered = False
         self.certified: bool | None = None  # None unless every text that the threat admits was tried
@@ -132,6 +133,8 @@ class Trial:
         finding = self._ask_afresh(attack, perturbed)
         if self._harm(finding) > self._harm(self.worst):
             self.worst = finding
+        if finding.score < self._lowest.score:
+            self._lowest = finding
         return finding
 
     def _ask_afresh(self, attack: str, perturbed: Columns) -> Finding:
@@ -184,7 +187,7 @@ class Trial:
             self._tricks |= {kind: self._claimed(kind, result) for kind, result in outcome.search.by_kind.items()}
         claimed = self._claimed(stage.name, outcome.perturbed_result)
         perturbed = claimed.perturbed
-        if self._harm(claimed) > self._harm(self.worst):
+        if self._harm(claimed) > self._harm(self.worst) or claimed.score < self._lowest.score:
             self.verify(stage.name, perturbed)
         if self._harm(claimed) > self._harm(self.worst):
             self.gap = self.gap or Reason.UNCONFIRMED
@@ -238,7 +241,7 @@ class Trial:
 
     def result(self) -> Result:
         worst, original = self.worst, self.clean.original
-        score, exact, gap = worst.score, worst.exact, self.gap or self.budget.limit
+        score, exact, gap = min(worst.score, self._lowest.score), worst.exact, self.gap or self.budget.limit
         if self._variants and not gap:
             score = fmean(min(one.score, self._unchanged.score) for one in self._variants)
             exact = fmean(min(one.exact, self._unchanged.exact) for one in self._variants)

@@ -21,7 +21,6 @@ from textattack_probe.utils.counting import counted
 
 _IDS_LISTED = 20
 _UNKNOWN = 0.0, 1.0
-_NO_ANSWER = (Reason.ERROR, Reason.TIME, Reason.REQUESTS)
 _FINDINGS = {
     Verdict.PASSED: "That is no drop beyond noise.",
     Verdict.FAILED: "That is a drop beyond noise.",
@@ -97,7 +96,7 @@ def _under_threat(name: str, pairs: Pairs, tests: int) -> Condition:
     outcomes = {new.id: (old.outcomes[name], new.outcomes[name]) for old, new in pairs}
     ranges = {example: (old.range, new.range) for example, (old, new) in outcomes.items()}
     untried = {example for example, (old, new) in outcomes.items() if old.gap == new.gap == Reason.UNTRIED}
-    cut_short = {example for example, (_, new) in outcomes.items() if new.gap not in _NO_ANSWER}
+    cut_short = {example for example, (_, new) in outcomes.items() if new.gap != Reason.ERROR}
     condition = _compared(name, ranges, tests, left_out=untried, excused=cut_short)
     kept = [new for _, new in pairs if new.id not in untried]
     if condition.verdict == Verdict.PASSED and (

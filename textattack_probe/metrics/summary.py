@@ -49,6 +49,15 @@ class ThreatScore(Score):
     passes: float | None  # for an example that was attacked
     tricks: dict[str, Score]  # under each kind of disguise alone, the most harmful first
 
+    @property
+    def is_mostly_undecided(self) -> bool:
+        return self.undecided > 0 and 2 * self.undecided >= self.right_before
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """The lowest is the weakest. A range that says little counts by its middle, so as to hide no known harm."""
+        return (self.value + self.upper) / 2 if self.is_mostly_undecided else self.value, self.upper
+
 
 @dataclass(frozen=True, slots=True)
 class DefenseEffect(KeyedRecord):
@@ -101,7 +110,7 @@ def summarise(run: Run) -> Summary:
     rows = plan.score_names
     by_class = {name: scores_of(own, plan) for name, own in counted.groups(plan).items()}
     threats = {name: _threat_score(plan, name, [case.under(name) for case in cases]) for name in plan.threats}
-    weakest = min(threats, key=lambda name: (threats[name].value, threats[name].upper, not plan.threats[name].searched))
+    weakest = min(threats, key=lambda name: (*threats[name].rank, not plan.threats[name].searched))
     return Summary(
         task=plan.task,
         model=plan.model.name,

@@ -8,7 +8,14 @@ from textattack_probe.metrics.gate import Condition
 from textattack_probe.metrics.regression import Verdict
 from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.misses import misses_in_words
-from textattack_probe.report.verdict import defense_verdict, headline, language_in_words, setup, window_in_words
+from textattack_probe.report.verdict import (
+    defense_verdict,
+    explanation,
+    headline,
+    language_in_words,
+    setup,
+    window_in_words,
+)
 from textattack_probe.report.wording import with_interval
 from textattack_probe.runs.plan import Plan
 
@@ -23,7 +30,7 @@ def newly_broken(condition: Condition, most: int | None = _IDS_LISTED) -> str:
 
 
 def markdown(plan: Plan, summary: Summary) -> str:
-    lines = [f"### {_escaped(headline(plan, summary))}", ""]
+    lines = [f"### {_escaped(headline(plan, summary))}", "", _escaped(explanation(plan, summary)), ""]
     lines += [_escaped(f"Model: {summary.model}. Data: {summary.examples} examples of {summary.data}."), ""]
     lines += [f"| Threat | {summary.score} (95% interval) | Undecided |", "|---|---|---|"]
     rows = {"none": summary.clean, **summary.threats}

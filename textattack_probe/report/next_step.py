@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from textattack_probe import __version__
 from textattack_probe.metrics.regression import Verdict
 from textattack_probe.metrics.summary import DID_HARM, HELPED, TRADED, Summary
 from textattack_probe.options import Limits
@@ -25,6 +26,9 @@ def next_step(run: Run, summary: Summary) -> NextStep:
     plan, folder = run.plan, str(run.folder.resolve() if run.folder.name in ("", "..") else run.folder)
     if not plan.language:
         return NextStep("This language cannot be checked. If the texts are in another one, give --language.", [])
+    has_gaps = not summary.complete or any(result.error for result in run.results())
+    if has_gaps and plan.version != __version__:
+        return NextStep(f"Release {plan.version} left some of this run undone. Run it again with another --out.", [])
     if any(result.gap == Reason.REQUESTS for result in run.results()):
         return NextStep("--max-requests cut the attacks short. Run the same command again to go on from there.", [])
     if summary.errors or not (summary.complete or summary.gate):

@@ -19,7 +19,7 @@ def headline(plan: Plan, summary: Summary) -> str:
         if plan.decision.detect:
             return f"The detector misses every {noun}, even without an attack"
         return f"The model gets every {noun} wrong, even without an attack"
-    if 2 * score.undecided >= score.right_before or (score.undecided and not score.changed):
+    if score.is_mostly_undecided or (score.undecided and not score.changed):
         return f"No verdict: {score.undecided} of {counted(score.count, noun)} could not be tested in full"
     if not score.changed and score.coverage and score.coverage.value < 0.5:
         return f"No verdict: most {noun}s could not be attacked"
@@ -57,15 +57,14 @@ def explanation(plan: Plan, summary: Summary) -> str:
             f"{percent(score)} of {counted(score.count, noun)}. It does not say whether the prediction is right."
         )
     else:
-        if score.changed and 2 * score.undecided < score.right_before:
+        if score.changed and not score.is_mostly_undecided:
             right = "right or partly right" if plan.task_rules.partial_credit else "right"
             sentences.append(f"That is of the {counted(score.right_before, noun)} that the model first got {right}.")
         clean = percent(summary.clean)
         sentences.append(f"{summary.score} is {clean} on clean text, and {percent(score)} under {name}.")
-    # An undecided range can reach lowest and still not be where the model is known to be weakest.
-    known = min(summary.threats, key=lambda other: summary.threats[other].upper)
-    if summary.threats[known].upper < score.upper:
-        sentences.append(f"Under {known} it is {percent(summary.threats[known])}.")
+    for other, own in summary.threats.items():
+        if own.value < score.value or own.upper < score.upper:  # Undecided examples leave the order open.
+            sentences.append(f"Under {other} it is {percent(own)}.")
     if score.abstained and (score.wrong or score.abstained.value):
         wrongly = f", and answers {percent(score.wrong)} wrongly" if score.wrong else ""
         sentences.append(f"Under {name} it declines {percent(score.abstained)}{wrongly}.")

@@ -19,6 +19,8 @@ _UNGUARDED = "{} ran without the meaning guard, so some of its successes may hav
 def plan(old: Fields) -> Fields:
     """Migrate a `run.json`. An audit had `attacks`, and a check `threats`."""
     is_check = bool(old.get("threats"))
+    languages = [settings["language"] for settings in old["attacks"].values() if "language" in settings]
+    old = old | {"language": languages[0]} if languages else old
     if is_check:
         threats = {name: _threat(name, threat, old) for name, threat in old["threats"].items()}
     else:
@@ -148,6 +150,7 @@ def training(old: Fields) -> Fields:
         request |= {name: request.get(name) or None for name in ("context", "siamese", "attack", "from_run")}
         request |= {"detect": NOT_RECORDED, "threshold": NOT_RECORDED}
     else:
+        model["the model's files"] = NOT_RECORDED
         request.setdefault("hold_out", NOT_RECORDED)
     options = {flag_of(name): value for name, value in request.items()}
     return old | {"identity": asdict(Identity(_UNNAMED_RELEASE, model, data, options))}

@@ -36,6 +36,7 @@ class Run:
         self.plan = read_record(folder / PLAN, Plan, migrations.plan)
         if self.plan.task not in TASKS or not self.plan.threats:
             raise ProbeError(f"{folder / PLAN} is damaged: it names no task, or nothing to attack with.")
+        self.is_closed = False  # Whether another release finished it, so that not even an error is tried again.
         self.review: Review | None = None
         if review or (folder / REVIEW).exists():
             self.review = read_review(review or folder / REVIEW, self.plan, self.stored_results())
@@ -43,7 +44,12 @@ class Run:
     def part(self, name: str) -> "Run | None":
         """Return one of the runs inside this one, if it has begun."""
         expected = self.plan.decision.detect if name == OTHERS else self.plan.model.defended
-        return Run(self.folder / name) if expected and (self.folder / name / PLAN).exists() else None
+        if not (expected and (self.folder / name / PLAN).exists()):
+            return None
+        part = Run(self.folder / name)
+        if name != OTHERS:  # A rejected text is no evidence where it was replayed either.
+            part.review = part.review or self.review
+        return part
 
     def others(self) -> "Run | None":
         """Return a detector's answers to the rows of other classes, if the data has any."""
@@ -57,12 +63,6 @@ class Run:
     def rejected(self) -> list[str]:
         """The keys of the texts that the review rejects."""
         return sorted(self.review.rejected) if self.review else []
-
-    @property
-    def is_finished(self) -> bool:
-        """Whether the same command would have nothing left to try."""
-        done = sum(not result.error for result in self.stored_results())
-        return done == self.plan.sample.examples * len(self.plan.threats)
 
     def results(self) -> Iterator[Result]:
         """Yield the results as the review leaves them."""
@@ -103,7 +103,7 @@ class Run:
 
     def discard(self, unwanted: Callable[[Result], bool]) -> None:
         """Remove results, so that they are made again. The file is replaced whole or not at all."""
-        if any(map(unwanted, self.stored_results())):
+        if not self.is_closed and any(map(unwanted, self.stored_results())):
             with replacing(self.results_path) as file:
                 file.writelines(_line(result) for result in self.stored_results() if not unwanted(result))
 
@@ -148,7 +148,9 @@ def open_run(folder: Path, plan: Plan) -> Run:
     """Start a run, or take up the one that is there if it has the same identity."""
     if (folder / PLAN).exists():
         run = Run(folder)
-        run.plan.identity.check_can_go_on(plan.identity, folder, finished=run.is_finished)
+        is_finished = sum(1 for _ in run.stored_results()) == run.plan.sample.examples * len(run.plan.threats)
+        run.plan.identity.check_can_go_on(plan.identity, folder, finished=is_finished)
+        run.is_closed = run.plan.version != plan.version
         return run
     for name in (RESULTS, FINGERPRINT, WINDOW, LATENCY, *DERIVED):
         if (folder / name).exists():

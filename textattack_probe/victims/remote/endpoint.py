@@ -1,4 +1,4 @@
-"""object endpoint that takes JSON and answers with JSON."""
+"""Any endpoint that takes JSON and answers with JSON."""
 
 import json
 from collections.abc import Sequence
