@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 import textattack_probe
 from textattack_probe import ProbeError
 from textattack_probe.attack_recipes import ProbeChar, ProbeDisguise, ProbeMinEdit
+from textattack_probe.text.markup import markup_spans
 from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Span
 from textattack_probe.threats.typo_rules import count_typos, is_one_typo
@@ -86,5 +87,55 @@ def test_an_audit_keeps_words_or_says_that_it_cannot(audit, summary):
 def test_the_quick_verdict_on_a_typo_is_the_full_one(words):
     columns = {"text": " ".join(words)}
     for edit in CharacterEdits(alphabet="aot ").edits(columns, Span("text", 0, len(columns["text"]))):
+        full = count_typos(columns["text"], edit.apply(columns)["text"], 1, "en") == 1
+        assert is_one_typo(columns["text"], edit, "en") == full
+
+
+MARKUP = ["<span>", "</span>", "&amp;", "[COL]", "[VAL]", '<a class="big link">', "<br />", "{{name}}", "<|end|>"]
+MARKED = 'a <span>fine</span> day &amp; night, [COL] title [VAL] <a class="big link">charger<br />{{name}} <|end|>'
+
+
+def needs_the_markup(texts):
+    return [[0.1, 0.9] if all(part in text for part in MARKUP) else [0.9, 0.1] for text in texts]
+
+
+def test_markup_is_found_and_prose_is_not():
+    assert sorted(MARKED[start:end] for start, end in markup_spans(MARKED)) == sorted(MARKUP)
+    assert not markup_spans("a <b and c> d, I <3 u >:( R&D; AT&T; [T]he [whole] film [the end] x<y {sic}")
+
+
+def test_no_threat_edits_markup():
+    threats = ["noise", "typos:2", "disguise:2"]
+    run = textattack_probe.check(needs_the_markup, [(MARKED, 1)], threats=threats, concurrency=1)
+    assert {result.state for result in run.results()} == {"held"}
+
+
+def test_what_tags_enclose_is_attacked():
+    def needs_the_word(texts):
+        return [[0.1, 0.9] if "lovely" in text else [0.9, 0.1] for text in texts]
+
+    rows = [("a <span>lovely</span> day", 1)]
+    run = textattack_probe.check(needs_the_word, rows, threats=["noise", "typos:1", "disguise:1"], concurrency=1)
+    assert {result.state for result in run.results()} == {"broken"}
+
+
+@pytest.mark.parametrize("new", ["a <spian>x", "a <SPAN>x", "a <span >x", "a span>x"])
+def test_every_threat_and_guarded_recipe_asks_for_the_markup(new):
+    protection, columns = Protection(), ({"text": "a <span>x"}, {"text": new})
+    assert (protection.holds(*columns), protection.holds_kept(*columns)) == (False, False)
+
+
+def test_a_recipe_that_protects_addresses_protects_markup():
+    def answer(**options):
+        attack = ProbeChar.build(lambda texts: [int("[COLUMN]" in text) for text in texts], **options)
+        return attack.attack("[COLUMN] title", 1).perturbed_result.output
+
+    assert (answer(), answer(keep="other")) == (0, 1)
+
+
+@given(st.lists(st.sampled_from(["<b>", "&amp;", "[Q]", "[COL]", "film", " ", '<a b="to">']), max_size=3))
+def test_the_quick_verdict_on_a_typo_keeps_markup(pieces):
+    columns = {"text": "".join(pieces)}
+    for edit in CharacterEdits(alphabet="at ").edits(columns, Span("text", 0, len(columns["text"]))):
         full = count_typos(columns["text"], edit.apply(columns)["text"], 1, "en") == 1
         assert is_one_typo(columns["text"], edit, "en") == full

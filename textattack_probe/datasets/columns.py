@@ -28,6 +28,7 @@ _KNOWN = (
     TEXT | LABEL | QUESTION_NAMES | CONTEXT_NAMES | LIST_NAMES | ANSWERS | {name for pair in PAIRS for name in pair}
 )
 _NAME_WORDS = _KNOWN | word_set("feedback description utterance title post intent topic emotion mood rating type tag")
+_ANNOTATIONS = word_set("annotation annotations responses classifications cats")
 _MOST_CLASSES = 100
 
 
@@ -73,18 +74,33 @@ def label_columns(table: Table, asked: Sequence[str], texts: Sequence[str], *, o
     if asked:
         return [find_column(table, name) for name in asked]
     others = [column for column in _data_columns(table) if column not in texts]
-    choices = named(others, {"label"}) or named(others, LABEL)
-    if not choices:
-        untitled = [column for column in others if not is_known(column)]
-        choices = [column for column in untitled if _holds_classes(table, column)]
-        choices = choices or [column for column in untitled if holds_lists(table, column)]
-        shares = [column for column in untitled if _holds_shares(table, column)]
-        plain = len(choices) == 1 and not any(0 < (share_in(cell) or 0) < 1 for cell in table.first_cells(choices[0]))
+    choices = label_choices(table, texts)
+    if not named(choices, LABEL):
+        shares = [column for column in others if not is_known(column) and _holds_shares(table, column)]
+        has_scores = any(0 < (share_in(cell) or 0) < 1 for column in choices[:1] for cell in table.first_cells(column))
+        plain = len(choices) == 1 and not has_scores
         if shares and not plain and (len(shares) > 1 or set(choices) <= set(shares)):
             return shares
+    if not choices and (unread := [column for column in named(others, _ANNOTATIONS) if _holds_objects(table, column)]):
+        raise ProbeError(
+            f"{table.source}: the annotations in {unread[0]!r} are in a form that cannot be read. Put each text's "
+            "label in a column named label, or give --unlabelled."
+        )
     if optional and (not choices or len(_data_columns(table)) == 1):
         return []
     return [the_only(table, choices, "label", "label_column= or --label-column")]
+
+
+def label_choices(table: Table, texts: Sequence[str]) -> list[str]:
+    """Return the columns that could hold the label: by their names, or else by their cells."""
+    others = [column for column in _data_columns(table) if column not in texts]
+    untitled = [column for column in others if not is_known(column)]
+    return (
+        named(others, {"label"})
+        or named(others, LABEL)
+        or [column for column in untitled if _holds_classes(table, column)]
+        or [column for column in untitled if holds_lists(table, column)]
+    )
 
 
 def text_columns(table: Table, labels: Sequence[str]) -> list[str]:
@@ -126,11 +142,18 @@ def holds_lists(table: Table, column: str) -> bool:
     return bool(cells) and all(isinstance(one, list) and not any(isinstance(v, dict) for v in one) for one in cells)
 
 
+def _holds_objects(table: Table, column: str) -> bool:
+    cells = map(structure_in, table.first_cells(column))
+    return any(isinstance(one, dict) for cell in cells for one in (cell if isinstance(cell, list) else [cell]))
+
+
 def _holds_numbers(table: Table, column: str) -> bool:
     return all(is_number(value) or not any(map(str.isalpha, value)) for value in _values(table, column))
 
 
 def _holds_classes(table: Table, column: str) -> bool:
+    if _holds_objects(table, column):
+        return False
     values = _values(table, column)
     repeats = len(set(values)) < len(values) or (len(values) < 4 and all(" " not in value for value in values))
     return repeats and len(set(values)) <= _MOST_CLASSES and all(len(value.split()) <= 3 for value in values)

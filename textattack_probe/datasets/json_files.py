@@ -79,6 +79,8 @@ def _rows_of(document: object, source: str) -> list[Record] | None:
 
 
 def _unwrap(document: dict[str, Any], source: str) -> list[Any] | None:
+    if isinstance(document.get("data"), dict) and "annotations" in document:  # It is one task of Label Studio.
+        return None
     values = list(document.values())
     try:
         if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):

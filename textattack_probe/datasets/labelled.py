@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from textattack_probe.datasets import columns
+from textattack_probe.datasets.flaws import about_empty_texts, about_spills
 from textattack_probe.datasets.rows import Example, Rows, make_examples
 from textattack_probe.datasets.table import Record, Table, text_of
 from textattack_probe.datasets.truths import LabelOptions, read_truths
@@ -33,4 +34,5 @@ def labelled_rows(
         raise ProbeError(f"{table.source}: every text in {texts[0]!r} is empty. Name another with --text-column.")
     # One name for a lone text, so that results do not depend on what a file called it.
     names = ["text"] if len(texts) == 1 else [column.lower() for column in texts]
-    return Rows(examples, table.size, names, CLASSIFICATION, bool(labels), truths.names, truths.every, truths.notices)
+    notices = [*about_spills(table, [*texts, *labels]), *about_empty_texts(table, texts), *truths.notices]
+    return Rows(examples, table.size, names, CLASSIFICATION, bool(labels), truths.names, truths.every, notices)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
+from textattack_probe.datasets.annotations import flattened
 from textattack_probe.datasets.labelled import labelled_rows
 from textattack_probe.datasets.memory import is_instance
 from textattack_probe.datasets.questions import holds_questions, question_rows
@@ -101,11 +102,13 @@ def read_rows(
     check_flag("header", header, optional=True)
     texts_alone = unlabelled is not False and not label_columns
     table = read_table(data, SourceOptions([*texts, *label_columns], encoding, sheet, split, header, texts_alone))
+    table, label_columns = flattened(table, label_columns, bool(multi_label), bool(unlabelled))
     if not texts and not label_columns and holds_questions(table):
         rows = question_rows(table, unlabelled)
     else:
         options = LabelOptions(labels, label_threshold, bool(multi_label))
         rows = labelled_rows(table, texts, label_columns, options, unlabelled)
+    rows = replace(rows, notices=[*table.notices, *rows.notices])
     for text in rows.notices:
         notice(text)
     return replace(rows, name=os.fspath(data) if isinstance(data, str | os.PathLike) else None)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from textattack_probe.datasets.cells import structure_in
 from textattack_probe.datasets.columns import ANSWERS, LABEL, named, the_only
+from textattack_probe.datasets.flaws import about_spills
 from textattack_probe.datasets.rows import Example, Rows, make_examples
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
 from textattack_probe.errors import ProbeError
@@ -44,7 +45,10 @@ def question_rows(table: Table, unlabelled: bool | None) -> Rows:
         return Example(row_id, texts, gold, str(record.cells.get(title[0]) or "") if title else "")
 
     examples = make_examples(table, example)
-    return Rows(examples, table.size, ["question", "context"], QUESTION_ANSWERING, labelled=bool(answers))
+    notices = about_spills(table, [question, context])
+    return Rows(
+        examples, table.size, ["question", "context"], QUESTION_ANSWERING, labelled=bool(answers), notices=notices
+    )
 
 
 def _context_columns(table: Table) -> list[str]:

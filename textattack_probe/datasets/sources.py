@@ -9,6 +9,7 @@ from pathlib import Path
 
 from textattack_probe.datasets.decoding import as_text
 from textattack_probe.datasets.delimited import read_delimited
+from textattack_probe.datasets.fasttext import holds_fasttext, read_fasttext
 from textattack_probe.datasets.files import open_data_file
 from textattack_probe.datasets.hub import open_splits, read_split
 from textattack_probe.datasets.json_files import read_json
@@ -93,6 +94,8 @@ def _read_file(path: Path, options: SourceOptions) -> Table:
     text = as_text(file, options.encoding)
     if file.suffix in _JSON or re.match(r'\s*(\[\s*)?\{\s*"', text.start(10_000)):
         return read_json(text)
+    if not options.header and holds_fasttext(text, options.wanted):
+        return read_fasttext(text)
     if options.texts_alone and (lines := read_lines(text, options.wanted, options.header)):
         return lines
     return read_delimited(text, options.wanted, options.header)

@@ -1,7 +1,8 @@
 """What every reader returns, and the limits that they share."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 from typing import TypeVar
 
 from textattack_probe.errors import ProbeError
@@ -16,6 +17,7 @@ MAX_FILE_BYTES = 2**30
 # A larger file is read again for each pass over its rows.
 MAX_BYTES_KEPT = 2**22
 _HEAD = 1000
+_ROWS_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ class Table:
     size: int
     head: list[Record]  # the first records, to guess from
     class_names: Mapping[str, list[str]]  # for columns of numbers that have names
+    notices: Sequence[str] = ()  # about the rows that were left out
 
     def first_cells(self, column: str) -> list[object]:
         return [record.cells.get(column) for record in self.head]
@@ -56,10 +59,16 @@ def numbered(rows: Iterable[Mapping[str, object]]) -> Iterator[Record]:
 
 def table_of(source: str, records: Iterable[Record], class_names: Mapping[str, list[str]] | None = None) -> Table:
     """Make a table of the records that are not empty. It keeps them in memory, unless they are a `Stream`."""
-    kept = stored_like(records, lambda: (one for one in records if not all(map(is_blank, one.cells.values()))))
+    every = stored_like(records, lambda: records)
+    kept = stored_like(every, lambda: filterfalse(_is_empty, every))
     filled: dict[str, bool] = {}
-    head, size = [], 0
-    for size, record in enumerate(kept, start=1):
+    head: list[Record] = []
+    size = empty = 0
+    for record in every:
+        if _is_empty(record):
+            empty += 1
+            continue
+        size += 1
         if size <= _HEAD:
             head.append(record)
         for name, cell in record.cells.items():
@@ -68,7 +77,22 @@ def table_of(source: str, records: Iterable[Record], class_names: Mapping[str, l
         check_width(source, len(filled))
     if not size:
         raise ProbeError(f"{source} holds no examples.")
-    return Table(source, list(filled), set(filter(filled.get, filled)), kept, size, head, class_names or {})
+    notices = about_rows(source, filter(_is_empty, every), "Rows without any value are left out") if empty else []
+    return Table(source, list(filled), set(filter(filled.get, filled)), kept, size, head, class_names or {}, notices)
+
+
+def _is_empty(record: Record) -> bool:
+    return all(map(is_blank, record.cells.values()))
+
+
+def about_rows(source: str, records: Iterable[Record], problem: str) -> list[str]:
+    """Return a notice that names the first of some rows and counts the others, or none if there are no rows."""
+    places = (record.place for record in records)
+    if not (first := ", ".join(islice(places, _ROWS_NAMED))):
+        return []
+    more = sum(1 for _ in places)
+    rows = f"{first} and {more:,} more" if more else first
+    return [f"{source}, {rows}: {problem}."]
 
 
 def too_large(source: str) -> ProbeError:

@@ -8,7 +8,7 @@ from textattack_probe.defenses.decision import Decision
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.detection import FLAGGED
 from textattack_probe.tasks.names import DETECTION, MULTI_LABEL
-from textattack_probe.text.labels import LabelSet, NamedLabel, are_unnamed, real_classes
+from textattack_probe.text.labels import LabelSet, NamedLabel, are_unnamed, label_key, listing, real_classes
 from textattack_probe.utils.streams import Stream
 from textattack_probe.victims.classifier import Classifier
 
@@ -62,6 +62,8 @@ def _is_of(truth: int, model: Classifier, detect: int) -> bool:
         is_named_for_it = not truth.column.isdigit() and model.class_named(truth.column) == detect
         if is_named_for_it:
             return truth.is_yes
+    if isinstance(truth, NamedLabel) and truth.subject is not None and model.class_named(truth.subject) == detect:
+        return label_key(truth.name) == truth.subject
     if not (model.multi_label or isinstance(truth, LabelSet)):
         return _as_class(truth, classes) == detect
     labels = _as_set(truth)
@@ -72,7 +74,21 @@ def _is_of(truth: int, model: Classifier, detect: int) -> bool:
     if detect not in matches:
         known = ", ".join(labels.names[:20])
         raise ProbeError(f"None of its labels ({known}) is {classes[detect]}. Name that column with --label-column.")
+    if not labels.by_column:
+        _check_listed(labels, classes, model.multi_label)
     return any(matches[member] == detect for member in labels.members)
+
+
+def _check_listed(labels: LabelSet, classes: Sequence[str], multi_label: bool) -> None:
+    """Refuse a row that fits no class, which would otherwise count as harmless."""
+    matches = labels.matches_in(classes)
+    if strays := [labels.names[member] for member in labels.members if matches[member] is None]:
+        raise ProbeError(
+            f"The label {listing(strays)} in {labels.place} is none of the model's ({listing(classes)}). Mend such "
+            "rows. If it means that a text has none of those, write `none`, and give --multi-label."
+        )
+    if not labels.members and not multi_label and set(matches) >= set(range(len(classes))):
+        raise ProbeError(f"The example in {labels.place} has no label, and the others have the model's classes.")
 
 
 def _about_the_order(truths: Sequence[object], classes: Sequence[str]) -> list[str]:

@@ -8,8 +8,10 @@ from typing import Self
 from textattack_probe.errors import ProbeError
 
 ABSTAIN = "ABSTAIN"
+FASTTEXT_PREFIX = "__label__"
 
 _YES = ("1", "true", "yes")
+_NEGATION = re.compile(r"^no[tn] ")
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:[.,]0*)?")
 _EXPONENT = re.compile(r"[+-]?\d(?:\.\d*)?[eE][+-]0\d")
 
@@ -41,6 +43,13 @@ class NamedLabel(int):
     def is_yes(self) -> bool | None:
         """Whether the label means yes. It is None unless its column holds only yes and no."""
         return self.name in _YES if is_yes_or_no(self.names) else None
+
+    @property
+    def subject(self) -> str | None:
+        """The label that the data's classes affirm and deny, if they are such as `toxic` and `not toxic`."""
+        keys = {label_key(name) for name in self.names}
+        subjects = {_NEGATION.sub("", key) for key in keys}
+        return subjects.pop() if len(subjects) == 1 and subjects != keys else None
 
     def class_in(self, classes: Sequence[str]) -> int:
         """Names decide where they can. The data's own numbers serve for a model that calls its classes otherwise."""
@@ -156,7 +165,7 @@ def real_classes(labels: Sequence[str]) -> list[str]:
 
 def label_key(label: object) -> str:
     """Return one spelling for `1`, `1.0` and ` 1`, and for `Not_Toxic` and `not toxic`."""
-    text = unicodedata.normalize("NFC", str(label)).strip()
+    text = unicodedata.normalize("NFC", str(label)).strip().removeprefix(FASTTEXT_PREFIX)
     if number := _WHOLE_NUMBER.fullmatch(text):
         return str(int(number[1]))
     if _EXPONENT.fullmatch(text) and float(text).is_integer():  # As numpy.savetxt writes 1.
@@ -193,7 +202,7 @@ def match_labels(
     labels: Sequence[object], classes: Sequence[str], places: Mapping[str, str] | None = None
 ) -> list[int]:
     """Find every label's class, or raise an error that lists both sets. `places` say where each first occurs."""
-    found = {label: match_label(label, classes) for label in dict.fromkeys(map(str, labels))}
+    found = {label: _match_or_negate(label, classes) for label in dict.fromkeys(map(str, labels))}
     matched = {label: index for label, index in found.items() if index is not None}
     if strays := [label for label in found if label not in matched]:
         where = f", first in {places[strays[0]]}" if places and places.get(strays[0]) else ""
@@ -203,6 +212,15 @@ def match_labels(
             "Mend such rows, or list the data's labels in the model's class order, with labels=[...] or --labels."
         )
     return [matched[str(label)] for label in labels]
+
+
+def _match_or_negate(label: str, classes: Sequence[str]) -> int | None:
+    """Of two classes, `not spam` is the one that is not `spam`."""
+    match, key = match_label(label, classes), label_key(label)
+    if match is not None or len(classes) != 2 or not _NEGATION.match(key):
+        return match
+    denied = match_label(_NEGATION.sub("", key), classes)
+    return None if denied is None else 1 - denied
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

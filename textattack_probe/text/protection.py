@@ -1,4 +1,4 @@
-"""The parts of a text that an attacker needs intact: addresses, `@names`, numbers, and what the user lists."""
+"""The parts of a text that an attacker needs intact: addresses, numbers, markup, and what the user lists."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ import regex
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.addresses import ADDRESS_PATTERN
+from textattack_probe.text.markup import keeps_markup, markup_spans
 from textattack_probe.text.spans import Columns
 
 NUMBER = regex.compile(r"[-+−\p{Sc}]*\p{N}+(?:[.,:/]\p{N}+)*[%\p{Sc}]?")
@@ -34,7 +35,7 @@ class Protection:
         return [match.span() for pattern in self._patterns for match in pattern.finditer(text) if match[0]]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        return [*_fixed_spans(text), *self.kept_spans(text)]
+        return [*_fixed_spans(text), *markup_spans(text), *self.kept_spans(text)]
 
     def covers(self, text: str, start: int, end: int) -> bool:
         """Whether any part of `text[start:end]` is protected."""
@@ -45,7 +46,9 @@ class Protection:
         return _keeps(self.spans, original, perturbed)
 
     def holds_kept(self, original: Columns, perturbed: Columns) -> bool:
-        """Whether everything that `keep` matches is still there, letter for letter."""
+        """Whether the markup, and everything that `keep` matches, is still there, letter for letter."""
+        if not all(keeps_markup(text, perturbed[column]) for column, text in original.items()):
+            return False
         return not self.keep or _keeps(self.kept_spans, original, perturbed)
 
 

@@ -9,6 +9,7 @@ import regex
 
 from textattack_probe.language.profiles import plain
 from textattack_probe.tasks.names import CLASSIFIERS, READERS
+from textattack_probe.text.markup import markup_spans
 from textattack_probe.text.protection import holds_address
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import MOST_VARIANTS, SampledThreat
@@ -75,9 +76,21 @@ class Noise(SampledThreat):
 def _outside_addresses(text: str, change: Callable[[str], str], kept: Sequence[tuple[int, int]] = ()) -> str:
     def changed(token: "regex.Match[str]") -> str:
         is_kept = any(start < token.end() and token.start() < end for start, end in kept)
-        return str(token[0] if is_kept or holds_address(token[0]) else change(token[0]))
+        return str(token[0] if is_kept or holds_address(token[0]) else _outside_markup(text, token.span(), change))
 
     return str(_TOKEN.sub(changed, text))
+
+
+def _outside_markup(text: str, span: tuple[int, int], change: Callable[[str], str]) -> str:
+    """Return a span's text, changed only in the parts that are not markup."""
+    start, end = span
+    pieces = []
+    for begin, stop in markup_spans(text):
+        if start < stop and begin < end:
+            begin, stop = max(begin, start), min(stop, end)
+            pieces += [change(text[start:begin]), text[begin:stop]]
+            start = stop
+    return "".join([*pieces, change(text[start:end])])
 
 
 def _dropped_punctuation(text: str, _: random.Random) -> list[str]:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Prefix
 from textattack_probe.language.morphology import is_word_or_name
 from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.language.profiles import get_language
+from textattack_probe.text.markup import keeps_markup, touches_markup
 from textattack_probe.text.spans import Edit
 from textattack_probe.threats.protected import between_spaces, keeps_protected, word_parts
 
@@ -24,13 +25,16 @@ def count_typos(old: str, new: str, limit: int, language: str) -> int | None:
 
     A word here is all that stands between two spaces, and an edit to a space is in both words beside it.
     """
+    if not keeps_markup(old, new):
+        return None
     return _count(unicodedata.normalize("NFC", old), unicodedata.normalize("NFC", new), limit, language)
 
 
 def is_one_typo(text: str, edit: Edit, language: str) -> bool:
     """As `count_typos` finds, for an edit of `CharacterEdits`. One to letters alone needs no look beyond its word."""
     old = text[edit.start : edit.end]
-    if not (text.isascii() and (old + edit.replacement).isalpha() and edit.replacement.islower()):
+    is_of_letters = text.isascii() and (old + edit.replacement).isalpha() and edit.replacement.islower()
+    if not is_of_letters or touches_markup(text, edit.start, edit.end):
         return count_typos(text, text[: edit.start] + edit.replacement + text[edit.end :], 1, language) == 1
     start, end = between_spaces(text, edit.start, edit.end)
     new = text[start : edit.start] + edit.replacement + text[edit.end : end]
