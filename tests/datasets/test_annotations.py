@@ -169,6 +169,18 @@ def test_a_rejection_among_several_labels_leaves_the_class_open(file, notices):
     assert "line 1: Texts without" in notices[0]
 
 
+@pytest.mark.parametrize("tool", ["prodigy as csv", "label studio csv", "doccano csv"])
+def test_an_export_whose_header_was_retyped(file, tool):
+    header, rows = EXPORTS[tool](ONE).split("\n", 1)
+    path = file(f"{header.upper().replace('D_T', 'D T')}\n{rows}")
+    assert read(path) == [(text, labels[0]) for text, labels in ONE]
+
+
+@pytest.mark.parametrize("tool", ["doccano", "argilla flat"])
+def test_texts_that_share_a_line_are_not_merged(file, tool):
+    assert len(read(file(EXPORTS[tool](ONE).replace("\n", "\r")))) == len(ONE)
+
+
 def test_answers_that_are_the_labels_stay_labels(file):
     path = file("text,label,answer\na fine paper,x,accept\na thin paper,y,reject\n")
     assert [label for _, label in read(path, ["accept", "reject"], label_column="answer")] == ["accept", "reject"]

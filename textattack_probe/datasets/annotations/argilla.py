@@ -25,16 +25,19 @@ def annotations_in(table: Table) -> list[Annotation]:
         read = _feedback_record
     else:
         return []
-    return [annotation for record in table.records for annotation in _annotations(record.place, *read(record.cells))]
+    annotations: list[Annotation] = []
+    for number, record in enumerate(table.records):
+        fields, responses = read(record.cells)
+        annotations += _annotations(number, Record(record.place, fields), responses)
+    return annotations
 
 
-def _annotations(place: str, fields: Mapping[str, object], responses: _Responses) -> Iterator[Annotation]:
-    record = Record(place, fields)
-    yield Annotation(place, record, None)
+def _annotations(number: int, record: Record, responses: _Responses) -> Iterator[Annotation]:
+    yield Annotation(number, record, None)
     for question, listed in responses.items():
         for response in listed:
             if response.get("status") not in _UNFINISHED and response.get("value") is not None:
-                yield Annotation(place, record, {question: as_labels(response["value"])}, answers_all=False)
+                yield Annotation(number, record, {question: as_labels(response["value"])}, answers_all=False)
 
 
 def _nested(cells: Mapping[str, object]) -> tuple[Mapping[str, object], _Responses]:

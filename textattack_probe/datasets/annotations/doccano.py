@@ -13,12 +13,12 @@ def annotations_in(table: Table) -> list[Annotation]:
     has_no_comments = "Comments" in columns - table.filled_columns
     if not (holds_lists(table, "label") or is_joined or has_no_comments):
         return []
-    return [_annotation(record) for record in table.records]
+    return [_annotation(number, record) for number, record in enumerate(table.records)]
 
 
-def _annotation(record: Record) -> Annotation:
+def _annotation(number: int, record: Record) -> Annotation:
     fields = {name: cell for name, cell in record.cells.items() if name not in ("label", "Comments")}
-    return Annotation(record.place, Record(record.place, fields), {"label": _labels_in(record.cells.get("label"))})
+    return Annotation(number, Record(record.place, fields), {"label": _labels_in(record.cells.get("label"))})
 
 
 def _labels_in(cell: object) -> Labels:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from textattack_probe.datasets.annotations.merging import Annotation, Labels, as_labels, object_in, objects_in
 from textattack_probe.datasets.columns import label_choices, label_columns
 from textattack_probe.datasets.table import Record, Table
+from textattack_probe.text.labels import is_number, label_key
 
 _BOOKKEEPING = {"annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
 _CONTROLS = ("choices", "taxonomy", "rating")
@@ -14,25 +15,25 @@ _CONTROLS = ("choices", "taxonomy", "rating")
 def annotations_in(table: Table, asked: Sequence[str]) -> list[Annotation]:
     has_tasks = not {"annotations", "completions", "predictions"}.isdisjoint(table.columns)
     if has_tasks and any(map(object_in, table.first_cells("data"))):
-        return [annotation for record in table.records for annotation in _nested(record)]
+        return [one for number, task in enumerate(table.records) for one in _nested(number, task)]
     if {"annotation_id", "annotator", "lead_time"} <= set(table.columns):
         return _flat(table, asked)
     return []
 
 
-def _nested(task: Record) -> Iterator[Annotation]:
+def _nested(number: int, task: Record) -> Iterator[Annotation]:
     """A model's `predictions` are no labels. Annotations that are marked as the ground truth overrule the others."""
     record = Record(task.place, {"id": task.cells.get("id"), **object_in(task.cells.get("data"))})
     listed = objects_in(task.cells.get("annotations") or task.cells.get("completions"))
     finished = [one for one in listed if not (one.get("was_cancelled") or one.get("skipped"))]
-    yield Annotation(task.place, record, None)
+    yield Annotation(number, record, None)
     for annotation in [one for one in finished if one.get("ground_truth")] or finished:
         answers: dict[str, Labels] = {}
         for result in objects_in(annotation.get("result")):
             value = object_in(result.get("value"))
             if _is_about_the_whole_text(value):
                 answers.setdefault(str(result.get("from_name", "label")), []).extend(_labels_in(value))
-        yield Annotation(task.place, record, answers)
+        yield Annotation(number, record, answers)
 
 
 def _is_about_the_whole_text(value: Mapping[str, object]) -> bool:
@@ -53,11 +54,11 @@ def _flat(table: Table, asked: Sequence[str]) -> list[Annotation]:
     controls = [column for column in table.columns if _holds_controls(table, column)]
     questions = label_columns(table, asked, ()) if asked else _questions(table, controls)
     annotations = []
-    for row in table.records:
+    for number, row in enumerate(table.records):
         fields = {column: row.cells.get(column) for column in table.columns if column not in questions}
         answers = {name: _labels_in_cell(row.cells.get(name)) for name in questions}
-        is_annotated = bool(as_labels(row.cells.get("annotation_id")))
-        key = str(row.cells.get("id", row.place))
+        is_annotated = is_number(label_key(row.cells.get("annotation_id")))
+        key = str(row.cells.get("id") or f"row {number}")
         annotations.append(Annotation(key, Record(row.place, fields), answers if is_annotated else None))
     return annotations
 

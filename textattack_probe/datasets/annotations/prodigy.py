@@ -38,7 +38,7 @@ def _text_of(record: Record) -> Record:
 
 def _key(record: Record) -> str:
     """A text has a row for each annotator and for each label that was asked about."""
-    return str(record.cells.get("_input_hash") or record.cells.get("text") or _text_of(record).cells)
+    return str(sorted(_text_of(record).cells.items()))
 
 
 def _choice(table: Table, record: Record) -> Annotation:
