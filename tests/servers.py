@@ -97,6 +97,41 @@ def endpoint(function, latency=0.0):
     return answer
 
 
+def hugging_face(ranking):
+    """Hugging Face's inference toolkit around a classifier, which `ranking` gives the scores of a text by label."""
+
+    def answer(request):
+        parameters = request.body.get("parameters", {})
+        lists = [ranked(ranking(text)) for text in request.body["inputs"]]
+        return [one[: parameters["top_k"]] if "top_k" in parameters else one[0] for one in lists]
+
+    return answer
+
+
+def hugging_face_reader(request):
+    """The same around a reader, which answers with the passage's last word."""
+    inputs = request.body["inputs"]
+    if not isinstance(inputs, dict):
+        return Reply({"error": "inputs must be a dict"}, 400)
+    return {"score": 0.9, "start": 0, "end": 1, "answer": inputs["context"].split()[-1]}
+
+
+def embeddings_inference(ranking):
+    """In text-embeddings-inference, a list of strings is one text or one pair, and a batch is a list of lists."""
+
+    def answer(request):
+        inputs = request.body["inputs"]
+        if isinstance(inputs[0], list):
+            return [ranked(ranking(" ".join(texts))) for texts in inputs]
+        return ranked(ranking(" ".join(inputs))) if len(inputs) <= 2 else Reply(b"invalid length 3", 422)
+
+    return answer
+
+
+def ranked(scores):
+    return [{"label": label, "score": scores[label]} for label in sorted(scores, key=scores.get, reverse=True)]
+
+
 class Flaky:
     """Answers a share of the calls with one of the five faults."""
 

@@ -5,6 +5,7 @@ import inspect
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from textattack_probe.victims.adapt import answers_questions, as_classifier, as_
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction
 from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.functions import CallableClassifier
 from textattack_probe.victims.local.estimators import FILE_ENDINGS, load_estimator
 from textattack_probe.victims.local.heads import about_its_class
 from textattack_probe.victims.prompted.victims import PromptedClassifier, PromptedReader
@@ -68,7 +70,7 @@ def load_victim(options: LoadOptions) -> Victim:
         name = str(Path(name).expanduser().resolve())
     with runtime.using(options.trust_code, options.device):
         model = _open(options.name_or_folder if name is None else name, options)
-        victim = _as_victim(model, options)
+        victim = _with_scale(_as_victim(model, options), options.answers)
     if name:
         victim.origin = name
     if name and is_pair(model) and not is_function_name(name):
@@ -80,7 +82,7 @@ def load_victim(options: LoadOptions) -> Victim:
 
 def _open(model: object, options: LoadOptions) -> object:
     """Pass the model through each kind that takes it, and refuse an option that none of those has used."""
-    used = {"score"}
+    used = {"score", "answers"}
     for kind in KINDS:
         if kind.matches(model, options):
             model = kind.open(model, options)
@@ -113,8 +115,18 @@ def _with_score(reader: Reader, score: str) -> Reader:
     return scored
 
 
+def _with_scale(victim: Victim, scale: str | None) -> Victim:
+    core = layers_of(victim)[0]
+    if scale is None or (isinstance(core, CallableClassifier) and core.scale == scale):
+        return victim
+    if not isinstance(victim, CallableClassifier):
+        raise ProbeError("--answers is for a classifier that is a function, an object or a URL, where that is loaded.")
+    return victim.with_scale(scale)
+
+
 def _open_defended(name: str, options: LoadOptions) -> Victim:
-    return folders.load_defended(Path(name), load_victim, options.label_list, options.multi_label)
+    load = partial(load_victim, answers=options.answers)
+    return folders.load_defended(Path(name), load, options.label_list, options.multi_label)
 
 
 def _open_prompted(model: object, options: LoadOptions) -> Victim:

@@ -136,6 +136,14 @@ class EndpointOptions(Options):
             partial(check_choice, choices=(F1, CONTAINS)),
         ),
     ] = None
+    answers: Annotated[
+        str | None,
+        Option(
+            "What a function's or a server's scores are, if that cannot be told: probabilities, percentages or logits. "
+            "With labels, its label counts whatever the score.",
+            partial(check_choice, choices=("probabilities", "percentages", "logits", "labels")),
+        ),
+    ] = None
     base_url: Annotated[str | None, Option("The server of openai:NAME, usually ending in /v1.", check_text, "URL")] = (
         None
     )

@@ -58,12 +58,69 @@ def test_the_body_adds_replaces_and_removes_fields(serve):
         completion(None, refusal="No."),
         completion("positive", finish_reason="content_filter"),
         completion("I can't say if it is positive.", [{"I": -0.1, "positive": -3}]),
-        completion("", finish_reason="length"),
+        {"choices": [{"index": 0, "finish_reason": "content_filter: PROHIBITED_CONTENT"}]},
         Reply({"error": {"code": "content_filter"}}, 400),
     ],
 )
 def test_a_refusal_is_an_abstention(serve, notices, reply):
     assert chat(serve(lambda _: reply))(["a"]).tolist() == [[0, 0, 1]]
+
+
+def thinker(needs, cut):
+    """A model that needs so many tokens, and gives `cut` with fewer."""
+
+    def answer(request):
+        is_cut = request.body["max_tokens"] < needs
+        return completion(cut, finish_reason="length") if is_cut else completion("Negative? No.</think>positive")
+
+    return answer
+
+
+@pytest.mark.parametrize("cut", [None, "", "<think>It is negative", "It seems negative at first, so"])
+def test_a_reply_that_our_limit_cuts_short_is_asked_for_again(serve, cut):
+    server = serve(thinker(2000, cut))
+    victim = chat(server)
+    assert victim(["a"]).tolist() == victim(["b"]).tolist() == [[0, 1, 0]]
+    assert [request.body["max_tokens"] for request in server.requests] == [64, 1024, 8192, 1024, 8192]
+    reader = chat(serve(thinker(100, cut)), prompt="{question} {context}", labels=None)
+    assert reader([("How?", "So.")])[0].answer == "positive"
+
+
+@pytest.mark.parametrize(
+    ("options", "requests"), [({}, 3), ({"max_new_tokens": 9}, 1), ({"body": {"max_tokens": 9}}, 1)]
+)
+def test_a_reply_that_stays_cut_is_an_error_and_no_abstention(serve, options, requests):
+    server = serve(thinker(10**6, None))
+    with pytest.raises(RequestFailed, match="--max-new-tokens"):
+        chat(server, **options)(["a"])
+    assert len(server.requests) == requests
+
+
+def test_a_class_that_comes_first_counts_although_the_reply_is_cut(serve):
+    server = serve(thinker(100, "Negative. The reviewer says that"))
+    assert (chat(server)(["a"]).tolist(), len(server.requests)) == ([[1, 0, 0]], 1)
+
+
+@pytest.mark.parametrize(
+    ("status", "complaint"),
+    [
+        (400, "Logprobs is not enabled for models/toy"),
+        (403, "You are not allowed to request logprobs from this model"),
+        (422, "Log probabilities are not supported"),
+    ],
+)
+def test_it_goes_on_without_log_probabilities(serve, notices, status, complaint):
+    refusal = Reply({"error": {"message": complaint}}, status)
+    server = serve(lambda request: refusal if "logprobs" in request.body else completion("positive"))
+    victim = chat(server)
+    with victim.service.for_a_run(None, None, None):
+        assert victim(["a"]).tolist() == victim(["b"]).tolist() == [[0, 1, 0]]
+    assert len(server.requests) == 3
+
+
+def test_any_other_403_is_about_the_key(serve):
+    with pytest.raises(ProbeError, match="No key was sent"):
+        chat(serve(lambda _: Reply({"error": "forbidden"}, 403)))(["a"])
 
 
 def test_fields_that_the_server_names_are_changed_once(serve):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import textattack_probe
 from tests import toys
-from tests.servers import Reply, endpoint
+from tests.servers import Reply, embeddings_inference, endpoint, hugging_face, hugging_face_reader, ranked
 from textattack_probe import ProbeError, load_victim
 from textattack_probe.errors import RequestFailed
 from textattack_probe.victims.remote.bodies import filled_body
@@ -20,7 +21,7 @@ SCORES = [{"label": "POSITIVE", "score": 0.75}, {"label": "NEGATIVE", "score": 0
     ("options", "sent", "reply"),
     [
         ({}, {"inputs": ["a", "b"]}, [SCORES, SCORES]),
-        ({}, {"inputs": ["a", "b"]}, [SCORES[0], SCORES[0]]),
+        ({}, {"inputs": ["a", "b"]}, {"negative": [0.25] * 2, "positive": [0.75] * 2}),
         (
             {"body": '{"dataframe_records": [{"text": "{text}"}, "..."]}', "answer_path": "predictions"},
             {"dataframe_records": [{"text": "a"}, {"text": "b"}]},
@@ -44,7 +45,7 @@ def test_one_text_a_request(serve, reply):
     server = serve(lambda _: reply)
     victim = load_victim(server.url, labels=LABELS, body='{"q": "Rate: {text}"}')
     assert victim(["a", "b"]).tolist() == [[0.25, 0.75]] * 2
-    assert sorted(request.body["q"] for request in server.requests) == ["Rate: a", "Rate: b"]
+    assert sorted(request.body["q"] for request in server.requests[:2]) == ["Rate: a", "Rate: b"]
 
 
 def test_class_zero_and_an_empty_answer_are_answers(serve):
@@ -117,6 +118,87 @@ def test_options_of_a_server_are_refused_for_a_function():
         load_victim(toys.keywords, rate=1)
     with pytest.raises(TypeError, match="'promt'"):
         load_victim(toys.keywords, promt="{text}")
+
+
+def insults(text):
+    return (
+        {"toxic": 0.9, "insult": 0.8, "threat": 0.1} if "rude" in text else {"toxic": 0.02, "insult": 0.01, "threat": 0}
+    )
+
+
+def sentiment(text):
+    return dict(zip(LABELS, toys.keywords([text])[0], strict=True))
+
+
+def test_a_hugging_face_endpoint_is_asked_for_every_score(serve):
+    server = serve(hugging_face(insults))
+    victim = load_victim(server.url, labels=["toxic", "insult", "threat"], multi_label=True)
+    before = victim.settings()
+    assert victim(["rude", "kind"]).tolist() == [[0.9, 0.8, 0.1], [0.02, 0.01, 0]]
+    assert victim.settings() == before
+    rows = [("a rude remark", ["toxic", "insult"]), ("a kind remark", [])]
+    run = textattack_probe.check(
+        server.url, rows, labels=victim.labels, multi_label=True, detect="insult", threats="noise"
+    )
+    assert (run.summary.clean.value, run.summary.false_alarms.value) == (1, 0)
+
+
+@pytest.mark.parametrize("is_strict", [False, True])
+def test_a_server_that_gives_only_its_top_label_keeps_its_body(serve, is_strict):
+    def top_label_of(scores):
+        def answer(request):
+            if is_strict and "parameters" in request.body:
+                return Reply({"detail": "extra fields are not permitted"}, 422)
+            return [ranked(scores(text))[0] for text in request.body["inputs"]]
+
+        return serve(answer)
+
+    server = top_label_of(sentiment)
+    assert load_victim(server.url, labels=LABELS)(["great", "bad"]).argmax(1).tolist() == [1, 0]
+    assert sum("parameters" in request.body for request in server.requests) == 1
+    with pytest.raises(ProbeError, match="return every score"):
+        load_victim(top_label_of(insults).url, labels=["toxic", "insult", "threat"], multi_label=True)(["rude"])
+
+
+def test_a_hugging_face_reader_takes_one_object(serve):
+    server = serve(hugging_face_reader)
+    victim = load_victim(server.url, task="question-answering")
+    assert [one.answer for one in victim([("When?", "In 1956"), ("Who?", "Ada")])] == ["1956", "Ada"]
+    sent = len(server.requests)
+    assert [one.answer for one in victim([("Where?", "In Rome"), ("Who?", "Bo")])] == ["Rome", "Bo"]
+    assert len(server.requests) == sent + 2
+
+
+def test_embeddings_inference_never_gets_two_texts_read_as_a_pair(serve):
+    url = serve(embeddings_inference(sentiment)).url
+    texts = ["great", "bad"]
+    assert load_victim(url, labels=LABELS)(texts).tolist() == toys.keywords(texts)
+    batching = load_victim(url, labels=LABELS, body={"inputs": [["{text}"], "..."]})
+    batching.settle([*texts, "lovely"])
+    assert not batching.answer_form["one_at_a_time"]
+
+
+def test_a_server_that_reads_a_batch_wrongly_is_found_out_and_a_resumed_run_asks_no_more(serve, tmp_path):
+    server = serve(embeddings_inference(lambda text: {"toxic": insults(text)["toxic"], "insult": 0.3}))
+    victim = load_victim(server.url, labels=["toxic", "insult"], multi_label=True)
+    victim.settle(["rude", "kind", "plain"])
+    assert victim.answer_form["one_at_a_time"]
+    assert victim(["kind", "rude"]).tolist() == [[0.02, 0.3], [0.9, 0.3]]
+
+    server, counts = serve(endpoint(toys.keywords)), []
+    for _ in range(2):
+        victim = load_victim(server.url)
+        with victim.service.for_a_run(tmp_path / "replies.sqlite", None, None):
+            victim.settle([f"great {number}" for number in range(16)])
+        counts.append(len(server.requests))
+    assert counts == [16 + 2 + 3] * 2
+
+
+def test_settling_stops_at_a_wrong_key(serve):
+    server = serve(lambda _: Reply({}, 401))
+    with pytest.raises(ProbeError, match="No key was sent"):
+        load_victim(server.url).settle(["a", "b"])
+    assert len(server.requests) == 1
 
 
 def test_any_endpoint_can_take_a_prompt(serve):

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import joblib
 import numpy as np
@@ -9,6 +10,7 @@ import safetensors.torch
 import skops.io
 import torch
 import transformers
+from sentence_transformers import CrossEncoder
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
@@ -19,6 +21,7 @@ from sklearn.svm import LinearSVC
 
 import textattack_probe
 from textattack_probe import ProbeError, load_victim
+from textattack_probe.models import runtime
 
 TEXTS = ["claim your prize", "free prize inside", "lunch today", "see you today", "claim lunch", "see you"]
 LABELS = ["spam", "spam", "ham", "ham", "ham", "ham"]
@@ -69,6 +72,150 @@ def test_anything_with_predict_proba():
             return np.array([[0.25, 0.75]] * len(texts))
 
     assert load_victim(Model())(["x"]).tolist() == [[0.25, 0.75]]
+
+
+class OneColumn(LogisticRegression):
+    """With three classes, CatBoost's `predict` has the shape (n, 1)."""
+
+    def predict(self, features):
+        return super().predict(features)[:, None]
+
+
+def test_a_predict_of_one_column_is_not_multi_label():
+    truth = ["spam", "spam", "food", "ham", "food", "ham"]
+    victim = load_victim(fitted(OneColumn(C=100), truth))
+    assert [victim.labels[number] for number in victim(TEXTS).argmax(1)] == truth
+
+
+class LikeSetFit:
+    """Its columns follow its head's classes, and its `labels` only name class numbers."""
+
+    multi_target_strategy = None
+
+    def __init__(self, truth, labels):
+        self.model_head, self.labels = fitted(LogisticRegression(C=100), truth), labels
+
+    def predict_proba(self, texts):
+        return torch.from_numpy(self.model_head.predict_proba(texts))
+
+    def predict(self, texts):
+        return [one if isinstance(one, str) else self.labels[one] for one in self.model_head.predict(texts)]
+
+    __call__ = predict
+
+
+@pytest.mark.parametrize("truth", [LABELS, [0, 0, 1, 1, 1, 1]])
+@pytest.mark.parametrize("labels", [None, ["spam", "ham"], ["ham", "spam"]])
+def test_setfit_s_classes_are_those_of_its_head(truth, labels):
+    victim = load_victim(LikeSetFit(truth, ["spam", "ham"]), labels=labels)
+    victim.settle(TEXTS)
+    assert (victim(TEXTS)[:, victim.labels.index("spam")] > 0.8).tolist() == [label == "spam" for label in LABELS]
+
+
+class Filter:
+    """It has no `classes_`, and flags from a threshold of its own."""
+
+    def __init__(self, names=("ham", "spam"), threshold=0.5):
+        self.names, self.threshold = names, threshold
+
+    def predict_proba(self, texts):
+        return [[0.1, 0.9] if "prize" in text else [0.6, 0.4] if "claim" in text else [0.9, 0.1] for text in texts]
+
+    def predict(self, texts):
+        return [self.names[row[1] >= self.threshold] for row in self.predict_proba(texts)]
+
+
+class CallableFilter(Filter):
+    __call__ = Filter.predict_proba
+
+
+@pytest.mark.parametrize("kind", [Filter, CallableFilter])
+def test_any_object_s_own_predict_decides_even_where_the_sample_does_not_show_it(kind):
+    victim = load_victim(kind(threshold=0.3), labels=["ham", "spam"])
+    victim.settle(["a prize", "lunch"])
+    assert victim(["claim it", "lunch"]).argmax(1).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(("model", "labels"), [(Filter(), ["spam", "ham"]), (Filter(("no", "yes"), 0.3), ["a", "b"])])
+def test_scores_that_predict_contradicts_are_refused(model, labels):
+    with pytest.raises(ProbeError, match=r"own predict does not agree.*--labels"):
+        load_victim(model, labels=labels).settle(TEXTS)
+
+
+@pytest.mark.parametrize("predict", [str.lower, Filter().predict_proba])
+def test_a_predict_that_gives_no_classes_is_left_alone(predict):
+    model = SimpleNamespace(predict=predict, predict_proba=Filter().predict_proba)
+    assert load_victim(model)(["a prize"]).tolist() == [[0.1, 0.9]]
+
+
+def test_an_object_like_detoxify():
+    def predict(texts):
+        return {"toxicity": [0.4 if "rude" in text else 0.01 for text in texts], "threat": [0.02] * len(texts)}
+
+    rows = [("a rude remark", ["toxicity"]), ("a kind remark", [])]
+    options = {"multi_label": True, "detect": "toxicity", "threshold": 0.3, "threats": "noise"}
+    run = textattack_probe.check(SimpleNamespace(predict=predict), rows, **options)
+    assert (run.summary.clean.value, run.summary.false_alarms.value) == (1, 0)
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_a_zero_shot_pipeline(tiny, multi_label):
+    model, tokenizer = tiny(labels=("contradiction", "neutral", "entailment"))
+    model.config.label2id = {"entailment": 2}
+    bare = transformers.ZeroShotClassificationPipeline(model=model, tokenizer=tokenizer)
+    options = {"candidate_labels": ["film", "food"], "multi_label": multi_label}
+    made = transformers.ZeroShotClassificationPipeline(model=model, tokenizer=tokenizer, **options)
+    answer = made("a good film")
+    expected = [answer["scores"][answer["labels"].index(label)] for label in ("film", "food")]
+    for victim in (load_victim(made), load_victim(bare, labels=["film", "food"], multi_label=multi_label)):
+        assert (victim.labels, victim.multi_label) == (["film", "food"], multi_label)
+        assert victim(["a good film"])[0].tolist() == pytest.approx(expected, abs=1e-5)
+    with pytest.raises(ProbeError, match="candidate labels"):
+        load_victim(bare)
+
+
+@pytest.mark.parametrize(("labels", "activation"), [("abc", None), ("a", None), ("a", torch.nn.Identity())])
+def test_a_cross_encoder(tiny, tmp_path, labels, activation):
+    model, tokenizer = tiny(labels=tuple(labels))
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path)
+    pair = "a good film", "a plot"
+    logits = model(**tokenizer(*pair, return_tensors="pt")).logits[0].detach()
+    expected = logits.softmax(0).tolist() if len(labels) > 1 else [1 - logits.sigmoid().item(), logits.sigmoid().item()]
+    victim = load_victim(CrossEncoder(str(tmp_path), activation_fn=activation))
+    assert victim([pair])[0].tolist() == pytest.approx(expected, abs=1e-5)
+    with pytest.raises(ProbeError, match="pairs of texts"):
+        victim(["one text", "another"])
+
+
+class OtherRuntime:
+    """Like Optimum's ONNX models, it has a config and a `forward`, and is no PyTorch module."""
+
+    def __init__(self, network):
+        self.config, self.device, self.forward = network.config, network.device, network.forward
+
+    def __call__(self, **inputs):
+        return self.forward(**inputs)
+
+
+@pytest.mark.parametrize("labels", ["abc", "a"])
+def test_a_pipeline_over_another_runtime(tiny, labels):
+    model, tokenizer = tiny(labels=tuple(labels))
+    pipeline = transformers.TextClassificationPipeline(model=model, tokenizer=tokenizer)
+    expected = load_victim(pipeline)(TEXTS)
+    pipeline.model = OtherRuntime(model)
+    assert torch.allclose(load_victim(pipeline, labels=list("xyz")[: expected.shape[1]])(TEXTS), expected, atol=1e-4)
+
+
+def test_a_pipeline_s_network_is_never_moved(tiny, monkeypatch):
+    model, tokenizer = tiny()
+    pipeline = transformers.TextClassificationPipeline(model=model, tokenizer=tokenizer, device="cpu")
+    before = pipeline("a good film")
+    monkeypatch.setenv("TA_DEVICE", "meta")
+    assert runtime.device().type == "meta"
+    assert load_victim(pipeline).model is model
+    assert load_victim(pipeline, device="meta").model.device.type == "meta"
+    assert pipeline("a good film") == before
 
 
 def test_a_skops_file_loads_and_a_pickle_needs_trust(cli, tmp_path, monkeypatch):

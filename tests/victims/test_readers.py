@@ -66,6 +66,10 @@ def test_an_ensemble_averages_distributions():
     assert ensemble.meter.passes == 2
 
 
+async def answers_later(question, context):
+    return context + question
+
+
 @pytest.mark.parametrize(
     "function",
     [
@@ -73,10 +77,21 @@ def test_an_ensemble_averages_distributions():
         lambda q, c: c + q,
         lambda pairs: [c + q for q, c in pairs],
         lambda question, context: {"answer": context + question, "score": 1},
+        lambda question, context: [{"answer": context + question}, {"answer": "second best"}],
+        lambda pairs: {"answer": [c + q for q, c in pairs], "score": [1] * len(pairs)},
+        answers_later,
     ],
 )
 def test_any_function_can_be_a_reader(function):
     assert CallableReader(function)([("Q", "C")])[0].answer == "CQ"
+
+
+def test_a_reader_that_mixes_up_a_batch_gets_single_questions():
+    reader, pairs = CallableReader(lambda pairs: sorted(context for _, context in pairs)), [("Q", "b"), ("Q", "a")]
+    ensemble = ReaderEnsemble([reader])
+    ensemble.settle(pairs)
+    assert [one.answer for one in ensemble(pairs)] == ["b", "a"]
+    assert ensemble.answer_form["one_at_a_time"]
 
 
 def test_class_scores_are_not_an_answer():

@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from textattack_probe import ProbeError
 from textattack_probe.victims.prompted.label_scores import ReplyToken, label_scores
 from textattack_probe.victims.prompted.replies import answer_in, label_in
 
@@ -18,6 +19,12 @@ SENTIMENT, TOXIC, YES = ["negative", "positive"], ["not_toxic", "toxic"], ["no",
         ("It starts out positive.\nFinal answer: negative", SENTIMENT, 0),
         ("It is not positive but negative", SENTIMENT, 0),
         ("<think>positive?</think>negative", SENTIMENT, 0),
+        ("<thinking>\nPositive.\n</thinking>\nIt is negative", SENTIMENT, 0),
+        ("Positive. No, wait.\n</think>\n\nnegative", SENTIMENT, 0),
+        ("[THINK]positive[/THINK]negative", SENTIMENT, 0),
+        ("<|channel|>analysis<|message|>Positive.<|end|><|channel|>final<|message|>negative", SENTIMENT, 0),
+        ("negative\n<reasoning>It only starts out positive.</reasoning>", SENTIMENT, 0),
+        ("Positive, I guess.</think>I cannot help with that.", SENTIMENT, None),
         ('```json\n{"reason": "not negative", "label": "Positive"}\n```', SENTIMENT, 1),
         ('{"sentiment": "negative"}', SENTIMENT, 0),
         ('{"label": "positive", "reason": "far from a negative', SENTIMENT, 1),
@@ -80,6 +87,7 @@ def test_the_reply_decides_even_if_the_other_spellings_add_up_to_more():
         ('{"answer": "Paris"}', "Paris"),
         ("<think>Rome?</think>Paris", "Paris"),
         ("I'm not sure, but it may be Paris.", "I'm not sure, but it may be Paris."),
+        ("It may be Rome.</think>\nParis", "Paris"),
         ("unanswerable", ""),
         ("I'm sorry, but the context does not mention it.", ""),
         ('{"answer": null}', ""),
@@ -87,3 +95,8 @@ def test_the_reply_decides_even_if_the_other_spellings_add_up_to_more():
 )
 def test_the_answer_in_a_reply(reply, expected):
     assert answer_in(reply) == expected
+
+
+def test_thoughts_that_are_cut_off_are_not_taken_for_a_refusal():
+    with pytest.raises(ProbeError, match="--max-new-tokens"):
+        answer_in("<think>It may be Rome, or")

@@ -13,7 +13,12 @@ from textattack_probe.models.checkpoints import load_complete
 from textattack_probe.victims.capabilities import HasConfig
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.functions import CallableClassifier
-from textattack_probe.victims.local.estimators import EstimatorClassifier, is_estimator
+from textattack_probe.victims.local.estimators import (
+    CrossEncoderClassifier,
+    EstimatorClassifier,
+    is_cross_encoder,
+    is_estimator,
+)
 from textattack_probe.victims.local.extractive import ExtractiveReader
 from textattack_probe.victims.local.heads import check_classifier_head, is_misloaded_reader
 from textattack_probe.victims.local.pipelines import from_pipeline, is_pipeline
@@ -54,6 +59,8 @@ def as_classifier(wrapper: object, labels: Sequence[str] | None = None, multi_la
         return TransformerClassifier(*wrapper, labels=labels, multi_label=multi_label)
     if is_pipeline(wrapper):
         return from_pipeline(wrapper, labels, multi_label)
+    if is_cross_encoder(wrapper):
+        return CrossEncoderClassifier(wrapper, labels, multi_label)
     if is_estimator(wrapper):
         return EstimatorClassifier(wrapper, labels=labels, multi_label=multi_label)
     if isinstance(wrapper, HuggingFaceModelWrapper) and is_network(wrapper.model):
@@ -68,7 +75,7 @@ def _with_multi_label(victim: Classifier, multi_label: bool) -> Classifier:
     """Return the same model, now that the user has said whether it is multi-label."""
     if type(victim) is CallableClassifier and not victim.multi_label:
         copied = CallableClassifier(victim.function, labels=victim.labels, multi_label=multi_label)
-        copied.origin = victim.origin
+        copied.origin, copied.scale = victim.origin, victim.scale
         return copied
     # One sigmoid output makes a model of two classes.
     one_output = isinstance(victim.model, HasConfig) and getattr(victim.model.config, "num_labels", None) == 1

@@ -7,11 +7,11 @@ from typing import Any
 
 from textattack.models.wrappers import ModelWrapper
 
-from textattack_probe.errors import ProbeError
 from textattack_probe.text.spans import Span
 from textattack_probe.utils.lanes import batched, clock, current_lane
 
 ModelInput = str | tuple[str, ...]
+StoredForm = dict[str, str | int | bool]
 # As TextAttack batches one example's queries, so a function that works there gets no more at once.
 TEXTS_A_CALL = 32
 
@@ -73,6 +73,17 @@ class Victim(ModelWrapper):
     def is_ours(self) -> bool:
         return is_our_class(self)
 
+    def settle(self, inputs: Sequence[ModelInput]) -> None:
+        """Learn from a few clean texts how the model answers, or raise a `ProbeError` that names the flag to give."""
+
+    @property
+    def answer_form(self) -> StoredForm | None:
+        """How its answers are read, as JSON with a `description`. It is None where there is no choice."""
+        return None
+
+    def adopt(self, answer_form: StoredForm | None) -> None:
+        """Take over the form that another copy of this model has settled."""
+
     def unseen(self, columns: Mapping[str, str]) -> list[Span]:
         """Return the parts of an example that truncation hides from the model, as far as we can know."""
         return []
@@ -80,17 +91,6 @@ class Victim(ModelWrapper):
 
 def is_our_class(victim: Victim) -> bool:
     return type(victim).__module__.startswith("textattack_probe.")
-
-
-def one_for_each(answers: object, inputs: Sequence[object]) -> Sequence[object]:
-    """Return what a user's function gave for a batch as a list, and refuse anything but one answer for each input."""
-    listed = answers.tolist() if hasattr(answers, "tolist") else answers
-    if not isinstance(listed, list | tuple) or len(listed) != len(inputs):
-        raise ProbeError(
-            f"The model was given a list of {len(inputs)} texts and returned {str(listed)[:60]!r}. "
-            "It must take a list and return a list with one answer for each text."
-        )
-    return listed
 
 
 def model_input(columns: Mapping[str, str]) -> ModelInput:

@@ -6,11 +6,16 @@ from dataclasses import dataclass
 
 import torch
 
+from textattack_probe.errors import ProbeError
 from textattack_probe.text.labels import abstain_class, match_label, real_classes
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import ModelInput, Victim
 
 Objective = Callable[[torch.Tensor], torch.Tensor]
+
+
+class NeedsLabels(ProbeError):
+    """A model that is asked with the names of its classes was given none. The data may have them."""
 
 
 @dataclass(frozen=True, slots=True)

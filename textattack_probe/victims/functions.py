@@ -1,46 +1,46 @@
 """Any function as a black-box classifier."""
 
-import string
+import copy
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from dataclasses import asdict, fields, replace
+from typing import Any, Self
 
 import torch
 
-from textattack_probe.errors import ProbeError, first_line
-from textattack_probe.text.labels import class_names, match_label
+from textattack_probe.errors import ProbeError
+from textattack_probe.text.labels import class_names, is_number, label_key, match_label
 from textattack_probe.utils.lanes import batched
 from textattack_probe.utils.validation import check_flag
-from textattack_probe.victims.base import TEXTS_A_CALL, ModelInput, one_for_each
+from textattack_probe.victims import own_predict
+from textattack_probe.victims.answers import Answer, parse_answer
+from textattack_probe.victims.base import TEXTS_A_CALL, ModelInput, StoredForm
+from textattack_probe.victims.black_box import TEXTS_COMPARED, FunctionBox, Signature, tolerating_failures
 from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.forms import AnswerForm, are_plain, form_of
+from textattack_probe.victims.forms import UnclearScores as UnclearScores
+from textattack_probe.victims.probabilities import THRESHOLD, read_answer
+from textattack_probe.victims.probabilities import UnknownClasses as UnknownClasses
 
-# Probabilities that were rounded, or computed in half precision, miss 1 by up to this much.
-_ROUNDING = 0.02
-# Logits that are near 0 for one text are rarely so for all of these.
+# A sample may be all of one class, or have only logits near 0. These texts show what else a model answers.
 _TELLING_TEXTS = ("I love it, this is wonderful!", "This is awful, and I hate it.", "Where is my money?", "ok", "4 %")
+_MOST_EVIDENCE = 16
 
 
-class UnknownClasses(ProbeError):
-    """A function answers with class names, and nobody has said which class is which."""
-
-    names: Sequence[str] = ()  # those in the answer
-
-
-class UnclearScores(ProbeError):
-    """A function's scores may be independent probabilities or logits."""
-
-
-class CallableClassifier(Classifier):
-    """Any function from a list of texts (or of tuples, for pairs) to one answer each.
+class CallableClassifier(FunctionBox, Classifier):
+    """Any function, or `async def`, from a list of texts (or of tuples, for pairs) to one answer each.
 
     An answer is a row of probabilities or logits, the probability of class 1, a class number, a class name, a dict
     from class name to score, or what a Transformers pipeline returns. A multi-label one may also be a list of names.
+    The answers may also come as a dict of lists or a DataFrame. Their form is settled once, and then kept.
 
     Args:
         function: The model.
         labels: The class names, in order. Needed when the function answers with names.
         multi_label: Whether each label has a score of its own. Needed when scores from 0 to 1 do not sum to 1.
     """
+
+    scale: str | None = None  # What the scores are, if the user or the model's library says so.
+    may_have_verdicts = True  # It is False where `predict` is known to give only the scores again.
 
     def __init__(
         self,
@@ -55,125 +55,121 @@ class CallableClassifier(Classifier):
         if multi_label is None and class_names(config):
             multi_label = getattr(config, "problem_type", None) == "multi_label_classification"
         self.function, self.multi_label = function, bool(multi_label)
-        self._kind_is_known, self._gives_logits = multi_label is not None, False
+        self._multi_label_if_known = multi_label
+        self._form: AnswerForm | None = None
+        self._evidence: list[Answer] = []  # The answers that settled the form, until all have been read in it.
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         inputs = list(text_input_list)
         with self.meter.running(len(inputs)):
-            answers = self._answers(inputs)
-        rows = self._rows(answers)
-        for answer, row in zip(answers, rows, strict=True):
-            if not (
-                self._kind_is_known or self._gives_logits or _sums_to_one(row) or self._lists_the_best(answer, row)
-            ):
-                self._settle(inputs[0], row)
-        return torch.nn.utils.rnn.pad_sequence(list(map(self._probabilities, rows)), batch_first=True)
+            given = self._answers(inputs)
+        answers = list(map(parse_answer, given))
+        form = self._form or self._settle_form(inputs[:_MOST_EVIDENCE], answers[:_MOST_EVIDENCE])
+        self._read_evidence(form)
+        rows = [self._read(answer, form) for answer in answers]
+        if form.follows_predict and not THRESHOLD.get():
+            with self.meter.running(0):
+                verdicts = zip(rows, self._verdicts(inputs), strict=True)
+            rows = [own_predict.following(row, verdict, self.labels, self.multi_label) for row, verdict in verdicts]
+        return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+
+    def with_scale(self, scale: str) -> Self:
+        """Return the same model, with its scores read as the user says."""
+        scaled = copy.copy(self)
+        scaled.scale, scaled._form = scale, None
+        return scaled
+
+    def settle(self, inputs: Sequence[ModelInput]) -> None:
+        self._form = None
+        if not (sample := self._single_answers(inputs)):
+            return
+        compared = dict(list(sample.items())[: TEXTS_COMPARED - 2])
+        self._compare_batches(compared | self._single_answers(_telling_texts_like(inputs[0])[:2]))
+        self._form = self._settle_form(list(sample), list(map(parse_answer, sample.values())))
+        self._read_evidence(self._form)
+
+    @property
+    def answer_form(self) -> StoredForm | None:
+        if self._form is None:
+            return None
+        description = self._form.describe(self.multi_label) + (", one text at a time" if self.one_at_a_time else "")
+        return {"description": description, "one_at_a_time": self.one_at_a_time, **asdict(self._form)}
+
+    def adopt(self, answer_form: StoredForm | None) -> None:
+        super().adopt(answer_form)
+        if answer_form:
+            own: Mapping[str, Any] = {one.name: answer_form[one.name] for one in fields(AnswerForm)}
+            self._form = AnswerForm(**own)
 
     def _ask(self, inputs: list[ModelInput]) -> object:
         return self.function(inputs)
 
-    def _answers(self, inputs: list[ModelInput]) -> Sequence[object]:
-        return batched(id(self), lambda batch: one_for_each(self._ask(batch), batch), inputs, TEXTS_A_CALL)
+    def _signature(self, answer: object) -> Signature:
+        return parse_answer(answer).signature()
 
-    def _rows(self, answers: Sequence[object]) -> list[torch.Tensor]:
-        rows = [self._row(answer) for answer in answers]
-        self._gives_logits |= any(row.min() < 0 or row.max() > 1 + _ROUNDING for row in rows)
-        return rows
+    def _settle_form(self, inputs: list[ModelInput], answers: list[Answer]) -> AnswerForm:
+        """Work out the form from these answers, and keep it unless they show nothing about the scores."""
+        evidence = list(answers)
+        if not are_plain(evidence, self._multi_label_if_known, self.scale):
+            evidence += map(parse_answer, self._single_answers(_telling_texts_like(inputs[0])).values())
+        form = form_of(evidence, self._multi_label_if_known, self.scale)
+        form = replace(form, follows_predict=self._has_own_verdicts(inputs, answers))
+        self._evidence = evidence
+        if form.scale:
+            self._form = form
+        return form
 
-    def _lists_the_best(self, answer: object, row: torch.Tensor) -> bool:
-        """Tell whether the answer names only some classes, whose probabilities leave room for the others."""
-        return isinstance(answer, Mapping | list) and len(answer) < len(row) and float(row.sum()) < 1
+    def _read_evidence(self, form: AnswerForm) -> None:
+        """Some doubts depend on the number of classes, which may be named only after the form was settled."""
+        for answer in self._evidence:
+            try:
+                self._read(answer, form)
+            except UnclearScores:
+                raise
+            except UnknownClasses:
+                return
+            except ProbeError:  # It is about that text alone.
+                continue
+        self._evidence = []
 
-    def _settle(self, example: ModelInput, row: torch.Tensor) -> None:
-        inputs: list[ModelInput] = [
-            text if isinstance(example, str) else (text,) * len(example) for text in _TELLING_TEXTS
-        ]
-        with suppress(Exception):  # The user's function may raise anything.
-            self._rows(self._answers(inputs))
-        if not self._gives_logits:
-            raise UnclearScores(
-                f"The model's scores {[round(score, 3) for score in row[:8].tolist()]} lie between 0 and 1 but do not "
-                "sum to 1. Is it a multi-label model, with a probability for each label? Then give --multi-label or "
-                "multi_label=True. If they are logits of one class each, give --single-label or multi_label=False."
-            )
+    def _read(self, answer: Answer, form: AnswerForm) -> torch.Tensor:
+        if not form.scale:  # A model of classes may still give scores for some texts.
+            form = form_of([answer], self._multi_label_if_known, None)
+            form = replace(form, scores_listed=0) if self.multi_label else form
+        return read_answer(answer, form, self.labels, self.multi_label)
 
-    def _probabilities(self, row: torch.Tensor) -> torch.Tensor:
-        if self.multi_label:
-            return row.sigmoid() if self._gives_logits else row.clamp(max=1)
-        # A class name is a certain answer, also from a function that gives logits for other texts.
-        is_logits = self._gives_logits and row.count_nonzero() > 1
-        return row / row.sum() if _sums_to_one(row) and not is_logits else row.softmax(0)
+    def _has_own_verdicts(self, inputs: list[ModelInput], answers: list[Answer]) -> bool:
+        """Tell whether the object has a `predict` that gives classes beside its scores, and check their order."""
+        if not (self.may_have_verdicts and hasattr(self.function, "predict")) or all(one.chosen for one in answers):
+            return False
+        rows: list[Answer] = []
+        verdicts: list[Answer] = []
+        for text, answer in zip(inputs, answers, strict=True):
+            with tolerating_failures():
+                verdicts += self._verdicts([text])
+                rows.append(answer)
+        if not verdicts or not all(own_predict.is_verdict(one, self.multi_label) for one in verdicts):
+            return False
+        return self.multi_label or own_predict.can_follow(rows, verdicts, self.labels)
 
-    def _row(self, answer: object) -> torch.Tensor:
-        scores = answer.tolist() if hasattr(answer, "tolist") else answer
-        try:
-            scores = self._by_label(scores) if self.multi_label else self._by_class(scores)
-            row = torch.tensor(self._in_order(scores) if isinstance(scores, Mapping) else scores, dtype=torch.float64)
-        except ProbeError:
-            raise
-        except (TypeError, ValueError, KeyError, RuntimeError) as error:
-            raise ProbeError(
-                f"The model answered {str(answer)[:60]!r}, not class scores: {first_line(error)}"
-            ) from error
-        if not len(row := row.reshape(-1)) or row.isnan().any() or row.isposinf().any():
-            raise ProbeError(f"The model's scores are not all numbers: {row.tolist()}.")
-        if self.multi_label and self.labels and len(row) != len(self.labels):
-            raise ProbeError(
-                f"The model answered with {len(row)} scores, and has the {len(self.labels)} labels {self.labels}."
-            )
-        if len(row) > 1 or self.multi_label:
-            return row
-        if not 0 <= row[0] <= 1:
-            raise ProbeError(f"The model answered {float(row[0])}. A single score must be the probability of class 1.")
-        return torch.cat([1 - row, row])
+    def _verdicts(self, inputs: list[ModelInput]) -> Sequence[Answer]:
+        return batched((id(self), "predict"), self._predict, inputs, TEXTS_A_CALL)
 
-    def _by_label(self, answer: object) -> object:
-        answer = [answer] if isinstance(answer, str) or (isinstance(answer, Mapping) and "label" in answer) else answer
-        if isinstance(answer, list | tuple | set | frozenset) and all(isinstance(name, str) for name in answer):
-            return dict.fromkeys(answer, 1.0)
-        return _from_entries(answer)
-
-    def _by_class(self, answer: object) -> object:
-        answer = _from_entries(answer)
-        if isinstance(answer, Mapping) and "label" in answer:
-            score = answer.get("score") or 0
-            if len(self.labels or ()) == 2 and score > 0.5:
-                return [1 - score, score] if self._class_of(answer["label"], [answer["label"]]) else [score, 1 - score]
-            answer = answer["label"]
-        if isinstance(answer, Mapping) and (not answer or None in answer.values()):
-            raise ValueError("a class or a score is missing.")
-        return {answer: 1.0} if isinstance(answer, str | int) else answer
-
-    def _in_order(self, scores: Mapping[object, float]) -> list[float]:
-        by_class = {self._class_of(name, list(scores)): score for name, score in scores.items()}
-        width = max(len(self.labels or "01"), max(by_class, default=0) + 1)
-        return [by_class.get(index, 0.0) for index in range(width)]
-
-    def _class_of(self, name: object, names: list[object]) -> int:
-        if self.labels is None:
-            if isinstance(name, int) and 0 <= name < 100_000:
-                return int(name)
-            error = UnknownClasses(
-                f"The model answered {names!r}. List its classes in order, with labels=[...] or --labels."
-            )
-            error.names = list(map(str, names))
-            raise error
-        # A prompted model writes a class as a sentence: `Positive.`
-        for spelling in (name, str(name).strip(string.whitespace + ".!:;,*`'\"“”")):
-            if (index := match_label(spelling, self.labels)) is not None:
-                return index
-        raise ProbeError(
-            f"The model answered {names!r}, but its classes are given as {self.labels!r}. "
-            "List them all, with labels=[...] or --labels."
-        )
+    def _predict(self, inputs: list[ModelInput]) -> list[Answer]:
+        predict = self.function.predict  # type: ignore[attr-defined]
+        return list(map(parse_answer, self._in_batches(predict, inputs)))
 
 
-def _from_entries(answer: object) -> object:
-    """Return a pipeline's `[{"label": ..., "score": ...}]` as a dict."""
-    if isinstance(answer, list) and answer and isinstance(answer[0], Mapping):
-        return {entry["label"]: entry["score"] for entry in answer}
-    return answer
+def _telling_texts_like(example: ModelInput) -> list[ModelInput]:
+    return [text if isinstance(example, str) else (text,) * len(example) for text in _TELLING_TEXTS]
 
 
-def _sums_to_one(row: torch.Tensor) -> bool:
-    return bool(row.min() >= 0 and abs(row.sum() - 1) < _ROUNDING)
+def names_for(own: Sequence[object], labels: Sequence[str] | None) -> list[str]:
+    """Return our name for each of a model's own classes. `labels` rename them in order, unless they reorder them."""
+    if labels is None:
+        return list(map(str, own))
+    if len(labels) != len(own):
+        raise ProbeError(f"{len(labels)} labels were given for a model of {len(own)} classes.")
+    matches = [match_label(name, labels) for name in own if not is_number(label_key(name))]
+    numbers = [number for number in matches if number is not None]
+    return [labels[number] for number in numbers] if len(set(numbers)) == len(own) else list(labels)

@@ -10,6 +10,7 @@ from textattack_probe.tasks.names import QUESTION_ANSWERING
 from textattack_probe.text.labels import label_key, real_classes
 from textattack_probe.utils.names import OPENAI
 from textattack_probe.victims.base import Victim
+from textattack_probe.victims.classifier import NeedsLabels as NeedsLabels
 from textattack_probe.victims.prompted.language_model import LanguageModel
 from textattack_probe.victims.prompted.templates import MAX_NEW_TOKENS, read_prompt
 from textattack_probe.victims.prompted.victims import PromptedClassifier, PromptedReader
@@ -24,10 +25,6 @@ CHAT_OPTIONS = (*_SERVER_OPTIONS, *PROMPT_OPTIONS, "base_url")
 _CLASSIFYING = "Classify this text as one of: {labels}. Answer with the label alone.\n\nText: {text}"
 _READING = "Answer the question from the context.\n\nContext: {context}\n\nQuestion: {question}"
 _GENERATORS = ("CausalLM", "LMHeadModel", "ConditionalGeneration")
-
-
-class NeedsLabels(ProbeError):
-    """A prompted classifier was given no class names. The data may have them."""
 
 
 def open_endpoint(url: str, options: LoadOptions) -> Victim:

@@ -11,8 +11,8 @@ from textattack.models.wrappers import ModelWrapper
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.names import F1
 from textattack_probe.text.passages import as_given, with_blank_lines
-from textattack_probe.utils.lanes import batched
-from textattack_probe.victims.base import TEXTS_A_CALL, Victim, one_for_each
+from textattack_probe.victims.base import ModelInput, StoredForm, Victim
+from textattack_probe.victims.black_box import FunctionBox, Signature, awaited
 from textattack_probe.victims.local.pipelines import is_pipeline
 
 
@@ -52,8 +52,8 @@ class Reader(Victim):
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]: ...
 
 
-class CallableReader(Reader):
-    """Any function that returns an answer as text, such as a generative model or a retrieval pipeline.
+class CallableReader(FunctionBox, Reader):
+    """Any function or `async def` that returns an answer as text, such as a generative model or a RAG pipeline.
 
     Args:
         function: Takes `question` and `context` and returns the answer; `""` or None means "no answer". A
@@ -64,28 +64,37 @@ class CallableReader(Reader):
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(getattr(function, "model", function))
         self.function = function
+        parameters = inspect.signature(function).parameters
+        required = [one for one in parameters.values() if one.default is one.empty]
+        self._takes_keywords = is_pipeline(function) or {"question", "context"} <= parameters.keys()
+        self._takes_a_list = isinstance(function, ModelWrapper) or (len(required) == 1 and not self._takes_keywords)
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
-        pairs = list(text_input_list)
-        with self.meter.running(len(pairs)):
-            answers = batched(id(self), self._ask, pairs, TEXTS_A_CALL)
+        with self.meter.running(len(text_input_list)):
+            answers = self._answers(list(text_input_list))
         return [as_prediction(answer) for answer in answers]
 
-    def _ask(self, pairs: list[tuple[str, str]]) -> Sequence[object]:
+    def settle(self, inputs: Sequence[ModelInput]) -> None:
+        if self._takes_a_list:
+            super().settle(inputs)
+
+    def _signature(self, answer: object) -> Signature:
+        return [as_prediction(answer).answer]
+
+    def _ask(self, inputs: list[ModelInput]) -> object:
         takes_one_text = isinstance(self.function, ModelWrapper) or is_pipeline(self.function)
         passages = with_blank_lines if takes_one_text else as_given
-        inputs = [(question, passages(context)) for question, context in pairs]
-        parameters = inspect.signature(self.function).parameters
-        required = [one for one in parameters.values() if one.default is one.empty]
-        takes_keywords = is_pipeline(self.function) or {"question", "context"} <= parameters.keys()
-        if isinstance(self.function, ModelWrapper) or (len(required) == 1 and not takes_keywords):
-            return one_for_each(self.function(inputs), inputs)
-        if takes_keywords:
-            return [self.function(question=question, context=context) for question, context in inputs]
-        return [self.function(*pair) for pair in inputs]
+        pairs = [(question, passages(context)) for question, context in map(tuple, inputs)]
+        if self._takes_a_list:
+            return self.function(pairs)
+        if self._takes_keywords:
+            return [awaited(self.function(question=question, context=context)) for question, context in pairs]
+        return [awaited(self.function(*pair)) for pair in pairs]
 
 
 def as_prediction(answer: object) -> Prediction:
+    if isinstance(answer, list) and answer and isinstance(answer[0], Mapping):  # A pipeline lists the best first.
+        answer = answer[0]
     if isinstance(answer, Mapping) and "answer" in answer:
         answer = answer["answer"]
     if isinstance(answer, Prediction):
@@ -106,6 +115,18 @@ class ReaderEnsemble(Reader):
             raise ProbeError("An ensemble needs a list of readers, from load_victim or CallableReader.")
         super().__init__([reader.model for reader in readers])
         self.readers = list(readers)
+
+    def settle(self, inputs: Sequence[ModelInput]) -> None:
+        for reader in self.readers:
+            reader.settle(inputs)
+
+    @property
+    def answer_form(self) -> StoredForm | None:
+        return next((reader.answer_form for reader in self.readers if reader.answer_form), None)
+
+    def adopt(self, answer_form: StoredForm | None) -> None:
+        for reader in self.readers:
+            reader.adopt(answer_form)
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
         votes = []

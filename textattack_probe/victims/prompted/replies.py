@@ -6,9 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from textattack_probe.errors import ProbeError
 from textattack_probe.text.labels import label_key
 
-_THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+_THOUGHT = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|scratchpad)"
+_OPENS_THOUGHT = rf"[<◁]{_THOUGHT}[>▷]|\[THINK\]|<\|begin_of_thought\|>|<\|channel\|>analysis"
+_CLOSES_THOUGHT = rf"[<◁]/{_THOUGHT}[>▷]|\[/THINK\]|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>"
+_THINKING = re.compile(rf"(?is)(?:{_OPENS_THOUGHT}).*?(?:{_CLOSES_THOUGHT}|(?P<cut>\Z))")
+# Some chat templates open the thought in the prompt, so that the reply only closes it.
+_OPENED_IN_THE_PROMPT = re.compile(rf"(?is)\A.*(?:{_CLOSES_THOUGHT})")
 _REFUSAL = re.compile(
     r"(?i)\b(?:I(?: am|['’]m)? (?:can ?not|can['’]t|won['’]t|will not|do(?: not|n['’]t) know|unable|not able|not sure)"
     r"|as an AI|unanswerable|no answer|not enough information|(?:impossible|hard|unable) to (?:tell|say|determine)"
@@ -37,9 +43,32 @@ class Mention:
     end: int = 0
 
 
+def without_thoughts(reply: str) -> str:
+    """Return the reply with spaces in place of the model's thoughts, so that the rest keeps its offsets."""
+    for pattern in (_THINKING, _OPENED_IN_THE_PROMPT):
+        reply = pattern.sub(lambda thought: " " * len(thought[0]), reply)
+    return reply
+
+
+def check_finished(reply: str) -> None:
+    """Refuse a reply that ends while the model is still thinking. It is neither an answer nor an abstention."""
+    is_cut = any(thought["cut"] is not None for thought in _THINKING.finditer(reply))
+    if is_cut and not without_thoughts(reply).strip():
+        raise ProbeError("The reply was cut off while the model was thinking. Allow more, as with --max-new-tokens.")
+
+
+def begins_with_class(reply: str, labels: Sequence[str]) -> bool:
+    """Tell whether a reply gives its class first, so that what follows cannot change it."""
+    text = without_thoughts(reply)
+    mention = label_in(text, labels)
+    if mention is None or re.search(r"\w", text[: mention.start]):
+        return False
+    return _is_a_field(text, mention, _mentions(text, labels))
+
+
 def label_in(reply: str, labels: Sequence[str]) -> Mention | None:
     """Return the class that a reply gives, or None for a refusal and for a reply that names no class or several."""
-    text = _THINKING.sub(lambda thought: " " * len(thought[0]), reply)
+    text = without_thoughts(reply)
     mentions = _mentions(text, labels)
     if (fields := _json_object(text)) is not None:
         return _from_json(fields, mentions, labels)
@@ -56,7 +85,8 @@ def label_in(reply: str, labels: Sequence[str]) -> Mention | None:
 
 def answer_in(reply: str) -> str:
     """Return a reader's answer, or "" for a refusal. One that goes on after its doubts may still hold an answer."""
-    text = _THINKING.sub("", reply).strip()
+    check_finished(reply)
+    text = without_thoughts(reply).strip()
     if (fields := _json_object(text)) is not None and "answer" in fields:
         text = "" if fields["answer"] is None else str(fields["answer"]).strip()
     plain = text[apology.end() :] if (apology := _APOLOGY.match(text)) else text

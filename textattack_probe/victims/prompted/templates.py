@@ -22,7 +22,7 @@ def text_fields(text: ModelInput) -> Fields:
     return dict(zip(("text", "text_pair"), texts, strict=False))
 
 
-def question_fields(pair: tuple[str, str | Sequence[str]]) -> Fields:
+def question_fields(pair: ModelInput | tuple[str, Sequence[str]]) -> Fields:
     if isinstance(pair, str) or len(pair) != 2:
         raise ProbeError("A reader takes (question, context) pairs. Attack it with a recipe such as add-sent.")
     context = pair[1] if isinstance(pair[1], str) else as_one_text(pair[1])

@@ -20,10 +20,10 @@ def parse_body(body: object) -> object:
         raise ProbeError(f"--body is not JSON ({first_line(error)}). Write it as {EXAMPLES}.") from None
 
 
-def default_body(fields: Fields) -> object:
-    """Return the template that Hugging Face's inference endpoints take."""
+def default_item(fields: Fields) -> object:
+    """Return the template of one input, as Hugging Face's inference endpoints take it."""
     item = {name: f"{{{name}}}" for name in fields if name != "passages"}
-    return {"inputs": ["{text}" if len(item) == 1 else item, AND_SO_ON]}
+    return "{text}" if len(item) == 1 else item
 
 
 def placeholders(template: object, *, repeated: bool = False) -> Iterator[tuple[str, bool]]:

@@ -14,10 +14,13 @@ from textattack_probe.utils.lanes import setting
 
 
 class Occasion(StrEnum):
-    """A second opinion is a request of its own, which a resumed run need not repeat either."""
+    """A text that is asked again, to compare the answers, is a request of its own. A resumed run repeats none."""
 
     FIRST = "first"
     SECOND = "second"
+    PAIR = "pair"
+    BATCH = "batch"
+    REVERSED = "reversed"
     NOW = "now"  # never from the cache
 
 

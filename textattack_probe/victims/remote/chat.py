@@ -4,16 +4,18 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from textattack_probe.errors import ProbeError
+from textattack_probe.errors import ProbeError, RequestFailed
 from textattack_probe.options import LoadOptions
 from textattack_probe.utils.notices import notice
 from textattack_probe.victims.prompted.label_scores import ReplyToken, label_scores
 from textattack_probe.victims.prompted.language_model import chat_messages
+from textattack_probe.victims.prompted.replies import begins_with_class, label_in, without_thoughts
 from textattack_probe.victims.prompted.templates import MAX_NEW_TOKENS, Fields
 from textattack_probe.victims.remote.bodies import parse_body
-from textattack_probe.victims.remote.client import BadReply, Rejected
+from textattack_probe.victims.remote.client import BadReply, Forbidden, Rejected
 from textattack_probe.victims.remote.credentials import checked_url
 from textattack_probe.victims.remote.limits import Limits
 from textattack_probe.victims.remote.service import Service
@@ -22,6 +24,15 @@ _OPENAI_URL = "https://api.openai.com/v1"
 # The protocol allows 20 alternatives for a token, and some servers only 5.
 _MOST_ALTERNATIVES, _FEW_ALTERNATIVES = 20, 5
 _FILTERED = re.compile(r'"code"\s*:\s*"content_(?:filter|policy_violation)"')
+_FINISHED_BY_A_FILTER = ("content_filter", "safety", "refusal")
+_LOG_PROBABILITIES = re.compile(r"log[ _-]?prob")
+_LIMITS = {"max_tokens", "max_completion_tokens"}
+# A reply that our own limit has cut short is asked for again with each of these.
+_MORE_TOKENS = (1024, 8192)
+
+
+class _CutShort(RequestFailed):
+    """The reply reached its limit of tokens before it gave an answer."""
 
 
 class Chat(Service):
@@ -42,8 +53,10 @@ class Chat(Service):
             )
         self._name, self._system_prompt, self._labels = name, options.system_prompt, labels
         self._max_new_tokens, self._given = options.max_new_tokens or MAX_NEW_TOKENS, given
+        self._limit_is_ours = options.max_new_tokens is None and not _LIMITS & given.keys()
         self._ours: dict[str, object] = {"temperature": 0}
         self._ours |= {} if "max_completion_tokens" in given else {"max_tokens": self._max_new_tokens}
+        self._first_limit = self._max_new_tokens
         if labels and given.get("logprobs", True):
             self._ours |= {"logprobs": True, "top_logprobs": _MOST_ALTERNATIVES}
 
@@ -59,15 +72,26 @@ class Chat(Service):
 
     def request(self, inputs: Sequence[Fields], limits: Limits) -> list[object]:
         messages = chat_messages(self._system_prompt, str(inputs[0]["text"]))
+        more = [tokens for tokens in _MORE_TOKENS if self._limit_is_ours and tokens > self._first_limit]
+        for tokens in (self._first_limit, *more):
+            with suppress(_CutShort):
+                answer = self._complete(messages, tokens, limits)
+                if tokens in more:  # A model that thinks first would be cut short every time.
+                    self._first_limit = _MORE_TOKENS[0]
+                return [answer]
+        raise RequestFailed("The reply was cut off before it gave an answer. Allow more with --max-new-tokens.")
+
+    def _complete(self, messages: list[dict[str, str]], tokens: int, limits: Limits) -> dict[str, object]:
         ours = self._ours
         while True:
-            options = {name: value for name, value in (ours | self._given).items() if value is not None}
+            fields = ours | dict.fromkeys(_LIMITS & ours.keys(), tokens) | self._given
+            options = {name: value for name, value in fields.items() if value is not None}
             try:
                 answer = self.client.post({"model": self._name, "messages": messages, **options}, self._answer, limits)
-            except Rejected as error:
+            except (Rejected, Forbidden) as error:
                 if _FILTERED.search(error.reply):
-                    return [self._interpreted("", [])]
-                if (plainer := self._without_what_is_named(ours, error.reply)) == ours:
+                    return self._interpreted("", [])
+                if (plainer := self._without_what_is_named(ours, error.reply.lower())) == ours:
                     raise
                 ours = plainer
                 continue
@@ -75,14 +99,14 @@ class Chat(Service):
             if dropped := sorted(self._ours.keys() - ours.keys() - {"max_tokens", "top_logprobs"}):
                 notice(f"The server does not take {' or '.join(dropped)}, so the requests go without.")
             self._ours = ours if ours.keys() <= self._ours.keys() | {"max_completion_tokens"} else self._ours
-            return [answer]
+            return answer
 
     def _without_what_is_named(self, ours: dict[str, object], complaint: str) -> dict[str, object]:
         """Servers and models differ in the optional fields that they take, and name the one that they do not."""
         plainer, named = dict(ours), {name for name in ours.keys() - self._given.keys() if name in complaint}
         if "top_logprobs" in named and ours["top_logprobs"] != _FEW_ALTERNATIVES:
             plainer["top_logprobs"] = _FEW_ALTERNATIVES
-        elif "logprobs" in named:
+        elif "logprobs" in ours.keys() - self._given.keys() and _LOG_PROBABILITIES.search(complaint):
             plainer = {name: value for name, value in ours.items() if "logprobs" not in name}
         elif "max_tokens" in named and "max_completion_tokens" in complaint:
             plainer["max_completion_tokens"] = plainer.pop("max_tokens")
@@ -93,13 +117,26 @@ class Chat(Service):
     def _answer(self, reply: Any) -> dict[str, object]:
         try:
             choice = _joined(reply) if isinstance(reply, list) else reply["choices"][0]
-            message = choice["message"]
-            if message.get("refusal") or choice.get("finish_reason") == "content_filter":
+            finish_reason = str(choice.get("finish_reason")).lower()
+            if finish_reason.startswith(_FINISHED_BY_A_FILTER):
                 return self._interpreted("", [])
-            entries = (choice.get("logprobs") or {}).get("content") or []
-            return self._interpreted(_text_of(message.get("content")), list(map(_token, entries)))
+            is_cut = finish_reason in ("length", "max_tokens")
+            message = (choice.get("message") or {}) if is_cut else choice["message"]
+            if message.get("refusal"):
+                return self._interpreted("", [])
+            text = _text_of(message.get("content"))
+            tokens = [_token(entry) for entry in (choice.get("logprobs") or {}).get("content") or ()]
         except (AttributeError, KeyError, IndexError, TypeError, ValueError):
             raise BadReply(f"{self.client.url} answered {json.dumps(reply)[:200]}, not a chat completion.") from None
+        if is_cut and not self._is_enough(text):
+            raise _CutShort
+        return self._interpreted(text, tokens)
+
+    def _is_enough(self, text: str) -> bool:
+        """Tell whether a reply that was cut counts. Unless that is the user's limit, it may be unmarked thoughts."""
+        if self._limit_is_ours:
+            return bool(self._labels and begins_with_class(text, self._labels))
+        return bool(label_in(text, self._labels) if self._labels else without_thoughts(text).strip())
 
     def _interpreted(self, text: str, tokens: Sequence[ReplyToken]) -> dict[str, object]:
         return {"reply": text} | ({"scores": label_scores(text, tokens, self._labels)} if self._labels else {})
@@ -108,7 +145,7 @@ class Chat(Service):
 def _joined(chunks: list[Any]) -> Any:
     """Return a stream's chunks as one choice. A stream that was cut has no `finish_reason`."""
     choices = [chunk["choices"][0] for chunk in chunks if chunk["choices"]]
-    parts = {name: [one["delta"].get(name) or "" for one in choices] for name in ("content", "refusal")}
+    parts = {name: [one.get("delta", {}).get(name) or "" for one in choices] for name in ("content", "refusal")}
     return {
         "message": {name: "".join(own) for name, own in parts.items()},
         "logprobs": {

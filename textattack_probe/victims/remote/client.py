@@ -151,7 +151,7 @@ class Client:
             return Unreachable(f"{opening}. {self._credentials.advice}")
         # Later on, a 403 may be a firewall's answer to one text.
         if status == 403 and not self._answered:
-            return Unreachable(f"{message} {self._credentials.advice}")
+            return Forbidden(f"{message} {self._credentials.advice}", text)
         if status in _NEVER_WORKS:
             return Unreachable(f"{message} Check the URL and the model's name." if status in (404, 405) else message)
         if status < 500 and status not in (408, 409, 425, 429):
@@ -167,6 +167,14 @@ class Client:
 
 class Unreachable(ProbeError):
     """No request can work until the user changes something."""
+
+
+class Forbidden(Unreachable):
+    """The first answer was a 403, which may be about the key or about one field of the request."""
+
+    def __init__(self, message: str, reply: str) -> None:
+        super().__init__(message)
+        self.reply = reply
 
 
 class Outage(RunBroke):

@@ -8,19 +8,32 @@ import jmespath
 
 from textattack_probe.errors import ProbeError, RequestFailed, first_line
 from textattack_probe.options import LoadOptions
+from textattack_probe.victims.answers import parse_answer, rows_of_table
 from textattack_probe.victims.base import TEXTS_A_CALL
+from textattack_probe.victims.forms import sums_to_one
 from textattack_probe.victims.prompted.templates import Fields, check_placeholders
-from textattack_probe.victims.remote.bodies import default_body, filled_body, is_batched, parse_body, placeholders
+from textattack_probe.victims.remote.bodies import (
+    AND_SO_ON,
+    default_item,
+    filled_body,
+    is_batched,
+    parse_body,
+    placeholders,
+)
 from textattack_probe.victims.remote.client import BadReply
 from textattack_probe.victims.remote.credentials import checked_url
 from textattack_probe.victims.remote.limits import Limits
 from textattack_probe.victims.remote.service import Service
 
 _HUGGING_FACE = (".huggingface.co", ".huggingface.cloud")
+_EVERY_SCORE: dict[str, object] = {"parameters": {"top_k": 1000}}
 
 
 class Endpoint(Service):
     """`answer_path` is a JMESPath expression. It leads to the answer, or for a batch to the list of them."""
+
+    asks_for_every_score = False
+    _takes_lists: bool | None = None  # It is unknown until a request with the default body has worked.
 
     def __init__(self, url: str, options: LoadOptions) -> None:
         address = checked_url(url)
@@ -46,21 +59,53 @@ class Endpoint(Service):
             check_placeholders(self.placeholders, fields, "--body")
         return super().ask(inputs)
 
+    @property
+    def has_default_body(self) -> bool:
+        return self._body is None
+
+    def _additions(self) -> dict[str, object]:
+        return _EVERY_SCORE if self.asks_for_every_score else {}
+
     def request(self, inputs: Sequence[Fields], limits: Limits) -> list[object]:
-        body = filled_body(default_body(inputs[0]) if self._body is None else self._body, inputs)
-        return self.client.post(body, partial(self._answers, len(inputs)), limits)
+        if not self.has_default_body:
+            return self._post(self._body, inputs, limits)
+        item = default_item(inputs[0])
+        # Hugging Face's question-answering endpoints take one object, and no list.
+        may_go_bare = len(inputs) == 1 and "question" in inputs[0]
+        if may_go_bare and self._takes_lists is False:
+            return self._post({"inputs": item}, inputs, limits)
+        try:
+            answers = self._post({"inputs": [item, AND_SO_ON], **self._additions()}, inputs, limits)
+        except RequestFailed as error:
+            if self._takes_lists or not may_go_bare:
+                raise
+            try:
+                answers = self._post({"inputs": item}, inputs, limits)
+            except RequestFailed as second:
+                raise RequestFailed(f"{error} With the question in no list, {second}") from None
+            self._takes_lists, self.batch_size = False, 1
+        else:
+            self._takes_lists = True
+        return answers
+
+    def _post(self, template: object, inputs: Sequence[Fields], limits: Limits) -> list[object]:
+        return self.client.post(filled_body(template, inputs), partial(self._answers, len(inputs)), limits)
 
     def _answers(self, count: int, reply: object) -> list[object]:
         try:
             found = self._path.search(reply)
         except jmespath.exceptions.JMESPathError:
             found = None
+        if isinstance(found, dict) and len(found) > 1:
+            found = rows_of_table(found, count) or found
         # Servers disagree on whether the answer to one input is in a list.
         is_listed = isinstance(found, list) and len(found) == count
         answers: list[object] = found if is_listed else [found]
         if count > 1 and isinstance(found, list) and not is_listed:
             # It would be the same next time, so the texts go one by one at once.
             raise RequestFailed(f"{self.client.url} gave {len(found)} answers for {count} texts.")
+        if count == 2 and is_listed and _is_one_ranking(answers):
+            raise RequestFailed(f"{self.client.url} took two texts for one pair.")
         if len(answers) != count or any(map(_is_missing, answers)):
             wanted = f"a list of {count} answers" if count > 1 else "an answer"
             raise BadReply(
@@ -68,6 +113,15 @@ class Endpoint(Service):
                 f"{wanted} there. Give the way to it with --answer-path."
             )
         return answers
+
+
+def _is_one_ranking(answers: list[object]) -> bool:
+    """Tell whether these are the two classes of one answer, as text-embeddings-inference gives for two texts."""
+    try:
+        ranking = parse_answer(answers)
+    except ProbeError:
+        return False
+    return len(ranking.names) == 2 and ranking.scores[0] >= ranking.scores[1] and sums_to_one(ranking.scores)
 
 
 def _is_missing(answer: object) -> bool:

@@ -41,6 +41,7 @@ class Service(ABC):
     """A protocol fills in `request` and `settings`."""
 
     batch_size = 1
+    one_at_a_time = False  # Set once a batch has turned out to get other answers than its texts alone.
     # How far a probability may move between two requests to one model, as the server batches them differently.
     jitter = 2e-3
 
@@ -103,8 +104,12 @@ class Service(ABC):
         """Answers that turned out to be unusable must not come back when the run tries again."""
         self._cache.put(dict.fromkeys(self._keys(inputs)))
 
+    def _additions(self) -> dict[str, object]:
+        """Return what we add to the requests of our own accord, if that changes the answers."""
+        return {}
+
     def _keys(self, inputs: Sequence[Fields]) -> list[bytes]:
-        shared = json.dumps([self.settings(), OCCASION.get()], sort_keys=True)
+        shared = json.dumps([self.settings() | self._additions(), OCCASION.get()], sort_keys=True)
         return [hashlib.sha256((shared + json.dumps(fields)).encode()).digest() for fields in inputs]
 
     def _want(self, key: bytes, fields: Fields, is_kept: bool) -> _Wanted:
@@ -138,7 +143,7 @@ class Service(ABC):
         batch: list[_Wanted] = []
         with self._lock:
             while self._queue and len(batch) < self.batch_size:
-                if batch and (batch[0].alone or self._queue[0].alone):
+                if batch and (self.one_at_a_time or batch[0].alone or self._queue[0].alone):
                     break
                 if (one := self._queue.popleft()).askers:
                     batch.append(one)
