@@ -1,16 +1,17 @@
 """Self-contained HTML pages. Everything that a user wrote goes through Jinja's escaping."""
 
+import re
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from textattack_probe.disguises.kinds import KINDS
-from textattack_probe.metrics.comparing import standing
+from textattack_probe.metrics.comparison import standing
 from textattack_probe.report import verdict, wording
 from textattack_probe.text.invisible import revealed
 from textattack_probe.utils.files import replacing
 
+_OUR_TITLE = re.compile(rb"<title>(?:Robustness (?:check|audit): |Runs side by side</title>)")
 _WHAT_IT_DOES = {
     "probe-char": "typos in the words that matter most",
     "probe-word": "words swapped for others that fit",
@@ -30,7 +31,7 @@ _WHAT_IT_DOES = {
 }
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -54,6 +55,11 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(**values)
 
 
-def write_rendered(path: Path, template: str, **values: Any) -> None:
+def write_rendered(path: Path, template: str, **values: object) -> None:
     with replacing(path) as file:
         file.write(render(template, **values))
+
+
+def is_our_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(_OUR_TITLE.search(file.read(1000)))
