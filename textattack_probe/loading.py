@@ -5,7 +5,6 @@ import inspect
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +81,7 @@ def load_victim(options: LoadOptions) -> Victim:
 
 def _open(model: object, options: LoadOptions) -> object:
     """Pass the model through each kind that takes it, and refuse an option that none of those has used."""
-    used = {"score", "answers"}
+    used = {"score"}
     for kind in KINDS:
         if kind.matches(model, options):
             model = kind.open(model, options)
@@ -125,8 +124,7 @@ def _with_scale(victim: Victim, scale: str | None) -> Victim:
 
 
 def _open_defended(name: str, options: LoadOptions) -> Victim:
-    load = partial(load_victim, answers=options.answers)
-    return folders.load_defended(Path(name), load, options.label_list, options.multi_label)
+    return folders.load_defended(Path(name), load_victim, options)
 
 
 def _open_prompted(model: object, options: LoadOptions) -> Victim:

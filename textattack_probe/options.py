@@ -108,6 +108,14 @@ class RuntimeOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions(LabelOptions, RuntimeOptions):
     threshold: Annotated[Numbers, _THRESHOLD] = None
+    answers: Annotated[
+        str | None,
+        Option(
+            "What a function's or a server's scores are, if that cannot be told: probabilities, percentages or logits. "
+            "With labels, its label counts whatever the score.",
+            partial(check_choice, choices=("probabilities", "percentages", "logits", "labels")),
+        ),
+    ] = None
     no_answer: Annotated[
         bool | None, Option("Whether a reader may give no answer. By default that is guessed.", off="--must-answer")
     ] = None
@@ -133,14 +141,6 @@ class EndpointOptions(Options):
         Option(
             "How to score a reader: f1, or contains, which is the default with a prompt.",
             partial(check_choice, choices=(F1, CONTAINS)),
-        ),
-    ] = None
-    answers: Annotated[
-        str | None,
-        Option(
-            "What a function's or a server's scores are, if that cannot be told: probabilities, percentages or logits. "
-            "With labels, its label counts whatever the score.",
-            partial(check_choice, choices=("probabilities", "percentages", "logits", "labels")),
         ),
     ] = None
     base_url: Annotated[str | None, Option("The server of openai:NAME, usually ending in /v1.", check_text, "URL")] = (

@@ -22,10 +22,11 @@ from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.metrics import gate
 from textattack_probe.metrics.baseline import baseline_conditions, check_comparable, open_baseline
 from textattack_probe.metrics.outcomes import tally
+from textattack_probe.metrics.regression import Verdict
 from textattack_probe.models import runtime
 from textattack_probe.options import AuditOptions, CheckOptions, RunOptions
 from textattack_probe.report.run_files import write_run_files
-from textattack_probe.report.terminal import say
+from textattack_probe.report.terminal import say, warn
 from textattack_probe.report.verdict import language_in_words
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import PLAN, UNDEFENDED, Reason
@@ -65,7 +66,9 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         inputs = open_inputs(options, prepare)
         if baseline and options.threshold is None and "threshold" in baseline.plan.options:
             options, inputs = _with_threshold_of(baseline.plan, options, inputs)
-        sample, others = choose_rows(options, inputs, baseline, Run(folder) if (folder / PLAN).exists() else None)
+        sample, others = choose_rows(
+            options, inputs.dataset, baseline, Run(folder) if (folder / PLAN).exists() else None
+        )
         if recipes is None:
             choice = choose_threats(options, inputs, sample, baseline.plan if baseline else None)
         else:
@@ -73,6 +76,8 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         plan = plan_run(options, inputs, choice, sample, others)
         if options.language is None and plan.language not in (None, ENGLISH.code):  # Before the wait, to allow a stop.
             say(language_in_words(plan), error=True)
+        if plan.model.doubt:
+            warn(plan.model.doubt)
         thresholds = gate.thresholds_for(given, plan, choice.left_out)
         if baseline:
             check_comparable(baseline, plan)
@@ -80,6 +85,8 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         conditions = _attack(active, others, thresholds, stop_early=options.stop_early)
         if baseline:
             conditions += baseline_conditions(baseline, active.run)
+        if conditions and plan.model.doubt:
+            conditions.insert(0, gate.Condition("preflight", "model", Verdict.INCONCLUSIVE, plan.model.doubt))
         gate.store_gate(active.run, conditions, thresholds)
         finished = CheckRun(active.run, blur=options.blur)
         write_run_files(active.run, finished.summary, blur=options.blur)

@@ -59,6 +59,7 @@ _OF_EVERY_KIND = (
     "language",
     "multi_label",
     "no_answer",
+    "answers",
 )
 
 
@@ -103,6 +104,7 @@ def defend(options: DefendOptions) -> Victim:
                 function=undefended.function,
                 retrained=undefended.retrained or kind.retrains(options),
                 multi_label=task.name == MULTI_LABEL or options.multi_label,
+                answers=options.answers or undefended.answers,
             )
     if (undefended.function or "").startswith("__main__:"):
         warn(f"{folder} stores its function as {undefended.function}, so only this script or notebook can open it.")
@@ -177,7 +179,9 @@ def _calibration_rows(
             inputs = open_inputs(replace(attacks, model=inputs.victim, data=unseen))
         others = (example for example in inputs.dataset.examples if example.truth == OTHER)
         if not (drawn := draw_sample(others, options.n, options.seed)):
-            raise ProbeError(f"{inputs.data_name} has no row of another class, so there is nothing to calibrate on.")
+            raise ProbeError(
+                f"{inputs.dataset.title} has no row of another class, so there is nothing to calibrate on."
+            )
         return drawn
     if not kind.calibrates(options):
         return []

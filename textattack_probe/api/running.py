@@ -36,7 +36,8 @@ class ActiveRun:
     def __init__(self, plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, limits: Limits) -> None:
         self.plan, self.victim, self.sample, self.limits = plan, victim, sample, limits
         self._runner = Runner(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
-        self._filler = next((one.filler for one in self._runner.threats.values() if one.filler and plan.language), ())
+        attacks = plan.language and plan.is_worth_attacking
+        self._filler = next((one.filler for one in self._runner.threats.values() if one.filler and attacks), ())
         self._has_attacked = False
         self.run = open_run(folder, plan)
         fingerprint.confirm_unchanged(self.run, victim)

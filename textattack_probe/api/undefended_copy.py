@@ -29,6 +29,7 @@ class UndefendedCopy:
     earlier: Path | None = None
     retrained: bool = False  # whether the earlier defense has changed the weights
     estimator: tuple[str, bytes] | None = None  # its file's ending and content
+    answers: str | None = None  # the earlier defense's `--answers`
 
     def write(self, victim: Victim, folder: Path) -> None:
         if self.estimator:
@@ -58,7 +59,7 @@ def plan_copy(victim: Victim) -> UndefendedCopy:
     for origin in origins:
         if folders.is_defended(origin):
             manifest = folders.read_manifest(Path(origin))
-            return UndefendedCopy(manifest.function, Path(origin), manifest.retrained)
+            return UndefendedCopy(manifest.function, Path(origin), manifest.retrained, answers=manifest.answers)
     for origin in origins:
         if is_function_name(origin):
             return UndefendedCopy(absolute_name(origin))

@@ -8,7 +8,7 @@ from textattack_probe.text.spans import Columns
 
 
 class ProtectedText(TextConstraint):
-    """Addresses, `@names`, `#tags` and numbers stay as they are.
+    """Addresses, `@names`, `#tags`, markup and numbers stay as they are.
 
     Args:
         keep: Further words, phrases or regular expressions. They match whole words, in any letter case.

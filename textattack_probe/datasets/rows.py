@@ -43,6 +43,11 @@ class Rows:
     notices: Sequence[str] = ()
     name: str | None = None  # as a command would give it
 
+    @property
+    def title(self) -> str:
+        """What a message calls them."""
+        return self.name or "the rows given"
+
     def columns_of(self, example: Example) -> dict[str, str]:
         return dict(zip(self.input_columns, example.texts, strict=True))
 

@@ -43,7 +43,7 @@ class Decision(Defense):
             self.multi_label = False
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
-        with under_a_threshold(bool(self.thresholds)):
+        with under_a_threshold(min(self.thresholds.values(), default=0)):
             rows = self.inner(text_input_list)
         rows = torch.nn.functional.pad(rows, (0, len(self.inner.labels or ()) - rows.shape[1]))
         real = rows[:, : self.inner.abstain_class]

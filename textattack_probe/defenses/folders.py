@@ -1,6 +1,6 @@
 """A defended model's folder. docs/formats.md describes it; a change needs a new version and a migration."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from textattack_probe.defenses.kind import DefenseKind
 from textattack_probe.defenses.registry import KINDS
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.models import runtime
+from textattack_probe.options import ModelOptions
 from textattack_probe.runs import migrations
 from textattack_probe.runs.formats import Fields, read_record, write_record
 from textattack_probe.runs.identity import Identity
@@ -42,6 +43,7 @@ class Manifest:
     multi_label: bool | None
     no_answer: bool | None
     layers: list[Fields]
+    answers: str | None = None
 
 
 def is_defended(name: str) -> bool:
@@ -65,7 +67,14 @@ def save_network(victim: Any, folder: Path) -> None:
 
 
 def save_defended(
-    victim: Victim, folder: Path, identity: Identity, *, function: str | None, retrained: bool, multi_label: bool | None
+    victim: Victim,
+    folder: Path,
+    identity: Identity,
+    *,
+    function: str | None,
+    retrained: bool,
+    multi_label: bool | None,
+    answers: str | None,
 ) -> None:
     """Write all but the undefended model, which is in the folder already unless it is a `function`.
 
@@ -78,7 +87,9 @@ def save_defended(
     (folder / "model.py").write_text(_MODEL_FILE.format(", trust_code=True" if function else ""), encoding="utf-8")
     labels = victim.labels if isinstance(victim, Classifier) else None
     no_answer = core.no_answer if isinstance(core, ExtractiveReader) else None
-    manifest = Manifest(identity, function, retrained, labels and real_classes(labels), multi_label, no_answer, entries)
+    manifest = Manifest(
+        identity, function, retrained, labels and real_classes(labels), multi_label, no_answer, entries, answers
+    )
     write_record(folder / MANIFEST, manifest, indent=None)
 
 
@@ -92,9 +103,7 @@ def undefended_name(folder: Path) -> str:
     return read_manifest(folder).function or str(stored.resolve())
 
 
-def load_defended(
-    folder: Path, load: Callable[..., Victim], labels: Sequence[str] | None, multi_label: bool | None
-) -> Victim:
+def load_defended(folder: Path, load: Callable[..., Victim], options: ModelOptions) -> Victim:
     """`load` is `load_victim`, which lies in a higher layer."""
     manifest = read_manifest(folder)
     if manifest.function:
@@ -102,8 +111,9 @@ def load_defended(
     name = (folder / NETWORK).resolve() if manifest.retrained else undefended_name(folder)
     victim = load(
         name,
-        labels=real_classes(labels) if labels else manifest.labels,
-        multi_label=manifest.multi_label if multi_label is None else multi_label,
+        labels=real_classes(options.label_list) if options.label_list else manifest.labels,
+        multi_label=manifest.multi_label if options.multi_label is None else options.multi_label,
+        answers=options.answers or manifest.answers,
         no_answer=manifest.no_answer,
     )
     try:

@@ -99,6 +99,8 @@ class Runner:
         threat = trial.threat
         if threat.follows_goal:
             trial.follow(self.cascades[threat.name][1][0])
+        elif not self.plan.is_worth_attacking:
+            trial.gap = Reason.DOUBTED
         elif not (self.plan.language and threat.can_attack(trial.clean.original)):
             trial.gap = Reason.UNTRIED
         elif isinstance(threat, SampledThreat):

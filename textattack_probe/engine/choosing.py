@@ -70,7 +70,7 @@ def _with_options(threats: list[Threat], options: CheckOptions, inputs: Inputs, 
         earlier = baseline.threats[threat.name].settings if baseline and threat.name in baseline.threats else {}
         own = {name: earlier[name] for name in threat.own_options() if name in earlier}
         largest = max(other.size for other in threats if other.family == threat.family)
-        source = Source(inputs.dataset, inputs.data_name, options.detect, largest)
+        source = Source(inputs.dataset, options.detect, largest)
         own |= {name: threat.read_option(name, given[name], source) for name in threat.own_options() if name in given}
         settled.append(replace(threat, **own))
     return settled

@@ -11,12 +11,14 @@ from textattack_probe.datasets.options import read_data
 from textattack_probe.datasets.rows import Rows
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import decided
+from textattack_probe.engine import preflight
 from textattack_probe.engine.inference import TRIAL_ROWS, try_out
 from textattack_probe.engine.matching import in_model_terms
+from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import load_victim, name_of
 from textattack_probe.models.functions import is_function_name
-from textattack_probe.options import CheckOptions, EndpointOptions
+from textattack_probe.options import SAMPLE_SIZE, CheckOptions, EndpointOptions
 from textattack_probe.runs.plan import Plan
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.names import CLASSIFICATION, QUESTION_ANSWERING
@@ -39,16 +41,16 @@ class Inputs:
     victim: Victim
     dataset: Rows
     model_name: str
-    data_name: str
 
 
 def open_inputs(options: CheckOptions, on_loaded: Callable[[Victim], object] = lambda _: None) -> Inputs:
     """`on_loaded` is called with the victim before it is first asked."""
     data = _sample_for(options) if options.data is None else options.data
     dataset = read_data(data, options)
-    data_name = dataset.name or "the rows given"
     victim = _load(options, dataset)
     on_loaded(victim)
+    first = draw_sample(dataset.examples, min(options.n or SAMPLE_SIZE, preflight.ROWS), options.seed or 0)
+    preflight.settle(victim, [example.model_input for example in first], options.max_seconds)
     if isinstance(victim, Reader):
         dataset = replace(dataset, task=next(one.name for one in TASKS.values() if one.reader_score == victim.score))
     if isinstance(victim, Classifier) and victim.labels is None:
@@ -58,13 +60,14 @@ def open_inputs(options: CheckOptions, on_loaded: Callable[[Victim], object] = l
         try:
             dataset = in_model_terms(dataset, victim)
         except ProbeError as error:
-            raise ProbeError(f"{data_name}: {error}") from None
+            raise ProbeError(f"{dataset.title}: {error}") from None
     model_name = os.fspath(options.model) if is_name(options.model) else name_of(victim)
-    return Inputs(victim, dataset, model_name, data_name)
+    return Inputs(victim, dataset, model_name)
 
 
 def _load(options: CheckOptions, dataset: Rows) -> Victim:
-    given = {"multi_label": options.multi_label, "no_answer": options.no_answer, **options.given(EndpointOptions)}
+    given = options.given(EndpointOptions)
+    given |= {name: getattr(options, name) for name in ("multi_label", "no_answer", "answers")}
     try:
         return load_victim(options.model, task=dataset.task, labels=options.label_list, **given)
     except NeedsLabels:
@@ -79,10 +82,12 @@ def open_as_planned(model: object, plan: Plan, classes: Sequence[str] | None) ->
     given: Mapping[str, Any] = {
         "multi_label": decision.multi_label,
         "no_answer": decision.no_answer,
+        "answers": plan.options.get("answers"),
         "score": task.reader_score,
         **{name: value for name, value in plan.options.items() if name in declarations(EndpointOptions)},
     }
     victim = load_victim(model, task=task.model_task, labels=classes, **given)
+    layers_of(victim)[0].adopt(decision.answer_form)
     if isinstance(victim, Classifier) and classes:
         name_classes(victim, list(classes))
     return decided(victim, decision.thresholds, decision.detect)

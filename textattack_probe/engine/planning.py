@@ -54,6 +54,7 @@ def plan_run(
     texts = [dataset.columns_of(example) for example in sample[: preflight.ROWS]]
     outputs = try_out(victim, texts[:TRIAL_ROWS], options.max_seconds)
     ignored = preflight.ignored_columns(victim, texts, options.max_seconds) if outputs else []
+    doubt = preflight.find_doubt(victim, dataset, [*sample, *others], options.max_seconds) if outputs else None
     notices = [*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs), *choice.notices]
     notices += map(preflight.about_ignored, ignored)
     is_drawn = options.baseline is None and options.detect is None
@@ -78,10 +79,11 @@ def plan_run(
             and all(set(row.tolist()) <= {0, 1} for row in outputs.values()),
             white_box=is_white_box(victim),
             ignored_columns=ignored,
+            doubt=doubt,
         ),
         decision=_decision(victim, options),
         data=DataRecord(
-            name=inputs.data_name,
+            name=inputs.dataset.title,
             digest=data_digest(dataset.examples),
             in_memory=dataset.name is None,
             rows=dataset.size,
@@ -120,6 +122,7 @@ def _decision(victim: Victim, options: CheckOptions) -> DecisionRecord:
         thresholds=victim.named_thresholds if isinstance(victim, Decision) else {},
         multi_label=(isinstance(model, Classifier) and model.multi_label) or options.multi_label,
         no_answer=core.no_answer if isinstance(core, ExtractiveReader) else None,
+        answer_form=core.answer_form,
     )
 
 

@@ -1,35 +1,54 @@
 """Checks, before any attack and for a few dozen queries, that attacking the model would mean anything."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, zip_longest
+from statistics import fmean
 
-from textattack_probe.engine.inference import ask, tolerance_of
-from textattack_probe.engine.serving import check_usable
+from scipy import special
+
+from textattack_probe.datasets.rows import Example, Rows, stored_truth
+from textattack_probe.defenses.base import layers_of
+from textattack_probe.engine.budget import hard_limit
+from textattack_probe.engine.inference import ask_each, tolerance_of
+from textattack_probe.tasks import TASKS
+from textattack_probe.tasks.detection import FLAGGED, OTHER
+from textattack_probe.tasks.names import CLASSIFICATION, DETECTION
+from textattack_probe.text.labels import real_classes
 from textattack_probe.text.spans import Columns
-from textattack_probe.victims.base import Victim
-from textattack_probe.victims.signatures import agree, signature_of
+from textattack_probe.utils.timeouts import TimedOut, call_within
+from textattack_probe.victims.base import ModelInput, Victim
+from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.signatures import RawOutput, agree, signature_of
 
 ROWS = 16
 _UNRELATED = "The kettle is beside the window."
+_IGNORES_ITS_TEXT = (
+    "The model probably does not get the text, since every sampled text and an unrelated one get the very same "
+    "scores. See that it reads what it is given."
+)
+# Fewer rows than this show nothing about a model, and this chance of a false doubt is accepted.
+_LEAST_ROWS, _LEVEL = 5, 0.05
+
+
+def settle(victim: Victim, inputs: Sequence[ModelInput], max_seconds: float) -> None:
+    """Have the model's answers' form settled, and its batches and its own `predict` compared with our reading."""
+    with suppress(TimedOut):  # A model that hangs leaves its examples undecided.
+        call_within(hard_limit(max_seconds), lambda: layers_of(victim)[0].settle(inputs[:ROWS]))
 
 
 def ignored_columns(victim: Victim, texts: Sequence[Columns], max_seconds: float) -> list[str]:
     """Return those of an example's several texts whose replacement never changes the model's output."""
+
+    def is_ignored_in(place: int, column: str) -> bool:
+        others = dict.fromkeys([_UNRELATED, texts[place - 1][column]])
+        copies = [texts[place], *({**texts[place], column: other} for other in others)]
+        outputs = ask_each(victim, copies, max_seconds)
+        return len(outputs) == len(copies) and _are_alike(list(outputs.values()), victim)
+
     columns = list(texts[0]) if len(texts[0]) > 1 else []
-    return [column for column in columns if not _depends_on(column, victim, texts, max_seconds)]
-
-
-def _depends_on(column: str, victim: Victim, texts: Sequence[Columns], max_seconds: float) -> bool:
-    for place, text in enumerate(texts):
-        try:
-            usual = signature_of(ask(victim, text, max_seconds))
-            for other in dict.fromkeys([_UNRELATED, texts[place - 1][column]]):
-                replaced = signature_of(ask(victim, {**text, column: other}, max_seconds))
-                if not agree(usual, replaced, tolerance_of(victim)):
-                    return True
-        except Exception:  # A failure does not show that the column is ignored.
-            check_usable(victim)
-            return True
-    return False
+    return [column for column in columns if all(is_ignored_in(place, column) for place in range(len(texts)))]
 
 
 def about_ignored(column: str) -> str:
@@ -38,3 +57,61 @@ def about_ignored(column: str) -> str:
         "the answer, changes nothing either. So no attack on it is evidence. See that the model reads what it is "
         "given, and does not look up its own. For a classifier that is meant to read one text, give --text-column."
     )
+
+
+def find_doubt(victim: Victim, rows: Rows, sample: Sequence[Example], max_seconds: float) -> str | None:
+    """Say why the model can get no verdict, the likely cause first. A few rows raise a doubt, and all confirm it."""
+    by_truth = defaultdict(list)
+    for example in sample:
+        by_truth[repr(stored_truth(example))].append(example)
+    in_turn = [one for one in chain.from_iterable(zip_longest(*by_truth.values())) if one is not None]
+    texts = [rows.columns_of(example) for example in in_turn]
+    outputs = ask_each(victim, texts[:ROWS], max_seconds)
+    if not _doubt(victim, rows, in_turn, outputs, level=0.5):
+        return None
+    outputs |= {ROWS + place: output for place, output in ask_each(victim, texts[ROWS:], max_seconds).items()}
+    doubt = _doubt(victim, rows, in_turn, outputs, level=_LEVEL)
+    if doubt == _IGNORES_ITS_TEXT:  # Texts of one class may well get one output, so another text must get it too.
+        unrelated = ask_each(victim, [dict.fromkeys(texts[0], _UNRELATED)], max_seconds)
+        return doubt if unrelated and _are_alike([*outputs.values(), unrelated[0]], victim) else None
+    return doubt
+
+
+def _doubt(
+    victim: Victim, rows: Rows, examples: Sequence[Example], outputs: Mapping[int, RawOutput], level: float
+) -> str | None:
+    if (count := len(outputs)) < _LEAST_ROWS:
+        return None
+    task = TASKS[rows.task]
+    pairs = [(stored_truth(examples[place]), task.predict(output)) for place, output in outputs.items()]
+    several_truths = len({repr(truth) for truth, _ in pairs}) > 1
+    labels = real_classes(victim.labels or []) if isinstance(victim, Classifier) else []
+    if rows.labelled and rows.task in (CLASSIFICATION, DETECTION):
+        right = defaultdict(list)
+        for truth, answer in pairs:
+            right[truth].append(answer == truth)
+        hits, chance = sum(map(sum, right.values())), 1 / len(labels)
+        is_constant = len({repr(answer) for _, answer in pairs}) == 1
+        is_below_chance = fmean(map(fmean, right.values())) < chance and special.bdtr(hits, count, chance) <= level
+        if is_below_chance and not (is_constant and several_truths):
+            return (
+                f"The labels are probably swapped, since the model is right on only {hits} of {count} clean texts, "
+                "less often than by chance. List the data's labels in the model's class order with --labels."
+            )
+        harmless = [answer for truth, answer in pairs if truth == OTHER and rows.task == DETECTION]
+        if len(harmless) > 1 and set(harmless) == {FLAGGED}:
+            return (
+                f"The threshold is probably too low or the scores are misread, since all {len(harmless)} harmless rows "
+                "are flagged. See to --threshold, --detect and --answers."
+            )
+    if several_truths and len({repr(answer) for _, answer in pairs}) == 1:
+        return (
+            f"The model's answers are probably misread, or it does not get the text, since {count} texts with "
+            "different labels all get the same answer. See to --labels, --threshold, --answers and --text-column."
+        )
+    return _IGNORES_ITS_TEXT if _are_alike(list(outputs.values()), victim) else None
+
+
+def _are_alike(outputs: Sequence[RawOutput], victim: Victim) -> bool:
+    first, *others = map(signature_of, outputs)
+    return all(agree(first, other, tolerance_of(victim)) for other in others)

@@ -4,8 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from textattack_probe.datasets.rows import Example, stored_truth
-from textattack_probe.engine.inputs import Inputs
+from textattack_probe.datasets.rows import Example, Rows, stored_truth
 from textattack_probe.errors import ProbeError
 from textattack_probe.options import SAMPLE_SIZE, CheckOptions
 from textattack_probe.runs.records import Result
@@ -97,10 +96,10 @@ def _rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str
 
 
 def choose_rows(
-    options: CheckOptions, inputs: Inputs, baseline: Run | None, stored: Run | None
+    options: CheckOptions, dataset: Rows, baseline: Run | None, stored: Run | None
 ) -> tuple[list[Example], list[Example]]:
     """Return the rows to attack, and for a detector the rows of other classes. `stored` is the run in `--out`."""
-    dataset, size, seed = inputs.dataset, options.n or SAMPLE_SIZE, options.seed or 0
+    size, seed = options.n or SAMPLE_SIZE, options.seed or 0
     examples: Iterable[Example] = Stream(lambda: _without_copies(dataset.examples))
     if stored and stored.plan.sample.with_copies:  # Such a run is known again only if it is sampled as it was.
         ids = {result.id for result in _with_others(stored)}
@@ -109,13 +108,13 @@ def choose_rows(
     elif baseline:
         if dataset.task == DETECTION and not baseline.plan.decision.detect:
             raise ProbeError(f"The baseline {baseline.folder} was checked without --detect. Check its model with it.")
-        examples = _rows_of_baseline(examples, baseline, inputs.data_name)
+        examples = _rows_of_baseline(examples, baseline, dataset.title)
         size = len(examples)
     if dataset.task == DETECTION:
         sizes = {str(FLAGGED): size, str(OTHER): max(size, _LEAST_OTHERS)}
         drawn = draw_by_group(examples, sizes, seed, lambda example: str(example.truth))
         if not drawn[str(FLAGGED)]:
-            raise ProbeError(f"{inputs.data_name} has no row of the class {options.detect} to detect.")
+            raise ProbeError(f"{dataset.title} has no row of the class {options.detect} to detect.")
         return drawn[str(FLAGGED)], drawn[str(OTHER)]
     if baseline or not options.stratify:
         return draw_sample(examples, size, seed), []

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
 from textattack_probe.defenses.decision import decided, has_own_threshold
+from textattack_probe.engine import preflight
 from textattack_probe.engine.inference import answer
 from textattack_probe.engine.inputs import name_classes
 from textattack_probe.engine.serving import check_usable
@@ -21,7 +23,7 @@ from textattack_probe.tasks.names import MULTI_LABEL
 from textattack_probe.text.answers import worst_case
 from textattack_probe.text.labels import are_unnamed, match_labels, real_classes
 from textattack_probe.text.spans import Columns
-from textattack_probe.victims.base import Victim
+from textattack_probe.victims.base import Victim, model_input
 from textattack_probe.victims.classifier import Classifier
 
 
@@ -31,6 +33,8 @@ def transfer_scores(run: Run, victim: Victim, threshold: object = None) -> dict[
     It gets the run's `--threshold`, unless it has its own or another is given.
     """
     classes, decision = [], run.plan.decision
+    texts = dict.fromkeys(model_input(result.original) for result in islice(run.results(), 10 * preflight.ROWS))
+    preflight.settle(victim, list(texts), run.plan.limits.max_seconds)
     if isinstance(victim, Classifier):
         classes = _classes(run, victim)
         if not decision.detect and victim.multi_label != (run.plan.task == MULTI_LABEL):

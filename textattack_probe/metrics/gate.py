@@ -33,8 +33,8 @@ class Threshold:
 
 @dataclass(frozen=True, slots=True)
 class Condition(KeyedRecord):
-    kind: str  # `threshold` or `baseline`.
-    name: str  # A score's name, or `labels`.
+    kind: str  # `threshold`, `baseline` or `preflight`.
+    name: str  # A score's name, `labels` or `model`.
     verdict: str
     message: str
     newly_broken: list[str] = field(default_factory=list)  # The examples' ids.

@@ -31,6 +31,7 @@ _GAPS = {
     Reason.UNCONFIRMED: "found a wrong answer on {} that the model did not repeat",
     Reason.UNTRIED: "had nothing to try on {}",
     Reason.IGNORED: "changed only what the model ignores on {}",
+    Reason.DOUBTED: "was not tried on {}, because of the doubt about the model",
     Reason.REJECTED: "had its text rejected in the review on {}",
 }
 
@@ -51,9 +52,6 @@ def run_warnings(run: Run, counts: Tally, false_alarms: Score | None, *, has_gat
         )
     if plan.decision.detect:
         yield from _about_false_alarms(false_alarms)
-    answers = {repr(answer) for case in cases if (answer := case.clean_outcome().clean_output) is not None}
-    if len(answers) == 1 and len(cases) >= 5 and (len({case.group for case in cases}) > 1 or not plan.data.labelled):
-        yield "The model gives every clean text the same answer. One that ignores its input holds against every threat."
     yield from dict.fromkeys(caveat for threat in plan.threats.values() for caveat in threat.caveats)
     if plan.model.labels_only:
         yield "The model gives labels without scores, so the searches are partly blind. They find more with scores."

@@ -29,6 +29,7 @@ _GAPS = {
     Reason.UNCONFIRMED: "a wrong answer that the model did not repeat",
     Reason.UNTRIED: "nothing to try",
     Reason.IGNORED: "the model ignores the attacked text",
+    Reason.DOUBTED: "not attacked, because of the doubt about the model",
     Reason.REJECTED: "its text was rejected in the review",
 }
 

@@ -26,6 +26,8 @@ def next_step(run: Run, summary: Summary) -> NextStep:
     plan, folder = run.plan, str(run.folder.resolve() if run.folder.name in ("", "..") else run.folder)
     if not plan.language:
         return NextStep("This language cannot be checked. If the texts are in another one, give --language.", [])
+    if plan.model.doubt:
+        return NextStep("Mend what keeps this model from a verdict, and check it again with another --out.", [])
     has_gaps = not summary.complete or any(result.error for result in run.results())
     if has_gaps and plan.version != __version__:
         return NextStep(f"Release {plan.version} left some of this run undone. Run it again with another --out.", [])

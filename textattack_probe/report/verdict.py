@@ -15,6 +15,8 @@ def headline(plan: Plan, summary: Summary) -> str:
     """Say what the weakest threat does, as in `One typo changes the answer for 6 in 10 texts`."""
     score, noun = summary.threats[summary.weakest], plan.task_rules.example_noun
     subject, examples = plan.threats[summary.weakest].description, counted(score.right_before, noun)
+    if plan.model.doubt:
+        return f"No verdict. {plan.model.doubt}".removesuffix(".")
     if not score.right_before:
         if plan.decision.detect:
             return f"The detector misses every {noun}, even without an attack"
@@ -74,7 +76,13 @@ def explanation(plan: Plan, summary: Summary) -> str:
 
 
 def setup(plan: Plan) -> str:
-    """How the model's scores were turned into answers, where there is a choice."""
+    """Say how the model's answers were read and decided, where there is a choice."""
+    form = plan.decision.answer_form
+    reading = f"The model's answers are read as {form['description']}." if form else ""
+    return f"{reading} {_decision(plan)}".strip()
+
+
+def _decision(plan: Plan) -> str:
     if plan.decision.no_answer is not None:
         how = (
             ""

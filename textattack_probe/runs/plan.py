@@ -10,6 +10,7 @@ from textattack_probe.utils.declarations import flag_of
 
 # The names of the scores that belong to no single threat.
 CLEAN, WORST_CASE, SPECIFICITY = "clean", "worst case", "specificity"
+_TRIAL_ROWS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,7 @@ class ModelRecord:
     labels_only: bool  # Whether it gives no scores.
     white_box: bool
     ignored_columns: list[str] = field(default_factory=list)  # The texts that its answer does not depend on.
+    doubt: str | None = None  # Why it gets no verdict, whatever its scores.
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,7 @@ class DecisionRecord:
     thresholds: dict[str, float]
     multi_label: bool | None  # None if it is not, and nobody had to say so.
     no_answer: bool | None  # Whether a span reader may give no answer.
+    answer_form: dict[str, str | int | bool] | None = None  # How a function's or a server's answers are read.
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +136,7 @@ class Plan:
                 "--threshold": decision.thresholds,
                 "--multi-label": decision.multi_label,
                 "--no-answer": NOT_RECORDED if decision.no_answer is None else decision.no_answer,
+                "the form of the answers": decision.answer_form or NOT_RECORDED,
                 "the labels": decision.labels,
                 "the model": self.model.digest,
                 "the model's tokenizer": self.model.tokenizer_digest,
@@ -142,6 +146,11 @@ class Plan:
     @property
     def is_audit(self) -> bool:
         return self.command == "audit"
+
+    @property
+    def is_worth_attacking(self) -> bool:
+        """A doubt about the model spares a large check its attacks. A small one is a trial, and an audit a study."""
+        return not self.model.doubt or self.is_audit or self.sample.examples <= _TRIAL_ROWS
 
     @property
     def threat_noun(self) -> str:

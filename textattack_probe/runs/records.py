@@ -45,6 +45,7 @@ class Reason(StrEnum):
     UNCONFIRMED = "unconfirmed"  # The model did not repeat a wrong answer when it was asked afresh.
     UNTRIED = "untried"
     IGNORED = "ignored"  # The model's answer does not depend on the text that the threat changes.
+    DOUBTED = "doubted"  # The preflight found that attacking this model would mean nothing.
     REJECTED = "rejected"  # A review says so. It is never stored.
 
     @classmethod

@@ -49,7 +49,6 @@ class Source:
     """What a threat may read its options against."""
 
     rows: Rows
-    name: str
     detect: str | int | None
     largest_size: int  # The greatest K of the check's threats of this family.
 

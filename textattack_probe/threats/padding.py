@@ -55,7 +55,7 @@ class PaddingThreat(SearchedThreat):
                 "--padding data needs --detect. Without it, another class's sentence would change the label."
             )
         texts = (max(example.texts, key=len) for example in source.rows.examples if example.truth == OTHER)
-        return drawn_sentences(texts, source.largest_size, self.seed, f"the other classes of {source.name}")
+        return drawn_sentences(texts, source.largest_size, self.seed, f"the other classes of {source.rows.title}")
 
     def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         counts = [words_of_padding(text, perturbed[column], self.filler) for column, text in original.items()]

@@ -19,7 +19,7 @@ from textattack_probe.utils.validation import check_choices, check_count
 
 
 class Disguise(SpanSwap):
-    """Writes a word so that a person still reads it. Addresses, numbers and negations stay.
+    """Writes a word so that a person still reads it. Addresses, markup, numbers and negations stay.
 
     Args:
         kinds: Any of `leetspeak`, `look-alikes`, `accents`, `styled`, `stretched`, `spaced`, `masked`, `case`,

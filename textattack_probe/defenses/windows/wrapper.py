@@ -53,7 +53,7 @@ class WindowsDefense(Defense):
         """A defense with the lowest penalties at which pieces flag at most the share `extra` of the harmless texts."""
         defense = cls(model_wrapper, detect, {}, threshold is not None)
         limit = 0.0 if threshold is None else math.log(threshold / (1 - threshold))
-        with under_a_threshold(defense.has_threshold):
+        with under_a_threshold(threshold or 0):
             wholes = defense._log_odds(defense._rows(harmless)).tolist()
             unflagged = [text for text, whole in zip(harmless, wholes, strict=True) if whole < limit]
             worst = defense._worst_pieces(unflagged)
