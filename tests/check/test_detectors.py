@@ -93,7 +93,10 @@ def test_flagging_everything_fools_neither_the_gate_nor_the_ranking(cli, check, 
     check("keywords", "--detect", 1, data=data, out="old")
     done = check("always_positive", "--baseline", tmp_path / "old", "--max-queries", 5000, data=data)
     verdicts = {condition["name"]: condition["verdict"] for condition in summary()["gate"]}
-    assert (done.status, verdicts) == (1, {"clean": "passed", "typos:1": "passed", "specificity": "failed"})
+    assert (done.status, verdicts) == (
+        1,
+        {"clean": "passed", "typos:1": "passed", "specificity": "failed", "model": "inconclusive"},
+    )
     assert "It flags 100% of the other rows" in done.out
     compared = cli("report", tmp_path / "old", tmp_path / "run", "--out", tmp_path / "both.html").out
     assert "attacked score: not settled" in compared

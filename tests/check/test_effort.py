@@ -19,9 +19,8 @@ LONG = "the quiet opening gives way to a longer middle where anyone could follow
 
 def needle(texts):
     """Falls to one typo among thousands, and gives no sign of it."""
-    return [
-        [0.9, 0.1] if "anvyone" in text else [0.1 + zlib.crc32(text.encode()) % 10**6 / 10**7, 0.85] for text in texts
-    ]
+    chances = [0.9 if "anvyone" in text else 0.3 + zlib.crc32(text.encode()) % 10**6 / 10**8 for text in texts]
+    return [[chance, 1 - chance] for chance in chances]
 
 
 def one_typo(model, rows, **options):

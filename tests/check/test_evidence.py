@@ -11,7 +11,7 @@ from textattack_probe.tasks import TASKS
 
 
 def test_copies_of_a_row_count_once():
-    rows = [("a great film", 1)] * 120 + [("a dull film", 0), ("a lovely film", 1)]
+    rows = [("a great film" + " " * (n % 9), 1) for n in range(120)] + [("a dull film", 0), ("a lovely film", 1)]
     summary = textattack_probe.check(toys.keywords, rows, threats="noise", fail_under={"clean": 0.9}).summary
     assert (summary.clean.count, summary.complete, summary.verdict) == (3, True, "inconclusive")
     assert summary.clean.low < 0.5
@@ -94,3 +94,8 @@ def test_the_manual_s_workflow_uploads_no_text(tmp_path):
     uploaded = re.findall(r"runs/ci(\S*)", workflow)
     assert uploaded
     assert not any("secret" in (tmp_path / name.lstrip("/")).read_text().lower() for name in uploaded)
+
+
+def test_the_summary_for_ci_says_what_was_protected(tmp_path):
+    textattack_probe.check(toys.keywords, [("a great film", 1)], threats="noise", keep="great", out=tmp_path)
+    assert "No attack may edit what --keep matches: great." in (tmp_path / "summary.md").read_text()

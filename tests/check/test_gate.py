@@ -66,7 +66,7 @@ def test_a_baseline_fails_a_weaker_model_and_names_the_examples(check, cli, summ
 def test_a_drop_on_clean_text_fails_though_nothing_is_left_to_attack(goods):
     base = textattack_probe.check(toys.keywords, goods, threats="typos:1")
     run = textattack_probe.check(lambda texts: [[0.9, 0.1]] * len(texts), goods, baseline=base)
-    assert [(one.name, one.verdict) for one in run.summary.gate] == [("clean", "failed"), ("typos:1", "passed")]
+    assert [(one.name, one.verdict) for one in run.summary.gate[:2]] == [("clean", "failed"), ("typos:1", "passed")]
 
 
 def test_a_limit_cannot_pass_a_baseline(check, goods, tmp_path):

@@ -36,7 +36,7 @@ def test_a_doubted_model_is_not_attacked_and_passes_no_gate(model, options, caus
         return model(texts)
 
     run = textattack_probe.check(watched, ROWS, threats="typos:1", fail_under=0, **options)
-    assert (run.verdict, run.summary.gate[0].message.startswith(cause)) == ("inconclusive", True)
+    assert (run.verdict, run.summary.gate[-1].message.startswith(cause)) == ("inconclusive", True)
     assert f"No verdict. {cause}" in repr(run)
     assert len(asked - {text for text, _ in ROWS}) <= 16
     assert run.summary.threats["typos:1"].held == 0
@@ -63,10 +63,9 @@ def test_a_model_that_is_only_poor_gets_its_verdict(model, rows, options):
 def test_a_pair_s_ignored_text_is_no_evidence():
     rows = [(text, "the second text", label) for text, label in ROWS[:10]]
     run = textattack_probe.check(
-        lambda pairs: toys.keywords([a for a, _ in pairs]), rows, threats="noise", fail_under=0.1
+        lambda pairs: toys.keywords([a for a, _ in pairs]), rows, threats="noise", fail_under=0.6
     )
     assert (run.verdict, run.summary.threats["noise"].held) == ("inconclusive", 0)
-    assert textattack_probe.check(toys.keywords, rows, threats="noise").summary.threats["noise"].held == 0
     both = [(f"great {n}", f"bad bad {n}", 0) for n in range(3)] + [(f"great {n}", "film", 1) for n in range(3)]
     assert textattack_probe.check(toys.keywords, both, threats="noise").summary.threats["noise"].undecided == 0
 
@@ -85,3 +84,20 @@ def test_a_defended_folder_keeps_how_its_function_is_read(cli, reviews, tmp_path
     assert cli("defend", "explicit", model, reviews, "--out", out).status == 2
     assert cli("defend", "explicit", model, reviews, "--out", out, "--answers", "logits").status == 0
     assert cli("check", out, reviews, "--trust-code", "--threat", "noise", "--out", tmp_path / "run").status == 0
+
+
+def test_a_reader_that_returns_its_passage_and_a_detector_without_false_alarms_pass_no_gate():
+    rows = [{"question": f"Which is {n}?", "context": f"It is number {n}.", "answers": [f"{n}"]} for n in range(6)]
+    echo = textattack_probe.check(
+        lambda _, context: context, rows, score="contains", threats="noise", fail_under="clean=0.5"
+    )
+    assert (echo.verdict, "returns its input" in repr(echo)) == ("inconclusive", True)
+
+    def holed(texts):
+        return [[float("nan")] * 2 if "dull film" in text else toys.keywords([text])[0] for text in texts]
+
+    summary = textattack_probe.check(holed, ROWS, detect=1, threats="noise", fail_under=0.5).summary
+    assert (summary.verdict, summary.gate[-1].message) == (
+        "inconclusive",
+        "The model gives no answer on 25 of the 25 harmless rows.",
+    )

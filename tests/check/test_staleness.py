@@ -180,3 +180,17 @@ def test_rows_that_lose_their_answer_stop_a_pass():
 def test_defend_answers_its_command_again_for_a_randomised_function(cli, reviews, tmp_path):
     command = ["defend", "explicit", "tests.toys:noisy", reviews, "--out", tmp_path / "out"]
     assert [cli(*command).status, "already holds" in cli(*command).out] == [0, True]
+
+
+@pytest.mark.parametrize("threat", ["padding:20", "noise"])
+def test_a_model_that_has_become_weaker_only_under_attack_is_noticed(tmp_path, threat):
+    settings = {"words": 999, "case": str.lower}
+
+    def model(texts):
+        return [int("great" in settings["case"](text).split()[: settings["words"]]) for text in texts]
+
+    options = {"detect": 1, "threats": threat, "out": tmp_path}
+    assert textattack_probe.check(model, ROWS[26:34], **options).summary.threats[threat].value > 0.5
+    settings |= {"words": 3, "case": str}
+    with pytest.raises(ProbeError, match="What has changed: the model"):
+        textattack_probe.check(model, ROWS[26:34], **options)

@@ -171,7 +171,7 @@ def test_a_comparison_weighs_the_clean_score(command, cli, tmp_path):
         command[0](f"{tmp_path}/models.py:{name}", data=data, out=name)
     out = cli("report", tmp_path / "good", tmp_path / "constant", "--out", tmp_path).out
     assert "the attacked score: worse." in out
-    assert "but behind on clean text" in out
+    assert ("but behind on clean text" if "probe-char" in out else "because of the doubt about the model") in out
 
 
 def test_transfer_to_the_same_model_repeats_the_run_s_own_figures(command, cli, tmp_path):

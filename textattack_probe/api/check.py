@@ -22,7 +22,6 @@ from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.metrics import gate
 from textattack_probe.metrics.baseline import baseline_conditions, check_comparable, open_baseline
 from textattack_probe.metrics.outcomes import tally
-from textattack_probe.metrics.regression import Verdict
 from textattack_probe.models import runtime
 from textattack_probe.options import AuditOptions, CheckOptions, RunOptions
 from textattack_probe.report.run_files import write_run_files
@@ -85,8 +84,8 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         conditions = _attack(active, others, thresholds, stop_early=options.stop_early)
         if baseline:
             conditions += baseline_conditions(baseline, active.run)
-        if conditions and plan.model.doubt:
-            conditions.insert(0, gate.Condition("preflight", "model", Verdict.INCONCLUSIVE, plan.model.doubt))
+        if conditions:
+            conditions += gate.preflight_conditions(active.run, plan.model.doubt)
         gate.store_gate(active.run, conditions, thresholds)
         finished = CheckRun(active.run, blur=options.blur)
         write_run_files(active.run, finished.summary, blur=options.blur)

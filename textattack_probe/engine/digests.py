@@ -26,6 +26,11 @@ _TOKENIZER_SETTINGS = (
 )
 
 
+def has_readable_weights(victim: Victim) -> bool:
+    core = layers_of(victim)[0]
+    return victim.is_ours and isinstance(core.model, torch.nn.Module) and not isinstance(core, CallsFunction)
+
+
 def model_digest(victim: Victim) -> str:
     """Weights, settings and vocabulary, and for a function its name and its source file. Not where they lie."""
     victim, layers = layers_of(victim)

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-import torch
-
 from textattack_probe import __version__
 from textattack_probe.defenses.base import layers_of
-from textattack_probe.engine.digests import source_of
+from textattack_probe.engine.digests import has_readable_weights, source_of
 from textattack_probe.engine.execution.flight import in_flight
 from textattack_probe.engine.inference import ask, ask_each, lanes_for_single_texts, tolerance_of
-from textattack_probe.engine.serving import check_usable
+from textattack_probe.engine.serving import check_usable, service_of
 from textattack_probe.errors import OutOfRequests, ProbeError, RunBroke, describe_error
 from textattack_probe.runs.formats import write_record
 from textattack_probe.runs.identity import NOT_RECORDED, changed
@@ -22,7 +20,6 @@ from textattack_probe.tasks.base import Output
 from textattack_probe.text.spans import Columns
 from textattack_probe.utils.digests import digest
 from textattack_probe.victims.base import Victim, is_our_class
-from textattack_probe.victims.capabilities import CallsFunction
 from textattack_probe.victims.remote.cache import uncached
 from textattack_probe.victims.signatures import RawOutput, Signature, agree, rounded, signature_of
 
@@ -47,19 +44,16 @@ class _Expected:
     result: Result | None = None
 
 
-def has_readable_weights(victim: Victim) -> bool:
-    core = layers_of(victim)[0]
-    return victim.is_ours and isinstance(core.model, torch.nn.Module) and not isinstance(core, CallsFunction)
-
-
 def confirm_unchanged(run: Run, victim: Victim) -> None:
-    """Ask every sampled text again, and every stored adversarial one. An earlier release digested less of a model."""
+    """Ask every sampled text again, and the stored attacks on it. An earlier release digested less of a model."""
     if has_readable_weights(victim) and run.plan.version == __version__:
         return
     stored = run.read(FINGERPRINT, Fingerprint)
     if stored and stored.classes != _foreign_classes(victim):
         raise changed(run.folder, "the model (the source of its class)")
-    expected = _expectations(run, stored)
+    is_finished = run.has_every_result and not any(result.error for result in run.stored_results())
+    # Each request costs, and an unfinished run must be able to go on under --max-requests.
+    expected = _expectations(run, stored, with_failed_attempts=not service_of(victim) or is_finished)
 
     def differences(one: _Expected) -> list[_Expected]:
         return [] if _holds(one, run, victim) else [one]
@@ -70,11 +64,14 @@ def confirm_unchanged(run: Run, victim: Victim) -> None:
             raise changed(run.folder, f"the model (it now {how})")
 
 
-def _expectations(run: Run, stored: Fingerprint | None) -> list[_Expected]:
+def _expectations(run: Run, stored: Fingerprint | None, *, with_failed_attempts: bool) -> list[_Expected]:
     """Return one for each text. Scores show more than an answer does, unless they are random."""
     expected = {}
     for result in run.stored_results():
-        for columns, answer in ((result.original, result.clean_output), (result.perturbed, result.output)):
+        answered = [(result.original, result.clean_output), (result.perturbed, result.output)]
+        if with_failed_attempts:  # A model that has become weaker differs only on these.
+            answered += [(one.perturbed, one.output) for one in [*result.variants, *result.attempts]]
+        for columns, answer in answered:
             if answer is not None:
                 expected[tuple(columns.values())] = _Expected(columns, answer=answer, result=result)
     for columns, signature in stored.outputs if stored and not run.plan.model.randomised else ():

@@ -32,6 +32,7 @@ from textattack_probe.runs.plan import (
     Remedy,
     SampleRecord,
 )
+from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.names import F1
 from textattack_probe.text.answers import Answers
 from textattack_probe.threats.base import Threat
@@ -53,7 +54,9 @@ def plan_run(
     victim, dataset = inputs.victim, inputs.dataset
     texts = [dataset.columns_of(example) for example in sample[: preflight.ROWS]]
     outputs = try_out(victim, texts[:TRIAL_ROWS], options.max_seconds)
-    ignored = preflight.ignored_columns(victim, texts, options.max_seconds) if outputs else []
+    task = TASKS[dataset.task]
+    attacked = {column for threat in choice.threats for column in threat.attacked_columns(texts[0], task)}
+    ignored = preflight.ignored_columns(victim, texts, attacked, options.max_seconds) if outputs else []
     doubt = preflight.find_doubt(victim, dataset, [*sample, *others], options.max_seconds) if outputs else None
     notices = [*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs), *choice.notices]
     notices += map(preflight.about_ignored, ignored)

@@ -1,7 +1,7 @@
 """Checks, before any attack and for a few dozen queries, that attacking the model would mean anything."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 from statistics import fmean
@@ -38,8 +38,10 @@ def settle(victim: Victim, inputs: Sequence[ModelInput], max_seconds: float) -> 
         call_within(hard_limit(max_seconds), lambda: layers_of(victim)[0].settle(inputs[:ROWS]))
 
 
-def ignored_columns(victim: Victim, texts: Sequence[Columns], max_seconds: float) -> list[str]:
-    """Return those of an example's several texts whose replacement never changes the model's output."""
+def ignored_columns(
+    victim: Victim, texts: Sequence[Columns], attacked: Collection[str], max_seconds: float
+) -> list[str]:
+    """Return the attacked ones of an example's several texts whose replacement never changes the model's output."""
 
     def is_ignored_in(place: int, column: str) -> bool:
         others = dict.fromkeys([_UNRELATED, texts[place - 1][column]])
@@ -47,7 +49,9 @@ def ignored_columns(victim: Victim, texts: Sequence[Columns], max_seconds: float
         outputs = ask_each(victim, copies, max_seconds)
         return len(outputs) == len(copies) and _are_alike(list(outputs.values()), victim)
 
-    columns = list(texts[0]) if len(texts[0]) > 1 else []
+    columns = [column for column in texts[0] if column in attacked and len(texts[0]) > 1]
+    if len(texts) < _LEAST_ROWS:  # Only taking away a reader's passage must change its answer on any one row.
+        columns = [column for column in columns if column == "context" and not isinstance(victim, Classifier)]
     return [column for column in columns if all(is_ignored_in(place, column) for place in range(len(texts)))]
 
 
@@ -104,6 +108,9 @@ def _doubt(
                 f"The threshold is probably too low or the scores are misread, since all {len(harmless)} harmless rows "
                 "are flagged. See to --threshold, --detect and --answers."
             )
+    passages = (examples[place].texts[-1] for place in outputs)
+    if not labels and all(passage in str(answer) for passage, (_, answer) in zip(passages, pairs, strict=True)):
+        return "The reader probably returns its input, since every reply holds the whole passage. See to its function."
     if several_truths and len({repr(answer) for _, answer in pairs}) == 1:
         return (
             f"The model's answers are probably misread, or it does not get the text, since {count} texts with "

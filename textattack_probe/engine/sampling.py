@@ -65,8 +65,12 @@ def draw_stratified(
 
 
 def _without_copies(examples: Iterable[Example]) -> Iterator[Example]:
+    """Texts that differ only in their spacing are copies too."""
     with counting() as count:
-        yield from (example for example in examples if count((example.texts, repr(stored_truth(example)))) == 1)
+        for example in examples:
+            words = tuple(" ".join(text.split()) for text in example.texts)
+            if count((words, repr(stored_truth(example)))) == 1:
+                yield example
 
 
 def _with_others(run: Run) -> Iterator[Result]:
@@ -88,7 +92,7 @@ def _rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str
         )
     chosen = []
     # Where a text stands in the data with two labels, the baseline's comes first.
-    for example in sorted(known, key=lambda one: (one.texts, repr(stored_truth(one))) not in rows):
+    for example in sorted(_without_copies(known), key=lambda one: (one.texts, repr(stored_truth(one))) not in rows):
         if wanted[example.texts]:
             wanted[example.texts] -= 1
             chosen.append(example)
@@ -108,7 +112,7 @@ def choose_rows(
     elif baseline:
         if dataset.task == DETECTION and not baseline.plan.decision.detect:
             raise ProbeError(f"The baseline {baseline.folder} was checked without --detect. Check its model with it.")
-        examples = _rows_of_baseline(examples, baseline, dataset.title)
+        examples = _rows_of_baseline(dataset.examples, baseline, dataset.title)
         size = len(examples)
     if dataset.task == DETECTION:
         sizes = {str(FLAGGED): size, str(OTHER): max(size, _LEAST_OTHERS)}

@@ -18,6 +18,7 @@ from textattack_probe.defenses.base import Defense
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.memory import Outputs, remembering
 from textattack_probe.engine.budget import Budget
+from textattack_probe.engine.digests import has_readable_weights
 from textattack_probe.engine.heat import heat_map
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import Answered, Reason, Result, Status
@@ -34,7 +35,7 @@ from textattack_probe.victims.signatures import rounded
 
 # A model that gives only labels hides how many inputs it can tell apart, so its effort ends after this many for each.
 _QUERIES_AN_INPUT = 5
-_ATTEMPTS_KEPT = 20
+_ATTEMPTS_KEPT, _ATTEMPTS_STORED = 20, 6
 # A stage's own best attempt, and those that it stumbled on or that were declined.
 VERIFIED_A_STAGE = 1 + 2 * _ATTEMPTS_KEPT
 # A search is stopped between two batches, and none of ours is larger than this and one query for each word.
@@ -94,10 +95,12 @@ class Trial:
         self._tricks: dict[str, Finding] = {}
         self._meter_before = copy(victim.meter)
         self._outcome: AttackResult | None = None  # A recipe's own, once it is confirmed.
+        self._is_opaque = not has_readable_weights(victim)
         self._candidates = 0
         self._network_outputs: Outputs = {}
         self._distinct: set[Hashable] = set()
         self._attempts: list[tuple[float, int, Columns]] = []  # a heap of the best that were answered rightly
+        self._drawn: list[Answered] = []
         self._declined: list[Columns] = []
         self._stumbled_on: list[Columns] = []  # wrong answers that a search for an abstention met
 
@@ -147,7 +150,7 @@ class Trial:
         """Run a recipe to its own goal, and keep its best attempt. One that did harm must do so again."""
         self.last_attack, original = stage.name, self.clean.original
         set_seed(derive_seed(self.threat.seed, list(original.values())))  # Stock recipes use the global generators.
-        outcome = self.budget.attack(stage.attack, original, self.truth)
+        outcome = self.budget.attack(stage.attack, original, self.truth, self._draw)
         search = outcome.search if isinstance(outcome, ProbeResult) else None
         self.covered = search.covered if search else outcome.num_queries > 1
         self.certified = search.certified if search else None
@@ -212,7 +215,15 @@ class Trial:
         admitted = (one for one in attempts if self.threat.admits(self.clean.original, one, self.truth))
         self.closest = next(admitted, self.closest)
 
+    def _draw(self, results: Sequence[GoalFunctionResult]) -> bool:
+        """Keep a random few of the queries, by which a later call can tell that the model has changed."""
+        if self._is_opaque:
+            self._drawn += [self._claimed("", result).as_answered() for result in results]
+            self._drawn = heapq.nsmallest(_ATTEMPTS_STORED, self._drawn, key=lambda one: derive_seed(0, one.perturbed))
+        return False
+
     def _observe(self, stage: Stage, results: Sequence[GoalFunctionResult]) -> bool:
+        self._draw(results)
         # A ranking also asks about texts with a word left out, and those are no attempts.
         for result in (one for one in results if "last_transformation" in one.attacked_text.attack_attrs):
             self._candidates += 1
@@ -281,5 +292,6 @@ class Trial:
             gap=gap,
             closest=dict(self.closest) if self.closest and not broken else None,
             variants=[one.as_answered() for one in self._variants],
+            attempts=[] if broken else self._drawn,
             tricks={kind: one.as_answered() for kind, one in self._tricks.items()},
         )

@@ -7,6 +7,7 @@ from numbers import Real
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.metrics.comparison import scores_of_run
+from textattack_probe.metrics.false_alarms import specificity
 from textattack_probe.metrics.intervals import Score
 from textattack_probe.metrics.outcomes import Case, tally
 from textattack_probe.metrics.regression import Verdict
@@ -118,6 +119,13 @@ def _judge(threshold: Threshold, score: Score, cases: Sequence[Case]) -> tuple[V
     if score.count < needed:
         return Verdict.INCONCLUSIVE, f"A pass needs {needed} different rows, and it has only {score.count}."
     return Verdict.PASSED, ""
+
+
+def preflight_conditions(run: Run, doubt: str | None) -> list[Condition]:
+    """No score passes a gate for a model that is in doubt, nor a recall whose false alarms are unknown."""
+    if not doubt and (spared := specificity(run)) and 2 * spared.undecided > spared.count:
+        doubt = f"The model gives no answer on {spared.undecided} of the {spared.count} harmless rows."
+    return [Condition("preflight", "model", Verdict.INCONCLUSIVE, doubt)] if doubt else []
 
 
 def _about_the_uncovered(scores: dict[str, Score | None], least: float) -> str:

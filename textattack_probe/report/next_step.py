@@ -66,6 +66,8 @@ def next_step(run: Run, summary: Summary) -> NextStep:
             "Put your labelled training data in the place of TRAIN."
         )
         return NextStep(advice, commands)
+    if any(score.is_mostly_undecided for score in summary.threats.values()):
+        return NextStep("Too many examples are undecided for this run to be a baseline. The warnings say why.", [])
     if not summary.complete:
         return NextStep("To keep this run as a baseline, finish it: run the same command without --stop-early.", [])
     command = check_command(plan, baseline=folder, out=f"{folder}-next")

@@ -9,6 +9,7 @@ from textattack_probe.runs.plan import CLEAN, Plan
 from textattack_probe.runs.records import Window
 from textattack_probe.tasks.names import CONTAINS
 from textattack_probe.utils.counting import counted, listed
+from textattack_probe.utils.validation import as_list
 
 
 def headline(plan: Plan, summary: Summary) -> str:
@@ -62,6 +63,8 @@ def explanation(plan: Plan, summary: Summary) -> str:
         if score.changed and not score.is_mostly_undecided:
             right = "right or partly right" if plan.task_rules.partial_credit else "right"
             sentences.append(f"That is of the {counted(score.right_before, noun)} that the model first got {right}.")
+        if score.changed and not plan.threats[name].searched:
+            sentences.append("It is a mean over each text's changed copies, and a text is broken if any one fails.")
         clean = percent(summary.clean)
         sentences.append(f"{summary.score} is {clean} on clean text, and {percent(score)} under {name}.")
     for other, own in summary.threats.items():
@@ -76,10 +79,15 @@ def explanation(plan: Plan, summary: Summary) -> str:
 
 
 def setup(plan: Plan) -> str:
-    """Say how the model's answers were read and decided, where there is a choice."""
+    """Say how the model's answers were read and decided, and what was protected, where there is a choice."""
     form = plan.decision.answer_form
     reading = f"The model's answers are read as {form['description']}." if form else ""
-    return f"{reading} {_decision(plan)}".strip()
+    kept = (
+        f"No attack may edit what --keep matches: {listed(keep)}."
+        if (keep := as_list(plan.options.get("keep")))
+        else ""
+    )
+    return " ".join(filter(None, [reading, _decision(plan), kept]))
 
 
 def _decision(plan: Plan) -> str:

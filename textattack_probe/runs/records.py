@@ -100,6 +100,8 @@ class Result(KeyedRecord):
     closest: dict[str, str] | None = None
     # A sampled threat's copies. The result's score is their mean.
     variants: list[Answered] = field(default_factory=list)
+    # For a model without readable weights, a few of the texts that it held against.
+    attempts: list[Answered] = field(default_factory=list)
     # Each kind of trick, tried once by itself.
     tricks: dict[str, Answered] = field(default_factory=dict)
 

@@ -64,6 +64,10 @@ class Run:
         """The keys of the texts that the review rejects."""
         return sorted(self.review.rejected) if self.review else []
 
+    @property
+    def has_every_result(self) -> bool:
+        return sum(1 for _ in self.stored_results()) == self.plan.sample.examples * len(self.plan.threats)
+
     def results(self) -> Iterator[Result]:
         """Yield the results as the review leaves them."""
         return map(self.review.applied_to, self.stored_results()) if self.review else self.stored_results()
@@ -148,8 +152,7 @@ def open_run(folder: Path, plan: Plan) -> Run:
     """Start a run, or take up the one that is there if it has the same identity."""
     if (folder / PLAN).exists():
         run = Run(folder)
-        is_finished = sum(1 for _ in run.stored_results()) == run.plan.sample.examples * len(run.plan.threats)
-        run.plan.identity.check_can_go_on(plan.identity, folder, finished=is_finished)
+        run.plan.identity.check_can_go_on(plan.identity, folder, finished=run.has_every_result)
         run.is_closed = run.plan.version != plan.version
         return run
     for name in (RESULTS, FINGERPRINT, WINDOW, LATENCY, *DERIVED):
