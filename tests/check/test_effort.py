@@ -19,7 +19,7 @@ LONG = "the quiet opening gives way to a longer middle where anyone could follow
 
 def needle(texts):
     """Falls to one typo among thousands, and gives no sign of it."""
-    chances = [0.9 if "anvyone" in text else 0.3 + zlib.crc32(text.encode()) % 10**6 / 10**8 for text in texts]
+    chances = [0.9 if "anyvone" in text else 0.3 + zlib.crc32(text.encode()) % 10**6 / 10**8 for text in texts]
     return [[chance, 1 - chance] for chance in chances]
 
 
@@ -32,7 +32,7 @@ def test_thorough_finds_what_the_standard_search_misses():
     quick, standard, thorough = (run.results()[0] for run in runs)
     assert [one.state for one in (quick, standard, thorough)] == ["held", "held", "broken"]
     assert 3 * quick.queries < standard.queries
-    assert "anvyone" in thorough.perturbed["text"]
+    assert "anyvone" in thorough.perturbed["text"]
     assert any("--effort quick" in warning for warning in runs[0].summary.warnings)
 
 
