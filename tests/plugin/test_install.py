@@ -48,7 +48,7 @@ site.addsitedir({str(wheel_site)!r})
 sys.path += {site.getsitepackages()!r}
 import nltk
 nltk.data.path.clear()
-nltk.download = lambda name: None
+nltk.download = lambda name, **options: None
 sys.argv = ["textattack", "list", "attack-recipes", "--plain"]
 runpy.run_module("textattack", run_name="__main__")
 print(sys.modules["textattack_probe"].__file__, "the" in nltk.corpus.stopwords.words("english"))

@@ -1,10 +1,13 @@
-"""Stop words for NLTK, without which `import textattack` raises `LookupError`."""
+"""Lets `import textattack` do without NLTK's downloads. Without stop words, it raises `LookupError`."""
 
 import atexit
+import io
 import os
 import shutil
 import tempfile
 import tomllib
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 _LISTS = Path(__file__).parents[1] / "language" / "data" / "languages"
@@ -18,6 +21,14 @@ def provide_stop_words() -> None:
         nltk.data.find("corpora/stopwords")
     except (LookupError, OSError):
         nltk.data.path.append(_private_copy())
+
+
+def quiet_downloads(undo: ExitStack) -> None:
+    """TextAttack's first import tries six downloads. A stock component that needs a missing one says how to get it."""
+    import nltk
+
+    undo.callback(setattr, nltk, "download", nltk.download)
+    nltk.download = partial(nltk.download, print_error_to=io.StringIO())
 
 
 def _private_copy() -> str:
