@@ -1,5 +1,6 @@
 """The command, put together."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -42,6 +43,8 @@ for command in (check, audit, report, transfer, export, defend, train):
 
 def main() -> None:
     """Exit with 0 when done, 1 when a gate failed, 2 on bad input, 3 when the run broke and 4 when inconclusive."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The model's own code may print any text too.
     try:
         app(prog_name="textattack-probe")
     except Exception as error:

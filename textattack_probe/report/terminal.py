@@ -15,9 +15,15 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", revealed(text))
 
 
+def _text_for(console: Console, text: str) -> Text:
+    """What the output's encoding lacks is escaped, as Cyrillic is when Windows redirects it to a file."""
+    return Text(printable(text).encode(console.encoding, "backslashreplace").decode(console.encoding))
+
+
 def say(text: str, *, error: bool = False) -> None:
     """One line that is never wrapped, so that a path in it can be copied."""
-    Console(stderr=error, soft_wrap=True).print(Text(printable(text)))
+    console = Console(stderr=error, soft_wrap=True)
+    console.print(_text_for(console, text))
 
 
 def warn(text: str) -> None:
@@ -25,12 +31,12 @@ def warn(text: str) -> None:
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    console = Console()
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for place, name in enumerate(header):
-        table.add_column(Text(printable(name)), justify="right" if place else "left", overflow="fold")
+        table.add_column(_text_for(console, name), justify="right" if place else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+        table.add_row(*(_text_for(console, cell) for cell in row))
     say(title)
-    console = Console()
     console.width = console.width if console.is_terminal else 400  # A log has no width to fold at.
     console.print(table)

@@ -8,8 +8,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import copy_context
+from functools import partial
 from types import FrameType
 from typing import TypeVar
 
@@ -111,12 +112,32 @@ def _is_importing(frame: FrameType | None) -> bool:
     return False
 
 
+def _torch_modes() -> list[Callable[[], AbstractContextManager[object]]]:
+    """PyTorch keeps these for each thread, and a model may rely on what its file has set in this one."""
+    if not (torch := sys.modules.get("torch")):
+        return []
+    modes = [
+        partial(torch.inference_mode, torch.is_inference_mode_enabled()),
+        partial(torch.set_grad_enabled, torch.is_grad_enabled()),
+    ]
+    for kind in ("cpu", "cuda"):
+        if torch.is_autocast_enabled(kind):
+            modes.append(partial(torch.autocast, kind, torch.get_autocast_dtype(kind)))
+    if (device := torch.get_default_device()).type != "cpu":
+        modes.append(partial(torch.device, device))
+    return list(modes)
+
+
 def _in_thread(seconds: float, function: Callable[[], Value]) -> Value:
     outcome: Future[Value] = Future()
+    modes = _torch_modes()
 
     def work() -> None:
         try:
-            outcome.set_result(function())
+            with ExitStack() as entered:
+                for mode in modes:
+                    entered.enter_context(mode())
+                outcome.set_result(function())
         except BaseException as error:
             outcome.set_exception(error)
 
