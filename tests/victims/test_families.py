@@ -58,9 +58,11 @@ def plain(model, tokenizer, *texts):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_classifier_gives_the_scores_of_a_plain_forward_pass(name, tmp_path):
     model, tokenizer = pair_of(name)
-    expected = torch.cat([plain(model, tokenizer, text).logits for text in TEXTS]).double().softmax(1)
     for part in (model, tokenizer):
         part.save_pretrained(tmp_path)
+    # Version 5 opens some families' tokenizers with their own class, whichever one saved them.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
+    expected = torch.cat([plain(model, tokenizer, text).logits for text in TEXTS]).double().softmax(1)
     victim = load_victim(tmp_path)
     assert torch.allclose(victim(TEXTS), expected, atol=1e-5)
     assert victim.meter.passes == len(TEXTS)

@@ -7,6 +7,7 @@ import transformers
 import textattack_probe
 from tests.conftest import SIZES, tiny_tokenizer
 from textattack_probe import ProbeError, load_victim
+from textattack_probe.models.fluency import FluencyModel
 
 TEXTS = ["a warm film", "dull", "a slow and very long film", "a cold film"]
 LABELS = ["unwatchable", "good"]
@@ -48,6 +49,19 @@ def test_scores_are_the_labels_probabilities_in_a_plain_pass(family):
         rows = [[plain_log_probability(*pair, TEMPLATE.format(text=text), one) for one in LABELS] for text in TEXTS]
     assert torch.allclose(victim(TEXTS).log().float(), torch.tensor(rows).log_softmax(1), atol=1e-3)
     assert victim.meter.passes == len(TEXTS)
+
+
+@pytest.mark.parametrize("family", ["gpt2", "mamba"])
+def test_the_fluency_helper_scores_what_follows_a_shared_start_as_a_plain_pass_does(family, tmp_path):
+    model, tokenizer = generator(family)
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path)
+    fluency, sentences = FluencyModel(str(tmp_path)), ["a slow and very warm film", "a slow and very cold plot"]
+    rows = [torch.tensor([[3, *tokenizer(one, add_special_tokens=False)["input_ids"]]]) for one in sentences]
+    with torch.no_grad():
+        first, second = (-float(model(ids, labels=ids).loss) * (ids.shape[1] - 1) for ids in rows)
+    chances = fluency.log_chances(sentences)
+    assert chances[0] - chances[1] == pytest.approx(first - second, abs=1e-3)
 
 
 def test_a_label_that_begins_another_does_not_take_its_probability():

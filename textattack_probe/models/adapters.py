@@ -10,7 +10,7 @@ from transformers import PretrainedConfig, PreTrainedModel
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models import checkpoints, runtime
-from textattack_probe.models.pretrained import loading
+from textattack_probe.models.pretrained import check_saved_task, loading
 
 _SETTINGS = "adapter_config.json"
 _AUTO_CLASSES = {"SEQ_CLS": "AutoModelForSequenceClassification", "QUESTION_ANS": "AutoModelForQuestionAnswering"}
@@ -57,6 +57,8 @@ def load_adapter(name: str) -> checkpoints.Checkpoint:
                 f"Neither the adapter {name!r} nor its base model has {', '.join(random[:4])}, which would be random. "
                 "Train it with those layers in modules_to_save."
             )
+        if not any(part in _HEADS for key in stored for part in key.split(".")):
+            check_saved_task(base)
         model = peft.PeftModel.from_pretrained(base, name, torch_device="cpu").eval()
         if not model.active_peft_config.is_prompt_learning:
             model = model.merge_and_unload()

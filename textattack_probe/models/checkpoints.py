@@ -10,8 +10,8 @@ from transformers import PretrainedConfig, PreTrainedModel, PreTrainedTokenizerB
 from transformers.utils import cached_file
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.models import runtime, version_5
-from textattack_probe.models.pretrained import loading, untrained_head
+from textattack_probe.models import hidden_code, runtime, version_5
+from textattack_probe.models.pretrained import check_saved_task, loading, untrained_head
 
 Checkpoint = tuple[PreTrainedModel, PreTrainedTokenizerBase]
 
@@ -39,9 +39,16 @@ def json_of(name: str, file_name: str) -> Any:
     return json.loads(Path(path).read_bytes()) if (path := file_of(name, file_name)) else {}
 
 
+def checked_config(name: str, subfolder: str = "") -> version_5.Config:
+    """What the checkpoint's config holds, unless that could run code which is not trusted. Empty if there is none."""
+    saved: version_5.Config = PretrainedConfig.get_config_dict(name, subfolder=subfolder)[0]
+    hidden_code.check_config(name, saved)
+    return saved
+
+
 def load_config(name: str) -> PretrainedConfig:
     with loading(name):
-        saved = PretrainedConfig.get_config_dict(name)[0]
+        saved = checked_config(name)
         if code := saved.get("auto_map"):
             runtime.require_trust(f"{name!r} names code of its own ({', '.join(map(str, code.values()))})")
         family = saved.get("model_type")
@@ -49,9 +56,9 @@ def load_config(name: str) -> PretrainedConfig:
             if family not in transformers.CONFIG_MAPPING:
                 raise ProbeError(
                     f"{name!r} has the model_type {family!r}, which Transformers {transformers.__version__} does not "
-                    "know, and TextAttack needs version 4. Run the model elsewhere, and give a function that asks it."
+                    f"know. For the newest families, run `{version_5.UPGRADE}`."
                 )
-            if version_5.is_from_version_5(saved):
+            if version_5.needs_translating(saved):
                 config_class = transformers.CONFIG_MAPPING[family]
                 return config_class.from_dict(version_5.translated_config(saved, config_class, name))
         return transformers.AutoConfig.from_pretrained(name, trust_remote_code=bool(code))
@@ -67,7 +74,7 @@ def load_weights(
         auto_class = "AutoModel"
     with loading(name):
         # Version 5 runs a model in the precision that it was saved in, and version 4 in float32.
-        precision = {"dtype": "auto"} if version_5.is_from_version_5(vars(config)) else {}
+        precision = {"dtype": "auto"} if version_5.needs_translating(vars(config)) else {}
         model, report = getattr(transformers, auto_class).from_pretrained(
             name, config=config, output_loading_info=True, trust_remote_code=bool(code), **precision | options
         )
@@ -78,21 +85,22 @@ def load_tokenizer(name: str) -> PreTrainedTokenizerBase:
     if Path(name).is_dir() and not any(any(Path(name).glob(pattern)) for pattern in _TOKENIZER_FILES):
         raise ProbeError(f"{name} holds no tokenizer. Save it beside the model with tokenizer.save_pretrained.")
     with loading(name):
+        checked_config(name)  # Transformers reads it to choose the tokenizer's class.
         settings = json_of(name, "tokenizer_config.json")
         if code := settings.get("auto_map"):
             runtime.require_trust(f"The tokenizer of {name!r} names code of its own")
-        elif (
-            "backend" in settings
-            or settings.get("tokenizer_class") == "TokenizersBackend"
-            or isinstance(settings.get("extra_special_tokens"), list)
-        ):
-            return version_5.load_tokenizer(name, settings, file_of(name, "tokenizer.json"))
-        return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=bool(code))
+        if not code and version_5.tokenizer_needs_translating(settings):
+            tokenizer = version_5.load_tokenizer(name, settings, file_of(name, "tokenizer.json"))
+        else:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=bool(code))
+    hidden_code.check_chat_templates(name, tokenizer.chat_template)
+    return tokenizer
 
 
 def load_complete(auto_class: str, name: str, kind: str, *, exact: bool = True) -> Checkpoint:
     """A model and its tokenizer. No weight is left random, and if `exact`, none is left out."""
     model, report = load_weights(auto_class, name, load_config(name))
+    check_saved_task(model)
     if report["missing_keys"]:
         raise untrained_head(model, kind)
     unused = sorted(key for key in report["unexpected_keys"] if not _UNUSED.fullmatch(key))

@@ -6,6 +6,7 @@ from functools import partial
 import torch
 from rapidfuzz.distance import Prefix
 
+from textattack_probe.models.caches import attention_cache, cache_keyword
 from textattack_probe.models.helpers import load_helper
 from textattack_probe.models.kernels import FastLinear
 
@@ -50,10 +51,15 @@ class FluencyModel:
         ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=-100)
         ids = ids.to(model.device)
         with torch.inference_mode(), FastLinear():
+            start, inputs = ids.new_tensor([before]), ids[:, :-1].clamp(min=0)
             if before:
-                past = model.base_model(input_ids=ids.new_tensor([before]), use_cache=True).past_key_values
+                past = attention_cache(model, model.base_model(input_ids=start, use_cache=True))
+            if past is None:
+                whole = torch.cat([start.expand(len(rows), -1), inputs], 1)
+                logits = model(input_ids=whole, use_cache=False).logits[:, len(before) :]
+            else:
                 past.batch_repeat_interleave(len(rows))
-            logits = model(input_ids=ids[:, :-1].clamp(min=0), past_key_values=past, use_cache=bool(before)).logits
+                logits = model(input_ids=inputs, use_cache=True, **{cache_keyword(model): past}).logits
             losses = torch.nn.functional.cross_entropy(logits.flatten(0, 1), ids[:, 1:].flatten(), reduction="none")
         sums: list[float] = (-losses.view(len(rows), -1).sum(1)).tolist()
         return sums

@@ -1,4 +1,4 @@
-"""Checkpoints from Transformers 5, in the terms of version 4, which flair keeps us on.
+"""Checkpoints from Transformers 5, in the terms of version 4. Under version 5, nothing is translated.
 
 Version 4 ignores a config key that it does not know, and then runs another model than the one that was saved.
 """
@@ -17,13 +17,16 @@ from textattack_probe.errors import ProbeError
 
 Config = dict[str, Any]
 
+IS_INSTALLED = not transformers.__version__.startswith("4.")
+UPGRADE = "pip install --upgrade transformers sentence-transformers datasets"
+
 # Keys that change no logit of a classifier or a reader. Most are left over from the programs that trained them.
 _HARMLESS = re.compile(
     r"_.*|.*dropout.*|.*_token_id|unsloth_.*|transformers\.js_config|use_cache|gradient_checkpointing|output_past"
     r"|tie_weights_|directionality|pooler_(fc_size|num_attention_heads|num_fc_layers|size_per_head|type)|n_ctx"
     r"|n_positions|is_llama_config|pretraining_tp|output_router_logits|scale_decoder_outputs|qk_head_dim"
     r"|num_nextn_predict_layers|use_associative_scan|use_mambapy|use_mamba_kernels|force_bos_token_to_be_generated"
-    r"|normalize_embedding|extra_pos_embeddings|num_labels"
+    r"|normalize_embedding|extra_pos_embeddings|num_labels|sbert_.*|sentence_transformers|function_to_apply"
 )
 # Keys whose value version 4 has built in.
 _BUILT_IN = {
@@ -54,23 +57,32 @@ _TWO_BASES = {
 }
 # Families whose logits differ between the versions, whatever the config.
 _COMPUTE_OTHERWISE = {"doge"}
-_ELSEWHERE = "You can also run the model elsewhere, and give a function that asks it."
+_ADVICE = f"Version 5 loads it as it is: `{UPGRADE}`."
 # In version 5, only these tokenizers give token types unasked.
 _GIVE_TOKEN_TYPES = re.compile(
     r"(Bert|Canine|ConvBert|Deberta|DebertaV2|Electra|FNet|LayoutLM|MobileBert|SqueezeBert)Tokenizer(Fast)?"
 )
 
 
-def is_from_version_5(config: Mapping[str, object]) -> bool:
+def needs_translating(config: Mapping[str, object]) -> bool:
+    """Whether version 5 has saved it and version 4 is to read it."""
     major = str(config.get("transformers_version")).partition(".")[0]
-    return "rope_parameters" in config or (major.isdigit() and int(major) >= 5)
+    return not IS_INSTALLED and ("rope_parameters" in config or (major.isdigit() and int(major) >= 5))
+
+
+def tokenizer_needs_translating(settings: Mapping[str, object]) -> bool:
+    return not IS_INSTALLED and (
+        "backend" in settings
+        or settings.get("tokenizer_class") == "TokenizersBackend"
+        or isinstance(settings.get("extra_special_tokens"), list)
+    )
 
 
 def translated_config(saved: Config, config_class: type[PretrainedConfig], name: str) -> Config:
     """Refuses what it cannot translate."""
     config, family = dict(saved), config_class.model_type
     if family in _COMPUTE_OTHERWISE:
-        raise ProbeError(f"{name!r} was saved by Transformers 5, whose {family} is not that of version 4. {_ELSEWHERE}")
+        raise ProbeError(f"{name!r} was saved by Transformers 5, whose {family} is not that of version 4. {_ADVICE}")
     for key, part in config_class.sub_configs.items():
         if isinstance(inner := config.get(key), dict):
             part_class = transformers.CONFIG_MAPPING[inner["model_type"]] if part is transformers.AutoConfig else part
@@ -86,9 +98,9 @@ def translated_config(saved: Config, config_class: type[PretrainedConfig], name:
     config |= {new: config.pop(old) for old, new in _RENAMED.get(family, {}).items() if old in config}
     if ignored := _ignored_keys(config, config_class):
         raise ProbeError(
-            f"{name!r} was saved by Transformers 5, and version 4, which TextAttack needs, would ignore "
+            f"{name!r} was saved by Transformers 5, and version 4 would ignore "
             f"{', '.join(map(repr, ignored))} in its config.json and so might run another model. If the model does "
-            f"not depend on that, delete it there. {_ELSEWHERE}"
+            f"not depend on that, delete it there. {_ADVICE}"
         )
     return config
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.plugin.stock_labels import classes_of, match_dataset, matching_labels
-from textattack_probe.utils.notices import one_line
+from textattack_probe.utils.notices import notice, one_line
 from textattack_probe.utils.validation import check_names, parse_options
 
 _CLASSES = "_textattack_probe_classes"
@@ -88,11 +88,23 @@ def _with_our_loading(create: Callable[[Namespace], object], our_names: Mapping[
             model = load_victim(folder, **options)
         else:
             model = create(args)
+            _warn_of_another_task(model)
         # `textattack eval` makes the model and then the data, and compares their class numbers with no goal between.
         vars(args)[_CLASSES] = classes_of(model)
         return model
 
     return staticmethod(wrapper)
+
+
+def _warn_of_another_task(wrapper: object) -> None:
+    """Our components refuse such a model. A stock recipe runs as it does without the plugin."""
+    check_saved_task = pkgutil.resolve_name("textattack_probe.models.pretrained:check_saved_task")
+    network = getattr(wrapper, "model", None)
+    try:
+        if hasattr(getattr(network, "config", None), "architectures"):
+            check_saved_task(network)
+    except ProbeError as error:
+        notice(str(error))
 
 
 def _with_our_rows(log_rows: Callable[..., None]) -> Callable[..., None]:

@@ -11,7 +11,7 @@ import transformers
 
 from textattack_probe.defenses.explicit.siamese import real_words, spaced
 from textattack_probe.defenses.spelling.vocabulary import Vocabulary
-from textattack_probe.defenses.training.trainer import run_trainer, trainer_options
+from textattack_probe.defenses.training.trainer import on_one_card, run_trainer, trainer_options
 from textattack_probe.language.profiles import get_language
 from textattack_probe.models import runtime
 from textattack_probe.transformations import Typos
@@ -34,7 +34,7 @@ def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = ST
     options |= {"learning_rate": 2e-3, "num_train_epochs": 1}
     trainer = SentenceTransformerTrainer(
         model=encoder,
-        args=SentenceTransformerTrainingArguments(per_device_train_batch_size=_BATCH, **options),
+        args=on_one_card(SentenceTransformerTrainingArguments(per_device_train_batch_size=_BATCH, **options)),
         train_dataset=pairs,
         loss=MultipleNegativesRankingLoss(encoder, scale=10.0),
     )

@@ -15,6 +15,7 @@ from transformers import PreTrainedModel
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models import runtime
+from textattack_probe.models.adapters import network_of
 from textattack_probe.models.kernels import FastLinear, has_bfloat16
 from textattack_probe.text.labels import LabelSet
 from textattack_probe.victims.local.network import as_batch
@@ -95,6 +96,12 @@ def trainer_options(folder: Path, seed: int, steps: int) -> dict[str, object]:
     }
 
 
+def on_one_card(arguments: transformers.TrainingArguments) -> transformers.TrainingArguments:
+    """The trainer would give each visible card a batch, and so take only a fraction of the steps."""
+    arguments._n_gpu = min(arguments.n_gpu, 1)  # It has no option for this, and does the same for a split model.
+    return arguments
+
+
 def run_trainer(trainer: transformers.Trainer) -> None:
     trainer.remove_callback(transformers.ProgressCallback)
     trainer.add_callback(_BarOnly())
@@ -134,7 +141,7 @@ def fine_tune(
         **trainer_options(schedule.work / "checkpoints", schedule.seed, math.ceil(schedule.epochs * len(batches))),
     )
     model.float().requires_grad_(True)
-    trainer = _Trainer(model=model, args=arguments, train_dataset=batches, data_collator=collate)
+    trainer = _Trainer(model=model, args=on_one_card(arguments), train_dataset=batches, data_collator=collate)
     if new_head is not None:
         head = set(new_head.parameters())
         groups: list[dict[str, Any]] = [
@@ -144,6 +151,7 @@ def fine_tune(
         trainer.optimizer = torch.optim.AdamW(groups, schedule.learning_rate, fused=True)
     run_trainer(trainer)
     model.eval()
+    model.config.architectures = [type(network_of(model)).__name__]  # Its head is now trained for this task.
 
 
 def _batches(rows: Sequence[Features], size: int, seed: int) -> list[list[Features]]:

@@ -6,8 +6,9 @@ from textattack.shared import logger
 from transformers import PreTrainedModel
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.models import version_5
 from textattack_probe.models.adapters import network_of
-from textattack_probe.models.pretrained import untrained_head
+from textattack_probe.models.pretrained import check_saved_task, untrained_head
 
 
 def saved_as(model: PreTrainedModel, suffix: str) -> bool:
@@ -46,6 +47,7 @@ def check_classifier_head(model: PreTrainedModel) -> None:
             f"{name!r} is a {type(model).__name__}, and this attack needs a sequence classifier. "
             "Load it with AutoModelForSequenceClassification, or wrap it in a function that returns class scores."
         )
+    check_saved_task(model)
     _check_config_was_read(model)
     _check_trained(model, "Classification", "sequence classifier")
 
@@ -64,7 +66,8 @@ def check_reader_head(model: PreTrainedModel) -> None:
 
 
 def _check_config_was_read(model: PreTrainedModel) -> None:
-    if "rope_parameters" in vars(model.config) and type(model).__module__.startswith("transformers."):
+    is_unread = not version_5.IS_INSTALLED and "rope_parameters" in vars(model.config)
+    if is_unread and type(model).__module__.startswith("transformers."):
         raise ProbeError(
             f"{model.name_or_path!r} was saved by Transformers 5, and version 4 has loaded it without its "
             "rope_parameters, as another model. Give its name to load_victim, or its folder to --model-from-file."

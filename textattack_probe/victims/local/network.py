@@ -29,6 +29,7 @@ _USUAL_WINDOW = 512
 # How many batches of each kind are compared with the plain forward pass: of one text, of several, and with padding.
 _BATCHES_COMPARED = 3
 _FLOAT32_TOLERANCE = 1e-4
+_HAS_HOOKS = "_output_capturing_hooks_installed"
 
 
 @dataclass(slots=True)
@@ -87,6 +88,20 @@ def without_dropout(model: torch.nn.Module) -> Iterator[None]:
             module.training = True
 
 
+@contextmanager
+def leaving_no_hooks(model: torch.nn.Module) -> Iterator[None]:
+    """Asked for its attention, Transformers 5 adds hooks to a model for good, and then it cannot be pickled."""
+    before = [(module, set(module._forward_hooks), _HAS_HOOKS in vars(module)) for module in model.modules()]
+    try:
+        yield
+    finally:
+        for module, hooks, had_them in before:
+            for key in module._forward_hooks.keys() - hooks:
+                del module._forward_hooks[key]
+            if not had_them:
+                vars(module).pop(_HAS_HOOKS, None)
+
+
 def row_key(row: Encoded) -> _Key:
     return tuple(tuple(values) for values in row.values())
 
@@ -127,7 +142,7 @@ def _run_batches(
                     raise
                 # Some models refuse a batch whose texts they would each answer, as BART does if one holds `</s>`.
                 smaller = 0
-                if isinstance(error, MemoryError) or "memory" in str(error).lower():
+                if is_out_of_memory(error):
                     learned.tokens_a_batch = smaller = len(group[-1][0]) * (len(group) // 2)
                 waiting += group_by_length(group, smaller, padding)
                 continue
@@ -136,6 +151,11 @@ def _run_batches(
                 continue
             outputs.update({key: (logits, place) for place, key in enumerate(group)})
     return [outputs[key] for key in keys]
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """On the CPU and on MPS, PyTorch raises a plain `RuntimeError` for it."""
+    return isinstance(error, MemoryError) or "memory" in str(error).lower()
 
 
 def tokens_a_batch(model: PreTrainedModel) -> int:

@@ -20,6 +20,7 @@ from textattack_probe.victims.local.network import (
     Encoded,
     accepted,
     as_batch,
+    leaving_no_hooks,
     place,
     row_key,
     run_batches,
@@ -83,7 +84,10 @@ class TransformerClassifier(Classifier):
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         outputs = run_batches(self.model, self.tokenizer, self.meter, [self.encode(text) for text in text_input_list])
-        logits = _two_or_more(torch.stack([output["logits"][place] for output, place in outputs])).double()
+        rows = [output["logits"][place] for output, place in outputs]
+        if any(row.dim() != 1 for row in rows):
+            raise ProbeError(f"{type(self.model).__name__} scores each token, and a classifier scores the whole text.")
+        logits = _two_or_more(torch.stack(rows)).double()
         if not logits.isfinite().all():
             raise ProbeError("The model's scores are not all numbers. If it runs in half precision, try float32.")
         return logits.sigmoid() if self.multi_label else logits.softmax(-1)
@@ -183,7 +187,7 @@ class TransformerClassifier(Classifier):
         kernel, config._attn_implementation = config._attn_implementation, "eager"
         try:
             with quiet_transformers(), without_dropout(self.model), torch.inference_mode(False):  # noqa: SIM117
-                with torch.set_grad_enabled(gradients), FastLinear():
+                with torch.set_grad_enabled(gradients), FastLinear(), leaving_no_hooks(self.model):
                     yield
         finally:
             config._attn_implementation = kernel

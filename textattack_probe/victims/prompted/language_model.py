@@ -10,9 +10,17 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.adapters import network_of
+from textattack_probe.models.caches import attention_cache, cache_keyword
 from textattack_probe.models.kernels import FastLinear
 from textattack_probe.models.pretrained import quiet_transformers
-from textattack_probe.victims.local.network import MOST_PADDING, group_by_length, place, tokens_a_batch, without_dropout
+from textattack_probe.victims.local.network import (
+    MOST_PADDING,
+    group_by_length,
+    is_out_of_memory,
+    place,
+    tokens_a_batch,
+    without_dropout,
+)
 
 Tokens = tuple[int, ...]
 Value = TypeVar("Value")
@@ -32,6 +40,7 @@ class LanguageModel:
         self._positions = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         self._pad = next((one for one in (tokenizer.pad_token_id, tokenizer.eos_token_id) if one is not None), 0)
         place(model)
+        self._tokens_a_batch = tokens_a_batch(model)
 
     def settings(self) -> dict[str, object]:
         return {
@@ -79,12 +88,21 @@ class LanguageModel:
     ) -> list[Value]:
         values: dict[Tokens, Value] = {}
         with without_dropout(self.model), torch.no_grad(), FastLinear(), quiet_transformers():
-            for keys in group_by_length(
-                [(one,) for one in dict.fromkeys(prompts)], tokens_a_batch(self.model), padding
-            ):
-                group = [key[0] for key in keys]
-                values.update(zip(group, function(group), strict=True))
+            waiting = self._groups(prompts, padding)
+            while waiting:
+                group = waiting.pop()
+                try:
+                    values.update(zip(group, function(group), strict=True))
+                except Exception as error:
+                    if len(group) == 1 or not is_out_of_memory(error):
+                        raise
+                    self._tokens_a_batch = len(group[-1]) * (len(group) // 2)
+                    waiting = self._groups([one for one in prompts if one not in values], padding)
         return [values[prompt] for prompt in prompts]
+
+    def _groups(self, prompts: list[Tokens], padding: float) -> list[list[Tokens]]:
+        keys = group_by_length([(one,) for one in dict.fromkeys(prompts)], self._tokens_a_batch, padding)
+        return [[key[0] for key in group] for group in keys]
 
     def _batch(self, prompts: list[Tokens]) -> dict[str, torch.Tensor]:
         ids = torch.full((len(prompts), max(map(len, prompts))), self._pad)
@@ -109,7 +127,7 @@ class LanguageModel:
         for longest in sorted(replies, key=len, reverse=True):
             if longest in scores:
                 continue
-            steps = logits_after(longest[:-1]).double().log_softmax(-1).cpu()
+            steps = logits_after(longest[:-1]).cpu().double().log_softmax(-1)  # MPS has no float64.
             for reply in replies:
                 if len(reply) <= len(longest) and reply[:-1] == longest[: len(reply) - 1]:
                     scores[reply] = steps[:, list(range(len(reply))), list(reply)].sum(1)
@@ -124,10 +142,10 @@ class LanguageModel:
             if not begun:
                 return torch.as_tensor(first.logits[:, -1:])
             more = ids.new_tensor([begun] * len(ids))
-            if (cache := first.get("past_key_values")) is None:
+            if (cache := attention_cache(self.model, first)) is None:
                 later = self.model(input_ids=torch.cat([ids, more], 1))
             else:
-                later = self.model(input_ids=more, past_key_values=copy.deepcopy(cache), use_cache=True)
+                later = self.model(input_ids=more, use_cache=True, **{cache_keyword(self.model): copy.deepcopy(cache)})
             return torch.cat([first.logits[:, -1:], later.logits[:, -len(begun) :]], 1)
 
         return logits_after
