@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from textattack_probe.models.pretrained import check_saved_task
 from textattack_probe.victims.base import ModelInput
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.functions import CallableClassifier
@@ -31,6 +32,7 @@ class PipelineClassifier(CallableClassifier):
 def from_pipeline(pipeline: Any, labels: Sequence[str] | None, multi_label: bool | None) -> Classifier:
     from transformers import TextClassificationPipeline
 
+    check_saved_task(pipeline.model)
     if not isinstance(pipeline, TextClassificationPipeline):
         return CallableClassifier(pipeline, labels=labels, multi_label=multi_label)
     config, options = pipeline.model.config, pipeline._preprocess_params
