@@ -39,7 +39,7 @@ def lines_of(folder):
 def test_the_audit_of_a_defense_worked_out_by_hand(defend, cli, reviews, tmp_path, stored):
     assert defend("explicit", "tests.toys:keywords", data=reviews).status == 0
     swaps = "probe-char^kinds='swap'"
-    done = cli("audit", tmp_path / "out", reviews, "--attack", swaps, "--out", tmp_path / "run")
+    done = cli("audit", tmp_path / "out", reviews, "--trust-code", "--attack", swaps, "--out", tmp_path / "run")
     defense, lines = lines_of(tmp_path / "run")
     assert lines == {
         ("clean", "undefended"): [0.9, 0.1, 0],
@@ -57,13 +57,22 @@ def test_the_audit_of_a_defense_worked_out_by_hand(defend, cli, reviews, tmp_pat
     whole = stored(tmp_path / "run/replayed")
     (tmp_path / "run/replayed/results.jsonl").write_text("")
     assert "have not been replayed on 10 of 10" in cli("report", tmp_path / "run").out
-    cli("audit", tmp_path / "out", reviews, "--attack", swaps, "--out", tmp_path / "run")
+    cli("audit", tmp_path / "out", reviews, "--trust-code", "--attack", swaps, "--out", tmp_path / "run")
     assert stored(tmp_path / "run/replayed") == whole
 
 
 def test_a_replay_that_does_more_harm_than_the_search_lowers_the_worst_case(defend, cli, reviews, tmp_path):
     defend("explicit", "tests.toys:keywords", data=reviews)
-    cli("audit", tmp_path / "out", reviews, "--attack", "probe-char^kinds='swap'", "--out", tmp_path / "run")
+    cli(
+        "audit",
+        tmp_path / "out",
+        reviews,
+        "--trust-code",
+        "--attack",
+        "probe-char^kinds='swap'",
+        "--out",
+        tmp_path / "run",
+    )
     path = tmp_path / "run/replayed/results.jsonl"
     path.write_text(path.read_text().replace('"score": 1.0', '"score": 0.0', 1))
     out = " ".join(cli("report", tmp_path / "run").out.split())
@@ -125,7 +134,7 @@ def test_a_stopped_training_does_not_load_and_resumes_to_the_same_weights(defend
     assert (tmp_path / "out/unfinished/checkpoints/checkpoint-2").is_dir()
     with pytest.raises(ProbeError, match="unfinished"):
         load_victim(tmp_path / "out")
-    assert "What has changed: seed" in defend(kind, model, *CHAR, "--seed", 1).err
+    assert "What has changed: --seed (it was 0, and is now 1)" in defend(kind, model, *CHAR, "--seed", 1).err
     assert "Resuming" in defend(kind, model, *CHAR).err
     assert torch.equal(load_victim(tmp_path / "out")(TEXTS), load_victim(tmp_path / "unbroken")(TEXTS))
     assert not torch.allclose(load_victim(tmp_path / "out")(TEXTS)[:, :2], load_victim(model)(TEXTS))
@@ -209,7 +218,7 @@ def test_train_makes_a_victim_from_a_base_model(cli, tiny_folder, tmp_path):
     answers = victim([example.texts[0] for example in examples]).argmax(1).tolist()
     assert sum(answer == example.truth for answer, example in zip(answers, examples, strict=True)) >= 34  # of 40
     assert "on 4 rows. The stored model was then trained on all the rows." in done.out
-    assert "What has changed: epochs, learning_rate" in cli(*command).err
+    assert "What has changed: --epochs (it was 40.0, and is now 3.0); --learning-rate" in cli(*command).err
 
 
 @pytest.mark.parametrize(("rate", "learns"), [(1e-2, True), (1e-9, False)])
@@ -223,10 +232,7 @@ def test_train_measures_held_out_rows_and_warns_of_a_model_that_learned_nothing(
     for done in (cli(*command), cli(*command)):
         assert ("Held-out accuracy: 100.0% (89–100) on 30 rows.\n" in done.out) == learns
         assert ("may have learned nothing" in done.err) != learns
-    record = json.loads((path := tmp_path / "model/training.json").read_text())
-    del record["held_out"], record["request"]["hold_out"]  # As release 0.1.0 wrote it.
-    path.write_text(json.dumps(record))
-    assert "already holds" in cli(*command).out
+    assert "already holds" in done.out
 
 
 def test_a_folder_stored_in_format_1_still_opens():

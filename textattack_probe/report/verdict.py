@@ -3,37 +3,37 @@
 import math
 
 from textattack_probe.language.profiles import get_language
-from textattack_probe.metrics.check_summary import CheckSummary, ThreatScore
-from textattack_probe.metrics.comparing import CLEAN, standing
-from textattack_probe.report.wording import difference, percent
-from textattack_probe.runs.records import Plan
-from textattack_probe.runs.window import Window
+from textattack_probe.metrics.summary import FINDINGS, Summary, ThreatScore
+from textattack_probe.report.wording import percent
+from textattack_probe.runs.plan import CLEAN, Plan
+from textattack_probe.runs.records import Window
 from textattack_probe.tasks.names import CONTAINS
-from textattack_probe.utils.counting import counted
-
-DID_HARM = "did harm"
+from textattack_probe.utils.counting import counted, listed
 
 
-def headline(plan: Plan, summary: CheckSummary) -> str:
-    """Such as `One typo changes the answer for 6 in 10 texts`."""
-    score, noun = summary.threats[plan.headline], plan.kind.example_noun
-    subject = plan.threats[plan.headline]["description"]
+def headline(plan: Plan, summary: Summary) -> str:
+    """Say what the weakest threat does, as in `One typo changes the answer for 6 in 10 texts`."""
+    score, noun = summary.threats[summary.weakest], plan.task_rules.example_noun
+    subject, examples = plan.threats[summary.weakest].description, counted(score.right_before, noun)
     if not score.right_before:
-        if plan.detect:
+        if plan.decision.detect:
             return f"The detector misses every {noun}, even without an attack"
         return f"The model gets every {noun} wrong, even without an attack"
     if 2 * score.undecided >= score.right_before or (score.undecided and not score.changed):
         return f"No verdict: {score.undecided} of {counted(score.count, noun)} could not be tested in full"
     if not score.changed and score.coverage and score.coverage.value < 0.5:
         return f"No verdict: most {noun}s could not be attacked"
-    ending = "s" if plan.headline.partition(":")[2] in ("", "1") else ""
-    if plan.detect and not score.changed:
-        return f"{subject} got none of {counted(score.right_before, noun)} past the detector"
-    if plan.detect:
+    size = summary.weakest.rpartition(":")[2]
+    ending = "" if size.isdigit() and size != "1" else "s"
+    if plan.decision.detect and not score.changed:
+        return f"{subject} got none of {examples} past the detector"
+    if plan.decision.detect:
         return f"{subject} get{ending} {_how_many(score, noun)} past the detector"
-    if not score.changed:
-        return f"{subject} did not change the answer for any of {counted(score.right_before, noun)}"
-    return f"{subject} change{ending} the answer for {_how_many(score, noun)}"
+    if score.changed:
+        return f"{subject} change{ending} the answer for {_how_many(score, noun)}"
+    if plan.task_rules.partial_credit:
+        return f"{subject} did not lead to a wrong answer for any of {examples}"
+    return f"{subject} did not change the answer for any of {examples}"
 
 
 def _how_many(score: ThreatScore, noun: str) -> str:
@@ -48,23 +48,27 @@ def _how_many(score: ThreatScore, noun: str) -> str:
     return f"{min(math.floor(share * scale + 0.5), scale - 1)} in {scale} {noun}s"
 
 
-def explanation(plan: Plan, summary: CheckSummary) -> str:
-    score, noun = summary.threats[plan.headline], plan.kind.example_noun
-    if not plan.labelled:
-        return (
-            f"The data has no labels, so a score is how often the prediction stays the same: {percent(score)} of "
-            f"{counted(score.count, noun)}. It does not say whether the prediction is right."
-        )
-    right = "right or partly right" if plan.kind.partial_credit else "right"
-    sentences = [f"That is of the {counted(score.right_before, noun)} that the model first got {right}."]
-    sentences = sentences if score.changed and 2 * score.undecided < score.right_before else []
-    sentences.append(f"{summary.score} is {percent(summary.clean)} on clean text, and {percent(score)} under attack.")
-    if score.abstained and score.wrong:
+def explanation(plan: Plan, summary: Summary) -> str:
+    name, noun = summary.weakest, plan.task_rules.example_noun
+    score, sentences = summary.threats[name], []
+    if not plan.data.labelled:
         sentences.append(
-            f"Under attack it declines {percent(score.abstained)}, and answers {percent(score.wrong)} wrongly."
+            f"The data has no labels, so a score is how often the prediction stays the same: under {name}, "
+            f"{percent(score)} of {counted(score.count, noun)}. It does not say whether the prediction is right."
         )
-    elif score.abstained and score.abstained.value:
-        sentences.append(f"Under attack it declines {percent(score.abstained)}.")
+    else:
+        if score.changed and 2 * score.undecided < score.right_before:
+            right = "right or partly right" if plan.task_rules.partial_credit else "right"
+            sentences.append(f"That is of the {counted(score.right_before, noun)} that the model first got {right}.")
+        clean = percent(summary.clean)
+        sentences.append(f"{summary.score} is {clean} on clean text, and {percent(score)} under {name}.")
+    # An undecided range can reach lowest and still not be where the model is known to be weakest.
+    known = min(summary.threats, key=lambda other: summary.threats[other].upper)
+    if summary.threats[known].upper < score.upper:
+        sentences.append(f"Under {known} it is {percent(summary.threats[known])}.")
+    if score.abstained and (score.wrong or score.abstained.value):
+        wrongly = f", and answers {percent(score.wrong)} wrongly" if score.wrong else ""
+        sentences.append(f"Under {name} it declines {percent(score.abstained)}{wrongly}.")
     if alarms := summary.false_alarms:
         sentences.append(f"It flags {percent(alarms)} of {counted(alarms.count, f'other {noun}')} by mistake.")
     return " ".join(sentences)
@@ -72,60 +76,49 @@ def explanation(plan: Plan, summary: CheckSummary) -> str:
 
 def setup(plan: Plan) -> str:
     """How the model's scores were turned into answers, where there is a choice."""
-    if plan.no_answer is not None:
+    if plan.decision.no_answer is not None:
         how = (
             ""
-            if plan.no_answer_given
-            else f" That was guessed: {'--must-answer' if plan.no_answer else '--no-answer'} changes it."
+            if "no_answer" in plan.options
+            else f" That was guessed: {'--must-answer' if plan.decision.no_answer else '--no-answer'} changes it."
         )
-        return f"The reader {'may give no answer' if plan.no_answer else 'must give an answer'}.{how}"
-    if plan.kind.reader_score == CONTAINS:
+        return f"The reader {'may give no answer' if plan.decision.no_answer else 'must give an answer'}.{how}"
+    if plan.task_rules.reader_score == CONTAINS:
         return "A reply is right if it contains a gold answer."
-    limits = [f"{name} from {value:g}" for name, value in plan.thresholds.items()]
-    if plan.detect:
-        least = plan.thresholds.get(plan.detect, 0.5 if plan.multi_label else None)
-        return f"A text is flagged if {plan.detect} " + (
+    limits = [f"{name} from {value:g}" for name, value in plan.decision.thresholds.items()]
+    if plan.decision.detect:
+        least = plan.decision.thresholds.get(plan.decision.detect, 0.5 if plan.decision.multi_label else None)
+        return f"A text is flagged if {plan.decision.detect} " + (
             f"scores {least:g} or more." if least else "is the model's answer."
         )
-    if plan.multi_label and len(limits) < len(plan.labels or ()):
+    if plan.decision.multi_label and len(limits) < len(plan.labels or ()):
         limits.append(f"{'every other' if limits else 'every'} label from 0.5")
     return f"The model gives {', '.join(limits)}." if limits else ""
 
 
-def defense_finding(plan: Plan, summary: CheckSummary) -> str | None:
-    """A defense that abstains can lose right answers and still prevent wrong ones."""
-    if not (effect := (summary.defense or {}).get(plan.headline)) or not effect.change:
+def defense_verdict(plan: Plan, summary: Summary) -> str | None:
+    """Sum up in one sentence what the defense does against an attacker who knows it, and what it costs."""
+    if not summary.defense:
         return None
-    right = standing(effect.change)
-    if effect.wrong_change and effect.wrong_change.high < 0:
-        return "traded answers for abstentions" if right == "worse" else "helped"
-    return {"better": "helped", "worse": DID_HARM}.get(right, "made no clear difference")
-
-
-def defense_verdict(plan: Plan, summary: CheckSummary) -> str | None:
-    """Whether the defense helped against an attacker who knows it, and what it costs on clean text."""
-    if not summary.defense or not (finding := defense_finding(plan, summary)):
-        return None
-    effect, opening = summary.defense[plan.headline], f"The defense {finding}"
-    sentence = (
-        f"{opening}: under {plan.headline}, the score is {percent(summary.threats[plan.headline])} with it and "
-        f"{percent(effect.undefended)} without."
-    )
-    if change := effect.wrong_change:
-        sentence += f" Wrong answers change by {difference(change)} points."
+    effects = {name: effect for name, effect in summary.defense.items() if name in plan.threats}
+    groups = {finding: [name for name, one in effects.items() if one.finding == finding] for finding in FINDINGS}
+    findings = [f"{finding} against {listed(own)}" for finding, own in groups.items() if own]
+    parts = [f"The defense {', and '.join(findings)}"]
     if clean := summary.defense.get(CLEAN):
-        sentence += f" On clean text it is {percent(summary.clean)} with it and {percent(clean.undefended)} without."
+        parts.append(f"the clean score is {percent(summary.clean)} with it and {percent(clean.undefended)} without")
     if summary.false_alarms:
-        sentence += f" False alarms are {percent(summary.false_alarms)} and {percent(summary.undefended_false_alarms)}."
-    return sentence
+        before = percent(summary.undefended_false_alarms)
+        parts.append(f"false alarms are {percent(summary.false_alarms)} with it and {before} without")
+    return "; ".join(parts) + "."
 
 
-def certificate_in_words(plan: Plan, summary: CheckSummary) -> str:
+def certificate_in_words(plan: Plan, summary: Summary) -> str:
     """Empty unless a threat tried for certificates."""
     for name, score in summary.threats.items():
-        if score.certified is not None:
+        if score.certified is not None and not plan.is_audit:
+            examples = counted(score.count, plan.task_rules.example_noun)
             return (
-                f"Under {name}, {score.certified} of {counted(score.count, plan.kind.example_noun)} are certified: "
+                f"Under {name}, {score.certified} of {examples} are certified: "
                 f"every admitted typo was tried, and none changed the answer. {score.held - score.certified} more "
                 f"held against the attacks alone, and {score.broken} are broken."
             )
@@ -134,9 +127,9 @@ def certificate_in_words(plan: Plan, summary: CheckSummary) -> str:
 
 def language_in_words(plan: Plan) -> str:
     """Empty for a language that is not supported, which has a warning."""
-    if not plan.language_supported:
+    if not plan.language:
         return ""
-    how = ", recognised from the texts. --language chooses another" if plan.language_recognised else ""
+    how = ", recognised from the texts. --language chooses another" if "language" not in plan.options else ""
     return f"Language: {get_language(plan.language).name}{how}."
 
 

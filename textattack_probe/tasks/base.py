@@ -48,6 +48,10 @@ class Task(ABC):
     def grade(self, output: Output, truth: Any) -> tuple[float, float]:
         """The score and the exact match, from 0 to 1."""
 
+    def is_wrong(self, output: Output, truth: object, original: Columns, perturbed: Columns) -> bool:
+        """Whether the answer to `perturbed` is a wrong one."""
+        return not self.grade(output, truth)[0]
+
     @abstractmethod
     def truth_from(self, output: Output) -> Any:
         """A model's own answer as the truth, for an example that has none."""
@@ -61,7 +65,7 @@ class Task(ABC):
         """The columns that a model's users type, and so make slips in."""
 
     @abstractmethod
-    def describe(self, output: Output, labels: Labels) -> str: ...
+    def describe(self, output: Output | None, labels: Labels) -> str: ...
 
     @abstractmethod
     def describe_truth(self, truth: Any, labels: Labels) -> str: ...
