@@ -1,5 +1,6 @@
 """The command, put together."""
 
+import gc
 import io
 import os
 import sys
@@ -45,6 +46,7 @@ for function in (commands.report, commands.transfer, commands.export, commands.d
 
 def main() -> None:
     """Exit with 0 when done, 1 when a gate failed, 2 on bad input, 3 when the run broke and 4 when inconclusive."""
+    gc.set_threshold(20_000)  # At the usual 700, the imports spend a second looking for garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The model's own code may print any text too.
     try:

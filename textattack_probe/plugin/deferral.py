@@ -14,7 +14,7 @@ from types import ModuleType
 
 from textattack_probe.errors import ProbeError, first_line
 
-_LIBRARIES = ("flair", "bert_score", "datasets", "OpenHowNet", "jieba", "language_tool_python")
+_LIBRARIES = ("flair", "bert_score", "datasets", "OpenHowNet", "jieba", "language_tool_python", "pinyin")
 
 
 def _real(module: str, name: str) -> object:

@@ -5,7 +5,6 @@ import random
 from collections import Counter
 from pathlib import Path
 
-import datasets
 import transformers
 
 from textattack_probe.defenses.explicit.siamese import real_words, spaced
@@ -23,6 +22,7 @@ _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 
 def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = STEPS) -> Path:
     """Train in `work`, going on from what is there, and return the finished encoder's folder."""
+    from datasets import Dataset
     from sentence_transformers import (
         SentenceTransformer,
         SentenceTransformerTrainer,
@@ -39,7 +39,7 @@ def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = ST
     trainer = SentenceTransformerTrainer(
         model=encoder,
         args=on_one_card(SentenceTransformerTrainingArguments(per_device_train_batch_size=_BATCH, **options)),
-        train_dataset=pairs,
+        train_dataset=Dataset.from_list(pairs),
         loss=MultipleNegativesRankingLoss(encoder, scale=10.0),
     )
     run_trainer(trainer)
@@ -69,7 +69,7 @@ def _save_untrained(words: list[str], folder: Path, seed: int) -> None:
         part.save_pretrained(folder)
 
 
-def _pairs(words: list[str], language: str, seed: int, count: int) -> datasets.Dataset:
+def _pairs(words: list[str], language: str, seed: int, count: int) -> list[dict[str, str]]:
     """Typos with their words. Some are at the ends of the word, where writers slip though `Typos` does not."""
     generator, pairs = random.Random(seed), []
     typos = Typos(keyboard=get_language(language).keyboard, max_candidates=4, seed=seed)
@@ -77,4 +77,4 @@ def _pairs(words: list[str], language: str, seed: int, count: int) -> datasets.D
         pairs += [(typo, word) for typo in typos._get_replacement_words(word)]
         pairs += [(typo[1:-1], word) for typo in typos._get_replacement_words(f"x{word}x")[:2]]
     generator.shuffle(pairs)
-    return datasets.Dataset.from_list([{"typo": spaced(typo), "word": spaced(word)} for typo, word in pairs[:count]])
+    return [{"typo": spaced(typo), "word": spaced(word)} for typo, word in pairs[:count]]

@@ -16,7 +16,6 @@ from transformers import PreTrainedModel
 from textattack_probe.errors import ProbeError
 from textattack_probe.models import runtime
 from textattack_probe.models.adapters import network_of
-from textattack_probe.models.kernels import FastLinear, has_bfloat16
 from textattack_probe.text.labels import LabelSet
 from textattack_probe.victims.local.network import as_batch
 
@@ -58,16 +57,6 @@ class _BarOnly(transformers.ProgressCallback):
         """The trainer's closing figures would count each batch as one sample."""
 
 
-class _Trainer(transformers.Trainer):
-    def compute_loss(self, model: PreTrainedModel, inputs: Features, *args: object, **options: object) -> object:
-        # The weights and the loss stay in float32. A GPU is quick enough without mixed precision.
-        mixed = self.args.device.type == "cpu" and has_bfloat16(self.args.device)
-        with torch.autocast("cpu", torch.bfloat16, enabled=mixed), FastLinear():
-            if (soft := inputs.pop(SOFT_LABELS, None)) is not None:
-                return torch.nn.functional.cross_entropy(model(**inputs).logits.float(), soft)
-            return super().compute_loss(model, inputs, *args, **options)
-
-
 def target_for(truth: int, width: int) -> Target:
     if isinstance(truth, LabelSet):
         return tuple(float(label in truth.members) for label in range(width))
@@ -102,7 +91,7 @@ def on_one_card(arguments: transformers.TrainingArguments) -> transformers.Train
     return arguments
 
 
-def run_trainer(trainer: transformers.Trainer) -> None:
+def run_trainer(trainer: "transformers.Trainer") -> None:
     trainer.remove_callback(transformers.ProgressCallback)
     trainer.add_callback(_BarOnly())
     trainer.add_callback(_CheckpointByTheClock())
@@ -123,6 +112,8 @@ def fine_tune(
     model: PreTrainedModel, rows: Sequence[Features], schedule: Schedule, new_head: torch.nn.Module | None = None
 ) -> None:
     """Train `model` in place. At the rate that suits the rest, a `new_head` would hardly move, so it learns faster."""
+    from textattack_probe.defenses.training.losses import SoftLabelTrainer
+
     pad = model.config.pad_token_id
 
     def collate(batches: list[list[Features]]) -> dict[str, torch.Tensor]:
@@ -141,7 +132,7 @@ def fine_tune(
         **trainer_options(schedule.work / "checkpoints", schedule.seed, math.ceil(schedule.epochs * len(batches))),
     )
     model.float().requires_grad_(True)
-    trainer = _Trainer(model=model, args=on_one_card(arguments), train_dataset=batches, data_collator=collate)
+    trainer = SoftLabelTrainer(model=model, args=on_one_card(arguments), train_dataset=batches, data_collator=collate)
     if new_head is not None:
         head = set(new_head.parameters())
         groups: list[dict[str, Any]] = [
