@@ -24,7 +24,12 @@ def python(code, *flags, **environment):
 def wheel_site(tmp_path_factory):
     """A wheel built from the source archive, and unpacked as pip would into site-packages."""
     folder = tmp_path_factory.mktemp("wheel")
-    ignored = shutil.ignore_patterns(".*", "runs", "build", "*.egg-info", "__pycache__")
+    left_over = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
+
+    def ignored(parent, names):
+        """The package has a folder named `runs` too."""
+        return left_over(parent, names) | ({"runs"} if Path(parent) == ROOT else set())
+
     shutil.copytree(ROOT, folder / "source", ignore=ignored)
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, folder / "source"]
     subprocess.run(build, check=True, capture_output=True)
@@ -53,7 +58,7 @@ sys.argv = ["textattack", "list", "attack-recipes", "--plain"]
 runpy.run_module("textattack", run_name="__main__")
 print(sys.modules["textattack_probe"].__file__, "the" in nltk.corpus.stopwords.words("english"))
 """
-    out = python(code, "-S").stdout
+    out = python(code, "-S", PYTHONPATH="").stdout
     assert "probe-char (textattack_probe.attack_recipes.ProbeChar)" in out
     assert "deepwordbug (textattack.attack_recipes.DeepWordBugGao2018)" in out
     assert f"{wheel_site}/textattack_probe/__init__.py True" in out
