@@ -9,6 +9,7 @@ import torch
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.models import runtime
+from textattack_probe.models.pretrained import check_saved_task
 from textattack_probe.text.labels import class_names
 from textattack_probe.victims.base import ModelInput
 from textattack_probe.victims.classifier import Classifier, NeedsLabels
@@ -89,6 +90,7 @@ class ZeroShotClassifier(CallableClassifier):
 def from_pipeline(pipeline: "Pipeline", labels: Sequence[str] | None, multi_label: bool | None) -> Classifier:
     from transformers import TextClassificationPipeline, ZeroShotClassificationPipeline
 
+    check_saved_task(pipeline.model)
     if isinstance(pipeline, ZeroShotClassificationPipeline):
         return ZeroShotClassifier(pipeline, labels, multi_label)
     if not isinstance(pipeline, TextClassificationPipeline):
