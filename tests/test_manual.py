@@ -25,15 +25,20 @@ BLOCK = re.compile(r"```(sh|python)\n(.*?)```", re.DOTALL)
 
 
 @pytest.fixture
-def desk(tmp_path, tiny_folder, monkeypatch):
+def desk(tmp_path, tiny, tiny_folder, monkeypatch):
     """A folder with the files that the manual names."""
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(tiny_folder(), "my-model")
     shutil.copytree(tiny_folder(head="ForQuestionAnswering"), "my-reader")
     shutil.copytree(ROOT / "recipes", "recipes")
     reviews = [{"text": e.texts[0][:30], "label": int(e.truth)} for e in load_dataset("sample-reviews").examples]
     for name, rows in [("reviews.csv", reviews[:3]), ("train.csv", reviews)]:
         Path(name).write_text("text,label\n" + "".join(f'"{row["text"]}",{row["label"]}\n' for row in rows))
+    # A random network gives every text one class, and would get no verdict. This one gives half of them each.
+    model, tokenizer = tiny()
+    logits = model(**tokenizer([row["text"] for row in reviews], padding=True, return_tensors="pt")).logits
+    model.classifier.bias.data[1] -= (logits[:, 1] - logits[:, 0]).quantile(0.5).item()
+    for part in (model, tokenizer):
+        part.save_pretrained("my-model")
     questions = load_dataset("sample-questions").examples[:2]
     rows = [{"question": e.texts[0], "context": e.texts[1], "answers": e.truth.as_dict()} for e in questions]
     Path("questions.json").write_text(json.dumps(rows))

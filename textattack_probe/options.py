@@ -40,6 +40,12 @@ def _check_order(flag: str, value: object) -> None:
         raise ProbeError("labels must be a list in the model's class order, and a set has no order.")
 
 
+def _check_cut(flag: str, value: float) -> None:
+    check_share(flag, value)
+    if not value:
+        raise ProbeError(f"{flag} must be above 0, or every row has every label.")
+
+
 def _check_part(most: float, flag: str, value: float) -> None:
     if not 0 <= value <= most:
         raise ProbeError(f"{flag} must be a share from 0 to {most} (0.05 is 5%), not {value}.")
@@ -61,13 +67,14 @@ _MAX_QUERIES = Option(
 )
 _MAX_SECONDS = Option("The longest time for the same.", check_positive)
 _THRESHOLD = Option("The probability from which the deployed model gives a label.", metavar="P|LABEL=P")
+_TEXT_COLUMNS = Option("The text's column, or the two of a pair.")
 _BLUR = Option("Open the report with its texts blurred, for abusive data.")
 _FORCE = Option("Replace a file that this command did not write.")
 _RUNS = Option("Folders that check or audit wrote.", metavar="RUN...")
 
 
 @dataclass(frozen=True, kw_only=True)
-class LabelOptions(Options):
+class ClassOptions(Options):
     """These are about the model as well as the data."""
 
     labels: Annotated[
@@ -85,18 +92,32 @@ class LabelOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DataOptions(LabelOptions):
-    text_column: Annotated[Names, Option("The text's column, or the two of a pair.")] = None
+class TableOptions(ClassOptions):
     label_column: Annotated[Names, Option("The label's column, or one for each label.")] = None
     label_threshold: Annotated[
-        float | None, Option("In a column of scores, the lowest that counts as the label. By default 0.5.", metavar="P")
+        float | None,
+        Option("In a column of scores, the lowest that counts as the label. By default 0.5.", _check_cut, "P"),
     ] = None
     header: Annotated[
-        bool | None, Option("Whether the first row names the columns, if that cannot be told.", off="--no-header")
+        bool | None,
+        Option("Whether the first row names the columns, if that cannot be told.", check_flag, off="--no-header"),
     ] = None
     encoding: Annotated[str | None, Option("The data file's encoding.")] = None
     sheet: Annotated[str | None, Option("The workbook's sheet.")] = None
-    split: Annotated[str | None, Option("The hub data set's split.")] = None
+    split: Annotated[str | None, Option("The hub data set's split. By default validation, or else test.")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataOptions(TableOptions):
+    text_column: Annotated[Names, _TEXT_COLUMNS] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetOptions(TableOptions):
+    path_or_name: Annotated[
+        object, Option("A file, a bundled sample, a hub data set as `name` or `name:subset`, or the rows themselves.")
+    ] = field(kw_only=False)
+    text_columns: Annotated[Names, _TEXT_COLUMNS] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +127,7 @@ class RuntimeOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelOptions(LabelOptions, RuntimeOptions):
+class ModelOptions(ClassOptions, RuntimeOptions):
     threshold: Annotated[Numbers, _THRESHOLD] = None
     answers: Annotated[
         str | None,

@@ -39,7 +39,9 @@ class FirstWords(Defense):
 
 
 def checked(model, out, **options):
-    return textattack_probe.check(model, ROWS, detect=1, threats=THREATS, out=out, language="en", **options)
+    return textattack_probe.check(
+        model, ROWS, detect=1, threats=THREATS, out=out, language="en", effort="quick", **options
+    )
 
 
 def test_the_verdict_is_about_the_weakest_threat(cli, tmp_path):

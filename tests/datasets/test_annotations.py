@@ -4,8 +4,8 @@ import pandas
 import pytest
 
 import textattack_probe
+from tests.datasets.reading import read_rows
 from textattack_probe import ProbeError, load_dataset, load_victim
-from textattack_probe.datasets.load import read_rows
 from textattack_probe.defenses.decision import decided
 from textattack_probe.engine.matching import in_model_terms
 

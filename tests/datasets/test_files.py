@@ -19,9 +19,9 @@ import pytest
 
 import textattack_probe
 from tests import toys
+from tests.datasets.reading import read_rows
 from tests.datasets.test_load import CSV, FRAME, ROWS, SAVED, rows_of
 from textattack_probe import ProbeError, load_dataset
-from textattack_probe.datasets.load import read_rows
 from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.utils.seeding import derive_seed
 

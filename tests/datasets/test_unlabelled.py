@@ -1,8 +1,8 @@
 import pandas
 import pytest
 
+from tests.datasets.reading import read_rows
 from textattack_probe import ProbeError, load_dataset
-from textattack_probe.datasets.load import read_rows
 
 TEXTS = ["fine; really, fine", 'he said "no', "a third; one"]
 

@@ -104,7 +104,7 @@ def test_the_advised_commands_rerank_the_reference_reader(cli, check, summary, t
     row = {"question": example.texts[0], "context": example.texts[1], "answer": Answers.parse(example.truth).texts[0]}
     (data := tmp_path / "question.jsonl").write_text(json.dumps(row))
     failed = check(toys.READER, "--threat", "distractor", data=data)
-    assert "rerank answers distractor" in failed.out
+    assert "The rerank defense is made for distractor" in failed.out
     build, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
     assert cli(*("sample-questions" if word == "TRAIN" else word for word in build)).status == 0
     assert cli(*again).status == 0

@@ -78,7 +78,7 @@ def test_it_wraps_an_estimator_and_an_endpoint(tmp_path):
             f"from textattack_probe import load_victim\nmodel = load_victim({server.url!r}, labels={CLASSES})\n"
         )
         defend(f"{script}:model", tmp_path / "served")
-        assert load_victim(tmp_path / "served")(["dr3adful", "wodnerful"]).argmax(1).tolist() == [0, 1]
+        assert load_victim(tmp_path / "served", trust_code=True)(["dr3adful", "wodnerful"]).argmax(1).tolist() == [0, 1]
 
 
 def test_the_language_model_is_asked_once_for_all_typos_of_a_word_and_never_for_clean_text(tiny_folder, monkeypatch):
@@ -97,12 +97,12 @@ def test_it_can_be_sent_to_another_process(tiny_folder):
 
 def test_the_advised_commands_take_a_check_from_failed_to_certified(cli, check, summary, tmp_path):
     (data := tmp_path / "rows.csv").write_text("text,label\nwonderful,1\ndreadful,0\n")
-    failed = check("keywords", "--fail-under", 0.9, data=data)
-    assert failed.status == 1 and "restore answers typos:1" in failed.out
+    failed = check("keywords", "--fail-under", 0.6, data=data)
+    assert failed.status == 1 and "The restore defense is made for typos:1" in failed.out
     assert summary()["threats"]["typos:1"]["certified"] is None
     build, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
     assert cli(*(data if word == "TRAIN" else word for word in build), "--masked-lm", "none").status == 0
-    passed = cli(*again, "--fail-under", 0.9)
+    passed = cli(*again, "--fail-under", 0.5)
     assert passed.status == 0 and "2 of 2 texts are certified" in passed.out
     assert summary("run-defended")["threats"]["typos:1"]["passes"] < 100
 

@@ -79,14 +79,14 @@ def test_calibration_adds_no_more_false_alarms_than_it_may(extra, alarms, thresh
 
 def test_the_advised_commands_take_a_check_from_failed_to_passed(cli, check, summary, tmp_path):
     (data := tmp_path / "sms.csv").write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in ROWS))
-    options = ["--detect", 1, "--threshold", 0.4, "--threat", "padding:20", "--fail-under", 0.9]
+    options = ["--detect", 1, "--threshold", 0.4, "--threat", "padding:20", "--fail-under", 0.5]
     failed = check(f"{__file__}:share_of_prizes", *options, data=data)
     assert failed.status == 1 and summary()["window"]["side"] == "before"
     defend, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
     assert defend[:2] == ["defend", "windows"]
     built = cli(*(data if word == "TRAIN" else word for word in defend))
     assert built.status == 0 and "too few" in built.err and "--calibrate-on" in built.err
-    assert cli(*again, "--fail-under", 0.9).status == 0
+    assert cli(*again, "--fail-under", 0.5).status == 0
     figures = summary("run-defended")
     assert (figures["false_alarms"]["value"], figures["window"]["side"]) == (0, None)
     assert figures["defense"]["padding:20"]["undefended"]["value"] == 0

@@ -39,7 +39,7 @@ def test_the_page_works_offline_and_keeps_text_as_text(cli, reviews, tmp_path, p
     assert HOSTILE in page.inner_text("#classes")
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
 
-    shown = page.locator("article:visible")
+    shown = page.locator("#examples article:visible")
     assert shown.count() == 11
     page.select_option("[name=status]", "succeeded")
     assert shown.count() == 6

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textattack_probe.api.check_run import CheckRun
 from textattack_probe.api.running import ActiveRun
-from textattack_probe.datasets.options import read_data
+from textattack_probe.datasets.load import read_data
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.decision import decided, has_own_threshold
 from textattack_probe.engine.choosing import choose_recipes, choose_threats

@@ -9,7 +9,7 @@ from pathlib import Path
 from textattack_probe import __version__
 from textattack_probe.api.training_texts import TrainingTexts
 from textattack_probe.api.undefended_copy import UndefendedCopy, plan_copy
-from textattack_probe.datasets.options import read_data
+from textattack_probe.datasets.load import read_data
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses import folders
 from textattack_probe.defenses.base import layers_of

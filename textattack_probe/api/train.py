@@ -10,7 +10,7 @@ from transformers import PreTrainedModel as Model
 from transformers import PreTrainedTokenizerBase as Tokenizer
 
 from textattack_probe import __version__
-from textattack_probe.datasets.options import read_data
+from textattack_probe.datasets.load import read_data
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.defenses.training.trainer import Schedule, fine_tune, target_for
 from textattack_probe.engine.digests import data_digest

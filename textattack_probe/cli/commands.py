@@ -115,7 +115,7 @@ def _prepared(options: Given, folder: Path) -> Given:
 
 def _read(data: object, options: DataOptions) -> object:
     """Read the data before the imports that take ten seconds, so that a bad file is refused without the wait."""
-    from textattack_probe.datasets.options import read_data
+    from textattack_probe.datasets.load import read_data
 
     return None if data is None else read_data(data, options)
 

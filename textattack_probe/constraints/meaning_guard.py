@@ -49,9 +49,11 @@ class MeaningGuard(TextConstraint):
 
     def screen(self, candidates: list[AttackedText], reference: AttackedText) -> list[AttackedText]:
         """The candidates whose words pass. That costs less than a query, and spares most of them."""
-        original = columns_of(reference)
-        verdicts = self._words_pass(original, [find_changes(original, columns_of(text)) for text in candidates])
+        verdicts = self._allows_words(columns_of(reference), [columns_of(text) for text in candidates])
         return list(compress(candidates, verdicts))
+
+    def _allows_words(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
+        return self._words_pass(original, [find_changes(original, candidate) for candidate in candidates])
 
     def _allows(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
         changes = [find_changes(original, candidate) for candidate in candidates]

@@ -4,7 +4,7 @@ import heapq
 import os
 from collections.abc import Iterable
 
-from textattack_probe.datasets.load import read_rows
+from textattack_probe.datasets.load import read_texts
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.labels import LabelSet, NamedLabel, label_key
@@ -22,7 +22,7 @@ def padding_sentences(source: object, exclude: str | int | None, max_words: int,
     if isinstance(source, list | tuple) and all(isinstance(one, str) for one in source):
         texts: Iterable[str] = source
     else:
-        texts = (example.texts[0] for example in _harmless(read_rows(source, unlabelled=None), exclude, name))
+        texts = (example.texts[0] for example in _harmless(read_texts(source), exclude, name))
     return drawn_sentences(texts, max_words, seed, name)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from textattack_probe.datasets.options import read_data
+from textattack_probe.datasets.load import read_data
 from textattack_probe.datasets.rows import Rows
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import decided

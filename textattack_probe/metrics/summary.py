@@ -21,7 +21,7 @@ from textattack_probe.runs.store import Run
 from textattack_probe.tasks.names import CONTAINS
 from textattack_probe.utils.records import KeyedRecord
 
-_LISTED = 15
+_WORDS_LISTED, _CONFUSIONS_LISTED = 15, 10
 DID_HARM, HELPED, TRADED, NO_DIFFERENCE = FINDINGS = (
     "did harm",
     "helped",
@@ -133,7 +133,7 @@ def summarise(run: Run) -> Summary:
         defense=_defense(run, rows),
         classes={name: {row: scores[row] for row in rows} for name, scores in by_class.items()},
         confusions=_confusions(plan, cases, weakest),
-        breaking_words=counted.breaking_words.most_common(_LISTED),
+        breaking_words=counted.breaking_words.most_common(_WORDS_LISTED),
         errors=counted.errors.total(),
         error_messages=counted.errors.most_common(5),
         warnings=list(run_warnings(run, counted, false_alarms, has_gate=bool(gate))),
@@ -225,4 +225,4 @@ def _confusions(plan: Plan, cases: Sequence[Case], threat: str) -> list[tuple[st
     pairs = Counter(
         (group, plan.task_rules.describe(one.output, plan.labels)) for group, one in fooled if one.status == "succeeded"
     )
-    return [(truth, answer, count) for (truth, answer), count in pairs.most_common(_LISTED)]
+    return [(truth, answer, count) for (truth, answer), count in pairs.most_common(_CONFUSIONS_LISTED)]
