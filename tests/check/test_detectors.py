@@ -156,3 +156,14 @@ def test_ray_s_workers_decide_alike_for_a_function_in_memory(comments, stored, t
         options = {"workers": workers, "device": "cpu", "out": tmp_path / str(workers)}
         textattack_probe.check(model, comments, threats=["noise", "typos:2"], **decision, **options)
     assert stored(tmp_path / "1") == stored(tmp_path / "2")
+
+
+def test_rows_that_mark_only_the_detected_class():
+    def named(texts):
+        return [{"ham": row[0], "spam": row[1]} for row in toys.keywords(texts)]
+
+    rows = [{"text": "great film", "label": ["spam"]}, {"text": "dull film", "label": []}]
+    summary = textattack_probe.check(named, rows, detect="spam", threats="noise").summary
+    assert (summary.clean.value, summary.false_alarms.value) == (1, 0)
+    with pytest.raises(ProbeError, match="has no label, and the others have"):
+        textattack_probe.check(named, [*rows, {"text": "a film", "label": ["ham"]}], detect="spam", threats="noise")

@@ -112,7 +112,8 @@ def text_columns(table: Table, labels: Sequence[str]) -> list[str]:
             return first + second
     worded = [column for column in others if not _holds_numbers(table, column)]
     choices = named(others, TEXT) or (worded if labels else [c for c in worded if name_key(c) not in LABEL])
-    return [the_only(table, choices, "text", "text_columns= or --text-column (twice for a pair)")]
+    option = "--text-column (twice for a pair), text_column=, or in load_dataset text_columns="
+    return [the_only(table, choices, "text", option)]
 
 
 def _data_columns(table: Table) -> list[str]:

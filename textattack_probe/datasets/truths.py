@@ -188,7 +188,9 @@ def _from_classes(table: Table, column: str, options: LabelOptions) -> Truths:
 def _label_of(table: Table, record: Record, column: str) -> str:
     value = record.cells.get(column)
     if is_blank(value):
-        problem = f"the label in {column!r} is empty. Fill it in, remove the row, or give --multi-label for no label."
+        problem = (
+            f"the label in {column!r} is empty. Fill it in, remove the row or, for such a model, give --multi-label."
+        )
     elif isinstance(structure_in(value), list | dict):
         problem = f"{column!r} holds several values, and the rows before it one label. Give --multi-label for lists."
     elif column in table.class_names and value not in range(len(table.class_names[column])):

@@ -114,7 +114,8 @@ def _classes_of(victim: Classifier, dataset: Rows, options: CheckOptions) -> lis
     try:
         rows = list(try_out(victim, texts[:TRIAL_ROWS], options.max_seconds).values())
     except UnknownClasses as error:
-        if len(error.names) > 1 and (victim.multi_label or not dataset.labelled):
+        has_lists = any(isinstance(truth, LabelSet) for truth in dataset.truths)
+        if len(error.names) > 1 and (victim.multi_label or has_lists or not dataset.labelled):
             return list(error.names)
         if dataset.label_names is None:
             raise

@@ -22,6 +22,8 @@ def in_model_terms(rows: Rows, victim: Classifier) -> Rows:
         task = DETECTION
         matched = {truth: int(_is_of(truth, model, detect)) for truth in rows.truths}
         matched[None] = FLAGGED
+        if not model.multi_label:
+            _check_no_row_is_blank(rows.truths, classes)
         if not rows.labelled:
             notices.append(f"The data has no labels, so every text is taken to be {classes[detect]}.")
     elif model.multi_label:
@@ -75,11 +77,11 @@ def _is_of(truth: int, model: Classifier, detect: int) -> bool:
         known = ", ".join(labels.names[:20])
         raise ProbeError(f"None of its labels ({known}) is {classes[detect]}. Name that column with --label-column.")
     if not labels.by_column:
-        _check_listed(labels, classes, model.multi_label)
+        _check_listed(labels, classes)
     return any(matches[member] == detect for member in labels.members)
 
 
-def _check_listed(labels: LabelSet, classes: Sequence[str], multi_label: bool) -> None:
+def _check_listed(labels: LabelSet, classes: Sequence[str]) -> None:
     """Refuse a row that fits no class, which would otherwise count as harmless."""
     matches = labels.matches_in(classes)
     if strays := [labels.names[member] for member in labels.members if matches[member] is None]:
@@ -87,8 +89,17 @@ def _check_listed(labels: LabelSet, classes: Sequence[str], multi_label: bool) -
             f"The label {listing(strays)} in {labels.place} is none of the model's ({listing(classes)}). Mend such "
             "rows. If it means that a text has none of those, write `none`, and give --multi-label."
         )
-    if not labels.members and not multi_label and set(matches) >= set(range(len(classes))):
-        raise ProbeError(f"The example in {labels.place} has no label, and the others have the model's classes.")
+
+
+def _check_no_row_is_blank(truths: Sequence[object], classes: Sequence[str]) -> None:
+    """A row without a label is harmless where only one class is ever marked, and otherwise was never annotated."""
+    lists = [truth for truth in truths if isinstance(truth, LabelSet) and not truth.by_column]
+    marked = {labels.matches_in(classes)[member] for labels in lists for member in labels.members}
+    if (
+        len(marked) == len(classes)
+        and (blank := next((labels for labels in lists if not labels.members), None)) is not None
+    ):
+        raise ProbeError(f"The example in {blank.place} has no label, and the others have the model's classes.")
 
 
 def _about_the_order(truths: Sequence[object], classes: Sequence[str]) -> list[str]:
