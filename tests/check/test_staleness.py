@@ -144,6 +144,21 @@ def test_an_older_version_of_one_threat_leaves_the_rest_of_the_gate(check, cli, 
     assert check("by_environment", "--baseline", tmp_path / "base", out="worse").status == 1
 
 
+@pytest.mark.parametrize(("edited", "verdict"), [("lovely <sapn>", "inconclusive"), ("lvoely <span>", "passed")])
+def test_an_earlier_release_s_edit_of_markup_is_no_baseline_for_its_threat(tmp_path, edited, verdict):
+    rows, folder = [(f"lovely <span> {n}", 1) for n in range(12)] + GOODS[12:], tmp_path / "base"
+    textattack_probe.check(toys.keywords, rows, threats=["noise", "typos:1"], out=folder)
+    results = [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()]
+    broken = next(one for one in results if (one["threat"], one["state"]) == ("typos:1", "broken"))
+    broken["perturbed"]["text"] = broken["original"]["text"].replace("lovely <span>", edited)
+    (folder / "results.jsonl").write_text("".join(json.dumps(one) + "\n" for one in results))
+    (folder / "run.json").write_text(json.dumps(json.loads((folder / "run.json").read_text()) | {"version": "0.3.0"}))
+    textattack_probe.check(toys.keywords, rows, baseline=folder, out=tmp_path / "new")
+    gate = json.loads((tmp_path / "new" / "summary.json").read_text())["gate"]
+    assert [one["verdict"] for one in gate] == ["passed", "passed", verdict]
+    assert ("edited markup" in gate[-1]["message"]) == (verdict == "inconclusive")
+
+
 @pytest.mark.parametrize("detect", [None, 1])
 def test_a_baseline_whose_rows_have_other_labels_is_inconclusive(detect):
     base = textattack_probe.check(toys.keywords, GOODS, threats="noise", detect=detect)

@@ -54,7 +54,7 @@ def report(run: Run, page: Path, options: ReportOptions) -> Summary:
 
 def compare_runs(runs: Sequence[Run], page: Path) -> tuple[list[Comparison], list[str]]:
     """Each later run beside the first, and all their warnings."""
-    overall = shared_threats([run.plan for run in runs])
+    overall = shared_threats(runs)
     comparisons = [compare(runs[0], run, overall) for run in runs[1:]]
     notes = [
         f"{run.folder}: {warning}"

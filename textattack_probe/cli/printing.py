@@ -114,7 +114,7 @@ def print_comparison(runs: Sequence[Run], comparisons: Sequence[Comparison], not
     ]
     header = ["", *names, *(f"{name} minus first" for name in names[1:])]
     print_table(f"{runs[0].plan.score_name} and paired differences in points, with 95% intervals", header, rows)
-    threats = shared_threats([run.plan for run in runs])
+    threats = shared_threats(runs)
     for name, comparison in zip(names[1:], comparisons, strict=True):
         if comparison.standing:
             how = f"under {listed(threats)}, by the mean of the clean and the attacked score"

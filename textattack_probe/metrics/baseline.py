@@ -58,7 +58,7 @@ def check_comparable(baseline: Run, plan: Plan) -> None:
 
 def baseline_conditions(baseline: Run, run: Run) -> Iterator[Condition]:
     pairs, others = paired(baseline, run), paired(baseline.others(), run.others())
-    threats = shared_threats([baseline.plan, run.plan])
+    threats = shared_threats([baseline, run])
     tests = 1 + len(threats) + bool(others)
     if changed := relabelled(baseline, run):
         message = (
@@ -109,10 +109,12 @@ def _under_threat(name: str, pairs: Pairs, tests: int) -> Condition:
 def _outdated(name: str, baseline: Run, plan: Plan) -> Condition:
     old = baseline.plan
     command = check_command(old, None, **same_rows(old), out=f"{baseline.folder}-renewed")
-    message = (
-        f"The baseline has version {old.threats[name].version} of {name}, and this release has version "
-        f"{plan.threats[name].version}. With the baseline's model in place, this renews it: {command}"
-    )
+    before, now = old.threats[name].version, plan.threats[name].version
+    if before == now:
+        cause = f"In the baseline, {name} edited markup, which it now leaves alone."
+    else:
+        cause = f"The baseline has version {before} of {name}, and this release has version {now}."
+    message = f"{cause} With the baseline's model in place, this renews it: {command}"
     return Condition("baseline", name, Verdict.INCONCLUSIVE, message)
 
 

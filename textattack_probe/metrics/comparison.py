@@ -11,6 +11,7 @@ from textattack_probe.metrics.intervals import Estimate, Score, ranged_differenc
 from textattack_probe.metrics.outcomes import Case, tally
 from textattack_probe.metrics.pairing import paired, relabelled
 from textattack_probe.runs.identity import in_words
+from textattack_probe.runs.migrations import threats_that_edited_markup
 from textattack_probe.runs.plan import CLEAN, SPECIFICITY, WORST_CASE, Plan
 from textattack_probe.runs.records import Range
 from textattack_probe.runs.store import Run
@@ -49,12 +50,15 @@ def detect_alike(first: Plan, second: Plan) -> bool:
     return names[0] == names[1] or any(re.fullmatch(r"(label )?\d+", name) for name in names)
 
 
-def shared_threats(plans: Sequence[Plan]) -> list[str]:
+def shared_threats(runs: Sequence[Run]) -> list[str]:
     """Return the threats that every run has, and that mean the same in each."""
+    plans = [run.plan for run in runs]
     differences = [one for plan in plans[1:] for one in plans[0].identity.diff(plan.identity)]
     if any(plan.data.labelled != plans[0].data.labelled for plan in plans):
         return []
     unlike = {one.threat for one in differences}
+    if len({plan.version for plan in plans}) > 1:
+        unlike.update(*(threats_that_edited_markup(run.plan, run.results()) for run in runs))
     return [name for name in plans[0].threats if name not in unlike and all(name in plan.threats for plan in plans)]
 
 
@@ -85,7 +89,7 @@ def scores_of_run(run: Run, overall: Sequence[str] = ()) -> dict[str, Score | No
 
 def side_by_side(runs: Sequence[Run]) -> dict[str, list[Score | None]]:
     """Return each run's scores, under the names that `Comparison.differences` uses."""
-    overall = shared_threats([run.plan for run in runs])
+    overall = shared_threats(runs)
     scores = [scores_of_run(run, overall) for run in runs]
     names = dict.fromkeys(name for own in scores for name in own)
     rows = sorted(names, key=lambda row: (row == OVERALL, row == WORST_CASE))
@@ -94,7 +98,7 @@ def side_by_side(runs: Sequence[Run]) -> dict[str, list[Score | None]]:
 
 def compare(base: Run, other: Run, overall: Sequence[str] = ()) -> Comparison:
     """`overall` has the threats that rank them."""
-    threats = shared_threats([base.plan, other.plan])
+    threats = shared_threats([base, other])
     rows = [CLEAN, *threats] if base.plan.data.labelled == other.plan.data.labelled else []
     if base.plan.is_audit and len(threats) == len(base.plan.threats) == len(other.plan.threats):
         rows.append(WORST_CASE)

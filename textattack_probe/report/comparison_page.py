@@ -11,7 +11,7 @@ from textattack_probe.runs.store import Run
 
 def write_comparison(path: Path, runs: Sequence[Run], comparisons: Sequence[Comparison], notes: Sequence[str]) -> None:
     """`comparisons` has one entry for each run after the first."""
-    overall = shared_threats([run.plan for run in runs])
+    overall = shared_threats(runs)
     by_class = [
         {name: scores_of(cases, run.plan, overall)[OVERALL] for name, cases in tally(run).groups(run.plan).items()}
         for run in (runs if overall else ())

@@ -1,5 +1,6 @@
 """Turns what an earlier release stored into today's records. Nothing else knows of formats 1 to 3."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from textattack_probe.language.scripts import separates_words
@@ -7,7 +8,9 @@ from textattack_probe.models.functions import is_function_name
 from textattack_probe.runs.formats import Fields
 from textattack_probe.runs.identity import NOT_RECORDED, Identity
 from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.records import Result
 from textattack_probe.text.labels import abstain_class, match_label
+from textattack_probe.text.markup import keeps_markup
 from textattack_probe.utils.declarations import flag_of
 
 _FIRST_RELEASE = "0.1.0"
@@ -131,6 +134,17 @@ def result(old: Fields, run: Plan) -> Fields:
         was_tried = old.get("covered") or run.task_rules.uncovered_keeps_score
         new["gap"] = None if was_tried and all(map(separates_words, old["original"].values())) else "untried"
     return new
+
+
+def threats_that_edited_markup(run: Plan, results: Iterable[Result]) -> set[str]:
+    """An earlier release let threats edit markup. A score that rests on such a text may be lower than today's."""
+    return {
+        one.threat
+        for one in results
+        for perturbed in [one.perturbed, *(variant.perturbed for variant in one.variants)]
+        for column, text in one.original.items()
+        if not (run.is_audit or keeps_markup(text, perturbed[column]))
+    }
 
 
 def manifest(old: Fields) -> Fields:
