@@ -7,6 +7,7 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 from textattack_probe import ProbeError, load_victim
 from textattack_probe.attack_recipes import ProbeChar
 from textattack_probe.victims import CallableClassifier, TransformerClassifier
+from textattack_probe.victims.local import heads
 
 TEXTS = ["A warm, funny film.", "The plot drags and the jokes land with a thud.", "", "A warm, funny film"]
 
@@ -81,6 +82,16 @@ def test_an_untrained_head_is_refused(tiny_folder):
         ProbeChar.build(wrapper)
     model.classifier.bias.data += 0.01  # As any training would.
     assert ProbeChar.build(wrapper).goal_function.model.model is model
+
+
+@pytest.mark.parametrize(("spread", "warnings"), [(1.0, 1), (1.6, 0)])
+def test_a_ranker_s_zero_bias_is_no_sign_of_an_untrained_head(tiny, notices, spread, warnings):
+    model, _ = tiny(labels=("relevant",))
+    model.config.architectures = [type(model).__name__]
+    model.classifier.bias.data.zero_()
+    model.classifier.weight.data *= spread * model.config.initializer_range / model.classifier.weight.data.std()
+    heads.check_classifier_head(model)
+    assert len(notices) == warnings
 
 
 @pytest.mark.parametrize(

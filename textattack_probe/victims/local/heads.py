@@ -95,7 +95,11 @@ def _looks_fresh(model: PreTrainedModel) -> bool:
     # PEFT keeps an untrained head beside the trained one.
     if head is None or head.weight.is_meta or getattr(model, "peft_config", None):
         return False
-    if head.bias is not None:
-        return not head.bias.any()
+    is_saved = saved_as(model, "Classification")
     spread = getattr(config, "initializer_range", 0.02)
-    return not saved_as(model, "Classification") and abs(float(head.weight.detach().std()) / spread - 1) < 0.25
+    has_first_spread = abs(float(head.weight.detach().std()) / spread - 1) < 0.25
+    if head.bias is None:
+        return has_first_spread and not is_saved
+    if is_saved and head.out_features == 1 and not has_first_spread:  # A ranking loss leaves the bias at zero.
+        return False
+    return not head.bias.any()
