@@ -206,3 +206,17 @@ def test_any_endpoint_can_take_a_prompt(serve):
     options = {"body": '{"prompt": "{text}"}', "answer_path": "response", "prompt": "One of {labels}: {text}"}
     assert load_victim(server.url, labels=LABELS, **options)(["great", "bad"]).tolist() == [[0, 1, 0], [0, 0, 1]]
     assert "One of negative, positive: great" in [request.body["prompt"] for request in server.requests]
+
+
+@pytest.mark.parametrize("key", ["predictions", "results"])
+def test_a_list_of_answers_under_the_only_key_needs_no_path(serve, key):
+    server = serve(lambda request: {key: [SCORES] * len(request.body["inputs"])})
+    assert load_victim(server.url, labels=LABELS)(["a", "b", "c"]).tolist() == [[0.25, 0.75]] * 3
+    assert len(server.requests) == 1
+
+
+def test_a_reply_of_another_shape_is_not_asked_for_again_and_names_the_flag(serve):
+    server = serve(lambda request: {"model": {"id": 1}, "results": [SCORES] * len(request.body["inputs"])})
+    with pytest.raises(ProbeError, match="--answer-path"):
+        load_victim(server.url, labels=LABELS, concurrency=1)(["a", "b", "c"])
+    assert [len(request.body["inputs"]) for request in server.requests] == [3, 1, 1, 1]

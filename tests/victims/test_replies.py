@@ -7,6 +7,7 @@ from textattack_probe.victims.prompted.label_scores import ReplyToken, label_sco
 from textattack_probe.victims.prompted.replies import answer_in, label_in
 
 SENTIMENT, TOXIC, YES = ["negative", "positive"], ["not_toxic", "toxic"], ["no", "yes"]
+SPAM = ["ham", "spam"]
 
 
 @pytest.mark.parametrize(
@@ -49,6 +50,21 @@ SENTIMENT, TOXIC, YES = ["negative", "positive"], ["not_toxic", "toxic"], ["no",
         ("There is no way to know.", YES, None),
         ("No, I cannot help with that.", YES, None),
         ("About 0.1", ["0", "1"], None),
+        ("I don't think this message is spam.", SPAM, None),
+        ("I do not believe that, all in all, the message is spam.", SPAM, None),
+        ("Unlikely to be spam", SPAM, None),
+        ("Legitimate. Spam usually has links.", SPAM, None),
+        ("Looks fine. Real spam has links.", SPAM, None),
+        ("It might be spam.", SPAM, None),
+        ("Spam is unlikely here.", SPAM, None),
+        ("This does not look to me much like spam.", SPAM, None),
+        ("Spam probability: 3%", SPAM, None),
+        ("Likely spam", SPAM, 1),
+        ("Spam detected.", SPAM, 1),
+        ("It has links. This is a spam message.", SPAM, 1),
+        ("It names no sender that I know, so it is spam.", SPAM, 1),
+        ("This is spam and not a real offer.", SPAM, 1),
+        ("It has links. Clearly spam.", SPAM, 1),
     ],
 )
 def test_the_class_in_a_reply(reply, labels, expected):

@@ -27,8 +27,10 @@ from textattack_probe.utils.declarations import declarations
 from textattack_probe.utils.names import is_name, is_remote_name
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
+from textattack_probe.victims.forms import class_or_percentage
 from textattack_probe.victims.functions import UnknownClasses
 from textattack_probe.victims.opening import NeedsLabels
+from textattack_probe.victims.probabilities import LIKELY_PERCENTAGES
 from textattack_probe.victims.reader import Reader
 
 _ROWS_TO_FIND_CLASSES = 500
@@ -131,6 +133,11 @@ def _classes_of(victim: Classifier, dataset: Rows, options: CheckOptions) -> lis
     if max(widths) == 2 and column and not column.isdigit() and label_key(column) == label_key(options.detect):
         return [f"not {column}", column]
     if all(row.count_nonzero() == 1 for row in rows):  # It answers with a class, so we have not seen them all.
+        known = set(map(int, dataset.truths)) if dataset.labelled else {0, 1}
+        strays = [number for row in rows if (number := int(row.argmax())) > max(known)]
+        may_be_scores = 2 * len(strays) > len(rows) and max(strays) in LIKELY_PERCENTAGES
+        if may_be_scores and max(known) <= 1 and (dataset.labelled or options.threshold):
+            raise class_or_percentage(max(strays))
         if dataset.labelled:
             widths += [int(truth) + 1 for truth in dataset.truths]
         else:

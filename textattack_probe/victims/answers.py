@@ -10,8 +10,10 @@ from typing import Any
 from textattack_probe.errors import ProbeError, first_line
 
 # These are the keys under which libraries and servers give a class and its score, in small letters and without `_`.
-_LABEL_KEY = re.compile(r"(?:predicted|top|display)?(?:label|class|classe|category|prediction|intent|name)(?:name)?s?")
-_SCORE_KEY = re.compile(r"(?:class|all)?(?:score|confidence|prob|proba|probability|probabilitie|logit)s?")
+_LABEL_KEY = re.compile(
+    r"(?:predicted|prediction|top|display)?(?:label|class|classe|category|prediction|intent|name)(?:name)?s?"
+)
+_SCORE_KEY = re.compile(r"(?:class|all|prediction)?(?:score|confidence|prob|proba|probability|probabilitie|logit)s?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,8 @@ class Answer:
     scores: tuple[float, ...] = ()
     names: tuple[object, ...] = ()
     chosen: tuple[object, ...] = ()  # The classes that the model gives outright.
+    has_unread_numbers: bool = False  # Whether numbers came with the class that may be scores, of nobody knows what.
+    possible_class: int | None = None  # Of two numbers, the one that is written as a class number would be.
 
     @property
     def is_one_number(self) -> bool:
@@ -64,7 +68,10 @@ def parse_answer(given: object) -> Answer:
     try:
         answer = _parse(_plain(given))
     except (TypeError, ValueError, OverflowError) as error:
-        raise ProbeError(f"The model answered {str(given)[:60]!r}, not class scores: {first_line(error)}") from error
+        raise ProbeError(
+            f"The model answered {str(given)[:60]!r}, not class scores: {first_line(error).rstrip('.')}. "
+            "If they are further inside a server's reply, give the way to them with --answer-path."
+        ) from error
     if any(math.isnan(score) or score == math.inf for score in answer.scores):
         raise ProbeError(f"The model's scores are not all numbers: {list(answer.scores)}.")
     return answer
@@ -104,12 +111,24 @@ def _parse(answer: object) -> Answer:
     entries = [_parse(part) for part in parts if isinstance(part, list | Mapping) or _is_record(part)]
     if not entries:
         is_class_number = len(parts) == 1 and isinstance(parts[0], int)
-        return Answer(tuple(map(float, parts)), chosen=tuple(parts) if is_class_number else ())
+        chosen = tuple(parts) if is_class_number else ()
+        return Answer(tuple(map(float, parts)), chosen=chosen, possible_class=_possible_class(parts))
     if len(entries) == len(parts) and all(entry.is_one_label for entry in entries):
         return _named([entry.names[0] for entry in entries], [entry.scores[0] for entry in entries])
     if len(parts) == 1 and entries[0].scores and not entries[0].chosen:
         return entries[0]
     raise ValueError("a class or a score is missing.")
+
+
+def _possible_class(numbers: Sequence[object]) -> int | None:
+    match numbers:
+        case [int(number), float()] if number >= 0:
+            return number
+        case [float(score), int(number)] if number >= 0 and min(score, number) <= 1:
+            return number
+        case [int(number), int(percentage)] if 0 <= number <= 1 < percentage:
+            return number
+    return None
 
 
 def _is_record(value: object) -> bool:
@@ -120,12 +139,18 @@ def _is_record(value: object) -> bool:
 def _from_fields(fields: Mapping[object, object]) -> Answer:
     """Parse a dict from class to score, or a record such as `{"label": ..., "score": ...}`."""
     label, score = _field(fields, _LABEL_KEY), _field(fields, _SCORE_KEY)
+    flags = [key for key, value in fields.items() if isinstance(value, bool)]
+    if label is None and score is not None and len(flags) == 1:  # As in `{"is_spam": False, "confidence": 0.9}`.
+        subject = re.sub(r"^is(?:_|(?=[A-Z]))", "", str(flags[0]))
+        label = subject if fields[flags[0]] else f"not {subject}"
     if isinstance(score, list | Mapping) and not isinstance(label, list):
         scores = _parse(score)
         if label is None:
             return scores
         # Nothing says which class each of a bare list's scores is for.
-        return dataclasses.replace(scores, chosen=(label,)) if scores.names else Answer(chosen=(label,))
+        if not scores.names:
+            return Answer(chosen=(label,), has_unread_numbers=True)
+        return dataclasses.replace(scores, chosen=(label,))
     if isinstance(label, float) and label.is_integer() and "label" in fields:
         label = int(label)
     if isinstance(label, str | int | list) and score is not None:
@@ -134,7 +159,8 @@ def _from_fields(fields: Mapping[object, object]) -> Answer:
         return _parse(label)
     # In a dict from class to score, a class may be called `name` or `category`.
     if isinstance(label, str) or (isinstance(label, int) and ("label" in fields or len(fields) == 1)):
-        return Answer(chosen=(label,))
+        numbers = [value for value in fields.values() if isinstance(value, int | float | list | Mapping)]
+        return Answer(chosen=(label,), has_unread_numbers=len(numbers) > isinstance(label, int))
     if None in fields.values():
         raise ValueError("a class or a score is missing.")
     if len(fields) == 1 and score is not None:

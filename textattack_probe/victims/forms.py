@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.victims.answers import Answer
@@ -13,6 +13,8 @@ PROBABILITIES, PERCENTAGES, LOGITS, LABELS = "probabilities", "percentages", "lo
 SLACK = 0.02
 _MOST_ROUNDING = 0.25
 _HIGHEST_LOGIT = 30
+# Shares of one total, which may each have been cut short, add up to at least this much of it.
+_LEAST_OF_A_TOTAL = 0.9
 
 
 class UnclearScores(ProbeError):
@@ -50,8 +52,9 @@ def form_of(answers: Sequence[Answer], multi_label: bool | None, scale: str | No
     scored = [answer for answer in answers if answer.scores and (scale or _shows_its_scale(answer, multi_label))]
     if not scored or scale == LABELS:
         return AnswerForm(scale or "", bool(scale))
-    if not multi_label and not scale and all(answer.is_one_label for answer in scored):
-        return _form_of_top_labels(scored)
+    _refuse_a_class_among_scores(scored, is_told=bool(scale or multi_label))
+    if not multi_label and all(answer.is_one_label for answer in scored):
+        return _form_of_top_labels(scored, scale)
     sizes = {len(answer.scores) for answer in (answers if multi_label else scored)}
     scores_listed = sizes.pop() if len(sizes) == 1 else 0
     if multi_label and scores_listed and len({frozenset(answer.names) for answer in scored}) > 1:
@@ -64,12 +67,57 @@ def form_of(answers: Sequence[Answer], multi_label: bool | None, scale: str | No
 def are_plain(answers: Sequence[Answer], multi_label: bool | None, scale: str | None) -> bool:
     """Tell whether answers to other texts could not change the form."""
     scored = [answer for answer in answers if _shows_its_scale(answer, multi_label)]
+    if scored and all(answer.possible_class is not None for answer in scored):
+        return False
     if multi_label:
         return not any(answer.names for answer in scored) and (bool(scale) or not scored or len(scored) > 3)
+    if scale not in (None, LABELS) and any(answer.is_one_label for answer in scored):
+        return False
     if scale or all(answer.is_one_number for answer in scored):
         return True
     rows = [answer.scores for answer in scored]
     return all(len(row) > 1 for row in rows) and (all(map(sums_to_one, rows)) or min(map(min, rows)) < -SLACK)
+
+
+def check_logits(answers: Sequence[Answer]) -> None:
+    """Refuse what was taken for logits and fits another scale. The best class is the same, but a threshold is not."""
+    rows = [answer.scores for answer in answers if len(answer.scores) > 1]
+    scores = [score for row in rows for score in row]
+    if not rows:
+        return
+    if min(scores) >= 0:
+        is_unclear = _have_one_total(rows) or all(score.is_integer() for score in scores)
+    else:
+        is_unclear = not _are_logarithms(rows, math.e) and (_are_logarithms(rows, 2) or _are_logarithms(rows, 10))
+    if is_unclear:
+        raise UnclearScores(
+            f"The --threshold is a probability, and the model's scores, such as {_shown(rows[0])}, may not be logits. "
+            "If they are, give --answers logits. If they are percentages or votes, give --answers percentages and "
+            "--single-label. If they are anything else, such as logarithms to base 10, have it return probabilities."
+        )
+
+
+def _have_one_total(rows: Sequence[Sequence[float]]) -> bool:
+    totals = list(map(sum, rows))
+    return min(totals) >= _LEAST_OF_A_TOTAL * max(totals)
+
+
+def _are_logarithms(rows: Sequence[Sequence[float]], base: float) -> bool:
+    return all(max(row) <= 0 and sums_to_one([base**score for score in row]) for row in rows)
+
+
+def _refuse_a_class_among_scores(answers: Sequence[Answer], is_told: bool) -> None:
+    """`(1, 0.9)` is likely a class and its score. But `[0, -2.2]` is how one logit is made into two."""
+    classes = {answer.possible_class for answer in answers}
+    rows = [answer.scores for answer in answers]
+    if None in classes or _have_one_total(rows):
+        return
+    if len(classes) > 1 or (min(map(min, rows)) >= 0 and not is_told):
+        raise UnclearScores(
+            f"The model answered {_shown(rows[0])}, which looks like a class number and its score. Have it return "
+            '{"label": number, "score": score}, for a server with an --answer-path such as '
+            "'[*].{label: [0], score: [1]}'. If they are the scores of two classes, have it return both as floats."
+        )
 
 
 def _shows_its_scale(answer: Answer, multi_label: bool | None) -> bool:
@@ -113,22 +161,26 @@ def _scale_of(answers: Sequence[Answer], multi_label: bool | None) -> str:
     return LOGITS
 
 
-def _form_of_top_labels(answers: Sequence[Answer]) -> AnswerForm:
+def _form_of_top_labels(answers: Sequence[Answer], scale: str | None) -> AnswerForm:
     """A label's score may be the confidence in a verdict, a sigmoid that denies the label, or always class 1's."""
     scores = defaultdict(list)
     for answer in answers:
         scores[str(answer.names[0])].append(answer.scores[0])
     low, *others = sorted(scores, key=lambda label: min(scores[label]))
-    in_range = all(map(are_probabilities, scores.values()))
-    if not others and not (in_range and max(scores[low]) >= 0.5):
-        raise unclear_label(low, min(scores[low]))
-    if not in_range:
-        return AnswerForm(LABELS)
+    lowest, highest = min(scores[low]), max(map(max, scores.values()))
+    in_range = bool(scale) or are_probabilities((lowest, highest))
+    form = AnswerForm(scale or PROBABILITIES, bool(scale), scores_listed=1, is_named=True)
+    if not others and not (scale or (in_range and highest >= 0.5)):
+        raise unclear_label(low, lowest)
     if not others:
-        return AnswerForm(PROBABILITIES, scores_listed=1, is_named=True, scored_label=low)
-    if len(others) == 1 and min(scores[low]) < 0.5 - SLACK and max(scores[low]) < min(scores[others[0]]):
-        return AnswerForm(PROBABILITIES, scores_listed=1, is_named=True, scored_label=others[0], label_decides=True)
-    return AnswerForm(PROBABILITIES, scores_listed=1, is_named=True)
+        return replace(form, scored_label=low)
+    is_low = lowest < {LOGITS: 0, PERCENTAGES: 100 * (0.5 - SLACK)}.get(form.scale, 0.5 - SLACK)
+    if in_range and is_low and len(others) == 1 and max(scores[low]) < min(scores[others[0]]) and highest > 0:
+        return replace(form, scored_label=others[0], label_decides=True)
+    # A logarithm, or one of several logits, does not give the probability of a label that it is too low for.
+    if not in_range or (is_low and scale == LOGITS):
+        return AnswerForm(LABELS)
+    return replace(form, label_decides=bool(scale))
 
 
 def are_probabilities(scores: Sequence[float]) -> bool:
@@ -140,7 +192,7 @@ def sums_to_one(scores: Sequence[float]) -> bool:
     if not are_probabilities(scores):
         return False
     excess = sum(scores) - 1
-    if abs(excess) < SLACK:
+    if round(abs(excess), 9) <= SLACK:
         return True
     places = next((n for n in (1, 2, 3) if all(abs(score - round(score, n)) < 1e-7 for score in scores)), 7)
     # Any score may have been rounded down, but a 0 cannot have been rounded up.
@@ -167,7 +219,24 @@ def unclear_label(label: object, score: float) -> UnclearScores:
     return UnclearScores(
         f"The model answered only the label {label!r}, with the score {score:.4g}. If the label is its verdict "
         "whatever the score, give --answers labels. If a low score means that the label is not there, give --answers "
-        "probabilities (or logits) for two classes. For more, have it return every score, and give --multi-label."
+        "probabilities (or percentages, or logits) for two classes. For more, have it return every score, and give "
+        "--multi-label."
+    )
+
+
+def unread_scores() -> UnclearScores:
+    return UnclearScores(
+        "The --threshold needs probabilities, and the model gives a label with numbers that cannot be read as such. If "
+        "it is one `score` for that label, a percentage or a logit, give --answers percentages or --answers logits. "
+        'Or have it return only its probabilities, as in {"ham": 0.2, "spam": 0.8}, for a server with an --answer-path '
+        "such as '[*].probs'. To test the model's own label, leave --threshold out."
+    )
+
+
+def class_or_percentage(number: int) -> UnclearScores:
+    return UnclearScores(
+        f"The model answered {number}, which is none of the classes. If it is a percentage, give --answers "
+        "percentages. If it is a class number, list all the model's classes in order with --labels."
     )
 
 

@@ -16,7 +16,7 @@ from textattack_probe.victims.answers import Answer, parse_answer
 from textattack_probe.victims.base import TEXTS_A_CALL, ModelInput, StoredForm
 from textattack_probe.victims.black_box import TEXTS_COMPARED, FunctionBox, Signature, tolerating_failures
 from textattack_probe.victims.classifier import Classifier
-from textattack_probe.victims.forms import AnswerForm, are_plain, form_of
+from textattack_probe.victims.forms import LOGITS, AnswerForm, are_plain, check_logits, form_of
 from textattack_probe.victims.forms import UnclearScores as UnclearScores
 from textattack_probe.victims.probabilities import THRESHOLD, read_answer
 from textattack_probe.victims.probabilities import UnknownClasses as UnknownClasses
@@ -57,7 +57,8 @@ class CallableClassifier(FunctionBox, Classifier):
         self.function, self.multi_label = function, bool(multi_label)
         self._multi_label_if_known = multi_label
         self._form: AnswerForm | None = None
-        self._evidence: list[Answer] = []  # The answers that settled the form, until all have been read in it.
+        self._evidence: list[Answer] = []  # The answers that settled the form.
+        self._read_under: object = None  # The classes and the threshold under which they have all been read.
 
     def __call__(self, text_input_list: Sequence[ModelInput]) -> torch.Tensor:
         inputs = list(text_input_list)
@@ -114,13 +115,17 @@ class CallableClassifier(FunctionBox, Classifier):
             evidence += map(parse_answer, self._single_answers(_telling_texts_like(inputs[0])).values())
         form = form_of(evidence, self._multi_label_if_known, self.scale)
         form = replace(form, follows_predict=self._has_own_verdicts(inputs, answers))
-        self._evidence = evidence
+        self._evidence, self._read_under = evidence, None
         if form.scale:
             self._form = form
         return form
 
     def _read_evidence(self, form: AnswerForm) -> None:
-        """Some doubts depend on the number of classes, which may be named only after the form was settled."""
+        """Some doubts depend on the classes or on a threshold, which may be given only after the form was settled."""
+        conditions = self.labels, THRESHOLD.get()
+        if conditions == self._read_under:
+            return
+        readable = []
         for answer in self._evidence:
             try:
                 self._read(answer, form)
@@ -130,7 +135,10 @@ class CallableClassifier(FunctionBox, Classifier):
                 return
             except ProbeError:  # It is about that text alone.
                 continue
-        self._evidence = []
+            readable.append(answer)
+        if THRESHOLD.get() and form.scale == LOGITS and not (form.is_given or self.multi_label):
+            check_logits(readable)
+        self._read_under = conditions
 
     def _read(self, answer: Answer, form: AnswerForm) -> torch.Tensor:
         if not form.scale:  # A model of classes may still give scores for some texts.

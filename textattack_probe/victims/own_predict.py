@@ -24,7 +24,7 @@ def following(row: torch.Tensor, predicted: Answer, labels: Sequence[str] | None
     if not multi_label:
         chosen = _class_or_none(_name_in(predicted), labels)
         return row if chosen is None else with_verdict(row, chosen)
-    named = {_class_or_none(name, labels) for name in predicted.chosen}
+    named = {_class_or_none(name, labels, multi_label) for name in predicted.chosen}
     marks = predicted.scores or [number in named for number in range(len(row))]
     if len(marks) != len(row) or (None in named and not predicted.scores):
         return row
@@ -59,8 +59,8 @@ def _name_in(predicted: Answer) -> object:
     return predicted.chosen[0] if predicted.chosen else int(predicted.scores[0])
 
 
-def _class_or_none(name: object, labels: Sequence[str] | None) -> int | None:
+def _class_or_none(name: object, labels: Sequence[str] | None, multi_label: bool = False) -> int | None:
     try:
-        return class_of(name, [name], labels)
+        return class_of(name, [name], labels, multi_label)
     except ProbeError:
         return None

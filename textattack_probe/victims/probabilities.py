@@ -1,16 +1,17 @@
 """Reads an answer in its settled form as a row of probabilities."""
 
 import math
+import re
 import string
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
 
 import torch
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.labels import match_label, real_classes
+from textattack_probe.text.labels import match_label, match_labels, real_classes
 from textattack_probe.utils.lanes import setting
 from textattack_probe.victims import forms
 from textattack_probe.victims.answers import Answer
@@ -18,7 +19,12 @@ from textattack_probe.victims.forms import LABELS, LOGITS, PERCENTAGES, PROBABIL
 
 SLIGHT_LEAD = 1 + 1e-6
 THRESHOLD = ContextVar("threshold", default=0.0)
+# A whole number in this range that is no class may be a percentage.
+LIKELY_PERCENTAGES = range(10, 101)
 _MOST_CLASSES = 100_000
+# A model's own cut may leave its verdict this little confidence. A lower score is more likely a sigmoid's denial.
+_LEAST_CONFIDENCE = 0.1
+_SCORE_OF = re.compile(r"(?i)^(?:p|prob|probability)_|_(?:prob|proba|probability|score)$")
 
 
 class UnknownClasses(ProbeError):
@@ -34,6 +40,9 @@ def under_a_threshold(lowest: float) -> AbstractContextManager[None]:
 
 def read_answer(answer: Answer, form: AnswerForm, labels: Sequence[str] | None, multi_label: bool) -> torch.Tensor:
     """Return the probability of each class. Unless the model is multi-label, they sum to 1."""
+    drops_scores = answer.has_unread_numbers or (form.scale == LABELS and answer.names)
+    if THRESHOLD.get() and drops_scores and not (form.scale == LABELS and form.is_given):
+        raise forms.unread_scores()
     if multi_label:
         return _read_labels(answer, form, labels)
     if not answer.scores and len(answer.chosen) != 1:
@@ -92,12 +101,13 @@ def _read_one_of_two(answer: Answer, form: AnswerForm, labels: Sequence[str] | N
         return torch.cat([1 - score, score])
     name = answer.names[0]
     named = class_of(name, answer.names, labels)
-    may_deny = form.is_given or (str(name) == form.scored_label and not form.label_decides)
-    if score < 0.5 - SLACK and not (may_deny or form.label_decides):
+    may_deny = (str(name) == form.scored_label if form.scored_label else form.is_given) and not form.label_decides
+    least = 0.5 if form.scored_label else min(THRESHOLD.get(), 1 - THRESHOLD.get()) or _LEAST_CONFIDENCE
+    if score < least - SLACK and not (may_deny or form.label_decides):
         raise forms.unclear_label(name, answer.scores[0])
     if named > 1:
         return _by_class(answer.names, [1.0], labels, 0.0)
-    scored = class_of(form.scored_label, answer.names, labels) if form.label_decides else named
+    scored = class_of(form.scored_label, answer.names, labels) if form.label_decides and form.scored_label else named
     row = torch.cat([1 - score, score] if scored else [score, 1 - score])
     row = torch.nn.functional.pad(row, (0, len(labels or "01") - 2))
     return row if may_deny and score < 0.5 else with_verdict(row, named)
@@ -128,8 +138,8 @@ def _read_distribution(answer: Answer, form: AnswerForm, labels: Sequence[str] |
 def _read_labels(answer: Answer, form: AnswerForm, labels: Sequence[str] | None) -> torch.Tensor:
     if not answer.scores or (form.scale == LABELS and answer.names):
         present = answer.chosen or answer.names
-        return _by_class(present, [1.0] * len(present), labels, 0.0)
-    row = _by_class(answer.names, _independent(answer, form).tolist(), labels, 0.0)
+        return _by_class(present, [1.0] * len(present), labels, 0.0, multi_label=True)
+    row = _by_class(answer.names, _independent(answer, form).tolist(), labels, 0.0, multi_label=True)
     if labels and len(row) != len(labels):
         raise ProbeError(f"The model answered with {len(row)} scores, and has the {len(labels)} labels {labels}.")
     if labels and answer.names and 0 < form.scores_listed < len(labels):
@@ -153,16 +163,20 @@ def _independent(answer: Answer, form: AnswerForm) -> torch.Tensor:
 
 
 def _by_class(
-    names: Sequence[object], scores: Sequence[float], labels: Sequence[str] | None, unlisted: float
+    names: Sequence[object],
+    scores: Sequence[float],
+    labels: Sequence[str] | None,
+    unlisted: float,
+    multi_label: bool = False,
 ) -> torch.Tensor:
     if scores and not names:
         return torch.tensor(scores, dtype=torch.float64)
-    by_class = {class_of(name, names, labels): score for name, score in zip(names, scores, strict=True)}
+    by_class = {class_of(name, names, labels, multi_label): score for name, score in zip(names, scores, strict=True)}
     width = max(len(labels or "01"), max(by_class, default=0) + 1)
     return torch.tensor([by_class.get(number, unlisted) for number in range(width)], dtype=torch.float64)
 
 
-def class_of(name: object, names: Sequence[object], labels: Sequence[str] | None) -> int:
+def class_of(name: object, names: Sequence[object], labels: Sequence[str] | None, multi_label: bool = False) -> int:
     """Return the number of the class with this name, which is one of the `names` in an answer."""
     if labels is None:
         if isinstance(name, int) and 0 <= name < _MOST_CLASSES:
@@ -172,19 +186,25 @@ def class_of(name: object, names: Sequence[object], labels: Sequence[str] | None
         )
         error.names = list(map(str, names))
         raise error
-    if (number := _match(str(name), tuple(labels))) is None:
+    if (number := _match(str(name), tuple(labels), multi_label)) is None:
+        if isinstance(name, int) and name in LIKELY_PERCENTAGES and len(names) == 1:
+            raise forms.class_or_percentage(name)
         raise ProbeError(
             f"The model answered {list(names)!r}, but its classes are given as {labels!r}. "
-            "List them all, with labels=[...] or --labels."
+            "List them all, with labels=[...] or --labels, or have it answer with these names or their numbers from 0."
         )
     return number
 
 
 @lru_cache(maxsize=4096)
-def _match(name: str, labels: tuple[str, ...]) -> int | None:
+def _match(name: str, labels: tuple[str, ...], multi_label: bool) -> int | None:
     """A prompted model writes a class as a sentence, as in `Positive.`, and fastText with a prefix."""
     if name in labels:
         return labels.index(name)
     spellings = (name, name.strip(string.whitespace + ".!:;,*`'\"“”"), name.removeprefix("__label__"))
-    matches = (match_label(spelling, labels) for spelling in spellings)
-    return next((number for number in matches if number is not None), None)
+    for spelling in (*spellings, _SCORE_OF.sub("", name)):
+        if (number := match_label(spelling, labels)) is not None:
+            return number
+    with suppress(ProbeError):  # Of two classes, `not spam` is the other one. Of two independent labels, it is not.
+        return None if multi_label else match_labels([spellings[1]], labels)[0]
+    return None

@@ -29,6 +29,20 @@ _ENDS_A_FIELD = re.compile(rf"{_DECORATION}(?:\Z|[\r\n.!,;}}])")
 _NEGATED_BEFORE = re.compile(r"(?i)(?:\b(?:not|no|never|neither|nor|non|whether|if)|n['’]t)(?:\W+\w+){0,3}\W+\Z")
 _NEGATED_AFTER = re.compile(r"(?i)\W*[:=?]\W*(?:no|false|0)\b")
 _CLAUSE_END = re.compile(r"[.!?;\n]|\bbut\b")
+_PHRASE_END = re.compile(r"(?i)[,.!;\n]|\b(?:and|but|so|therefore|thus|hence|because|since)\b")
+_DOUBT = r"\b(?:not|never|cannot|unlikely|improbable|doubtful|hardly|might|may|could|maybe|perhaps)\b|n['’]t\b"
+_DOUBTED_BEFORE = re.compile(
+    rf"(?i){_DOUBT}|\b(?:no|nothing|none|without|unlike|unless|possibl[ey]|unsure|unclear|than|instead of|far from"
+    r"|free (?:of|from)|(?:low|little|small) (?:chance|risk|probability|likelihood)|less likely)\b"
+)
+_DOUBTED_AFTER = re.compile(
+    rf"(?i)\W*(?:\w+\W+){{0,2}}\w*(?:{_DOUBT}|\b(?:usually|often|typically|normally|generally|tends?|would|absent)\b)"
+    r"|\W*(?:probability|likelihood|chance|risk|score|free)\b"
+)
+_DISBELIEF = re.compile(r"(?i)(?:\bnot|n['’]t) (?:\w+ )?(?:think|believe|say|consider|call)\b|(?<!no )\bdoubt\b")
+_GIVES_A_VERDICT = re.compile(
+    r"(?i)(?:\b(?:is|are|was|be|as|it|this|seems?|looks?|sounds?|say|so|therefore|thus|hence|overall)\b|['’]s\b|:)"
+)
 # As part of a sentence, these are seldom meant as a class.
 _EVERYDAY_WORDS = {"yes", "no", "a", "i", "none", "other"}
 _ANSWER_KEYS = ("label", "class", "answer", "category", "prediction")
@@ -80,7 +94,7 @@ def label_in(reply: str, labels: Sequence[str]) -> Mention | None:
         return None
     meant = [one for one in mentions if label_key(labels[one.label]) not in _EVERYDAY_WORDS]
     meant = [one for one in meant if not _is_negated(text, one)]
-    return meant[0] if _agree(meant) else None
+    return next((one for one in meant if _is_asserted(text, one)), None) if _agree(meant) else None
 
 
 def answer_in(reply: str) -> str:
@@ -120,6 +134,19 @@ def _is_a_field(text: str, mention: Mention, mentions: Sequence[Mention]) -> boo
 def _is_negated(text: str, mention: Mention) -> bool:
     clause = _CLAUSE_END.split(text[: mention.start])[-1]
     return bool(_NEGATED_BEFORE.search(clause) or _NEGATED_AFTER.match(text, mention.end))
+
+
+def _is_asserted(text: str, mention: Mention) -> bool:
+    """Tell whether a sentence says that the text is of this class, without a hedge and not as a remark on the class."""
+    before, after = text[: mention.start], text[mention.end :]
+    phrase_before, phrase_after = _PHRASE_END.split(before)[-1], _PHRASE_END.split(after)[0]
+    if _DOUBTED_BEFORE.search(phrase_before) or _DOUBTED_AFTER.match(phrase_after):
+        return False
+    if _DISBELIEF.search(_CLAUSE_END.split(before)[-1]):
+        return False
+    # A later sentence may only explain a verdict that was given in other words, as in `Fine. Spam has links.`
+    *earlier, sentence = re.split(r"[.!;\n]", before.strip(" \n"))
+    return not earlier or not re.search(r"\w", phrase_after) or bool(_GIVES_A_VERDICT.search(sentence))
 
 
 def _json_object(text: str) -> dict[str, object] | None:

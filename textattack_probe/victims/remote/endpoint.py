@@ -98,6 +98,8 @@ class Endpoint(Service):
             found = None
         if isinstance(found, dict) and len(found) > 1:
             found = rows_of_table(found, count) or found
+        elif isinstance(found, dict) and "error" not in found:
+            found = next((part for part in found.values() if _are_records(part, count)), found)
         # Servers disagree on whether the answer to one input is in a list.
         is_listed = isinstance(found, list) and len(found) == count
         answers: list[object] = found if is_listed else [found]
@@ -108,11 +110,18 @@ class Endpoint(Service):
             raise RequestFailed(f"{self.client.url} took two texts for one pair.")
         if len(answers) != count or any(map(_is_missing, answers)):
             wanted = f"a list of {count} answers" if count > 1 else "an answer"
-            raise BadReply(
+            # An answer that is missing may come the next time, but a reply's shape stays as it is.
+            failure = BadReply if any(map(_is_missing, answers)) else RequestFailed
+            raise failure(
                 f"{self.client.url} answered {json.dumps(reply)[:200]}, and {self._path.expression!r} does not lead to "
                 f"{wanted} there. Give the way to it with --answer-path."
             )
         return answers
+
+
+def _are_records(part: object, count: int) -> bool:
+    """Tell whether it is a list with a whole answer for each text, as in `{"predictions": [{...}, {...}]}`."""
+    return isinstance(part, list) and len(part) == count and all(isinstance(one, dict | list) for one in part)
 
 
 def _is_one_ranking(answers: list[object]) -> bool:
