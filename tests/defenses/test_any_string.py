@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from tests import toys
 from textattack_probe import load_victim
 from textattack_probe.defenses import AbstainDefense, ExplicitDefense, RerankDefense, RestoreDefense
-from textattack_probe.defenses.windows.wrapper import KINDS, WindowsDefense
+from textattack_probe.defenses.windows.wrapper import WindowsDefense
+from textattack_probe.runtime.windows import WindowsLayer
 
 TRAINING = ["a great film", "an awful film", "open the final report"]
 PIECES = [*"._-'’@#$£*!|+/:;, \n\t01\u0301\u200b\U000e0061İßσⓐ𝐩р中\ud800", "final", "pdf", "GREAT", "fi lm", "<SPLIT>"]
@@ -24,7 +25,9 @@ CLASSIFIERS = {
     "restore --abstain": lambda: RestoreDefense(_keywords(), TRAINING, masked_lm=None, abstain_within=2.0),
     "explicit": lambda: ExplicitDefense(_keywords(), TRAINING),
     "explicit --context": lambda: ExplicitDefense(_keywords(), TRAINING, context=True),
-    "windows": lambda: WindowsDefense(_keywords(), 1, dict.fromkeys(KINDS, 0.0), False),
+    "windows": lambda: WindowsDefense(
+        _keywords(), WindowsLayer({"detect": 1, "penalties": {}, "has_threshold": False})
+    ),
     "abstain": lambda: AbstainDefense(load_victim(toys.cautious, labels=["0", "1", "ABSTAIN"])),
 }
 

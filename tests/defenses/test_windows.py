@@ -9,7 +9,9 @@ import torch
 
 import textattack_probe
 from textattack_probe import ProbeError, load_victim
-from textattack_probe.defenses.windows.wrapper import KINDS, WindowsDefense
+from textattack_probe.defenses.layered import as_model
+from textattack_probe.defenses.windows.wrapper import WindowsDefense
+from textattack_probe.runtime.windows import WindowsLayer
 
 SPAM = ["claim prize now today", "prize draw prize soon"]
 HAM = [f"we meet at the old station number {n} after work" for n in range(20)]
@@ -26,7 +28,10 @@ def share_of_prizes(texts):
 
 def wrapped(model=share_of_prizes, penalty=0.0, **options):
     inner = load_victim(model, **{"labels": ["ham", "spam"]} | options)
-    return WindowsDefense(inner, 1, dict.fromkeys(KINDS, penalty), has_threshold=False)
+    penalties = dict.fromkeys(WindowsLayer.kinds, penalty)
+    return WindowsDefense(
+        inner, WindowsLayer({"kind": "windows", "detect": 1, "penalties": penalties, "has_threshold": False})
+    )
 
 
 def log_odds(victim, text):
@@ -73,7 +78,8 @@ def test_calibration_adds_no_more_false_alarms_than_it_may(extra, alarms, thresh
         scores = [0.01 if text in HAM else (number + 1) / 22 for text, number in zip(texts, numbers, strict=True)]
         return [[1 - score, score] for score in scores]
 
-    defense = WindowsDefense.calibrated(load_victim(by_number, labels=["ham", "spam"]), 1, threshold, HAM, extra)
+    raw = wrapped(by_number)
+    defense = WindowsDefense(raw.inner, raw.layer.calibrated(as_model(raw.inner), HAM, threshold, extra))
     assert int((defense(HAM)[:, 1] >= (threshold or 0.5)).sum()) == alarms
 
 

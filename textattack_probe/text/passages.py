@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 
-import regex
 from rapidfuzz.distance import Postfix, Prefix
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.runtime.sentences import sentence_starts as sentence_starts
+from textattack_probe.runtime.sentences import sentences as sentences
 
 QUESTION_NAMES = frozenset({"question", "query"})
 CONTEXT_NAMES = frozenset({"context", "passage", "paragraph"})
@@ -15,11 +15,6 @@ LIST_NAMES = frozenset({"contexts", "passages", "documents", "retrievedcontexts"
 WH_WORDS = frozenset({"what", "which", "who", "whom", "whose", "when", "where", "why", "how"})
 # An example's columns are texts, so a list of retrieved passages is one text in which each ends with this.
 PASSAGE_END = "\N{PARAGRAPH SEPARATOR}\n"
-
-_BREAK = regex.compile(r"""(?<=[.!?]["'”’)\]]{0,2})\s+(?=["'“‘(]?[\p{Lu}\d])""")
-_ABBREVIATION = re.compile(
-    r"\b(?:[A-Za-z]|Mrs?|Ms|Dr|St|Mt|Jr|Sr|Prof|Gen|Col|Rev|Sen|Gov|No|Vol|Inc|Co|vs|ca|pp|al)\.$"
-)
 
 
 def question_and_context(columns: Mapping[str, str]) -> tuple[str, str]:
@@ -70,15 +65,6 @@ def addition(context: str, at: int, text: str) -> str:
     if is_list(context):
         return as_one_text([text])
     return f" {text}" if at == len(context) else f"{text} "
-
-
-def sentence_starts(text: str) -> list[int]:
-    breaks = _BREAK.finditer(text)
-    return [0, *(gap.end() for gap in breaks if not _ABBREVIATION.search(text[max(0, gap.start() - 8) : gap.start()]))]
-
-
-def sentences(text: str) -> list[str]:
-    return [text[start:end].strip() for start, end in pairwise([*sentence_starts(text), len(text)])]
 
 
 def added_span(old: str, new: str) -> tuple[int, int] | None:

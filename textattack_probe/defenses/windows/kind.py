@@ -6,10 +6,12 @@ from typing import ClassVar
 from textattack_probe.defenses.base import Defense
 from textattack_probe.defenses.decision import Decision
 from textattack_probe.defenses.kind import DefenseKind, Materials
+from textattack_probe.defenses.layered import as_detector, calibrated, detector_entry
 from textattack_probe.defenses.windows.wrapper import WindowsDefense
 from textattack_probe.errors import ProbeError
 from textattack_probe.options import DefendOptions
 from textattack_probe.runs.formats import Fields
+from textattack_probe.runtime.windows import WindowsLayer
 from textattack_probe.victims.base import Victim
 
 
@@ -24,24 +26,14 @@ class Windows(DefenseKind):
         return isinstance(victim, Decision) and victim.detect is not None and victim.abstain_class is None
 
     def check(self, victim: Victim, options: DefendOptions) -> None:
-        if not (isinstance(victim, Decision) and victim.detect is not None):
-            raise ProbeError("windows defends a detector. Name the class that it flags with --detect.")
-        if victim.abstain_class is not None:
-            raise ProbeError("windows cannot wrap a model that abstains. Add it first, and the other defense after it.")
+        as_detector(victim, self.name)
 
     def build(self, victim: Victim, options: DefendOptions, materials: Materials) -> Victim:
-        assert isinstance(victim, Decision) and victim.detect is not None
-        harmless = [row.model_input for row in materials.held]
-        extra = options.extra_false_alarms or 0.0
-        if extra and extra * len(harmless) < 1:
-            materials.warn(f"{len(harmless)} harmless rows are too few to hold the extra false alarms to {extra:.1%}.")
-        if options.calibrate_on is None:
-            materials.warn(
-                "If the model was trained on these rows, it will raise more false alarms on new texts than "
-                "--extra-false-alarms. Give unseen rows with --calibrate-on."
-            )
-        threshold = victim.thresholds.get(victim.detect)
-        return WindowsDefense.calibrated(victim.inner, victim.detect, threshold, harmless, extra)
+        detector = as_detector(victim, self.name)
+        layer = WindowsLayer(detector_entry(self.name, detector))
+        if not any(any(layer.views(text)) for row in materials.held for text in row.texts):
+            raise ProbeError("The harmless texts are all too short to calibrate on.")
+        return WindowsDefense(detector.inner, calibrated(layer, detector, options, materials))
 
     def load(self, inner: Victim, entry: Fields, files: Path) -> Defense:
-        return WindowsDefense(inner, entry["detect"], entry["penalties"], entry["has_threshold"])
+        return WindowsDefense(inner, WindowsLayer(entry))
