@@ -59,9 +59,11 @@ def as_detector(victim: Victim, kind: str) -> Decision:
 
 
 def detector_entry(kind: str, detector: Decision) -> Fields:
-    """Return what the entry of every `ViewLayer` has, before it is calibrated."""
-    has_threshold = detector.detect in detector.thresholds
-    return {"kind": kind, "detect": detector.detect, "penalties": {}, "has_threshold": has_threshold}
+    """Return what the entry of every `ViewLayer` has, before it is calibrated. A wheel reports the threshold."""
+    assert detector.detect is not None
+    threshold = detector.thresholds.get(detector.detect)
+    entry = {"kind": kind, "detect": detector.detect, "penalties": {}}
+    return entry | {"has_threshold": threshold is not None, "threshold": threshold}
 
 
 def calibrated(layer: Views, detector: Decision, options: DefendOptions, materials: Materials) -> Views:
