@@ -309,7 +309,8 @@ class CheckOptions(RunOptions, ThreatOptions):
     threats: Annotated[
         Names,
         Option(
-            "noise, typos:K, words:K, disguise:K, padding:K, distractor or word-salad. By default the standard ones.",
+            "noise, typos:K, words:K, disguise:K, padding:K, smuggle, distractor or word-salad. By default the "
+            "standard ones.",
             metavar="NAME",
             flags=("--threat",),
         ),

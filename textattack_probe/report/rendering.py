@@ -21,6 +21,7 @@ _WHAT_IT_DOES = {
     "probe-label-only": "a few typos, found without scores",
     "probe-disguise": "words in disguise",
     "probe-padding": "harmless sentences around the text",
+    "probe-smuggle": "the text encoded, or inside another",
     "add-sent": "a misleading sentence after the passage",
     "add-one-sent": "one misleading sentence, chosen blind",
     "add-sent-mod": "a misleading sentence before the passage",

@@ -8,6 +8,7 @@ Example:
 
 from textattack_probe.search_methods.attention_ranked import AttentionRankedSearch
 from textattack_probe.search_methods.disguise import DisguiseSearch
+from textattack_probe.search_methods.each_kind import EachKindSearch
 from textattack_probe.search_methods.exhaustive import ExhaustiveSearch
 from textattack_probe.search_methods.guided_sequence import GuidedSequenceSearch
 from textattack_probe.search_methods.label_only import LabelOnlySearch
@@ -19,6 +20,7 @@ from textattack_probe.search_methods.worst_candidate import WorstCandidateSearch
 __all__ = [
     "AttentionRankedSearch",
     "DisguiseSearch",
+    "EachKindSearch",
     "ExhaustiveSearch",
     "GuidedSequenceSearch",
     "LabelOnlySearch",

@@ -44,6 +44,17 @@ class HasKinds(Protocol):
 
 
 @runtime_checkable
+class WrapsByKind(Protocol):
+    """A transformation that lists whole texts kind by kind, and those that combine two kinds."""
+
+    kinds: tuple[str, ...]
+
+    def of_kind(self, text: AttackedText, indices: Sequence[int], kind: str) -> list[AttackedText]: ...
+
+    def combined(self, text: AttackedText, indices: Sequence[int]) -> list[AttackedText]: ...
+
+
+@runtime_checkable
 class Pads(Protocol):
     """A transformation that puts some of its sentences around a text."""
 

@@ -1,7 +1,7 @@
 """The one module that builds `AttackedText`. TextAttack's own editing methods lose track of offsets."""
 
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -40,6 +40,13 @@ def columns_of(text: AttackedText) -> Mapping[str, str]:
 def whole_words(text: AttackedText) -> dict[int, Span]:
     """The words that can be edited, by their index in `text.words`."""
     return _layout(text)[1]
+
+
+def free_columns(text: AttackedText, indices: Iterable[int]) -> list[str]:
+    """Return the columns that have a word in `indices`, which may change. In a text without words, all may."""
+    words = whole_words(text)
+    free = {words[index].column for index in indices if index in words}
+    return [column for column in columns_of(text) if column in free or not words]
 
 
 def regions(text: AttackedText) -> dict[int, Span]:

@@ -6,6 +6,7 @@ from typing import Any
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
 from textattack_probe.runs.plan import Plan
+from textattack_probe.tasks.names import CLASSIFIERS, DETECTION
 from textattack_probe.text.protection import Protection
 from textattack_probe.threats.base import Threat
 from textattack_probe.threats.disguise import DisguiseThreat
@@ -13,6 +14,7 @@ from textattack_probe.threats.distractor import DistractorThreat
 from textattack_probe.threats.noise import NoiseThreat
 from textattack_probe.threats.padding import PaddingThreat
 from textattack_probe.threats.recipe import RecipeThreat
+from textattack_probe.threats.smuggle import SmuggleThreat
 from textattack_probe.threats.typos import TyposThreat
 from textattack_probe.threats.word_salad import WordSaladThreat
 from textattack_probe.threats.words import WordsThreat
@@ -23,6 +25,7 @@ THREATS: tuple[type[Threat], ...] = (
     WordsThreat,
     DisguiseThreat,
     PaddingThreat,
+    SmuggleThreat,
     DistractorThreat,
     WordSaladThreat,
 )
@@ -34,6 +37,8 @@ def threat_named(
     """Return the threat that `noise` or `typos:2` stands for. `own` are its own options."""
     family, colon, size = str(name).strip().partition(":")
     known = {threat.family: threat for threat in THREATS if task in threat.tasks}
+    if task in CLASSIFIERS and family not in known and any(DETECTION in t.tasks for t in THREATS if t.family == family):
+        raise ProbeError(f"The threat {family} is for a detector. Name the class that it flags with --detect.")
     if family not in known:
         choices = ", ".join(threat.pattern() for threat in known.values())
         raise ProbeError(f"There is no threat {name!r} for {task}. Choose from: {choices}.")

@@ -29,7 +29,7 @@ from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
 _WORD_ATTACK, _FORCING_ATTACK = "probe-word", "probe-char^goal='force'"
-_ONLY_ADD_TEXT = ("add-", "probe-padding")
+_ONLY_ADD_TEXT = ("add-", "probe-padding", "probe-smuggle")
 _NEED_NO_GUARD = ("probe-disguise", "probe-padding")
 
 
@@ -59,7 +59,7 @@ class RecipeThreat(SearchedThreat):
     def record(self, victim: Victim) -> ThreatRecord:
         options = self.recipe_options
         named = [value for value in options.values() if isinstance(value, str)]
-        caveats = []
+        caveats = list(getattr(_recipe(self.spec), "caveats", ()))
         is_guarded = options.get("preserve_meaning") or self.spec.startswith(_NEED_NO_GUARD)
         if isinstance(victim, Classifier) and not is_guarded:
             caveats.append(

@@ -7,7 +7,7 @@ from textattack.transformations import Transformation
 
 from textattack_probe.datasets.padding import padding_sentences
 from textattack_probe.language.profiles import get_language
-from textattack_probe.text.attacked import apply_edit, columns_of, whole_words
+from textattack_probe.text.attacked import apply_edit, columns_of, free_columns
 from textattack_probe.text.padding import count_words
 from textattack_probe.text.spans import Edit
 from textattack_probe.utils.validation import check_choices, check_count
@@ -50,9 +50,8 @@ class AddPadding(Transformation):
         self, text: AttackedText, indices: Iterable[int], before: Sequence[str], after: Sequence[str]
     ) -> AttackedText | None:
         """The text with these sentences around it, or None if no column has a word in `indices`, which may change."""
-        columns, words = columns_of(text), whole_words(text)
-        free = {words[index].column for index in indices if index in words} if words else set(columns)
-        column = max((name for name in columns if name in free), key=lambda name: len(columns[name]), default=None)
+        columns = columns_of(text)
+        column = max(free_columns(text, indices), key=lambda name: len(columns[name]), default=None)
         if column is None:
             return None
         if after:
