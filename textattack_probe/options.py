@@ -397,10 +397,20 @@ class TransferOptions(ModelOptions, EndpointOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions(Options):
-    run: Annotated[str, Option("A folder that check or audit wrote.")] = field(kw_only=False)
+    run: Annotated[str, Option("A folder that check or audit wrote, or for a wheel one that defend wrote.")] = field(
+        kw_only=False
+    )
     format: Annotated[
-        str, Option("squad, csv, jsonl or review.", partial(check_choice, choices=("squad", "csv", "jsonl", "review")))
+        str,
+        Option(
+            "squad, csv, jsonl, review or wheel.",
+            partial(check_choice, choices=("squad", "csv", "jsonl", "review", "wheel")),
+        ),
     ]
-    out: Annotated[str | None, Option("The file. By default RUN/adversarial.*, or RUN/review.csv.")] = None
+    out: Annotated[
+        str | None, Option("The file, or a wheel's folder. By default RUN/adversarial.*, RUN/review.csv or dist.")
+    ] = None
+    name: Annotated[str | None, Option("What a wheel is imported as, such as spam_guard.")] = None
+    trust_code: Annotated[bool, Option("For a wheel, run a model's code if it must be asked for scores.")] = False
     successes_only: Annotated[bool, Option("Leave out the attempts that failed.")] = False
     force: Annotated[bool, _FORCE] = False

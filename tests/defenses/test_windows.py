@@ -2,6 +2,7 @@ import json
 import math
 import shlex
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,28 @@ def test_a_stored_folder_opens_whole(tmp_path):
 def test_a_model_is_not_trained_under_its_calibration(tiny, tmp_path):
     with pytest.raises(ProbeError, match="calibrated on its scores"):
         textattack_probe.defend("augment", wrapped(tiny()), ROWS, out=tmp_path / "out")
+
+
+def test_a_text_that_is_too_much_work_is_flagged_and_its_batch_is_answered():
+    asked = []
+
+    def counting(texts):
+        asked.extend(texts)
+        return share_of_prizes(texts)
+
+    words = " ".join(map(str, range(30_000)))
+    texts = [words, PADDING, "a " * 30_000, "a-" * 10_000]
+    assert wrapped(counting)(texts).argmax(1).tolist() == [1, 0, 0, 0] and len(asked) < 50
+    # Each piece of one text of a pair carries all of the other.
+    pairs = wrapped(lambda pairs: counting([first for first, _ in pairs]))
+    assert pairs([(words[:20_000], words[:20_000])]).tolist() == [[0, 1]] and len(asked) < 50
+
+
+def test_threads_get_the_serial_scores_and_every_pass_is_counted(tiny):
+    defense, texts = wrapped(tiny(), labels=None), [f"{text} {PADDING}" for text in HAM]
+    defense.model.train()
+    serial = [defense([text]) for text in texts]
+    passes = defense.meter.passes
+    with ThreadPoolExecutor(8) as pool:
+        assert all(map(torch.allclose, pool.map(defense, zip(texts)), serial))
+    assert defense.meter.passes == 2 * passes

@@ -71,7 +71,12 @@ def transfer(options: TransferOptions) -> None:
 
 
 def export(options: ExportOptions) -> None:
-    """Write a run's adversarial texts as a data file, or its successes for people to review."""
+    """Write a run's adversarial texts as a data file or for people to review, or a defense as a wheel."""
+    if options.format == "wheel":
+        from textattack_probe.api.wheel import export_wheel
+
+        export_wheel(options)
+        return
     from textattack_probe.report import exports
     from textattack_probe.report.terminal import say
 

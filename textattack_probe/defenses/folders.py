@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.defenses.base import Wrapper, layers_of
+from textattack_probe.defenses.decision import has_own_threshold
 from textattack_probe.defenses.kind import DefenseKind
 from textattack_probe.defenses.registry import KINDS
 from textattack_probe.errors import ProbeError, first_line
@@ -35,6 +36,18 @@ model = load_victim(Path(__file__).resolve().parent{})
 
 
 @dataclass(frozen=True, slots=True)
+class Outputs:
+    """What the model's probabilities mean, so that a wheel can be made without running its code."""
+
+    multi_label: bool
+    own_threshold: bool
+
+    @classmethod
+    def of(cls, core: Victim) -> "Outputs":
+        return cls(isinstance(core, Classifier) and core.multi_label, has_own_threshold(core))
+
+
+@dataclass(frozen=True, slots=True)
 class Manifest:
     identity: Identity
     function: str | None  # The name of the undefended model, unless that is in the folder.
@@ -44,6 +57,7 @@ class Manifest:
     no_answer: bool | None
     layers: list[Fields]
     answers: str | None = None
+    outputs: Outputs | None = None
 
 
 def is_defended(name: str) -> bool:
@@ -88,7 +102,15 @@ def save_defended(
     labels = victim.labels if isinstance(victim, Classifier) else None
     no_answer = core.no_answer if isinstance(core, ExtractiveReader) else None
     manifest = Manifest(
-        identity, function, retrained, labels and real_classes(labels), multi_label, no_answer, entries, answers
+        identity,
+        function,
+        retrained,
+        labels and real_classes(labels),
+        multi_label,
+        no_answer,
+        entries,
+        answers,
+        Outputs.of(core),
     )
     write_record(folder / MANIFEST, manifest, indent=None)
 

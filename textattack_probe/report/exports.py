@@ -30,6 +30,8 @@ _LEDGER = ".exported"  # The digests of the files that export wrote, and so may 
 
 def export(options: ExportOptions) -> tuple[Path, int]:
     """Write the file, and return its path and how many adversarial texts it holds."""
+    if options.name is not None:
+        raise ProbeError("--name is for --format wheel. Name another format's file with --out.")
     run = Run(Path(options.run))
     path = Path(options.out or run.folder / _NAMES[options.format])
     if path.resolve() in {(run.folder / name).resolve() for name in _OF_THE_RUN}:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 from textattack.models.wrappers import ModelWrapper
@@ -14,6 +15,8 @@ ModelInput = str | tuple[str, ...]
 StoredForm = dict[str, str | int | bool]
 # As TextAttack batches one example's queries, so a function that works there gets no more at once.
 TEXTS_A_CALL = 32
+# One for all meters, since a meter is copied and pickled, and a lock cannot be.
+_COUNTING = Lock()
 
 
 @dataclass(slots=True)
@@ -30,8 +33,12 @@ class Meter:
         try:
             yield
         finally:
+            self.add(passes, clock() - started)
+
+    def add(self, passes: int, seconds: float = 0.0) -> None:
+        with _COUNTING:
             self.passes += passes
-            self.seconds += clock() - started
+            self.seconds += seconds
 
     def set_to(self, other: "Meter") -> None:
         self.passes, self.seconds, self.screening_passes = other.passes, other.seconds, other.screening_passes

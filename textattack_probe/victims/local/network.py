@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
+from threading import RLock
 from weakref import WeakKeyDictionary
 
 import torch
@@ -39,6 +40,8 @@ class _Learned:
     tokens_a_batch: int | None = None  # set once it has run out of memory
     plain_only: bool = False
     compared: Counter[tuple[bool, bool]] = field(default_factory=Counter)
+    # A run changes the model's mode and hooks for its duration, so threads take turns.
+    turn: RLock = field(default_factory=RLock)
 
 
 _learned: WeakKeyDictionary[torch.nn.Module, _Learned] = WeakKeyDictionary()
@@ -112,7 +115,7 @@ def run_batches(
     """For each row, the network's output for its batch and its place there. Equal rows are evaluated once."""
     with meter.running(0):
         outputs = batched(id(model), partial(_run_batches, model, tokenizer), rows)
-    meter.passes += len(set(map(row_key, rows)))
+    meter.add(len(set(map(row_key, rows))))
     return list(outputs)
 
 
@@ -130,7 +133,7 @@ def _run_batches(
     outputs = {}
     # Without that id, such a model refuses any batch.
     waiting = group_by_length(list(distinct), 0 if pad is None else budget, padding)
-    with without_dropout(model), torch.no_grad():
+    with learned.turn, without_dropout(model), torch.no_grad():
         while waiting:
             if len(group := waiting.pop()) > 1 and learned.plain_only:
                 waiting += [[key] for key in group]

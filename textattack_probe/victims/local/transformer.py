@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from threading import Lock
 
 import torch
 from transformers import BatchEncoding, PreTrainedModel, PreTrainedTokenizerBase
@@ -29,6 +30,8 @@ from textattack_probe.victims.local.network import (
 )
 
 _TRIAL_TEXT = "The film was good and the cast was not."
+# A fast tokenizer raises if one thread sets its truncation while another encodes.
+_TOKENIZING = Lock()
 
 
 class TransformerClassifier(Classifier):
@@ -102,7 +105,8 @@ class TransformerClassifier(Classifier):
         if len(texts) > 2:
             raise ProbeError(f"A classifier takes one text or a pair, and this example has {len(texts)} columns.")
         # As a batch of one, because a single call would drop an empty second text.
-        encoded = self.tokenizer(*([one] for one in texts), truncation=True, max_length=self.window, **options)
+        with _TOKENIZING:
+            encoded = self.tokenizer(*([one] for one in texts), truncation=True, max_length=self.window, **options)
         if not encoded["input_ids"][0] and self.tokenizer.eos_token:  # GPT-2 adds no token to an empty text.
             return self._encode(self.tokenizer.eos_token, **options)
         return encoded
