@@ -309,8 +309,8 @@ class CheckOptions(RunOptions, ThreatOptions):
     threats: Annotated[
         Names,
         Option(
-            "noise, typos:K, words:K, disguise:K, padding:K, smuggle, distractor or word-salad. By default the "
-            "standard ones.",
+            "A threat of docs/threats.md, such as typos:2 or rewrite, or your own function as file.py:name. From "
+            "Python, also the function or a Threat. By default the standard ones.",
             metavar="NAME",
             flags=("--threat",),
         ),

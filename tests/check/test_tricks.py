@@ -22,7 +22,7 @@ def check(model=toys.keywords, **options):
 
 def test_a_detector_s_standard_check_has_the_tricks_and_its_gate_is_on_disguises():
     run = check(fail_under=0.5)
-    assert list(run.summary.threats) == ["noise", "typos:1", "disguise:2", "padding:20"]
+    assert list(run.summary.threats) == ["noise", "typos:1", "disguise:2", "rewrite", "padding:20"]
     assert [(one.name, one.verdict) for one in run.summary.gate] == [("disguise:2", "failed")]
     assert run.summary.threats["disguise:2"].value == pytest.approx(1 / 3)
 

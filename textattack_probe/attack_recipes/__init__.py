@@ -13,6 +13,7 @@ from textattack_probe.attack_recipes.probe_exhaustive import ProbeExhaustive
 from textattack_probe.attack_recipes.probe_label_only import ProbeLabelOnly
 from textattack_probe.attack_recipes.probe_min_edit import ProbeMinEdit
 from textattack_probe.attack_recipes.probe_padding import ProbePadding
+from textattack_probe.attack_recipes.probe_rewrite import ProbeRewrite
 from textattack_probe.attack_recipes.probe_smuggle import ProbeSmuggle
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
 
@@ -31,6 +32,7 @@ __all__ = [
     "ProbeLabelOnly",
     "ProbeMinEdit",
     "ProbePadding",
+    "ProbeRewrite",
     "ProbeSmuggle",
     "ProbeWord",
     "ProbeWordPos",

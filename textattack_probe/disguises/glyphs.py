@@ -34,7 +34,7 @@ def look_alikes(letter: str) -> list[str]:
     if len(letter) > 1:
         return []
     # The table leads from a letter to its group's prototype, and from there to the rest of the group.
-    group = {other for near in _confusable_with(letter) for other in (near, *_confusable_with(near))}
+    group = {other for near in confusable_with(letter) for other in (near, *confusable_with(near))}
     scripts = EUROPEAN if is_european(letter) else (categories.alias(letter),)
     return sorted(
         other
@@ -46,7 +46,7 @@ def look_alikes(letter: str) -> list[str]:
     )
 
 
-def _confusable_with(letter: str) -> list[str]:
+def confusable_with(letter: str) -> list[str]:
     found = confusables.is_confusable(letter) or []
     # The library puts direction marks around a right-to-left letter.
     glyphs = (glyph["c"].strip("\u200e") for entry in found for glyph in entry["homoglyphs"])

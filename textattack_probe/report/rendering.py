@@ -20,6 +20,7 @@ _WHAT_IT_DOES = {
     "probe-exhaustive": "every single typo",
     "probe-label-only": "a few typos, found without scores",
     "probe-disguise": "words in disguise",
+    "probe-rewrite": "the whole text written another way",
     "probe-padding": "harmless sentences around the text",
     "probe-smuggle": "the text encoded, or inside another",
     "add-sent": "a misleading sentence after the passage",

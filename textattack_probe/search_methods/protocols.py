@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from textattack.shared import AttackedText
 
+from textattack_probe.disguises.rewrites import Change
 from textattack_probe.text.spans import Edit, Span
 
 
@@ -52,6 +53,17 @@ class WrapsByKind(Protocol):
     def of_kind(self, text: AttackedText, indices: Sequence[int], kind: str) -> list[AttackedText]: ...
 
     def combined(self, text: AttackedText, indices: Sequence[int]) -> list[AttackedText]: ...
+
+
+@runtime_checkable
+class Rewrites(Protocol):
+    """A transformation that makes several changes to a whole text at once."""
+
+    kinds: tuple[str, ...]
+
+    def changes_of(self, kind: str) -> list[Change]: ...
+
+    def rewritten(self, text: AttackedText, indices: Iterable[int], changes: Sequence[Change]) -> AttackedText: ...
 
 
 @runtime_checkable

@@ -13,7 +13,7 @@ OTHER, FLAGGED = 0, 1
 
 class Detection(Classification):
     name = DETECTION
-    standard_threats = ("noise", "typos:1", "disguise:2", "padding:20")
+    standard_threats = ("noise", "typos:1", "disguise:2", "rewrite", "padding:20")
     headline_threat = "disguise:2"
 
     score_name = "Recall"

@@ -14,6 +14,7 @@ from textattack_probe.threats.distractor import DistractorThreat
 from textattack_probe.threats.noise import NoiseThreat
 from textattack_probe.threats.padding import PaddingThreat
 from textattack_probe.threats.recipe import RecipeThreat
+from textattack_probe.threats.rewrite import RewriteThreat
 from textattack_probe.threats.smuggle import SmuggleThreat
 from textattack_probe.threats.typos import TyposThreat
 from textattack_probe.threats.word_salad import WordSaladThreat
@@ -24,6 +25,7 @@ THREATS: tuple[type[Threat], ...] = (
     TyposThreat,
     WordsThreat,
     DisguiseThreat,
+    RewriteThreat,
     PaddingThreat,
     SmuggleThreat,
     DistractorThreat,

@@ -1,0 +1,35 @@
+"""`rewrite`."""
+
+from textattack_probe.attack_recipes import ProbeAttack
+from textattack_probe.attack_recipes.shared import classifier_goal
+from textattack_probe.disguises.rewriter import is_rewrite
+from textattack_probe.runs.plan import Remedy
+from textattack_probe.search_methods import RewriteSearch
+from textattack_probe.tasks.names import CLASSIFIERS
+from textattack_probe.text.spans import Columns
+from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
+from textattack_probe.transformations import Rewrite
+from textattack_probe.victims.base import Victim
+
+
+class RewriteThreat(SearchedThreat):
+    """Every word or space written in another way, so that a person still reads the text. Protected text stays."""
+
+    family, version = "rewrite", 1
+    tasks = CLASSIFIERS
+    training_remedy = Remedy("augment", {"attack": "probe-rewrite"})
+
+    @property
+    def description(self) -> str:
+        return "A mechanical rewrite of the whole text"
+
+    def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
+        code, protection = self.language.code, self.protection
+        reads = all(is_rewrite(text, perturbed[column], code, protection) for column, text in original.items())
+        return reads and protection.holds(original, perturbed)
+
+    def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
+        rewrite = Rewrite(language=self.language.code, keep=self.protection.keep)
+        search = RewriteSearch(seed=self.seed)
+        attack = ProbeAttack(classifier_goal(victim, None, None), [admitted], rewrite, search)
+        return [Stage("rewrite", attack, surveys=True, queries=search.effort)]
