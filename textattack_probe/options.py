@@ -250,13 +250,20 @@ class DefenseOptions(Options):
         Folder | None, Option("abstain, augment: take the texts from a run on TRAIN.", metavar="RUN")
     ] = None
     calibrate_on: Annotated[
-        object, Option("restore, windows, abstain: calibrate on these rows, unseen by the model.", metavar="DATA")
+        object,
+        Option("normalize, restore, windows, abstain: calibrate on these rows, unseen by the model.", metavar="DATA"),
     ] = None
-    detect: Annotated[str | int | None, Option("windows: the class that the model flags.", metavar="CLASS")] = None
+    detect: Annotated[
+        str | int | None, Option("normalize, windows: the class that the model flags.", metavar="CLASS")
+    ] = None
     threshold: Annotated[Numbers, _THRESHOLD] = None
     extra_false_alarms: Annotated[
         float | None,
-        Option("windows: the share of harmless texts that it may add to the alarms. By default 0.005.", check_share),
+        Option(
+            "normalize, windows: the share of harmless texts that it may add to the alarms, or without --detect, of "
+            "clean texts that it may take for tampered with. By default 0.005.",
+            check_share,
+        ),
     ] = None
 
 
@@ -346,14 +353,15 @@ class DefendOptions(DefenseOptions, WorkerOptions, DataOptions, ModelOptions):
     kind: Annotated[
         str,
         Option(
-            "restore undoes typos and disguises, windows reads a text in pieces, rerank distrusts a reader's "
-            "distractors, and augment trains on attacks. explicit and abstain are BERT Probe's."
+            "normalize reads a text in a canonical form, restore undoes typos and disguises, windows reads a text in "
+            "pieces, rerank distrusts a reader's distractors, and augment trains on attacks. explicit and abstain are "
+            "BERT Probe's."
         ),
     ] = field(kw_only=False)
     model: Annotated[object, _MODEL] = field(kw_only=False)
     train: Annotated[object, _TRAIN] = field(kw_only=False)
     out: Annotated[Folder, _OUT]
-    n: Annotated[int, _N("Rows to train on, or for windows to calibrate on.")] = 2000
+    n: Annotated[int, _N("Rows to train on, or for a detector to calibrate on.")] = 2000
     max_abstention: Annotated[
         float | None,
         Option(

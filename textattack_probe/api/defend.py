@@ -84,7 +84,7 @@ def defend(options: DefendOptions) -> Victim:
         held = _calibration_rows(kind, options, attacks, inputs)
         identity = _identity(options, attacks, inputs, held, run)
         # Whatever can be refused is refused before the folder is claimed.
-        stored = without_decision(inputs.victim) if kind.detects else inputs.victim
+        stored = without_decision(inputs.victim) if kind.detects(options) else inputs.victim
         undefended = plan_copy(stored)
         if is_finished(folder, folders.MANIFEST, identity):
             return _finished(folder, undefended, inputs, attacks.max_seconds)
@@ -174,7 +174,7 @@ def _calibration_rows(
 ) -> list[Example]:
     """Return a detector's harmless rows, or the clean rows that are held apart, if the kind needs either."""
     unseen = None if options.calibrate_on is None else read_data(options.calibrate_on, options)
-    if kind.detects:
+    if kind.detects(options):
         if unseen:
             inputs = open_inputs(replace(attacks, model=inputs.victim, data=unseen))
         others = (example for example in inputs.dataset.examples if example.truth == OTHER)

@@ -43,7 +43,6 @@ class DefenseKind(ABC):
     exclusive: tuple[str, ...] = ()  # Those of them of which only one may be given.
     wrapper: type[Wrapper] | None = None
     defaults: ClassVar[dict[str, float]] = {}  # For the options that are not given.
-    detects = False  # whether it is built for one class, from the rows of the others
     learns_from_failed_attacks = False
 
     def settled(self, options: DefendOptions) -> DefendOptions:
@@ -57,6 +56,10 @@ class DefenseKind(ABC):
             raise ProbeError(f"Give {clashing[0]} or {clashing[1]}, not both.")
         values: Fields = {"max_abstention": _MAX_ABSTENTION, **self.defaults, **options.given()}
         return replace(options, **values)
+
+    def detects(self, options: DefendOptions) -> bool:
+        """Whether it is built for one class, from the rows of the others."""
+        return options.detect is not None
 
     def retrains(self, options: DefendOptions) -> bool:
         return False

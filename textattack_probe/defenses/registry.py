@@ -4,10 +4,11 @@ from textattack_probe.defenses.abstain.kind import Abstain
 from textattack_probe.defenses.augment.kind import Augment
 from textattack_probe.defenses.explicit.kind import Explicit
 from textattack_probe.defenses.kind import DefenseKind
+from textattack_probe.defenses.normalize.kind import Normalize
 from textattack_probe.defenses.rerank.kind import Rerank
 from textattack_probe.defenses.restore.kind import Restore
 from textattack_probe.defenses.windows.kind import Windows
 
 KINDS: dict[str, DefenseKind] = {
-    kind.name: kind for kind in (Restore(), Windows(), Rerank(), Explicit(), Abstain(), Augment())
+    kind.name: kind for kind in (Normalize(), Restore(), Windows(), Rerank(), Explicit(), Abstain(), Augment())
 }

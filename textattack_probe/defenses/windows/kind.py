@@ -20,7 +20,6 @@ class Windows(DefenseKind):
     options = ("detect", "threshold", "extra_false_alarms", "calibrate_on")
     wrapper = WindowsDefense
     defaults: ClassVar = {"extra_false_alarms": 0.005}
-    detects = True
 
     def suits(self, victim: Victim) -> bool:
         return isinstance(victim, Decision) and victim.detect is not None and victim.abstain_class is None

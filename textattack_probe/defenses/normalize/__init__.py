@@ -1,0 +1,1 @@
+"""The `normalize` defense reads a text in a canonical form."""
