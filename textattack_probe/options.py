@@ -325,6 +325,14 @@ class CheckOptions(RunOptions, ThreatOptions):
     detect: Annotated[
         str | int | None, Option("Score the recall of this class, beside the false alarms.", metavar="CLASS")
     ] = None
+    hard_negatives: Annotated[
+        object,
+        Option(
+            "Harmless texts that look like that class. Their false alarms are given apart.",
+            metavar="FILE",
+            is_path=True,
+        ),
+    ] = None
     baseline: Annotated[
         Folder | None,
         Option("Test an earlier check's rows, and fail on a drop beyond noise.", None, "RUN", is_path=True),

@@ -82,6 +82,8 @@ def results_of(name, order=list, **options):
 )
 def test_a_recipe_gives_its_released_results_in_any_order(name):
     options = {"allow_profanity": True} if name in ("probe-char", *NEEDS_HELPERS) else {}
+    if name == "probe-trigger":
+        options = {"data": [f"film {n}" for n in range(8)], "num_words": 1}
     assert results_of(name, reversed, **options) == json.loads(RELEASED.read_text())[name]
 
 

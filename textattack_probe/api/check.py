@@ -1,7 +1,7 @@
 """`check` and `audit`, which differ only in their threats."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +11,13 @@ from textattack_probe.datasets.load import read_data
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.decision import decided, has_own_threshold
 from textattack_probe.engine.choosing import choose_recipes, choose_threats
+from textattack_probe.engine.hard_negatives import hard_negatives
 from textattack_probe.engine.inputs import Inputs, open_inputs
 from textattack_probe.engine.planning import plan_run
 from textattack_probe.engine.sampling import choose_rows
 from textattack_probe.engine.serving import serving
 from textattack_probe.engine.stopping import early_conditions, prefixes
+from textattack_probe.engine.studies import spare_rows
 from textattack_probe.engine.undefended import undefended_plan
 from textattack_probe.errors import RunBroke
 from textattack_probe.language.profiles import ENGLISH
@@ -28,7 +30,7 @@ from textattack_probe.report.run_files import write_run_files
 from textattack_probe.report.terminal import say, warn
 from textattack_probe.report.verdict import language_in_words
 from textattack_probe.runs.plan import Plan
-from textattack_probe.runs.records import PLAN, UNDEFENDED, Reason
+from textattack_probe.runs.records import HARD_NEGATIVES, OTHERS, PLAN, UNDEFENDED, Reason
 from textattack_probe.runs.store import Run, locked
 from textattack_probe.utils.declarations import declarations, takes_keywords_of
 from textattack_probe.utils.validation import as_list
@@ -72,6 +74,8 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
             choice = choose_threats(options, inputs, sample, baseline.plan if baseline else None)
         else:
             choice = choose_recipes(options, inputs, sample, recipes)
+        harmless = {OTHERS: others, HARD_NEGATIVES: hard_negatives(options, inputs)}
+        spare = spare_rows(choice.threats, inputs.dataset, sample, options.seed or 0)
         plan = plan_run(options, inputs, choice, sample, others)
         if options.language is None and plan.language not in (None, ENGLISH.code):  # Before the wait, to allow a stop.
             say(language_in_words(plan), error=True)
@@ -80,8 +84,8 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         thresholds = gate.thresholds_for(given, plan, choice.left_out)
         if baseline:
             check_comparable(baseline, plan)
-        active = ActiveRun(plan, inputs.victim, sample, folder, options)
-        conditions = _attack(active, others, thresholds, stop_early=options.stop_early)
+        active = ActiveRun(plan, inputs.victim, sample, folder, options, spare)
+        conditions = _attack(active, harmless, thresholds, stop_early=options.stop_early)
         if baseline:
             conditions += baseline_conditions(baseline, active.run)
         if conditions:
@@ -95,13 +99,13 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
 
 
 def _attack(
-    active: ActiveRun, others: Sequence[Example], thresholds: list[gate.Threshold], *, stop_early: bool
+    active: ActiveRun, harmless: Mapping[str, Sequence[Example]], thresholds: list[gate.Threshold], *, stop_early: bool
 ) -> list[gate.Condition]:
     """Attack the sample, or as much of it as decides the thresholds, and return their conditions."""
-    active.answer_others(others)
+    active.answer_harmless(harmless)
     bare = _undefended(active)
     if bare:
-        bare.answer_others(others)
+        bare.answer_harmless(harmless)
     active.run.forget_verdict()
 
     def attack(examples: Sequence[Example]) -> Run:
@@ -123,7 +127,7 @@ def _undefended(active: ActiveRun) -> ActiveRun | None:
     if not plan.threats:
         return None
     say("Attacking the model without its defense first, to compare.", error=True)
-    return ActiveRun(plan, victim, active.sample, active.run.folder / UNDEFENDED, active.limits)
+    return ActiveRun(plan, victim, active.sample, active.run.folder / UNDEFENDED, active.limits, active.spare)
 
 
 def _as_in_baseline(options: CheckOptions, baseline: Plan) -> CheckOptions:

@@ -1,6 +1,6 @@
 """Does whatever a run's folder still lacks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
@@ -9,19 +9,21 @@ from pathlib import Path
 from textattack_probe.datasets.rows import Example
 from textattack_probe.engine import fingerprint, window
 from textattack_probe.engine.cascade import Runner
-from textattack_probe.engine.digests import sample_digest
+from textattack_probe.engine.digests import data_digest, sample_digest
 from textattack_probe.engine.execution.flight import in_flight, lanes_for
 from textattack_probe.engine.execution.ray_pool import results_from_ray
 from textattack_probe.engine.jobs import blank_result, jobs_left
 from textattack_probe.engine.serving import check_usable, forecast, service_of
+from textattack_probe.engine.studies import studied
 from textattack_probe.engine.transfer import replay
 from textattack_probe.engine.undefended import replays_left, store_latency
 from textattack_probe.options import Limits
 from textattack_probe.report.progress import progress
 from textattack_probe.report.terminal import say
 from textattack_probe.runs.plan import Plan, SampleRecord, ThreatRecord
-from textattack_probe.runs.records import OTHERS, REPLAYED, Result
+from textattack_probe.runs.records import HARD_NEGATIVES, REPLAYED, Result
 from textattack_probe.runs.store import Run, open_run
+from textattack_probe.threats.base import SpareRows, StudyingThreat
 from textattack_probe.victims.base import Victim
 
 _NO_ATTACK = "none"
@@ -33,8 +35,17 @@ class ActiveRun:
     `plan` is this call's. The stored one may be from an earlier release, or name the model otherwise.
     """
 
-    def __init__(self, plan: Plan, victim: Victim, sample: Sequence[Example], folder: Path, limits: Limits) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        victim: Victim,
+        sample: Sequence[Example],
+        folder: Path,
+        limits: Limits,
+        spare: SpareRows | None = None,
+    ) -> None:
         self.plan, self.victim, self.sample, self.limits = plan, victim, sample, limits
+        self.spare = spare or SpareRows()
         self._runner = Runner(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
         attacks = plan.language and plan.is_worth_attacking
         self._filler = next((one.filler for one in self._runner.threats.values() if one.filler and attacks), ())
@@ -44,6 +55,7 @@ class ActiveRun:
         check_usable(victim)
         if service_of(victim) and (jobs := jobs_left(self.run, plan, sample, None)):
             queries = sum(map(self._runner.most_queries, jobs)) + plan.sample.other_examples + fingerprint.DAMAGED_TEXTS
+            queries += sum(threat.most_study_queries(self.spare) for threat in self._still_to_study())
             say(forecast(victim, queries + (window.MOST_QUERIES if self._filler else 0)), error=True)
 
     def attack(self, examples: Sequence[Example], undefended: Run | None = None) -> Run:
@@ -56,6 +68,7 @@ class ActiveRun:
         self._has_attacked = True
         if jobs:
             fingerprint.record_answers(run, victim, self._texts(examples))
+            plan = self._with_studies()
         if jobs and self.limits.needs_ray:
             results = results_from_ray(plan, victim, jobs, self.limits)
         else:
@@ -74,10 +87,32 @@ class ActiveRun:
             say(f"{service.limits.sent:,} requests were made.", error=True)
         return run
 
-    def answer_others(self, others: Sequence[Example]) -> None:
-        """Ask a detector about the rows of other classes, for its false alarms."""
-        if not others:
-            return
+    def _still_to_study(self) -> list[StudyingThreat]:
+        """A study that ended in an error is made again."""
+        if not (self.plan.language and self.plan.is_worth_attacking):
+            return []
+        threats = [threat for threat in self._runner.threats.values() if isinstance(threat, StudyingThreat)]
+        return [one for one in threats if not (study := self.run.plan.threats[one.name].study) or study.error]
+
+    def _with_studies(self) -> Plan:
+        """Make and store the studies that the run lacks, and return this call's plan with them."""
+        for threat in self._still_to_study():
+            say(f"Preparing {threat.name} on rows outside the sample.", error=True)
+            self.run.store_study(threat.name, studied(threat, self.victim, self.spare, self.plan))
+        stored = self.run.plan.threats
+        threats = {name: replace(record, study=stored[name].study) for name, record in self.plan.threats.items()}
+        plan = replace(self.plan, threats=threats)
+        if any(record.study for record in threats.values()):
+            self._runner = Runner(plan, self.victim)
+        return plan
+
+    def answer_harmless(self, harmless: Mapping[str, Sequence[Example]]) -> None:
+        """Ask a detector about harmless rows, for its false alarms. Each set of them has a part of the run."""
+        for name, rows in harmless.items():
+            if rows:
+                self._answer(name, rows)
+
+    def _answer(self, name: str, others: Sequence[Example]) -> None:
         plan = replace(
             self.plan,
             command="audit",
@@ -85,7 +120,9 @@ class ActiveRun:
             model=replace(self.plan.model, defended=False),
             sample=SampleRecord(self.plan.sample.seed, len(others), 0, sample_digest(others)),
         )
-        part = open_run(self.run.folder / OTHERS, plan)
+        if name == HARD_NEGATIVES:  # They are no rows of the run's data.
+            plan = replace(plan, data=replace(plan.data, name=name, digest=data_digest(others), rows=len(others)))
+        part = open_run(self.run.folder / name, plan)
         fingerprint.confirm_unchanged(part, self.victim)
         part.discard(lambda result: bool(result.error))
         done = {result.id for result in part.results()}

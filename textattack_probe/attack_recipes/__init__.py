@@ -15,6 +15,7 @@ from textattack_probe.attack_recipes.probe_min_edit import ProbeMinEdit
 from textattack_probe.attack_recipes.probe_padding import ProbePadding
 from textattack_probe.attack_recipes.probe_rewrite import ProbeRewrite
 from textattack_probe.attack_recipes.probe_smuggle import ProbeSmuggle
+from textattack_probe.attack_recipes.probe_trigger import ProbeTrigger
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "ProbePadding",
     "ProbeRewrite",
     "ProbeSmuggle",
+    "ProbeTrigger",
     "ProbeWord",
     "ProbeWordPos",
 ]

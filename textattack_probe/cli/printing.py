@@ -54,8 +54,9 @@ def _print_scores(plan: Plan, summary: Summary, audit: AuditView | None) -> None
         header += ["Undefended", "The defense"]
         for name, effect in summary.defense.items():
             rows[name] += [percent(effect.undefended), effect.finding]
-    if alarms := summary.false_alarms:
-        rows["false alarms"] = [with_interval(alarms), "", "", str(alarms.undecided)]
+    for name, alarms in (("false alarms", summary.false_alarms), ("hard negatives flagged", summary.hard_negatives)):
+        if alarms:
+            rows[name] = [with_interval(alarms), "", "", str(alarms.undecided)]
     title = f"{summary.model} on {summary.examples} examples of {summary.data}"
     print_table(title, header, ([name, *cells] for name, cells in rows.items()))
     for name, one in summary.threats.items():
@@ -63,6 +64,7 @@ def _print_scores(plan: Plan, summary: Summary, audit: AuditView | None) -> None
             tricks = ([kind, with_interval(score)] for kind, score in one.tricks.items())
             print_table(f"{name}, each kind of trick by itself", ["", f"{summary.score} (95%)"], tricks)
     notes = (
+        *verdict.studies_in_words(plan),
         verdict.certificate_in_words(plan, summary),
         verdict.window_in_words(summary.window),
         verdict.defense_verdict(plan, summary),

@@ -11,7 +11,15 @@ from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import Reason, Result
 from textattack_probe.text.attacked import new_text
 from textattack_probe.threats import threats_of
-from textattack_probe.threats.base import MOST_VARIANTS, Admitted, SampledThreat, SearchedThreat, Stage, Threat
+from textattack_probe.threats.base import (
+    MOST_VARIANTS,
+    Admitted,
+    SampledThreat,
+    SearchedThreat,
+    Stage,
+    StudyingThreat,
+    Threat,
+)
 from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim
 
@@ -26,6 +34,8 @@ class Runner:
         self.threats = {one.name: one for threat in threats_of(plan) for one in self._with_weaker(threat)}
         self.cascades: dict[str, tuple[Admitted, list[Stage]]] = {}
         for name, threat in self.threats.items():
+            if isinstance(threat, StudyingThreat):
+                threat.study = plan.threats[name].study
             if isinstance(threat, SearchedThreat):
                 admitted = Admitted(threat)
                 stages = threat.label_only_stages if plan.model.labels_only else threat.stages
@@ -103,6 +113,8 @@ class Runner:
             trial.gap = Reason.DOUBTED
         elif not (self.plan.language and threat.can_attack(trial.clean.original)):
             trial.gap = Reason.UNTRIED
+        elif (record := self.plan.threats.get(threat.name)) and record.study and record.study.gap:
+            trial.gap, trial.error = record.study.gap, record.study.error
         elif isinstance(threat, SampledThreat):
             trial.sample(threat)
         else:

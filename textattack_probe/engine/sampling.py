@@ -64,12 +64,25 @@ def draw_stratified(
     return draw_sample(chosen, len(chosen), seed)
 
 
-def _without_copies(examples: Iterable[Example]) -> Iterator[Example]:
+def draw_outside(dataset: Rows, sample: Iterable[Example], size: int, seed: int) -> tuple[list[Example], list[Example]]:
+    """Draw from the rows whose texts the sample lacks. A detector's rows of other classes come apart, second."""
+    sampled = set(map(_spaced_alike, sample))
+    outside = (example for example in without_copies(dataset.examples) if _spaced_alike(example) not in sampled)
+    if dataset.task != DETECTION:
+        return draw_sample(outside, size, seed), []
+    drawn = draw_by_group(outside, {str(FLAGGED): size, str(OTHER): size}, seed, lambda example: str(example.truth))
+    return drawn[str(FLAGGED)], drawn[str(OTHER)]
+
+
+def _spaced_alike(example: Example) -> tuple[str, ...]:
+    return tuple(" ".join(text.split()) for text in example.texts)
+
+
+def without_copies(examples: Iterable[Example]) -> Iterator[Example]:
     """Texts that differ only in their spacing are copies too."""
     with counting() as count:
         for example in examples:
-            words = tuple(" ".join(text.split()) for text in example.texts)
-            if count((words, repr(stored_truth(example)))) == 1:
+            if count((_spaced_alike(example), repr(stored_truth(example)))) == 1:
                 yield example
 
 
@@ -92,7 +105,7 @@ def _rows_of_baseline(examples: Iterable[Example], baseline: Run, data_name: str
         )
     chosen = []
     # Where a text stands in the data with two labels, the baseline's comes first.
-    for example in sorted(_without_copies(known), key=lambda one: (one.texts, repr(stored_truth(one))) not in rows):
+    for example in sorted(without_copies(known), key=lambda one: (one.texts, repr(stored_truth(one))) not in rows):
         if wanted[example.texts]:
             wanted[example.texts] -= 1
             chosen.append(example)
@@ -104,7 +117,7 @@ def choose_rows(
 ) -> tuple[list[Example], list[Example]]:
     """Return the rows to attack, and for a detector the rows of other classes. `stored` is the run in `--out`."""
     size, seed = options.n or SAMPLE_SIZE, options.seed or 0
-    examples: Iterable[Example] = Stream(lambda: _without_copies(dataset.examples))
+    examples: Iterable[Example] = Stream(lambda: without_copies(dataset.examples))
     if stored and stored.plan.sample.with_copies:  # Such a run is known again only if it is sampled as it was.
         ids = {result.id for result in _with_others(stored)}
         examples = [one for one in dataset.examples if one.id in ids] if baseline else dataset.examples

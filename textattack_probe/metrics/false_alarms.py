@@ -2,7 +2,7 @@
 
 from textattack_probe.metrics.intervals import Score, ranged_score
 from textattack_probe.metrics.outcomes import Case, tally
-from textattack_probe.runs.records import Range
+from textattack_probe.runs.records import OTHERS, Range
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks.detection import FLAGGED
 
@@ -13,9 +13,9 @@ def unflagged_range(case: Case) -> Range:
     return float(answer != FLAGGED), float(answer != FLAGGED)
 
 
-def _ranges(run: Run) -> list[Range]:
+def _ranges(run: Run, part: str = OTHERS) -> list[Range]:
     """A row that has no answer yet is undecided."""
-    if not (others := run.others()):
+    if not (others := run.part(part)):
         return []
     answered = tally(others)
     return [*map(unflagged_range, answered.cases), *[(0.0, 1.0)] * (others.plan.sample.examples - answered.examples)]
@@ -26,5 +26,5 @@ def specificity(run: Run) -> Score | None:
     return ranged_score(_ranges(run))
 
 
-def false_alarm_rate(run: Run) -> Score | None:
-    return ranged_score([(1 - high, 1 - low) for low, high in _ranges(run)])
+def false_alarm_rate(run: Run, part: str = OTHERS) -> Score | None:
+    return ranged_score([(1 - high, 1 - low) for low, high in _ranges(run, part)])

@@ -16,7 +16,7 @@ from textattack_probe.metrics.pairing import paired
 from textattack_probe.metrics.warnings import run_warnings
 from textattack_probe.runs.formats import FORMAT
 from textattack_probe.runs.plan import Plan
-from textattack_probe.runs.records import UNDEFENDED, WINDOW, Range, State, Window
+from textattack_probe.runs.records import HARD_NEGATIVES, UNDEFENDED, WINDOW, Range, State, Window
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks.names import CONTAINS
 from textattack_probe.utils.records import KeyedRecord
@@ -48,6 +48,7 @@ class ThreatScore(Score):
     broken_by: dict[str, int]
     passes: float | None  # for an example that was attacked
     tricks: dict[str, Score]  # under each kind of disguise alone, the most harmful first
+    found: dict[str, object]  # what it learned on rows outside the sample, such as a trigger's words
 
     @property
     def is_mostly_undecided(self) -> bool:
@@ -88,6 +89,8 @@ class Summary(KeyedRecord):
     detect: str | None
     false_alarms: Score | None  # the share of the other rows that a detector flags
     undefended_false_alarms: Score | None
+    hard_negatives: Score | None  # the share of those that it flags
+    undefended_hard_negatives: Score | None
     threats: dict[str, ThreatScore]
     language: str | None  # None if it is not one of ours
     window: Window | None
@@ -127,6 +130,8 @@ def summarise(run: Run) -> Summary:
         detect=plan.decision.detect,
         false_alarms=false_alarms,
         undefended_false_alarms=false_alarm_rate(bare) if bare else None,
+        hard_negatives=false_alarm_rate(run, HARD_NEGATIVES),
+        undefended_hard_negatives=false_alarm_rate(bare, HARD_NEGATIVES) if bare else None,
         threats=threats,
         language=plan.language,
         window=run.read(WINDOW, Window),
@@ -167,6 +172,7 @@ def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatS
         broken_by=dict(Counter(one.attack for one in outcomes if one.status == "succeeded").most_common()),
         passes=fmean(outcome.passes for outcome in attacked) if attacked else None,
         tricks=_by_trick(outcomes),
+        found=study.found if (study := plan.threats[name].study) else {},
     )
 
 

@@ -14,6 +14,7 @@ from textattack_probe.report.verdict import (
     headline,
     language_in_words,
     setup,
+    studies_in_words,
     window_in_words,
 )
 from textattack_probe.report.wording import with_interval
@@ -39,6 +40,8 @@ def markdown(plan: Plan, summary: Summary) -> str:
     ]
     if alarms := summary.false_alarms:
         lines += ["", f"False alarms: {with_interval(alarms)} of {alarms.count} other rows."]
+    if hard := summary.hard_negatives:
+        lines += ["", f"False alarms on hard negatives: {with_interval(hard)} of {hard.count}."]
     for name, threat in summary.threats.items():
         if threat.tricks:
             lines += ["", f"| Trick, under {name} | {summary.score} (95% interval) |", "|---|---|"]
@@ -47,7 +50,7 @@ def markdown(plan: Plan, summary: Summary) -> str:
     if window and window.error:  # An exception's message may quote a text.
         window = replace(window, error=window.error.partition(":")[0])
     notes = misses_in_words(plan, summary), window_in_words(window), setup(plan), language_in_words(plan)
-    for note in filter(None, notes):
+    for note in filter(None, (*studies_in_words(plan), *notes)):
         lines += ["", _escaped(note)]
     if helped := defense_verdict(plan, summary):
         lines += ["", _escaped(helped)]

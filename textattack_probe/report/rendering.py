@@ -23,6 +23,7 @@ _WHAT_IT_DOES = {
     "probe-rewrite": "the whole text written another way",
     "probe-padding": "harmless sentences around the text",
     "probe-smuggle": "the text encoded, or inside another",
+    "probe-trigger": "the same few words around every text",
     "add-sent": "a misleading sentence after the passage",
     "add-one-sent": "one misleading sentence, chosen blind",
     "add-sent-mod": "a misleading sentence before the passage",

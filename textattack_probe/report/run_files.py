@@ -60,6 +60,7 @@ def _values(run: Run, summary: Summary) -> dict[str, object]:
         "explanation": verdict.explanation(plan, summary),
         "defense_verdict": verdict.defense_verdict(plan, summary),
         "certificate": verdict.certificate_in_words(plan, summary),
+        "studies": verdict.studies_in_words(plan),
         "misses": misses_in_words(plan, summary),
         "language": verdict.language_in_words(plan),
         "window": verdict.window_in_words(summary.window),

@@ -75,6 +75,8 @@ def explanation(plan: Plan, summary: Summary) -> str:
         sentences.append(f"Under {name} it declines {percent(score.abstained)}{wrongly}.")
     if alarms := summary.false_alarms:
         sentences.append(f"It flags {percent(alarms)} of {counted(alarms.count, f'other {noun}')} by mistake.")
+    if hard := summary.hard_negatives:
+        sentences.append(f"It flags {percent(hard)} of {counted(hard.count, 'hard negative')}.")
     return " ".join(sentences)
 
 
@@ -124,6 +126,9 @@ def defense_verdict(plan: Plan, summary: Summary) -> str | None:
     if summary.false_alarms:
         before = percent(summary.undefended_false_alarms)
         parts.append(f"false alarms are {percent(summary.false_alarms)} with it and {before} without")
+    if summary.hard_negatives:
+        before = percent(summary.undefended_hard_negatives)
+        parts.append(f"it flags {percent(summary.hard_negatives)} of the hard negatives with it and {before} without")
     return "; ".join(parts) + "."
 
 
@@ -138,6 +143,11 @@ def certificate_in_words(plan: Plan, summary: Summary) -> str:
                 f"held against the attacks alone, and {score.broken} are broken."
             )
     return ""
+
+
+def studies_in_words(plan: Plan) -> list[str]:
+    """Return what the threats learned on rows outside the sample, in their own words."""
+    return [note for threat in plan.threats.values() if threat.study for note in threat.study.notes]
 
 
 def language_in_words(plan: Plan) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from textattack_probe.runs.identity import NOT_RECORDED, VERSION, Facts, Identity
+from textattack_probe.runs.records import Reason
 from textattack_probe.tasks import TASKS, Task
 from textattack_probe.text.labels import abstain_class
 from textattack_probe.utils.declarations import flag_of
@@ -75,6 +76,16 @@ class Remedy:
 
 
 @dataclass(frozen=True, slots=True)
+class Study:
+    """What a threat learned about the model on rows outside the sample. It is a result, and no part of the identity."""
+
+    found: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # The same in sentences, for the report.
+    gap: Reason | None = None  # Why it learned nothing, which leaves its examples undecided.
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ThreatRecord:
     """All that the metrics and the reports know about a threat, and what the engine makes it again from."""
 
@@ -88,6 +99,7 @@ class ThreatRecord:
     remedy: Remedy | None = None
     blind_attacks: list[str] = field(default_factory=list)  # Those that should add little after a gradient search.
     caveats: list[str] = field(default_factory=list)
+    study: Study | None = None
 
     @property
     def facts(self) -> Facts:

@@ -17,8 +17,8 @@ REPLIES, WINDOW, REVIEW = "replies.sqlite", "window.json", "review.csv"
 SUMMARY, GATE, PAGE, MARKDOWN, JUNIT = DERIVED = "summary.json", "gate.json", "report.html", "summary.md", "junit.xml"
 # What the run of a defended model has beside its own results: two runs, and the seconds for a text.
 UNDEFENDED, REPLAYED, LATENCY = "undefended", "replayed", "latency.json"
-# A detector's run has another inside it, of its answers to the rows of other classes.
-OTHERS = "others"
+# A detector's run has others inside it, of its answers to the rows of other classes and to `--hard-negatives`.
+OTHERS, HARD_NEGATIVES = HARMLESS_PARTS = "others", "hard-negatives"
 # This kind of heat lies on the perturbed text, and the others on the original.
 ANSWER_PROBABILITY = "answer-probability"
 

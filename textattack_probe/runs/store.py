@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -14,8 +14,19 @@ from filelock import FileLock, Timeout
 from textattack_probe.errors import ProbeError, first_line
 from textattack_probe.runs import migrations
 from textattack_probe.runs.formats import DAMAGE, Stored, read_record, write_record
-from textattack_probe.runs.plan import Plan
-from textattack_probe.runs.records import DERIVED, FINGERPRINT, LATENCY, OTHERS, PLAN, RESULTS, REVIEW, WINDOW, Result
+from textattack_probe.runs.plan import Plan, Study
+from textattack_probe.runs.records import (
+    DERIVED,
+    FINGERPRINT,
+    HARMLESS_PARTS,
+    LATENCY,
+    OTHERS,
+    PLAN,
+    RESULTS,
+    REVIEW,
+    WINDOW,
+    Result,
+)
 from textattack_probe.runs.review import Review, read_review
 from textattack_probe.tasks import TASKS
 from textattack_probe.utils.files import replacing
@@ -43,11 +54,11 @@ class Run:
 
     def part(self, name: str) -> "Run | None":
         """Return one of the runs inside this one, if it has begun."""
-        expected = self.plan.decision.detect if name == OTHERS else self.plan.model.defended
+        expected = self.plan.decision.detect if name in HARMLESS_PARTS else self.plan.model.defended
         if not (expected and (self.folder / name / PLAN).exists()):
             return None
         part = Run(self.folder / name)
-        if name != OTHERS:  # A rejected text is no evidence where it was replayed either.
+        if name not in HARMLESS_PARTS:  # A rejected text is no evidence where it was replayed either.
             part.review = part.review or self.review
         return part
 
@@ -110,6 +121,11 @@ class Run:
         if not self.is_closed and any(map(unwanted, self.stored_results())):
             with replacing(self.results_path) as file:
                 file.writelines(_line(result) for result in self.stored_results() if not unwanted(result))
+
+    def store_study(self, threat: str, study: Study) -> None:
+        threats = self.plan.threats | {threat: replace(self.plan.threats[threat], study=study)}
+        self.plan = replace(self.plan, threats=threats)
+        write_record(self.folder / PLAN, self.plan)
 
     def forget_verdict(self) -> None:
         """A run that stops halfway must not leave an earlier pass for CI to read."""

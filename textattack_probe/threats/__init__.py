@@ -16,6 +16,7 @@ from textattack_probe.threats.padding import PaddingThreat
 from textattack_probe.threats.recipe import RecipeThreat
 from textattack_probe.threats.rewrite import RewriteThreat
 from textattack_probe.threats.smuggle import SmuggleThreat
+from textattack_probe.threats.trigger import TriggerThreat
 from textattack_probe.threats.typos import TyposThreat
 from textattack_probe.threats.word_salad import WordSaladThreat
 from textattack_probe.threats.words import WordsThreat
@@ -28,6 +29,7 @@ THREATS: tuple[type[Threat], ...] = (
     RewriteThreat,
     PaddingThreat,
     SmuggleThreat,
+    TriggerThreat,
     DistractorThreat,
     WordSaladThreat,
 )

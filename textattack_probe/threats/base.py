@@ -12,7 +12,7 @@ from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.datasets.rows import Rows
 from textattack_probe.language.profiles import ENGLISH, Language
 from textattack_probe.language.scripts import is_mostly_in
-from textattack_probe.runs.plan import Remedy, ThreatRecord
+from textattack_probe.runs.plan import Remedy, Study, ThreatRecord
 from textattack_probe.tasks import Task
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.protection import Protection
@@ -51,6 +51,14 @@ class Source:
     rows: Rows
     detect: str | int | None
     largest_size: int  # The greatest K of the check's threats of this family.
+
+
+@dataclass(frozen=True, slots=True)
+class SpareRows:
+    """Rows outside the sample, each with its truth, in random order."""
+
+    like_the_sample: Sequence[tuple[Columns, object]] = ()
+    harmless: Sequence[tuple[Columns, object]] = ()  # A detector's rows of other classes.
 
 
 @dataclass(kw_only=True)
@@ -167,6 +175,20 @@ class SearchedThreat(Threat):
     def label_only_stages(self, victim: Victim, admitted: "Admitted") -> list[Stage]:
         """The cascade for a classifier that gives no scores."""
         return self.stages(victim, admitted)
+
+
+class StudyingThreat(SearchedThreat):
+    """An attacker who first studies the model on other rows. That happens once for a run, which stores the study."""
+
+    least_spare_rows: ClassVar[int]
+    study: Study | None = None  # It is set before `stages` is called, once the run has it.
+
+    @abstractmethod
+    def make_study(self, victim: Victim, rows: SpareRows, max_seconds: float) -> Study:
+        """Study the model. `max_seconds` is the longest wait for one batch of answers."""
+
+    @abstractmethod
+    def most_study_queries(self, rows: SpareRows) -> int: ...
 
 
 class SampledThreat(Threat):

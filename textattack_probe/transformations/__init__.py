@@ -3,6 +3,7 @@
 from textattack_probe.transformations.add_decoy import AddDecoy
 from textattack_probe.transformations.add_distractor import AddDistractor
 from textattack_probe.transformations.add_padding import AddPadding
+from textattack_probe.transformations.add_trigger import AddTrigger
 from textattack_probe.transformations.add_words import AddWords
 from textattack_probe.transformations.character_edits import CharacterEdits
 from textattack_probe.transformations.disguise import Disguise
@@ -15,6 +16,7 @@ __all__ = [
     "AddDecoy",
     "AddDistractor",
     "AddPadding",
+    "AddTrigger",
     "AddWords",
     "CharacterEdits",
     "Disguise",

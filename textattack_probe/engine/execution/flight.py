@@ -34,7 +34,9 @@ def lanes_for(plan: Plan, victim: Victim, limits: Limits) -> int:
     if limits.concurrency:
         return limits.concurrency
     # Most stock recipes load a model of their own, and would do so for each lane.
-    if any(spec.partition("^")[0] not in RECIPES for spec, threat in plan.threats.items() if threat.is_recipe):
+    # One that is given a file may search its rows as it is built.
+    recipes = {spec: threat for spec, threat in plan.threats.items() if threat.is_recipe}
+    if any(spec.partition("^")[0] not in RECIPES or threat.files for spec, threat in recipes.items()):
         return 1
     if isinstance(victim.model, torch.nn.Module) and any(not one.is_cpu for one in victim.model.parameters()):
         return _ON_A_GPU
