@@ -24,6 +24,7 @@ _FOLDERS = {
     "goal_functions",
     "search_methods",
     "squad",
+    "threats",
     "transformations",
     "victims",
 }

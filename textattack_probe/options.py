@@ -3,7 +3,7 @@
 The help is shown for both the flag and the keyword. `--help` imports this file, so it imports nothing heavy.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
@@ -314,7 +314,7 @@ class RunOptions(Limits, DataOptions, ModelOptions, EndpointOptions):
 @dataclass(frozen=True, kw_only=True)
 class CheckOptions(RunOptions, ThreatOptions):
     threats: Annotated[
-        Names,
+        str | Callable[[str], object] | Sequence[object] | None,
         Option(
             "A threat of docs/threats.md, such as typos:2 or rewrite, or your own function as file.py:name. From "
             "Python, also the function or a Threat. By default the standard ones.",
@@ -340,6 +340,12 @@ class CheckOptions(RunOptions, ThreatOptions):
     stop_early: Annotated[bool, Option("End the check once a sequential test has decided --fail-under.")] = False
     stratify: Annotated[bool, Option("Sample every class, each in its share.")] = False
     unlabelled: Annotated[bool, Option("Ignore any labels, and score how often the prediction stays the same.")] = False
+
+    @property
+    def threat_list(self) -> list[object]:
+        if isinstance(self.threats, Iterable) and not isinstance(self.threats, str):
+            return list(self.threats)
+        return [] if self.threats is None else [self.threats]
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from textattack_probe import __version__
 from textattack_probe.api.check_run import CheckRun
 from textattack_probe.api.running import ActiveRun
 from textattack_probe.datasets.load import read_data
@@ -67,9 +68,10 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         inputs = open_inputs(options, prepare)
         if baseline and options.threshold is None and "threshold" in baseline.plan.options:
             options, inputs = _with_threshold_of(baseline.plan, options, inputs)
-        sample, others = choose_rows(
-            options, inputs.dataset, baseline, Run(folder) if (folder / PLAN).exists() else None
-        )
+        stored = Run(folder) if (folder / PLAN).exists() else None
+        sample, others = choose_rows(options, inputs.dataset, baseline, stored)
+        if stored and stored.plan.version != __version__ and recipes is None:
+            options = _as_in_earlier_release(options, stored)
         if recipes is None:
             choice = choose_threats(options, inputs, sample, baseline.plan if baseline else None)
         else:
@@ -84,7 +86,7 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         thresholds = gate.thresholds_for(given, plan, choice.left_out)
         if baseline:
             check_comparable(baseline, plan)
-        active = ActiveRun(plan, inputs.victim, sample, folder, options, spare)
+        active = ActiveRun(plan, inputs.victim, sample, folder, options, spare, choice.own)
         conditions = _attack(active, harmless, thresholds, stop_early=options.stop_early)
         if baseline:
             conditions += baseline_conditions(baseline, active.run)
@@ -127,7 +129,9 @@ def _undefended(active: ActiveRun) -> ActiveRun | None:
     if not plan.threats:
         return None
     say("Attacking the model without its defense first, to compare.", error=True)
-    return ActiveRun(plan, victim, active.sample, active.run.folder / UNDEFENDED, active.limits, active.spare)
+    return ActiveRun(
+        plan, victim, active.sample, active.run.folder / UNDEFENDED, active.limits, active.spare, active.own
+    )
 
 
 def _as_in_baseline(options: CheckOptions, baseline: Plan) -> CheckOptions:
@@ -143,6 +147,18 @@ def _as_in_baseline(options: CheckOptions, baseline: Plan) -> CheckOptions:
         score=options.score or baseline.task_rules.reader_score,
         detect=baseline.decision.detect if options.detect is None else options.detect,
     )
+
+
+def _as_in_earlier_release(options: CheckOptions, stored: Run) -> CheckOptions:
+    """An earlier release's run answers its own command, with the threats that were standard then."""
+    say(
+        f"{stored.folder} holds a run of release {stored.plan.version}, under that release's threats. "
+        "For today's, choose another --out.",
+        error=True,
+    )
+    if options.threat_list or options.baseline or stored.plan.is_audit:
+        return options
+    return replace(options, threats=list(stored.plan.threats))
 
 
 def _with_threshold_of(baseline: Plan, options: CheckOptions, inputs: Inputs) -> tuple[CheckOptions, Inputs]:

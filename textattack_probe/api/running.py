@@ -23,7 +23,7 @@ from textattack_probe.report.terminal import say
 from textattack_probe.runs.plan import Plan, SampleRecord, ThreatRecord
 from textattack_probe.runs.records import HARD_NEGATIVES, REPLAYED, Result
 from textattack_probe.runs.store import Run, open_run
-from textattack_probe.threats.base import SpareRows, StudyingThreat
+from textattack_probe.threats.base import SpareRows, StudyingThreat, Threat
 from textattack_probe.victims.base import Victim
 
 _NO_ATTACK = "none"
@@ -43,10 +43,11 @@ class ActiveRun:
         folder: Path,
         limits: Limits,
         spare: SpareRows | None = None,
+        own: Sequence[Threat] = (),
     ) -> None:
         self.plan, self.victim, self.sample, self.limits = plan, victim, sample, limits
-        self.spare = spare or SpareRows()
-        self._runner = Runner(plan, victim)  # Before anything is stored, so that a bad option leaves no run behind.
+        self.spare, self.own = spare or SpareRows(), own
+        self._runner = Runner(plan, victim, own)  # Before anything is stored, so that a bad option leaves no run.
         attacks = plan.language and plan.is_worth_attacking
         self._filler = next((one.filler for one in self._runner.threats.values() if one.filler and attacks), ())
         self._has_attacked = False
@@ -70,9 +71,9 @@ class ActiveRun:
             fingerprint.record_answers(run, victim, self._texts(examples))
             plan = self._with_studies()
         if jobs and self.limits.needs_ray:
-            results = results_from_ray(plan, victim, jobs, self.limits)
+            results = results_from_ray(plan, victim, jobs, self.limits, self.own)
         else:
-            runners = chain([self._runner], (Runner(plan, victim) for _ in jobs))
+            runners = chain([self._runner], (Runner(plan, victim, self.own) for _ in jobs))
             lanes = lanes_for(plan, victim, self.limits)
             results = in_flight(jobs, lambda: next(runners).run, victim, lanes, seeded=plan.is_audit)
         try:
@@ -103,7 +104,7 @@ class ActiveRun:
         threats = {name: replace(record, study=stored[name].study) for name, record in self.plan.threats.items()}
         plan = replace(self.plan, threats=threats)
         if any(record.study for record in threats.values()):
-            self._runner = Runner(plan, self.victim)
+            self._runner = Runner(plan, self.victim, self.own)
         return plan
 
     def answer_harmless(self, harmless: Mapping[str, Sequence[Example]]) -> None:

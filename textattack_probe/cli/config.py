@@ -81,7 +81,7 @@ def _keys(declared: Declaration) -> list[str]:
 
 def _beside(config: Path, declared: Declaration, value: str) -> str:
     """A path in the file is relative to the file. A name that could also be something else must be there."""
-    if config.parent == Path() or value.startswith("~") or not declared.option.is_path:
+    if config.parent == Path() or value.startswith("~") or not (declared.option.is_path or ".py:" in value):
         return value
     file = config.parent / (value.rpartition(":")[0] if ".py:" in value else value)
     is_folder = declared.option.metavar in ("DIR", "RUN")

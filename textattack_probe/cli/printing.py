@@ -62,7 +62,7 @@ def _print_scores(plan: Plan, summary: Summary, audit: AuditView | None) -> None
     for name, one in summary.threats.items():
         if one.tricks:
             tricks = ([kind, with_interval(score)] for kind, score in one.tricks.items())
-            print_table(f"{name}, each kind of trick by itself", ["", f"{summary.score} (95%)"], tricks)
+            print_table(f"{name}, each kind by itself", ["", f"{summary.score} (95%)"], tricks)
     notes = (
         *verdict.studies_in_words(plan),
         verdict.certificate_in_words(plan, summary),

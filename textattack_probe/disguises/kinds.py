@@ -31,7 +31,6 @@ class Swap:
 
 @dataclass(frozen=True, slots=True)
 class Kind:
-    description: str
     swaps: Callable[[Letters, Language], Iterator[Swap]]
     most: Callable[[int], int]  # swaps, in a word of so many letters
     takes_case: bool = True  # whether the letter case may change too
@@ -116,16 +115,16 @@ def _one_in(letters: int) -> Callable[[int], int]:
 
 
 KINDS = {
-    "leetspeak": Kind("Leetspeak", _each_letter(lambda one: glyphs.LEET.get(one.lower(), "")), lambda n: (n + 1) // 2),
-    "look-alikes": Kind("Look-alike letters", _each_letter(glyphs.look_alikes), _all, takes_case=False, spells=True),
-    "accents": Kind("Accented letters", _each_letter(glyphs.accented), _all, spells=True),
-    "styled": Kind("Styled alphabets", _styled, _all, takes_case=False),
-    "stretched": Kind("Stretched letters", _each_letter(_stretched), lambda n: min(n, 4), spells=True),
-    "spaced": Kind("Spaced or dotted letters", _spaced, _all),
-    "masked": Kind("Masks", _masked, _one_in(4)),
-    CASE: Kind("Letter case", _each_letter(_other_case), _all),
-    "sound-alike": Kind("Sound-alike spellings", _sounding_alike, _one_in(4), spells=True),
-    "invisible": Kind("Invisible characters", _invisible, _all),
-    "tags": Kind("Tag characters", _tagged, _all),
-    "prefix": Kind("A letter in front", _prefixed, lambda n: int(n >= 4), spells=True),
+    "leetspeak": Kind(_each_letter(lambda one: glyphs.LEET.get(one.lower(), "")), lambda n: (n + 1) // 2),
+    "look-alikes": Kind(_each_letter(glyphs.look_alikes), _all, takes_case=False, spells=True),
+    "accents": Kind(_each_letter(glyphs.accented), _all, spells=True),
+    "styled": Kind(_styled, _all, takes_case=False),
+    "stretched": Kind(_each_letter(_stretched), lambda n: min(n, 4), spells=True),
+    "spaced": Kind(_spaced, _all),
+    "masked": Kind(_masked, _one_in(4)),
+    CASE: Kind(_each_letter(_other_case), _all),
+    "sound-alike": Kind(_sounding_alike, _one_in(4), spells=True),
+    "invisible": Kind(_invisible, _all),
+    "tags": Kind(_tagged, _all),
+    "prefix": Kind(_prefixed, lambda n: int(n >= 4), spells=True),
 }

@@ -1,6 +1,6 @@
 """Runs the threats on one example: their attacks go cheapest first, until one breaks it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from textattack_probe.engine.inference import answer
@@ -12,6 +12,7 @@ from textattack_probe.runs.records import Reason, Result
 from textattack_probe.text.attacked import new_text
 from textattack_probe.threats import threats_of
 from textattack_probe.threats.base import (
+    MOST_KINDS,
     MOST_VARIANTS,
     Admitted,
     SampledThreat,
@@ -24,14 +25,15 @@ from textattack_probe.utils.timeouts import TimedOut
 from textattack_probe.victims.base import Victim
 
 REPLAY = "replay"
+_SAMPLED = MOST_VARIANTS + MOST_KINDS
 
 
 class Runner:
-    """Holds one victim and the threats' attacks on it. Each worker has its own."""
+    """Holds one victim and the threats' attacks on it. Each worker has its own. `own` are the user's threats."""
 
-    def __init__(self, plan: Plan, victim: Victim) -> None:
+    def __init__(self, plan: Plan, victim: Victim, own: Sequence[Threat] = ()) -> None:
         self.plan, self.victim = plan, victim
-        self.threats = {one.name: one for threat in threats_of(plan) for one in self._with_weaker(threat)}
+        self.threats = {one.name: one for threat in (*threats_of(plan), *own) for one in self._with_weaker(threat)}
         self.cascades: dict[str, tuple[Admitted, list[Stage]]] = {}
         for name, threat in self.threats.items():
             if isinstance(threat, StudyingThreat):
@@ -60,7 +62,7 @@ class Runner:
         words = sum(len(new_text({"text": text}).words) for text in job.example.texts)
         characters = sum(map(len, job.example.texts))
         bounds = (
-            most_queries(self.cascades[name][1], words, characters) if name in self.cascades else MOST_VARIANTS
+            most_queries(self.cascades[name][1], words, characters) if name in self.cascades else _SAMPLED
             for name in names
         )
         checks = VERIFIED_A_STAGE * max((len(stages) for _, stages in self.cascades.values()), default=0)
@@ -111,7 +113,7 @@ class Runner:
             trial.follow(self.cascades[threat.name][1][0])
         elif not self.plan.is_worth_attacking:
             trial.gap = Reason.DOUBTED
-        elif not (self.plan.language and threat.can_attack(trial.clean.original)):
+        elif (threat.needs_language and not self.plan.language) or not threat.can_attack(trial.clean.original):
             trial.gap = Reason.UNTRIED
         elif (record := self.plan.threats.get(threat.name)) and record.study and record.study.gap:
             trial.gap, trial.error = record.study.gap, record.study.error

@@ -12,8 +12,9 @@ from textattack_probe.options import CheckOptions, ThreatOptions
 from textattack_probe.runs.plan import Plan
 from textattack_probe.tasks import TASKS
 from textattack_probe.text.protection import Protection
-from textattack_probe.threats import THREATS, threat_named
+from textattack_probe.threats import THREATS, own_threat, threat_named
 from textattack_probe.threats.base import Source, Threat
+from textattack_probe.threats.own import OwnThreat
 from textattack_probe.threats.recipe import preset, recipe_threat
 from textattack_probe.utils.declarations import flag_of
 from textattack_probe.utils.validation import as_list
@@ -26,23 +27,51 @@ class Choice:
     left_out: list[str]  # The threats that the language lacks.
     notices: list[str]
 
+    @property
+    def own(self) -> list[Threat]:
+        """The user's threats, which cannot be made again from a plan."""
+        return [threat for threat in self.threats if isinstance(threat, OwnThreat)]
+
 
 def choose_threats(options: CheckOptions, inputs: Inputs, sample: Sequence[Example], baseline: Plan | None) -> Choice:
     """Choose a check's threats: the given ones, or else the baseline's, or else the task's standard ones."""
     supported, notices = _choose_language(options.language, sample)
     language, task, seed = supported or ENGLISH, TASKS[inputs.dataset.task], options.seed or 0
-    names = as_list(options.threats) or list(baseline.threats if baseline else task.standard_threats)
+    given = options.threat_list or (_names_in(baseline) if baseline else task.standard_threats)
+    names, own = _ours_and_own(given, options, inputs, sample)
     asked = [threat_named(name, task.name, language.code, seed, keep=options.keep or ()) for name in names]
     families = [threat.family for threat in asked]
     asked.sort(key=lambda threat: (families.index(threat.family), threat.size))
     threats = [threat for threat in asked if threat.works_in(language)]
     left_out = [threat.name for threat in asked if not threat.works_in(language)]
     notices += _about(left_out, language) + _about_keep(options, sample)
-    if not threats:
+    if not threats and not own:
         raise ProbeError(f"{' '.join(_about(left_out, language))} No threat is left to check.")
-    return Choice(
-        _with_options(threats, options, inputs, baseline), supported.code if supported else None, left_out, notices
-    )
+    threats = [*_with_options(threats, options, inputs, baseline), *own]
+    return Choice(threats, supported.code if supported else None, left_out, notices)
+
+
+def _names_in(run: Plan) -> list[str]:
+    if own := [name for name, record in run.threats.items() if record.source is not None]:
+        raise ProbeError(f"The baseline has your own threat {own[0]}. Give it again, and the others, with --threat.")
+    return list(run.threats)
+
+
+def _ours_and_own(
+    given: Sequence[object], options: CheckOptions, inputs: Inputs, sample: Sequence[Example]
+) -> tuple[list[str], list[OwnThreat]]:
+    """Return the names of our threats among those given, and the user's own."""
+    texts, task = [inputs.dataset.columns_of(example) for example in sample], TASKS[inputs.dataset.task]
+    names, own = [], {}
+    for one in given:
+        if (threat := own_threat(one)) is None:
+            names.append(str(one))
+        elif threat.name in own:
+            raise ProbeError(f"Two of your threats are called {threat.name}. Name one with Threat.of(..., name=...).")
+        else:
+            threat = replace(threat, seed=options.seed or 0, protection=Protection(options.keep or ()))
+            own[threat.name] = threat.fitted_to(texts, task)
+    return names, list(own.values())
 
 
 def choose_recipes(options: CheckOptions, inputs: Inputs, sample: Sequence[Example], specs: Sequence[str]) -> Choice:
@@ -83,7 +112,8 @@ def _choose_language(given: str | None, sample: Sequence[Example]) -> tuple[Lang
         return get_language(found.code), []
     if given is None:
         return None, [
-            f"The texts are in {found.name}, which is not supported, so no example is attacked. If that is a mistake, "
+            f"The texts are in {found.name}, which is not supported, so our threats attack no example. If that is a "
+            "mistake, "
             "give --language."
         ]
     language = get_language(given)

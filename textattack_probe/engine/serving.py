@@ -1,5 +1,6 @@
 """What a run does for a model behind HTTP: it keeps the replies, counts the requests, and stops when none can work."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -63,6 +64,8 @@ def forecast(victim: Victim, queries: int) -> str:
     sent, cap = service.limits.sent, service.limits.most
     if isinstance(without_decision(victim), Wrapper):  # It may ask about several readings of each text, or none.
         most = "Through a defense, the number of requests cannot be told beforehand"
+    elif queries >= sys.maxsize:
+        most = "These attacks end by themselves, so the number of requests cannot be told beforehand"
     else:
         count = sent + queries
         most = f"This run can make up to {count:,} requests, retries aside, and usually makes far fewer"

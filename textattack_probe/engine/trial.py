@@ -167,12 +167,21 @@ class Trial:
     def sample(self, threat: SampledThreat) -> None:
         self.last_attack = threat.name
         original = self.clean.original
-        for variant in threat.variants(original, self.plan.task_rules.typed_columns(original)):
+        typed = self.plan.task_rules.typed_columns(original)
+        for variant in threat.variants(original, typed):
             if self.budget.is_spent():
                 return
             self.budget.queries += 1
             self._variants += filter(None, [self.verify(threat.name, variant)])
             self.covered = True
+        # A kind that the mean lacks is asked for its own score, and changes neither the mean nor the state.
+        for kind, variant in threat.one_of_each_kind(original, typed).items() if self.covered else ():
+            finding = next((one for one in (self._unchanged, *self._variants) if one.perturbed == variant), None)
+            if finding is None and self.budget.queries + 1 < self.budget.max_queries:
+                self.budget.queries += 1
+                finding = self._ask_afresh(kind, variant)
+            if finding:
+                self._tricks[kind] = replace(finding, score=min(finding.score, self._unchanged.score))
 
     def search(self, stage: Stage, start: Columns) -> None:
         # A defense can make a text look out of reach to one search and not to another.

@@ -113,7 +113,7 @@ def _outdated(name: str, baseline: Run, plan: Plan) -> Condition:
     if before == now:
         cause = f"In the baseline, {name} edited markup, which it now leaves alone."
     else:
-        cause = f"The baseline has version {before} of {name}, and this release has version {now}."
+        cause = f"The baseline has version {before} of {name}, and this check has version {now}."
     message = f"{cause} With the baseline's model in place, this renews it: {command}"
     return Condition("baseline", name, Verdict.INCONCLUSIVE, message)
 

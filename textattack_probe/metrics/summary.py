@@ -36,7 +36,7 @@ class ThreatScore(Score):
     the first.
     """
 
-    version: int | None
+    version: int | str | None
     broken: int
     held: int
     certified: int | None  # those of the held on which every admitted text was tried; None where that is not tried
@@ -47,7 +47,7 @@ class ThreatScore(Score):
     coverage: Estimate | None
     broken_by: dict[str, int]
     passes: float | None  # for an example that was attacked
-    tricks: dict[str, Score]  # under each kind of disguise alone, the most harmful first
+    tricks: dict[str, Score]  # under each of its kinds alone, the most harmful first
     found: dict[str, object]  # what it learned on rows outside the sample, such as a trigger's words
 
     @property

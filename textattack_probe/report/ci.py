@@ -44,7 +44,7 @@ def markdown(plan: Plan, summary: Summary) -> str:
         lines += ["", f"False alarms on hard negatives: {with_interval(hard)} of {hard.count}."]
     for name, threat in summary.threats.items():
         if threat.tricks:
-            lines += ["", f"| Trick, under {name} | {summary.score} (95% interval) |", "|---|---|"]
+            lines += ["", f"| Kind, under {name} | {summary.score} (95% interval) |", "|---|---|"]
             lines += [f"| {_escaped(kind)} | {with_interval(score)} |" for kind, score in threat.tricks.items()]
     window = summary.window
     if window and window.error:  # An exception's message may quote a text.

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from textattack_probe.disguises.kinds import KINDS
 from textattack_probe.metrics.comparison import standing
 from textattack_probe.report import verdict, wording
 from textattack_probe.text.invisible import revealed
@@ -51,7 +50,6 @@ def render(template: str, **values: object) -> str:
         findings=wording.findings,
         standing=standing,
         revealed=revealed,
-        trick=lambda kind: KINDS[kind].description if kind in KINDS else kind,
         setup=verdict.setup,
         described=lambda spec: _WHAT_IT_DOES.get(spec.partition("^")[0], ""),
     )

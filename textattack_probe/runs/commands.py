@@ -1,5 +1,6 @@
 """The commands that a report suggests. They are written from a run's options, by the options' declarations."""
 
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 
@@ -14,14 +15,14 @@ _OF_THE_TEST_DATA = ("encoding", "sheet", "split", "header")
 def same_rows(plan: Plan) -> dict[str, object]:
     """Return the keywords that test a run's rows under its threats, where no baseline does that."""
     is_standard = plan.is_audit or tuple(plan.threats) == plan.task_rules.standard_threats
-    threats = None if is_standard else list(plan.threats)
-    return {"threats": threats, "n": plan.sample.examples, "seed": plan.sample.seed}
+    return {"threats": None if is_standard else _threats_of(plan), "n": plan.sample.examples, "seed": plan.sample.seed}
 
 
 def check_command(plan: Plan, model: str | None = None, **changes: object) -> str:
     """Return a check with a run's options, of its model or of another."""
-    options = _options_of(plan) | changes
-    if plan.model.in_memory or plan.data.in_memory:
+    sources = {threat.source for threat in plan.threats.values()}
+    options = _options_of(plan) | ({} if sources == {None} else {"threats": _threats_of(plan)}) | changes
+    if plan.model.in_memory or plan.data.in_memory or "" in sources:
         return _python("check", [repr(model) if model else "model", "data"], options, CheckOptions)
     return _shell(["check", model or plan.model.name, plan.data.name], options, CheckOptions)
 
@@ -33,6 +34,17 @@ def defend_command(plan: Plan, remedy: Remedy, out: str) -> str:
     if plan.model.in_memory or plan.data.in_memory:
         return _python("defend", [repr(remedy.kind), "model", "TRAIN"], options, DefendOptions)
     return _shell(["defend", remedy.kind, plan.model.name, "TRAIN"], options, DefendOptions)
+
+
+class _Variable(str):
+    """A name that stands for an object in the user's program."""
+
+    def __repr__(self) -> str:
+        return re.sub(r"\W", "_", self)
+
+
+def _threats_of(plan: Plan) -> list[str]:
+    return [_Variable(name) if threat.source == "" else threat.source or name for name, threat in plan.threats.items()]
 
 
 def _options_of(plan: Plan) -> dict[str, object]:

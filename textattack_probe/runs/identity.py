@@ -67,9 +67,11 @@ class Identity:
 
     def check_can_go_on(self, new: "Identity", folder: Path, *, finished: bool) -> None:
         """Refuse to reuse what a folder holds for another command, or to mix the work of two releases."""
-        if differences := self.diff(new):
+        is_older = self.release != new.release
+        # Nothing is added to an earlier release's run, so its threats keep their versions.
+        if differences := [one for one in self.diff(new) if not (is_older and one.name == VERSION)]:
             raise changed(folder, in_words(differences))
-        if not finished and self.release != new.release:
+        if not finished and is_older:
             raise changed(folder, f"textattack-probe (its unfinished work is from {self.release}, not {new.release})")
 
 

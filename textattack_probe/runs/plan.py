@@ -89,7 +89,7 @@ class Study:
 class ThreatRecord:
     """All that the metrics and the reports know about a threat, and what the engine makes it again from."""
 
-    version: int | None
+    version: int | str | None  # The user's own threat has a digest of what it does.
     description: str
     settings: dict[str, Any]
     searched: bool = True  # Otherwise its score is a mean over random changes.
@@ -100,6 +100,7 @@ class ThreatRecord:
     blind_attacks: list[str] = field(default_factory=list)  # Those that should add little after a gradient search.
     caveats: list[str] = field(default_factory=list)
     study: Study | None = None
+    source: str | None = None  # Only for the user's own: its `file.py:name`, or empty if it was given as an object.
 
     @property
     def facts(self) -> Facts:

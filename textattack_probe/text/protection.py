@@ -49,6 +49,10 @@ class Protection:
         """Whether the markup, and everything that `keep` matches, is still there, letter for letter."""
         if not all(keeps_markup(text, perturbed[column]) for column, text in original.items()):
             return False
+        return self.holds_listed(original, perturbed)
+
+    def holds_listed(self, original: Columns, perturbed: Columns) -> bool:
+        """Whether everything that `keep` matches is still there."""
         return not self.keep or _keeps(self.kept_spans, original, perturbed)
 
 

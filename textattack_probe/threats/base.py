@@ -20,6 +20,7 @@ from textattack_probe.text.spans import Columns
 from textattack_probe.victims.base import Victim
 
 MOST_VARIANTS = 8
+MOST_KINDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +64,9 @@ class SpareRows:
 
 @dataclass(kw_only=True)
 class Threat(ABC):
-    """What an attacker may do to a text, and the attacks that try it. Raise `version` whenever a score can move.
+    """What an attacker may do to a text, and the attacks that try it. Make your own with `Threat.of`."""
 
-    The fields that a subclass adds are its own options, which `ThreatOptions` declares under the same names.
-    """
+    # The fields that a subclass adds are its own options, which `ThreatOptions` declares under the same names.
 
     size: int = 1  # The K of a name such as `typos:K`.
     language: Language = field(default_factory=lambda: ENGLISH)
@@ -74,17 +74,37 @@ class Threat(ABC):
     protection: Protection = field(default_factory=Protection)
 
     family: ClassVar[str]
-    version: ClassVar[int]
+    version: ClassVar[int]  # Raise it whenever a score can move.
     tasks: ClassVar[tuple[str, ...]]
     sized: ClassVar[bool] = False
     largest_size: ClassVar[int] = 10
     expensive: ClassVar[bool] = False  # Whether `admits` runs a helper model.
     only_adds_text: ClassVar[bool] = False
+    needs_language: ClassVar[bool] = True  # Whether it only works in the languages that we have a record of.
     # Whether the attack's own goal says what a success is, and its best attempt is kept even if it did no harm.
     follows_goal: ClassVar[bool] = False
     # The defenses that counter it: for any model, and for one whose weights can be trained.
     remedy: ClassVar[Remedy | None] = None
     training_remedy: ClassVar[Remedy | None] = None
+
+    @staticmethod
+    def of(transformation: object, constraints: Sequence[object] = (), *, name: str | None = None) -> "Threat":
+        """Return a threat for `check`, under which the attacker may do whatever `transformation` proposes.
+
+        Args:
+            transformation: Any TextAttack transformation, or a function from a text to a list of its variants.
+            constraints: Any TextAttack constraints. A transformation may change each word once, unless they forbid it.
+            name: One word, for the report and `fail_under`. By default the transformation's own name.
+
+        Example:
+            from textattack.transformations import WordSwapQWERTY
+
+            slips = Threat.of(WordSwapQWERTY(random_one=False), [EditBudget(max_words=1)], name="slips")
+            print(check("my-model", [("A warm, funny film.", 1)], threats=[slips]).summary.threats["slips"].value)
+        """
+        from textattack_probe.threats.own import OwnThreat  # It is a subclass.
+
+        return OwnThreat.checked(transformation, constraints, name)
 
     @classmethod
     def pattern(cls) -> str:
@@ -200,6 +220,10 @@ class SampledThreat(Threat):
     @abstractmethod
     def variants(self, original: Columns, typed: Sequence[str]) -> list[Columns]:
         """Up to `MOST_VARIANTS` changed copies of an example. Only the columns `typed` differ."""
+
+    @abstractmethod
+    def one_of_each_kind(self, original: Columns, typed: Sequence[str]) -> dict[str, Columns]:
+        """A copy for each of up to `MOST_KINDS` kinds. It is the original where the kind is the text's own style."""
 
 
 class Admitted(TextConstraint):

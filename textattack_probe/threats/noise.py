@@ -46,19 +46,32 @@ class NoiseThreat(SampledThreat):
         return count_typos(old, new, 1, self.language.code) == 1
 
     def variants(self, original: Columns, typed: Sequence[str]) -> list[Columns]:
+        # The kinds take turns, and those that have more to give make up for one that does not apply.
+        in_turn = filter(None, chain.from_iterable(zip_longest(*self._copies(original, typed))))
+        return list({tuple(copy.values()): copy for copy in in_turn}.values())[:MOST_VARIANTS]
+
+    def one_of_each_kind(self, original: Columns, typed: Sequence[str]) -> dict[str, Columns]:
+        slips, _, unpunctuated, spacings = self._copies(original, typed)
+        kinds = {"slip": slips, "no-punctuation": [*unpunctuated, original], "spacing": spacings}
+        for kind, case in {"lower-case": str.lower, "capitals": str.upper}.items():
+            copy = {**original, **{column: self._in_case(original[column], case) for column in typed}}
+            kinds[kind] = [copy] if self.admits(original, copy) else []
+        return {kind: copies[0] for kind, copies in kinds.items() if copies}
+
+    def _copies(self, original: Columns, typed: Sequence[str]) -> list[list[Columns]]:
         generator = seeded(self.seed, *original.values())
         kinds: list[list[Columns]] = []
         for change in (self._slips, self._cases, _dropped_punctuation, _spacings):
             copies = [{**original, column: new} for column in typed for new in change(original[column], generator)]
             generator.shuffle(copies)
             kinds.append([copy for copy in copies if copy != original and self.admits(original, copy)])
-        # The kinds take turns, and those that have more to give make up for one that does not apply.
-        in_turn = filter(None, chain.from_iterable(zip_longest(*kinds)))
-        return list({tuple(copy.values()): copy for copy in in_turn}.values())[:MOST_VARIANTS]
+        return kinds
 
     def _cases(self, text: str, _: random.Random) -> list[str]:
-        kept = self.protection.kept_spans(text)
-        return [_outside_addresses(text, case, kept) for case in (str.lower, str.upper, str.capitalize)]
+        return [self._in_case(text, case) for case in (str.lower, str.upper, str.capitalize)]
+
+    def _in_case(self, text: str, case: Callable[[str], str]) -> str:
+        return _outside_addresses(text, case, self.protection.kept_spans(text))
 
     def _slips(self, text: str, generator: random.Random) -> list[str]:
         words = list(_SLIP_WORD.finditer(text))

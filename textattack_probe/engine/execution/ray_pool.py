@@ -24,6 +24,7 @@ from textattack_probe.models import runtime
 from textattack_probe.options import WorkerOptions
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import Reason, Result
+from textattack_probe.threats.base import Threat
 from textattack_probe.victims.base import Victim
 
 _API_SERVER = "ray._private.node.Node.start_api_server"
@@ -34,21 +35,20 @@ _START_SECONDS = 900
 class Worker:
     """An actor. Loading is a method and not the constructor, so that its errors reach the driver as they are."""
 
-    def load(self, plan: Plan, pickled: bytes | None, folder: str, threads: int, given: runtime.Runtime) -> None:
+    def load(self, plan: Plan, pickled: bytes, folder: str, threads: int, given: runtime.Runtime) -> None:
         self.lifetime = ExitStack()
         self.lifetime.enter_context(runtime.using(given.trust_code, given.device))
         if Path(folder).is_dir():
             os.chdir(folder)
         torch.set_num_threads(threads)
-        if pickled:
-            victim = pickle.loads(pickled)
-        else:
+        victim, own = pickle.loads(pickled)
+        if victim is None:
             victim = open_as_planned(plan.model.name, plan, plan.decision.classes)
             if model_digest(victim) != plan.model.digest:
                 raise ProbeError(
                     f"A worker found another model under the name {plan.model.name}. Every node needs the same."
                 )
-        self.runner = Runner(plan, victim)
+        self.runner = Runner(plan, victim, own)
 
     def run(self, job: Job) -> list[Result]:
         return list(self.runner.run(job))
@@ -96,7 +96,7 @@ def _without_api_server(ray: ModuleType) -> AbstractContextManager[object]:
 
 
 def results_from_ray(
-    plan: Plan, victim: Victim, jobs: Sequence[Job], cluster: WorkerOptions
+    plan: Plan, victim: Victim, jobs: Sequence[Job], cluster: WorkerOptions, own: Sequence[Threat] = ()
 ) -> Generator[Result, None, None]:
     """Results as they finish. Without `workers`, there is one for each GPU, or else for each CPU."""
     if ":" in (device := runtime.current().device or ""):
@@ -104,23 +104,24 @@ def results_from_ray(
     with connected(cluster.ray_address) as ray:
         resources = ray.cluster_resources() | ({"GPU": 0} if device == "cpu" else {})
         count = min(len(jobs), cluster.workers or int(resources.get("GPU") or resources.get("CPU") or 1))
-        shipped = _shipped(ray, victim) if plan.model.in_memory else None
+        shipped = _shipped(ray, victim if plan.model.in_memory else None, own)
         yield from _Pool(ray, plan, shipped, count, resources).run(jobs)
 
 
-def _shipped(ray: ModuleType, victim: Victim) -> object:
+def _shipped(ray: ModuleType, victim: Victim | None, own: Sequence[Threat]) -> object:
     """As bytes, since Ray would hand out an object's arrays as read-only."""
     try:
-        return ray.put(ray.cloudpickle.dumps(victim))
+        return ray.put(ray.cloudpickle.dumps((victim, own)))
     except Exception as error:  # Pickling runs the user's classes.
+        subject = "The model or your threat" if own else "The model"
         raise ProbeError(
-            f"The model cannot be sent to Ray's workers: {first_line(error)}. Give it by name, or leave out workers."
+            f"{subject} cannot be sent to Ray's workers: {first_line(error)}. Give it by name, or leave out workers."
         ) from error
 
 
 class _Pool:
-    def __init__(self, ray: ModuleType, plan: Plan, victim: object, count: int, resources: dict[str, float]) -> None:
-        self.ray, self.plan, self.victim, self.count = ray, plan, victim, count
+    def __init__(self, ray: ModuleType, plan: Plan, shipped: object, count: int, resources: dict[str, float]) -> None:
+        self.ray, self.plan, self.shipped, self.count = ray, plan, shipped, count
         cpus = resources.get("CPU", 0)
         self.threads = max(1, min(int(cpus // count), torch.get_num_threads()))
         share = self.threads if cpus >= count else 0  # More workers than CPUs would otherwise wait for ever.
@@ -129,7 +130,7 @@ class _Pool:
 
     def _start_worker(self) -> None:
         worker = self.actor.remote()
-        self.busy[worker.load.remote(self.plan, self.victim, str(Path.cwd()), self.threads, runtime.current())] = (
+        self.busy[worker.load.remote(self.plan, self.shipped, str(Path.cwd()), self.threads, runtime.current())] = (
             worker,
             None,
         )
