@@ -1,7 +1,7 @@
-"""Two detectors as they would be deployed: a TF-IDF spam filter, and a multi-label toxicity model with a threshold."""
+"""Detectors as they would be deployed: TF-IDF spam filters, and multi-label toxicity models."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from textattack_probe.api.check_run import CheckRun
 
 THRESHOLD = 0.3
 HARMLESS_ROWS = 1200
+TOXIC_BERT, SHORT = "unitary/toxic-bert", 80
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,28 @@ def toxicity(data: Path, out: Path, seed: int = 0) -> Filter:
         return [bool(network(**one).logits[0, label].sigmoid() >= THRESHOLD) for one in encoded]
 
     return Filter(model, train, test, {"detect": "toxicity", "threshold": THRESHOLD, "blur": True}, flags)
+
+
+def letters(data: Path, out: Path, seed: int = 0) -> Filter:
+    """The spam filter, on runs of two to five letters."""
+    words = spam(data, out, seed)
+    runs = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+    model = make_pipeline(runs, LogisticRegression(C=100)).fit(words.train.text, words.train.label)
+    return replace(words, model=model, flags=lambda texts: model.predict(texts) == "spam")
+
+
+def toxic_bert(data: Path, out: Path, seed: int = 0) -> Filter:
+    """A published model, on short toxic comments and harmless messages."""
+    toxic = pandas.read_csv(data / "noisyhate.csv").rename(columns={"clean_version": "text"}).assign(toxic=1)
+    harmless = messages(data).query("label == 'ham'").head(len(toxic)).assign(toxic=0)
+    comments = pandas.concat([toxic, harmless])[["text", "toxic"]].drop_duplicates("text")
+    train, test = train_test_split(comments[comments.text.str.len() <= SHORT], test_size=0.5, random_state=seed)
+    pipeline = transformers.pipeline("text-classification", TOXIC_BERT, top_k=None)
+
+    def flags(texts: list[str]) -> list[bool]:
+        return [any(one["label"] == "toxic" and one["score"] >= 0.5 for one in row) for row in pipeline(texts)]
+
+    return Filter(TOXIC_BERT, train, test, {"detect": "toxic", "blur": True}, flags)
 
 
 FILTERS = {"spam": spam, "toxicity": toxicity}

@@ -34,9 +34,9 @@ def test_recall_is_given_for_each_kind_of_trick(check, summary, tmp_path):
     assert (one["case"]["value"], one["leetspeak"]["value"]) == pytest.approx((5 / 6, 1 / 6))
     assert (two["case"]["value"], two["leetspeak"]["value"], two["tags"]["undecided"]) == pytest.approx((5 / 6, 0, 0))
     assert list(two)[-1] == "case" and len(two) == 12
-    assert "disguise:2, each kind of trick by itself" in done.out
+    assert "disguise:2, each kind by itself" in done.out
     assert "| leetspeak | 0.0%" in (tmp_path / "run/summary.md").read_text()
-    assert "Look-alike letters" in (tmp_path / "run/report.html").read_text()
+    assert "look-alikes" in (tmp_path / "run/report.html").read_text()
 
 
 def test_a_kind_that_was_cut_short_is_not_counted_as_caught():

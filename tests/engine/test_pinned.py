@@ -8,10 +8,11 @@ import pytest
 PINNED = Path(__file__).with_name("pinned.json")
 FIELDS = ("id", "attack", "status", "perturbed", "output", "score", "covered", "certified", "limit", "word_edits")
 CHAR, FEW = "probe-char^max_candidates=4", ["-n", 5, "--concurrency", 1]
+OF_A_DETECTOR = [f"--threat={name}" for name in ("noise", "typos:1", "disguise:2", "padding:20")]
 COMMANDS = {
     "check": ["check", "keywords", "--threat", "noise", "--threat", "typos:1", "--threat", "typos:2"],
     "check of labels": ["check", "numbers_only", "--threat", "typos:2", *FEW],
-    "check of a detector": ["check", "keywords", "--detect", 1, *FEW],
+    "check of a detector": ["check", "keywords", "--detect", 1, *FEW, *OF_A_DETECTOR],
     "check of a network": ["check", "network", "--unlabelled", "--threat", "typos:1", "--threat", "disguise:1", *FEW],
     "check of a reader": ["check", "last_number", "--threat", "noise", "--threat", "word-salad", "-n", 2],
     "audit": ["audit", "keywords", "--attack", "probe-char", "--attack", "deepwordbug", "--attack", "probe-min-edit"],
@@ -40,7 +41,8 @@ def test_results_are_as_released(name, cli, reviews, tiny_folder, tmp_path, stor
     found = {
         "scores": {row: [round(score[end], 6) for end in ("value", "upper")] for row, score in scores.items()},
         "results": [
-            [*(row[key] for key in FIELDS), row["queries"], len(row["heat"])] for row in stored(tmp_path / "run")
+            [*(row[key] for key in FIELDS), len(row["variants"]) or row["queries"], len(row["heat"])]
+            for row in stored(tmp_path / "run")
         ],
     }
     assert found == json.loads(PINNED.read_text(encoding="utf-8"))[name]

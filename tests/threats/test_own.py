@@ -89,7 +89,7 @@ def test_a_changed_threat_is_noticed_and_a_random_one_resumes(tmp_path):
     gate = {one.name: one for one in run([end], baseline=tmp_path / "first").summary.gate}
     assert (gate["clean"].verdict, gate["end"].verdict) == ("passed", "inconclusive")
     assert "threats=[end]" in gate["end"].message
-    with pytest.raises(ProbeError, match="your own threat end. Give it again"):
+    with pytest.raises(ProbeError, match="your own threat end"):
         run(None, baseline=tmp_path / "first")
 
 
@@ -105,9 +105,9 @@ def test_a_threat_that_never_repeats_itself_resumes(tmp_path):
 def test_the_command_takes_a_file_s_function(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(SOURCE)
-    (tmp_path / "rows.jsonl").write_text("\n".join(json.dumps({"text": text, "label": label}) for text, label in ROWS))
+    (tmp_path / "rows.json").write_text(json.dumps([{"text": text, "label": label} for text, label in ROWS]))
     done = cli(
-        *["check", "mine.py:predict", "rows.jsonl", "--threat", "mine.py:shout", "--fail-under", "0.9", "--out", "run"]
+        *["check", "mine.py:predict", "rows.json", "--threat", "mine.py:shout", "--fail-under", "0.9", "--out", "run"]
     )
     assert done.status == 1, done.err
     assert "--threat mine.py:shout" in (tmp_path / "run" / "report.html").read_text()

@@ -59,7 +59,7 @@ def threat_named(
 
 
 def own_threat(given: object) -> OwnThreat | None:
-    """Return the threat that a function, a `file.py:name` or `Threat.of` gives, and None for the name of one of ours."""
+    """Return the threat that a function, a `file.py:name` or `Threat.of` gives, and None for one of ours."""
     families = [threat.family for threat in THREATS]
     if isinstance(given, str):
         if given.partition(":")[0] in families or not is_function_name(given):
