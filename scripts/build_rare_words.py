@@ -13,7 +13,7 @@ from pathlib import Path
 from textattack_probe.language.morphology import is_real_word, zipf
 from textattack_probe.language.profanity import profanity_in
 
-DATA = Path(__file__).parents[1] / "textattack_probe/language/data"
+DATA = Path(__file__).parents[1] / "textattack_probe/runtime/language"
 RAREST, SHORTEST = 2.0, 4
 
 

@@ -254,14 +254,14 @@ class DefenseOptions(Options):
         Option("normalize, restore, windows, abstain: calibrate on these rows, unseen by the model.", metavar="DATA"),
     ] = None
     detect: Annotated[
-        str | int | None, Option("normalize, windows: the class that the model flags.", metavar="CLASS")
+        str | int | None, Option("normalize, restore, windows: the class that the model flags.", metavar="CLASS")
     ] = None
     threshold: Annotated[Numbers, _THRESHOLD] = None
     extra_false_alarms: Annotated[
         float | None,
         Option(
-            "normalize, windows: the share of harmless texts that it may add to the alarms, or without --detect, of "
-            "clean texts that it may take for tampered with. By default 0.005.",
+            "normalize, restore, windows: the share of harmless texts that it may add to the alarms. For normalize "
+            "without --detect, of clean texts that it may take for tampered with. By default 0.005.",
             check_share,
         ),
     ] = None

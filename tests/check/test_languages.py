@@ -7,7 +7,7 @@ from textattack_probe import ProbeError
 from textattack_probe.language.detection import recognise
 from textattack_probe.language.keyboards import LAYOUTS, neighbours
 from textattack_probe.language.profiles import CODES, get_language
-from textattack_probe.language.scripts import script_of
+from textattack_probe.runtime.language.scripts import script_of
 from textattack_probe.threats import threat_named
 from textattack_probe.transformations.add_words import _common_words
 

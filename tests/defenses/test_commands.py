@@ -183,7 +183,7 @@ def test_a_reader_s_training_rows_point_at_the_answer(tiny_folder):
 
 @pytest.mark.slow
 def test_the_siamese_matcher_is_trained_stored_and_reused(defend, model, tmp_path, monkeypatch):
-    monkeypatch.setattr("textattack_probe.defenses.spelling.vocabulary._RAREST_TARGET", 2e-5)
+    monkeypatch.setattr("textattack_probe.runtime.restore.index.RAREST_TARGET", 2e-5)
     monkeypatch.setattr(explicit, "train_encoder", lambda *given: siamese_training.train_encoder(*given, steps=10))
     assert defend("explicit", model, "--siamese").status == 0
     assert defend("explicit", model, "--encoder", tmp_path / "out/encoder-0", out="again").status == 0

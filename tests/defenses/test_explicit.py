@@ -13,7 +13,10 @@ from textattack_probe.victims import TransformerClassifier
 
 KEYWORDS = load_victim(toys.keywords, labels=["negative", "positive"])
 PLAIN, CAUTIOUS = (
-    ExplicitDefense(KEYWORDS, ["a zorbly film", *["a great film"] * 20], context=context) for context in (False, True)
+    ExplicitDefense(
+        KEYWORDS, ["a zorbly film", "so zorbly, " + "a great film. " * 10, "a great film. " * 10], context=context
+    )
+    for context in (False, True)
 )
 
 

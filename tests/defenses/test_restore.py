@@ -25,6 +25,11 @@ def wrapped(model=toys.keywords, texts=(), **options):
     return RestoreDefense(load_victim(model, labels=CLASSES), texts, **options)
 
 
+def rows_of(words, times):
+    """Two rows, since the words of only one are not counted."""
+    return [f"{words}. " * times + ending for ending in ("yes", "indeed")]
+
+
 def defend(model, out, rows=ROWS, **options):
     return textattack_probe.defend("restore", model, rows, out=out, **{"masked_lm": "none"} | options)
 
@@ -39,12 +44,12 @@ def test_the_logits_of_plausible_readings_are_averaged():
     def by_word(texts):
         return [[0.1, 0.9] if "greet" in text else [0.5, 0.5] for text in texts]
 
-    row = wrapped(by_word, ["great greet"] * 5000)(["grext"])[0]
+    row = wrapped(by_word, rows_of("great greet", 2500))(["grext"])[0]
     assert math.log(row[1] / row[0]) == pytest.approx(math.log(9) / 2, abs=0.01)
 
 
 def test_it_abstains_only_where_plausible_readings_disagree():
-    defense = wrapped(texts=["great greet"] * 500, abstain_within=1)
+    defense = wrapped(texts=rows_of("great greet", 250), abstain_within=1)
     assert defense.labels == [*CLASSES, "ABSTAIN"]
     assert defense(["grext", "great", "greet", "wodnerful", "superb and wonderful grext"]).argmax(1).tolist() == [
         2,
@@ -58,7 +63,7 @@ def test_it_abstains_only_where_plausible_readings_disagree():
 @pytest.mark.parametrize(("doubtful", "declined"), [(1, 1), (30, 0)])
 def test_calibration_holds_the_rate_of_abstention(doubtful, declined):
     clean = ["grext"] * doubtful + ["great"] * (200 - doubtful)
-    defense = wrapped(texts=["great greet"] * 500).calibrated(clean, 0.03)
+    defense = wrapped(texts=rows_of("great greet", 250)).calibrated(clean, 0.03)
     assert defense(clean).argmax(1).tolist().count(2) == declined
 
 
@@ -83,7 +88,7 @@ def test_it_wraps_an_estimator_and_an_endpoint(tmp_path):
 
 def test_the_language_model_is_asked_once_for_all_typos_of_a_word_and_never_for_clean_text(tiny_folder, monkeypatch):
     defense = wrapped(masked_lm=tiny_folder(head="ForMaskedLM"))
-    model, asked = defense.restorer._model, []
+    model, asked = defense.restorer.judge.__self__, []
     monkeypatch.setattr(model, "_token_of", lambda word: 5 + (word == "greet"))
     monkeypatch.setattr(model, "_scores", lambda gaps: asked.append(gaps) or (9 * torch.eye(7)[6:], [1]))
     assert defense.correct("a great film") == "a great film" and not asked
@@ -120,7 +125,7 @@ def test_one_typo_that_only_trying_everything_finds_breaks_the_certificate(tmp_p
 
 
 def test_a_declined_typo_is_no_certificate(tmp_path):
-    defense = wrapped(texts=["superb supers"] * 500, abstain_within=9)
+    defense = wrapped(texts=rows_of("superb supers", 250), abstain_within=9)
     (result,) = textattack_probe.check(defense, [("superb", 1)], threats="typos:1", out=tmp_path).results()
     assert (result.output, result.certified) == (2, False)
 

@@ -12,9 +12,9 @@ from textattack_probe.constraints import EditBudget
 from textattack_probe.disguises.kinds import KINDS
 from textattack_probe.disguises.rules import kind_of
 from textattack_probe.language.profiles import CODES, get_language
+from textattack_probe.runtime.invisible import revealed
 from textattack_probe.search_methods import DisguiseSearch
 from textattack_probe.text.attacked import new_text
-from textattack_probe.text.invisible import revealed
 from textattack_probe.threats import threat_named
 from textattack_probe.transformations import Disguise
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import textattack_probe
 from textattack_probe import ProbeError
 from textattack_probe.attack_recipes import ProbeChar, ProbeDisguise, ProbeMinEdit
-from textattack_probe.text.markup import markup_spans
+from textattack_probe.runtime.markup import markup_spans
 from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Span
 from textattack_probe.threats.typo_rules import count_typos, is_one_typo

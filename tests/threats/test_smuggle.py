@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from textattack_probe import ProbeError, check, load_victim
 from textattack_probe.attack_recipes import ProbeSmuggle
-from textattack_probe.text.invisible import revealed, without_invisible
+from textattack_probe.runtime.invisible import revealed, without_invisible
 from textattack_probe.text.smuggling import KINDS, wrapped
 from textattack_probe.threats import threat_named
 from textattack_probe.transformations import Smuggle

@@ -7,9 +7,9 @@ from textattack.attack_results import AttackResult
 from textattack.goal_function_results import GoalFunctionResult
 
 from textattack_probe.goal_functions.lower_f1 import AnswerResult
+from textattack_probe.runtime.invisible import revealed
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
-from textattack_probe.text.invisible import revealed
 from textattack_probe.text.labels import describe_labels
 from textattack_probe.text.spans import Span
 

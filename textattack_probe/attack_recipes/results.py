@@ -12,10 +12,10 @@ from textattack.shared.utils import color_text
 
 from textattack_probe.attack_recipes.notebook import answer_of, as_html, verdict_of
 from textattack_probe.goal_functions.lower_f1 import AnswerResult, SummaryRows
+from textattack_probe.runtime.invisible import revealed
 from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
-from textattack_probe.text.invisible import revealed
 from textattack_probe.text.spans import Span
 
 

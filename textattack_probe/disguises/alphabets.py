@@ -7,7 +7,7 @@ from functools import cache
 
 from confusable_homoglyphs import categories
 
-from textattack_probe.disguises.glyphs import confusable_with, look_alikes
+from textattack_probe.runtime.glyphs import confusable_with, look_alikes
 
 _MATHEMATICAL = (
     "BOLD",

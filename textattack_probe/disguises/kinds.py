@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from textattack_probe.disguises import glyphs
 from textattack_probe.language.profiles import Language
+from textattack_probe.runtime import glyphs
 
 CASE = "case"
 _MOST_COPIES = 7

@@ -7,8 +7,8 @@ from operator import attrgetter
 import regex
 
 from textattack_probe.disguises.alphabets import forms_of
-from textattack_probe.disguises.glyphs import LEET
 from textattack_probe.disguises.rewrites import Change, changes_in, fillers
+from textattack_probe.runtime.glyphs import LEET
 from textattack_probe.text.protection import NUMBER, Protection
 from textattack_probe.text.spans import graphemes
 

@@ -9,8 +9,8 @@ from functools import cache, partial
 from wordfreq import top_n_list
 
 from textattack_probe.disguises import alphabets
-from textattack_probe.disguises.glyphs import LEET
 from textattack_probe.language.profiles import get_language
+from textattack_probe.runtime.glyphs import LEET
 
 Letters = list[str]
 # The changes of one rewrite may together strain a reader so much. A change that nobody sees has no strain.

@@ -8,7 +8,7 @@ import regex
 from textattack_probe.language.morphology import all_lemmas, article_for, lemmas
 from textattack_probe.language.profiles import ENGLISH, plain, word_set
 from textattack_probe.language.tagger import HantaTagger
-from textattack_probe.text.casing import capitalise
+from textattack_probe.runtime.casing import capitalise
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.passages import WH_WORDS
 

@@ -12,7 +12,7 @@ from wordfreq import available_languages, read_cBpack
 from wordfreq.preprocess import preprocess_text
 
 from textattack_probe.language.profiles import CODES, ENGLISH, get_language
-from textattack_probe.language.scripts import script_of, separates_words
+from textattack_probe.runtime.language.scripts import script_of, separates_words
 from textattack_probe.text.changes import LETTERS
 from textattack_probe.text.protection import holds_address
 

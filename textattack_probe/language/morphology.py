@@ -1,17 +1,14 @@
 """English inflection, and which spellings are real words."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import lemminflect
-from wordfreq import freq_to_zipf, get_frequency_dict, zipf_frequency
-from wordfreq.language_info import get_language_info
 
-from textattack_probe.language.files import read_data
 from textattack_probe.language.profiles import get_language, plain
 from textattack_probe.language.tagger import coarse
+from textattack_probe.runtime.language.spelling import zipf as zipf
 
 _PENN = {
     "NN1": "NN", "NN2": "NNS", "AJ0": "JJ", "AJC": "JJR", "AJS": "JJS",
@@ -56,31 +53,12 @@ def article_for(word: str) -> str:
 @lru_cache(maxsize=65536)
 def is_real_word(word: str, language: str) -> bool:
     """Whether a reader would take this spelling for a word and not for a typo."""
-    word = unicodedata.normalize("NFC", word)
-    if "-" in word.strip("-"):
-        return all(is_real_word(part, language) for part in word.split("-") if part)
-    return (language == "en" and bool(lemmas(word))) or zipf(word, language) >= get_language(language).real_word_zipf
+    return get_language(language).is_real_word(word)
 
 
 def is_word_or_name(word: str, language: str) -> bool:
     """Whether it is a word or a name, however rare. Outside English, a lower `real_word_zipf` takes those in."""
-    return is_real_word(word, language) or (language == "en" and word.lower() in _rare_words())
-
-
-@cache
-def _rare_words() -> frozenset[str]:
-    lines = read_data("rare-words.txt").splitlines()
-    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
-
-
-def zipf(word: str, language: str) -> float:
-    """How common a word is: the logarithm of its count in a billion words, and 0 if it is not listed."""
-    frequency = get_frequency_dict(language).get(word)
-    # wordfreq's own look-up splits and normalises, which is slow, and for Korean needs MeCab.
-    is_plain_typo = not frequency and word.isascii() and word.isalpha() and word.islower()
-    if get_language_info(language)["tokenizer"] == "regex" and not is_plain_typo:
-        return float(zipf_frequency(word, language))
-    return float(freq_to_zipf(frequency)) if frequency else 0.0
+    return is_real_word(word, language) or word.lower() in get_language(language).rare_words
 
 
 def fits_in_place_of(old: str, new: str, language: str) -> bool:

@@ -12,7 +12,7 @@ from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.language.senses import senses
 from textattack_probe.language.synonyms import synonyms
 from textattack_probe.language.tagger import HantaTagger, coarse, tags_in_context, tokenize
-from textattack_probe.text.casing import match_case
+from textattack_probe.runtime.casing import match_case
 
 CONTEXT_WORDS = 5
 _OPEN_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from threading import Lock
 
 import torch
 from lru import LRU
@@ -16,6 +17,8 @@ from textattack_probe.text.changes import LETTERS
 
 _BATCH = 16
 _GAPS_KEPT = 512
+# Instances share their network, on which a pass hangs a hook, and their tokenizer, whose settings a call changes.
+_ONE_AT_A_TIME = Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +46,23 @@ class MaskedLanguageModel:
 
     def fill(self, gaps: Sequence[MaskedPlace], count: int) -> list[list[str]]:
         """Up to `count` words for each gap, the likeliest first."""
-        return [words for at in range(0, len(gaps), _BATCH) for words in self._batch(gaps[at : at + _BATCH], count)]
+        batches = (gaps[at : at + _BATCH] for at in range(0, len(gaps), _BATCH))
+        with _ONE_AT_A_TIME:
+            return [words for batch in batches for words in self._batch(batch, count)]
 
     def log_chances(self, gap: MaskedPlace, words: Sequence[str]) -> list[float | None]:
         """Of each word in a gap, or None for one that takes several tokens. A gap is never batched with others, so
         that no rounding depends on them.
         """
-        tokens = [self._token_of(word) for word in words]
-        if gap not in self._chances and any(token is not None for token in tokens):
-            self._chances[gap] = self._scores([gap])[0][0].log_softmax(0).cpu()
-        return [None if token is None else float(self._chances[gap][token]) for token in tokens]
+        with _ONE_AT_A_TIME:
+            tokens = [self._token_of(word) for word in words]
+            if gap not in self._chances and any(token is not None for token in tokens):
+                self._chances[gap] = self._scores([gap])[0][0].log_softmax(0).cpu()
+            return [None if token is None else float(self._chances[gap][token]) for token in tokens]
+
+    def judge(self, left: str, right: str, words: Sequence[str]) -> list[float | None]:
+        """`log_chances` as `restore` asks for them."""
+        return self.log_chances(MaskedPlace(left, right), words)
 
     def _token_of(self, word: str) -> int | None:
         if word not in self._tokens:

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-_LISTS = Path(__file__).parents[1] / "language" / "data" / "languages"
+_LISTS = Path(__file__).parents[1] / "runtime" / "language"
 
 
 def provide_stop_words() -> None:

@@ -9,9 +9,9 @@ from textattack_probe.metrics.gate import Condition
 from textattack_probe.runs.plan import SPECIFICITY, Plan
 from textattack_probe.runs.records import ANSWER_PROBABILITY, Reason, Result, State
 from textattack_probe.runs.store import Run
+from textattack_probe.runtime.invisible import revealed
 from textattack_probe.tasks.base import Output
 from textattack_probe.text.changes import find_changes
-from textattack_probe.text.invisible import revealed
 from textattack_probe.text.passages import added_span
 from textattack_probe.text.spans import Span
 from textattack_probe.utils.seeding import derive_seed

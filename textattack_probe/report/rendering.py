@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from textattack_probe.metrics.comparison import standing
 from textattack_probe.report import verdict, wording
-from textattack_probe.text.invisible import revealed
+from textattack_probe.runtime.invisible import revealed
 from textattack_probe.utils.files import replacing
 
 _OUR_TITLE = re.compile(rb"<title>(?:Robustness (?:check|audit): |Runs side by side</title>)")

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from textattack_probe.text.invisible import revealed
+from textattack_probe.runtime.invisible import revealed
 
 
 def printable(text: str) -> str:

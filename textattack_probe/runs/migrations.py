@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from textattack_probe.language.scripts import separates_words
 from textattack_probe.models.functions import is_function_name
 from textattack_probe.runs.formats import Fields
 from textattack_probe.runs.identity import NOT_RECORDED, Identity
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import Result
+from textattack_probe.runtime.language.scripts import separates_words
+from textattack_probe.runtime.markup import keeps_markup
 from textattack_probe.text.labels import abstain_class, match_label
-from textattack_probe.text.markup import keeps_markup
 from textattack_probe.utils.declarations import flag_of
 
 _FIRST_RELEASE = "0.1.0"

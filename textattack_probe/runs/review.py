@@ -13,8 +13,8 @@ from textattack_probe.datasets.verdicts import is_accepted
 from textattack_probe.errors import ProbeError
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import Reason, Result
+from textattack_probe.runtime.invisible import revealed
 from textattack_probe.text.changes import find_changes
-from textattack_probe.text.invisible import revealed
 from textattack_probe.utils.counting import counted
 from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv

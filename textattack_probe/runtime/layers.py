@@ -14,6 +14,8 @@ Rows = NDArray[np.float64]
 Entry = Mapping[str, Any]
 
 TINY = 1e-300
+# What the classes keep of an abstention's scores: too little to lure a search into texts that are declined anyway.
+_LEFT_TO_CLASSES = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +42,10 @@ def stack(model: Model, layers: Iterable[Layer]) -> Model:
     for layer in layers:
         model = Model(partial(layer.scores, model), model.multi_label)
     return model
+
+
+def declining(rows: Rows, declined: list[bool]) -> Rows:
+    """Move the scores of the declined rows to the last column, in place."""
+    rows[declined] *= _LEFT_TO_CLASSES
+    rows[declined, -1] += 1 - _LEFT_TO_CLASSES
+    return rows

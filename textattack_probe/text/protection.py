@@ -7,8 +7,8 @@ from functools import lru_cache
 import regex
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.runtime.markup import keeps_markup, markup_spans
 from textattack_probe.text.addresses import ADDRESS_PATTERN
-from textattack_probe.text.markup import keeps_markup, markup_spans
 from textattack_probe.text.spans import Columns
 
 NUMBER = regex.compile(r"[-+−\p{Sc}]*\p{N}+(?:[.,:/]\p{N}+)*[%\p{Sc}]?")

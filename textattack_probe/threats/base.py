@@ -11,8 +11,8 @@ from textattack.shared import AttackedText
 from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.datasets.rows import Rows
 from textattack_probe.language.profiles import ENGLISH, Language
-from textattack_probe.language.scripts import is_mostly_in
 from textattack_probe.runs.plan import Remedy, Study, ThreatRecord
+from textattack_probe.runtime.language.scripts import is_mostly_in
 from textattack_probe.tasks import Task
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.protection import Protection

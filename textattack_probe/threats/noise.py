@@ -7,8 +7,8 @@ from itertools import chain, zip_longest
 import regex
 
 from textattack_probe.language.profiles import plain
+from textattack_probe.runtime.markup import markup_spans
 from textattack_probe.tasks.names import CLASSIFIERS, READERS
-from textattack_probe.text.markup import markup_spans
 from textattack_probe.text.protection import holds_address
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import MOST_VARIANTS, SampledThreat

@@ -16,9 +16,9 @@ from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.errors import ProbeError, describe_error
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.language.profiles import Language
-from textattack_probe.language.scripts import separates_words
 from textattack_probe.plugin import register
 from textattack_probe.runs.plan import ThreatRecord
+from textattack_probe.runtime.language.scripts import separates_words
 from textattack_probe.tasks import Task
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage

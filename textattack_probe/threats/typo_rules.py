@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 from textattack_probe.language.morphology import is_word_or_name
 from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.language.profiles import get_language
-from textattack_probe.text.markup import keeps_markup, touches_markup
+from textattack_probe.runtime.markup import keeps_markup, touches_markup
 from textattack_probe.text.spans import Edit
 from textattack_probe.threats.protected import between_spaces, keeps_protected, word_parts
 

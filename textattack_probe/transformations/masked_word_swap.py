@@ -9,8 +9,8 @@ from textattack_probe.language.morphology import fits_in_place_of, inflect
 from textattack_probe.language.profiles import get_language
 from textattack_probe.language.tagger import HantaTagger, coarse, tags_in_context
 from textattack_probe.models.masked_lm import MaskedLanguageModel, MaskedPlace
+from textattack_probe.runtime.casing import match_case
 from textattack_probe.text.attacked import columns_of, whole_words
-from textattack_probe.text.casing import match_case
 from textattack_probe.text.changes import surroundings
 from textattack_probe.text.spans import Span
 from textattack_probe.transformations.span_swap import SpanSwap

@@ -9,7 +9,7 @@ from wordfreq import top_n_list
 from textattack_probe.language.morphology import fits_in_place_of
 from textattack_probe.language.profiles import get_language, plain
 from textattack_probe.models.semantics import SentenceEncoder
-from textattack_probe.text.casing import match_case
+from textattack_probe.runtime.casing import match_case
 from textattack_probe.text.changes import LETTERS
 from textattack_probe.text.spans import Span
 from textattack_probe.transformations.span_swap import SpanSwap

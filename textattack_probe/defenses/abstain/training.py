@@ -10,11 +10,11 @@ from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.abstain.wrapper import AbstainDefense
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.explicit.wrapper import ExplicitDefense
-from textattack_probe.defenses.spelling.corrections import Correction, rewrite
 from textattack_probe.defenses.training.retraining import Attacked, as_read, without
 from textattack_probe.defenses.training.trainer import SOFT_LABELS, Features, Schedule, fine_tune
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
+from textattack_probe.runtime.restore.corrections import Correction, rewrite
 from textattack_probe.text.changes import LETTERS, find_changes
 from textattack_probe.text.labels import ABSTAIN
 from textattack_probe.transformations.typos import Typos
@@ -56,7 +56,7 @@ def add_abstention(
     for layer in layers:
         assert isinstance(layer, ExplicitDefense)
         corrector = layer.corrector
-        defended = ExplicitDefense(defended, corrector.vocabulary, context=corrector.context, encoder=corrector.siamese)
+        defended = ExplicitDefense(defended, corrector.lexicon, context=corrector.context, encoder=corrector.siamese)
     return defended
 
 

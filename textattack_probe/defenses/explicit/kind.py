@@ -5,13 +5,15 @@ from pathlib import Path
 from textattack_probe.defenses.base import Defense, Wrapper
 from textattack_probe.defenses.explicit.siamese import SiameseMatcher
 from textattack_probe.defenses.explicit.siamese_training import train_encoder
+from textattack_probe.defenses.explicit.vocabulary import CORRECTED
 from textattack_probe.defenses.explicit.wrapper import ExplicitDefense
 from textattack_probe.defenses.kind import DefenseKind, Materials
-from textattack_probe.defenses.spelling.vocabulary import CORRECTED, Vocabulary
+from textattack_probe.defenses.word_counts import count_words
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.helpers import load_encoder
 from textattack_probe.options import DefendOptions
 from textattack_probe.runs.formats import Fields
+from textattack_probe.runtime.restore.lexicon import Lexicon
 from textattack_probe.utils.validation import check_choice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
@@ -33,11 +35,11 @@ class Explicit(DefenseKind):
             load_encoder(options.encoder)
 
     def build(self, victim: Victim, options: DefendOptions, materials: Materials) -> Victim:
-        texts = (text for example in materials.examples for text in example.texts)
-        vocabulary, encoder = Vocabulary.of(texts, options.language), options.encoder
+        counts = count_words((row.texts for row in materials.examples), options.language)
+        lexicon, encoder = Lexicon(options.language, *counts), options.encoder
         if options.siamese:
-            encoder = str(train_encoder(vocabulary, materials.schedule.work, materials.schedule.seed))
-        return ExplicitDefense(victim, vocabulary, context=options.context, encoder=encoder)
+            encoder = str(train_encoder(lexicon, materials.schedule.work, materials.schedule.seed))
+        return ExplicitDefense(victim, lexicon, context=options.context, encoder=encoder)
 
     def save(self, layer: Wrapper, files: Path) -> Fields:
         if isinstance(layer, ExplicitDefense) and layer.corrector.siamese:
@@ -45,6 +47,6 @@ class Explicit(DefenseKind):
         return layer.settings()
 
     def load(self, inner: Victim, entry: Fields, files: Path) -> Defense:
-        vocabulary = Vocabulary(entry["language"], entry["counts"], entry["pairs"])
+        lexicon = Lexicon(entry["language"], entry["counts"], entry["pairs"])
         siamese = SiameseMatcher.load(files, entry["siamese"]["min_similarity"]) if entry["siamese"] else None
-        return ExplicitDefense(inner, vocabulary, context=entry["context"], encoder=siamese)
+        return ExplicitDefense(inner, lexicon, context=entry["context"], encoder=siamese)

@@ -8,10 +8,10 @@ from pathlib import Path
 import transformers
 
 from textattack_probe.defenses.explicit.siamese import real_words, spaced
-from textattack_probe.defenses.spelling.vocabulary import Vocabulary
 from textattack_probe.defenses.training.trainer import on_one_card, run_trainer, trainer_options
 from textattack_probe.language.profiles import get_language
 from textattack_probe.models import runtime
+from textattack_probe.runtime.restore.lexicon import Lexicon
 from textattack_probe.transformations import Typos
 
 STEPS = 1200
@@ -20,7 +20,7 @@ _LONGEST = 40
 _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 
 
-def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = STEPS) -> Path:
+def train_encoder(lexicon: Lexicon, work: Path, seed: int, steps: int = STEPS) -> Path:
     """Train in `work`, going on from what is there, and return the finished encoder's folder."""
     from datasets import Dataset
     from sentence_transformers import (
@@ -30,10 +30,10 @@ def train_encoder(vocabulary: Vocabulary, work: Path, seed: int, steps: int = ST
     )
     from sentence_transformers.sentence_transformer.losses import MultipleNegativesRankingLoss
 
-    words = [word for word in real_words(vocabulary) if 3 < len(word) < _LONGEST - 2]
+    words = [word for word in real_words(lexicon) if 3 < len(word) < _LONGEST - 2]
     _save_untrained(words, work / "untrained", seed)
     encoder = SentenceTransformer(str(work / "untrained"), device=str(runtime.device()))
-    pairs = _pairs(words, vocabulary.language, seed, steps * _BATCH)
+    pairs = _pairs(words, lexicon.language.code, seed, steps * _BATCH)
     options = trainer_options(work / "checkpoints", seed, math.ceil(len(pairs) / _BATCH))
     options |= {"learning_rate": 2e-3, "num_train_epochs": 1}
     trainer = SentenceTransformerTrainer(

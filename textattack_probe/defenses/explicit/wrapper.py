@@ -5,14 +5,17 @@ from dataclasses import replace
 
 import torch
 
+from textattack_probe.defenses.correcting import CorrectingDefense
 from textattack_probe.defenses.explicit.corrector import Corrector
 from textattack_probe.defenses.explicit.siamese import SiameseMatcher
+from textattack_probe.defenses.explicit.vocabulary import CORRECTED
 from textattack_probe.defenses.memory import recall
-from textattack_probe.defenses.spelling.correcting import CorrectingDefense
-from textattack_probe.defenses.spelling.corrections import Correction, rewrite
-from textattack_probe.defenses.spelling.vocabulary import Vocabulary
+from textattack_probe.defenses.word_counts import count_words
 from textattack_probe.errors import ProbeError
-from textattack_probe.utils.validation import check_flag
+from textattack_probe.runtime.layers import declining
+from textattack_probe.runtime.restore.corrections import Correction, rewrite
+from textattack_probe.runtime.restore.lexicon import Lexicon
+from textattack_probe.utils.validation import check_choice, check_flag
 from textattack_probe.victims.base import ModelInput
 
 _MOST_VARIANTS = 24
@@ -27,7 +30,7 @@ class ExplicitDefense(CorrectingDefense):
 
     Args:
         model_wrapper: object classifier.
-        texts: The training texts, whose words join wordfreq's as the vocabulary.
+        texts: The training texts. The words that several of them have join wordfreq's as the vocabulary.
         language: `en` or `de`.
         context: Rank corrections with a bigram model, and also consider them for valid words that are unlikely in
             context. Abstain when plausible corrections get different answers. Each costs a pass.
@@ -39,7 +42,7 @@ class ExplicitDefense(CorrectingDefense):
     def __init__(
         self,
         model_wrapper: object,
-        texts: Iterable[str] | Vocabulary = (),
+        texts: Iterable[str] | Lexicon = (),
         *,
         language: str = "en",
         context: bool = False,
@@ -52,10 +55,11 @@ class ExplicitDefense(CorrectingDefense):
             raise ProbeError("texts must be a list of training texts, not one text.")
         if context:
             self._add_abstain_class("context=True")
-        vocabulary = texts if isinstance(texts, Vocabulary) else Vocabulary.of(texts, language)
+        check_choice("language for this corrector", language, CORRECTED)
+        lexicon = texts if isinstance(texts, Lexicon) else Lexicon(language, *count_words(texts, language))
         if encoder is not None and not isinstance(encoder, SiameseMatcher):
-            encoder = SiameseMatcher.of(encoder, vocabulary, min_similarity)
-        self.corrector = Corrector(vocabulary, encoder, context=context)
+            encoder = SiameseMatcher.of(encoder, lexicon, min_similarity)
+        self.corrector = Corrector(lexicon, encoder, context=context)
 
     def corrections(self, text: str) -> list[Correction]:
         return self.corrector.corrections(text)
@@ -73,20 +77,25 @@ class ExplicitDefense(CorrectingDefense):
         if joined:
             for n, row in zip(joined, self._scores([examples[n].variant(joined[n]) for n in joined]), strict=True):
                 declined[n] = bool(row.argmax() != rows[n][0].argmax())
-        return self._declining(torch.stack([own[0] for own in rows]), declined)
+        return torch.from_numpy(declining(torch.stack([own[0] for own in rows]).numpy(), declined))
+
+    def _scores(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
+        """The inner model's scores, with a column for each of this wrapper's classes."""
+        scores = recall(self.inner, inputs)
+        return torch.nn.functional.pad(scores, (0, max(len(self.labels or ()) - scores.shape[1], 0)))
 
     def cache_keys(self, inputs: Sequence[ModelInput]) -> list[Hashable]:
         return [tuple(self.inner.cache_keys(_Example(text, self.corrector).variants())) for text in inputs]
 
     def settings(self) -> dict[str, object]:
-        vocabulary, siamese = self.corrector.vocabulary, self.corrector.siamese
+        lexicon, siamese = self.corrector.lexicon, self.corrector.siamese
         return {
             "kind": "explicit",
-            "language": vocabulary.language,
+            "language": lexicon.language.code,
             "context": self.corrector.context,
             "siamese": siamese and siamese.settings(),
-            "counts": vocabulary.counts,
-            "pairs": vocabulary.pairs if self.corrector.context else {},
+            "counts": lexicon.counts,
+            "pairs": lexicon.pairs if self.corrector.context else {},
         }
 
 

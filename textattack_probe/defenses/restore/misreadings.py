@@ -7,7 +7,7 @@ from dataclasses import replace
 import torch
 
 from textattack_probe.datasets.rows import Example
-from textattack_probe.defenses.restore.wrapper import RestoreDefense
+from textattack_probe.defenses.restore.wrapper import RestoreDefense, restore_layer
 from textattack_probe.defenses.training.retraining import Attacked, augment
 from textattack_probe.defenses.training.trainer import Schedule, target_for
 from textattack_probe.threats.typo_rules import typos_at
@@ -22,7 +22,7 @@ _SCORED, _KEPT = 8, 2
 def train_on_misreadings(defense: RestoreDefense, rows: Sequence[Example], schedule: Schedule) -> None:
     """Train the model in place, in rounds, each on the misreadings that it then does worst on."""
     # Without the language model it misreads more, and sooner.
-    reader = RestoreDefense(defense.inner, defense.restorer.lexicon)
+    reader = RestoreDefense(defense.inner, restore_layer({**defense.layer.entry, "masked_lm": None}))
     for number in range(_ROUNDS):
         work = schedule.work / f"round-{number}"
         work.mkdir(exist_ok=True)

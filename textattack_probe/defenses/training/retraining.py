@@ -7,7 +7,7 @@ from transformers import PreTrainedModel
 
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.base import layers_of
-from textattack_probe.defenses.spelling.correcting import CorrectingDefense
+from textattack_probe.defenses.correcting import CorrectingDefense
 from textattack_probe.defenses.training.trainer import Schedule, fine_tune, target_for, training_device
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers

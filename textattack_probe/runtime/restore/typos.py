@@ -1,26 +1,24 @@
 """Every way in which one typo can have made a doubtful word: in it, or by joining, splitting or moving a gap."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import regex
-from lru import LRU
 
-from textattack_probe.defenses.restore.lexicon import Lexicon
-from textattack_probe.defenses.restore.spellings import (
-    one_edit_away,
-    one_respelling_away,
-    two_respellings_away,
-    unstretched,
-)
-from textattack_probe.defenses.restore.words import ADDRESS, CAMEL_CASE, LONGEST_WORD, Word, looks_like_a_name, spelt
-from textattack_probe.defenses.spelling.corrections import Correction
-from textattack_probe.defenses.spelling.vocabulary import key_of
-from textattack_probe.language.scripts import script_of
+from ..language.scripts import script_of
+from .corrections import Correction
+from .disguises import Undisguiser
+from .spellings import is_a_slip, one_edit_away, one_respelling_away, two_respellings_away, unstretched
+from .words import CAMEL_CASE, LONGEST_WORD, WORDS_KEPT, blanked, key_of, looks_like_a_name, spelt
 
 _LETTERS = r"\p{L}[\p{L}\p{M}]*+"
-_TOKEN = regex.compile(rf"{ADDRESS}|@\w+|(?P<word>{_LETTERS}(?:['’]{_LETTERS})*+)(?![\p{{N}}_])|\w+")
+_TOKEN = regex.compile(rf"@\w+|(?P<word>{_LETTERS}(?:['’]{_LETTERS})*+)(?![\p{{N}}_])|\$?\w+")
 _PART = regex.compile(_LETTERS)
+# What stands before and after a word in a program, a path, an entity or an escape.
+_CODE_BEFORE = regex.compile(r"(?<=[\\&%=/]|--\b(?<!\w--)|\w[^\w\s'’\0-])")
+_CODE_AFTER = regex.compile(r"[(=]|[^\w\s'’\0-]\w")
 _COINAGE = regex.compile(r"^(?:un|non|over|under|anti|re)|(?:ly|ness|less|ish|s|ed|ing|ity)$")
 
 # Logarithms to base 10. All typos are equally likely, since an attacker does not slip as a typist does.
@@ -32,11 +30,21 @@ _A_NAMES_LETTER, _LONG_NAME, _A_LISTED_NAME, _NO_ORDINARY_WORD = -1.3, 8, -2.0, 
 _A_FACT = -1.5  # that it was a negation or a number, which no threat touches
 _A_SPLIT = -0.5
 _COINED = -3.0  # a word with a free prefix or ending, beside its stem
+_A_RARE_WORD = 3.0  # one that a dictionary has
+# By how much a correction must lead to be the likeliest reading of a spelling that wordfreq has seen, and of another.
+_LISTED_LEAD, _UNLISTED_LEAD = 1.5, 0.0
+_MOST_CHANGES = 24
 _RAREST_PIECE = {1: -3.2, 2: -4.3, 3: -5.7}  # of a split, by its length
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
+class Word(NamedTuple):
+    start: int
+    end: int
+    written: str
+    key: str
+
+
+class Option(NamedTuple):
     """One way to read a doubtful word. `gain` is the logarithm of how much likelier it is than the text as written."""
 
     correction: Correction
@@ -49,30 +57,46 @@ _Change = tuple[int, int, tuple[str, ...], float]
 
 
 class TypoFinder:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self._alone: LRU[str, list[tuple[tuple[str, ...], float]]] = LRU(20_000)
-        self._parts: LRU[str, list[tuple[int, int, str, bool]]] = LRU(100_000)
+    def __init__(self, undisguiser: Undisguiser) -> None:
+        self.lexicon, self._undisguiser = undisguiser.lexicon, undisguiser
+        self._alone = lru_cache(WORDS_KEPT // 10)(self._likeliest_changes_alone)
+        self._parts = lru_cache(WORDS_KEPT)(self._parts_of)
 
     def words(self, text: str) -> tuple[list[Word], list[int]]:
         """The text's words, and which of them are doubtful."""
         words: list[Word] = []
         doubtful = []
-        for token in _TOKEN.finditer(text):
-            if not (written := token["word"]):
+        for token in _TOKEN.finditer(blanked(text)):
+            written, at = token[0], token.start()
+            if len(written) > 2 * LONGEST_WORD or not (token["word"] or self._undisguised(written) != written):
                 continue
-            if written not in self._parts:
-                self._parts[written] = self._parts_of(written)
-            for start, end, key, is_doubtful in self._parts[written]:
+            for start, end, key, is_doubtful in self._parts(written):
                 if is_doubtful:
                     doubtful.append(len(words))
-                words.append(Word(token.start() + start, token.start() + end, written[start:end], key))
+                words.append(Word(at + start, at + end, written[start:end], key))
         return words, doubtful
+
+    def lead_needed(self, text: str, word: Word, option: Option) -> float:
+        """How much likelier than the word as it is written an option must be, to be more than its equal."""
+        if (option.correction.start, option.correction.end) != (word.start, word.end):
+            return 0.0
+        is_code = _CODE_BEFORE.match(text, word.start) or _CODE_AFTER.match(text, word.end)
+        if is_code or self._undisguiser.is_numbered(word.written):
+            return math.inf
+        if len(option.keys) == 1 and is_a_slip(option.keys[0], word.key):
+            return 0.0
+        return _LISTED_LEAD if self.lexicon.share(word.key) else _UNLISTED_LEAD
+
+    def _undisguised(self, written: str) -> str:
+        """What a name with a number stands for, if it is a disguise after all."""
+        return self._undisguiser.guess(written, False, True) if self._undisguiser.is_numbered(written) else written
 
     def _parts_of(self, written: str) -> list[tuple[int, int, str, bool]]:
         """An unknown word is cut at its apostrophes, as `l'acteur` and `filmmaker's` must be."""
         key = key_of(written)
-        if key.endswith("n't") or (key.casefold() in self.lexicon.targets and self.lexicon.is_real(written)):
+        if self._undisguiser.is_numbered(written):
+            return [(0, len(written), key, True)]
+        if key.endswith("n't") or (self.lexicon.is_target(key) and self.lexicon.is_real(written)):
             return [(0, len(written), key, False)]
         parts = _PART.finditer(written)
         return [(part.start(), part.end(), key_of(part[0]), self._is_doubtful(part[0])) for part in parts]
@@ -93,7 +117,7 @@ class TypoFinder:
 
         as_written: dict[tuple[int, int], float] = {}
         is_name = looks_like_a_name(text, word.start, word.written)
-        options = [Option(Correction(word.start, word.end, word.written), (word.key,), self._coinage_bonus(word.key))]
+        options = [Option(Correction(word.start, word.end, word.written), (word.key,), self._bonus(word.key))]
         for start, end, new, chance in self._changes(text, words, place):
             before, after = around(start, end)
             if (start, end) not in as_written:
@@ -120,23 +144,30 @@ class TypoFinder:
             return penalty + _NO_ORDINARY_WORD * all(one.islower() for one in new[1:] if one)
         if not is_name or word.written.isupper() or all(one in lexicon.counts for one in new):
             penalty /= 2
-        return penalty + _NO_ORDINARY_WORD * any(not (lexicon.is_ordinary(key) or lexicon.is_seen(key)) for key in keys)
+        return penalty + _NO_ORDINARY_WORD * any(not (lexicon.is_ordinary(key) or key in lexicon.seen) for key in keys)
 
-    def _coinage_bonus(self, key: str) -> float:
+    def _bonus(self, key: str) -> float:
+        """For a word that is likelier to be meant than its frequency says: a rare one, or a coinage."""
+        if key in self.lexicon.language.rare_words:
+            return _A_RARE_WORD
         if self.lexicon.language.code != "en" or len(stem := _COINAGE.sub("", key, count=1)) < 5 or stem == key:
             return 0.0
         return max(self.lexicon.log_share(stem) + _COINED - self.lexicon.log_share(key), 0.0)
 
     def _changes(self, text: str, words: Sequence[Word], place: int) -> Iterator[_Change]:
         """The changes that undo one typo at a word. In each, the new words alternate with the gaps between them."""
-        written = words[place].written
-        if written not in self._alone:
-            self._alone[written] = list(self._changes_alone(written))
-        yield from ((place, place, new, chance) for new, chance in self._alone[written])
+        yield from ((place, place, new, chance) for new, chance in self._alone(words[place].written))
         for left in (place - 1, place):
             if 0 <= left < len(words) - 1 and len(gap := text[words[left].end : words[left + 1].start]) == 1:
                 changes = self._changes_across(words[left], gap, words[left + 1])
                 yield from ((left, left + 1, new, _A_TYPO) for new in changes)
+
+    def _likeliest_changes_alone(self, written: str) -> list[tuple[tuple[str, ...], float]]:
+        if (undisguised := self._undisguised(written)) != written:
+            return [((undisguised,), _A_TYPO)]
+        changes = list(self._changes_alone(written))
+        changes.sort(key=lambda change: -change[1] - self.lexicon.log_chance([*map(key_of, change[0][::2])]))
+        return changes[:_MOST_CHANGES]
 
     def _changes_alone(self, written: str) -> Iterator[tuple[tuple[str, ...], float]]:
         key, lexicon = key_of(written), self.lexicon
@@ -157,7 +188,7 @@ class TypoFinder:
 
     def _is_a_piece(self, written: str) -> bool:
         key = key_of(written)
-        return key.casefold() in self.lexicon.targets and self.lexicon.log_share(key) >= _RAREST_PIECE.get(len(key), -9)
+        return self.lexicon.is_target(key) and self.lexicon.log_share(key) >= _RAREST_PIECE.get(len(key), -9)
 
     def _changes_across(self, left: Word, gap: str, right: Word) -> Iterator[tuple[str, ...]]:
         """The gap was put into a word, took a letter's place, or changed places with a letter."""

@@ -1,19 +1,31 @@
 """The known words that lie one typo, or a respelling by ear, from an unknown one."""
 
 import regex
+from rapidfuzz.distance import Indel
 
-from textattack_probe.defenses.restore.glyphs import STRETCH
-from textattack_probe.defenses.restore.lexicon import Lexicon
-from textattack_probe.disguises.rules import kind_of
-from textattack_probe.language.profiles import Language
+from ..language.spelling import Spelling
+from .folding import STRETCH, unrepeated
+from .lexicon import Lexicon
 
 _TRIPLE = regex.compile(r"(\p{L})\1\1")
+_SHORTEST_SLIP = 5
 
 
 def unstretched(key: str, lexicon: Lexicon) -> list[str]:
     """The words that it is with some letters repeated. wordfreq lists `sooo` too."""
     words = lexicon.with_the_skeleton_of(key) if STRETCH.search(key) else []
     return [word for word in words if not _TRIPLE.search(word)]
+
+
+def is_a_slip(word: str, key: str) -> bool:
+    """Whether the key is the word as writers misspell it: with letters doubled, or inner ones swapped or left out.
+
+    Those are the misspellings that wordfreq lists. What it lists with other letters is mostly a name or a term.
+    """
+    if len(key) < _SHORTEST_SLIP or (key[0], key[-1]) != (word[0], word[-1]):
+        return False
+    is_shortened = Indel.distance(word, key) == len(word) - len(key)
+    return is_shortened or sorted(key) == sorted(word) or unrepeated(key) == unrepeated(word)
 
 
 def one_edit_away(key: str, lexicon: Lexicon) -> list[str]:
@@ -36,17 +48,25 @@ def one_respelling_away(key: str, lexicon: Lexicon) -> list[str]:
 
 
 def two_respellings_away(key: str, lexicon: Lexicon) -> list[str]:
-    language = lexicon.language
-    once = {key, *_before_a_respelling(key, language)}
-    spellings = once.union(*(_before_a_respelling(one, language) for one in once))
-    words = {word for one in spellings for word in lexicon.with_the_consonants_of(one)}
-    return sorted(word for word in words if kind_of(word, key, language.code) == "sound-alike")
+    """Each of the two is one of the language's own respellings, or an inner vowel or double letter left out."""
+    once = _before_a_respelling(key, lexicon.language)
+    twice = set().union(*(_before_a_respelling(one, lexicon.language) for one in once))
+    return sorted(
+        {
+            word
+            for spellings, left_out in ((twice, 0), (once, 1), ({key}, 2))
+            for one in spellings
+            for word in lexicon.index.by_consonants(one)
+            if word[-1] == one[-1] and Indel.distance(word, one) == len(word) - len(one) <= left_out
+        }
+    )
 
 
-def _before_a_respelling(key: str, language: Language) -> set[str]:
+def _before_a_respelling(key: str, language: Spelling) -> set[str]:
     spellings = set()
     for old, _, new in (pair.partition(">") for pair in language.sounds_alike):
-        places = [max(len(key) - len(new), 0)] if old.endswith("$") else range(len(key))
-        found = (at for at in places if key.startswith(new, at))
-        spellings |= {key[:at] + old.removesuffix("$") + key[at + len(new) :] for at in found}
+        if new in key:
+            places = [len(key) - len(new)] if old.endswith("$") else range(len(key))
+            found = (at for at in places if key.startswith(new, at))
+            spellings |= {key[:at] + old.removesuffix("$") + key[at + len(new) :] for at in found}
     return spellings

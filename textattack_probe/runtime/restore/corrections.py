@@ -1,9 +1,7 @@
 """Rewritten parts of a text, and the way back from the new text to the old."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from textattack_probe.text.spans import Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +32,6 @@ def source_position(position: int, corrections: Sequence[Correction], *, end: bo
             return correction.end if end else correction.start
         growth += _growth(correction)
     return position - growth
-
-
-def in_source(span: Span, corrections: Mapping[str, Sequence[Correction]]) -> Span:
-    own = corrections[span.column]
-    return Span(span.column, source_position(span.start, own, end=False), source_position(span.end, own, end=True))
 
 
 def composed(text: str, first: Sequence[Correction], second: Sequence[Correction]) -> list[Correction]:

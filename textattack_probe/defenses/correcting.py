@@ -4,19 +4,12 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import torch
-
 from textattack_probe.defenses.base import Defense
-from textattack_probe.defenses.memory import recall
-from textattack_probe.defenses.spelling.corrections import Correction, in_source, rewrite
 from textattack_probe.errors import ProbeError
+from textattack_probe.runtime.restore.corrections import Correction, rewrite, source_position
 from textattack_probe.text.labels import ABSTAIN
 from textattack_probe.text.spans import Span
-from textattack_probe.victims.base import ModelInput
 from textattack_probe.victims.classifier import Objective, Trace
-
-# What the classes keep of an abstention's scores: too little to lure a search into texts that are declined anyway.
-_LEFT_TO_CLASSES = 1e-9
 
 
 class CorrectingDefense(Defense):
@@ -35,14 +28,14 @@ class CorrectingDefense(Defense):
 
     def unseen(self, columns: Mapping[str, str]) -> list[Span]:
         corrected, corrections = self._corrected(columns)
-        return [in_source(span, corrections) for span in self.inner.unseen(corrected)]
+        return [_in_source(span, corrections) for span in self.inner.unseen(corrected)]
 
     def trace(
         self, columns: Mapping[str, str], objective: Objective | None = None, scales: Sequence[float] = (1.0,)
     ) -> Trace:
         corrected, corrections = self._corrected(columns)
         trace = self.inner.trace(corrected, objective, scales)
-        return replace(trace, tokens=[token and in_source(token, corrections) for token in trace.tokens])
+        return replace(trace, tokens=[token and _in_source(token, corrections) for token in trace.tokens])
 
     def _corrected(self, columns: Mapping[str, str]) -> tuple[dict[str, str], dict[str, list[Correction]]]:
         corrections = {column: self.corrections(text) for column, text in columns.items()}
@@ -56,13 +49,7 @@ class CorrectingDefense(Defense):
         if self.abstain_class is None:
             self.labels = [*self.labels, ABSTAIN]
 
-    def _scores(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
-        """The inner model's scores, with a column for each of this wrapper's classes."""
-        scores = recall(self.inner, inputs)
-        return torch.nn.functional.pad(scores, (0, max(len(self.labels or ()) - scores.shape[1], 0)))
 
-    @staticmethod
-    def _declining(scores: torch.Tensor, declined: list[bool]) -> torch.Tensor:
-        scores[declined] *= _LEFT_TO_CLASSES
-        scores[declined, -1] += 1 - _LEFT_TO_CLASSES
-        return scores
+def _in_source(span: Span, corrections: Mapping[str, Sequence[Correction]]) -> Span:
+    own = corrections[span.column]
+    return Span(span.column, source_position(span.start, own, end=False), source_position(span.end, own, end=True))

@@ -2,29 +2,31 @@
 
 import unicodedata
 from collections.abc import Iterator
-from functools import cached_property
+from functools import lru_cache
 
 import regex
-from lru import LRU
-from more_itertools import map_reduce
 
-from textattack_probe.defenses.restore import glyphs
-from textattack_probe.defenses.restore.lexicon import Lexicon
-from textattack_probe.defenses.restore.spellings import one_edit_away, unstretched
-from textattack_probe.defenses.restore.words import ADDRESS, CAMEL_CASE, LONGEST_WORD, looks_like_a_name, spelt
-from textattack_probe.defenses.spelling.corrections import Correction
-from textattack_probe.defenses.spelling.vocabulary import key_of
-from textattack_probe.language.scripts import is_mostly_in, script_of
-from textattack_probe.text.invisible import without_invisible
+from ..invisible import without_invisible
+from ..language.scripts import script_of
+from . import folding
+from .corrections import Correction
+from .lexicon import Lexicon
+from .spellings import one_edit_away, unstretched
+from .words import CAMEL_CASE, LONGEST_WORD, WORDS_KEPT, blanked, key_of, looks_like_a_name, spelt
 
 _GLYPH = r"[\p{L}\p{M}\p{N}\p{Default_Ignorable_Code_Point}Ⓐ-ⓩ@$!¡*€£|+¢]"
-_TOKEN = regex.compile(rf"{ADDRESS}|(?P<word>{_GLYPH}+(?:['’._-]{_GLYPH}+)*)")
+_TOKEN = regex.compile(rf"{_GLYPH}++(?:['’._-]{_GLYPH}++)*+")
 _PART = regex.compile(rf"{_GLYPH}+")
+_NUMBERED = regex.compile(r"\d\d+\p{L}+|[\d$](?P<stem>\p{L}{3,})|(?P<stem>\p{L}{3,})\d+")
 _FRAME = regex.compile(r"([!¡*|+]*)(.*?)([!*|+]*)", regex.DOTALL)
 _SEPARATOR = regex.compile(r"[._-]")
 _PLAIN = regex.compile(r"[\p{L}\p{M}'’]+")
 _INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{2}")
 _QUANTITY = regex.compile(r"(?i)\p{Sc}?\d+(?:st|nd|rd|th|[ap]m|[a-z])?|\p{Sc}\d.*|\p{L}\d{2,}|\d{3,}\p{L}+")
+_LETTER = regex.compile(r"\p{L}")
+_LONGEST_TOKEN = 3 * LONGEST_WORD
+# The cap on the work for one text: in characters, and in tokens that are no words.
+MOST_CHARACTERS, MOST_STRANGERS = 150_000, 2_000
 
 # Logarithms to base 10. A listed spelling, such as `café` or `5am`, stays unless its plain word is this much commoner.
 _LEAD = 2.5
@@ -39,38 +41,60 @@ class Undisguiser:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon, self.language = lexicon, lexicon.language
-        self._known: LRU[tuple[str, bool, bool], str] = LRU(100_000)
+        self.guess = lru_cache(WORDS_KEPT)(self._token)
+
+    def reach(self, text: str) -> int:
+        """How much of the text is within the cap on the work. The rest is left as it is."""
+        if len(text) < 2 * MOST_STRANGERS:
+            return len(text)
+        strangers = 0
+        for token in _PART.finditer(text, 0, MOST_CHARACTERS):
+            strangers += not self.lexicon.is_real(token[0].rstrip("!")) and bool(_LETTER.search(token[0]))
+            if strangers > MOST_STRANGERS or token.end() == MOST_CHARACTERS < len(text):
+                return int(token.start())
+        return min(len(text), MOST_CHARACTERS)
 
     def corrections(self, text: str) -> list[Correction]:
-        tokens = [match for match in _TOKEN.finditer(text) if match["word"]]
+        tokens = list(_TOKEN.finditer(blanked(text)))
         corrections = []
         for place, token in enumerate(tokens):
-            if (written := token[0]).isascii() and written.isalpha() and written.islower():
-                question = written, False, False
-            else:
-                near = [other[0] for other in tokens[max(place - 1, 0) : place + 2] if other is not token]
-                is_alone = bool(near) and all(is_mostly_in(other, self.language.script) for other in near)
-                question = written, looks_like_a_name(text, token.start(), written), is_alone or not near
-            if question not in self._known:
-                self._known[question] = self._token(*question)
-            if (plain := self._known[question]) != written:
+            written = token[0]
+            is_name = not written.islower() and looks_like_a_name(text, token.start(), written)
+            is_alone = (written.isascii() and self.language.script == "LATIN") or all(
+                script_of(other[0][:LONGEST_WORD]) in (self.language.script, None)
+                for other in tokens[max(place - 1, 0) : place + 2]
+                if other is not token
+            )
+            if (plain := self.plain(written, is_name, is_alone)) != written:
                 corrections.append(Correction(token.start(), token.end(), plain))
         return corrections
 
-    def _token(self, written: str, is_name: bool, is_alone: bool) -> str:
+    def plain(self, written: str, is_name: bool, is_alone: bool) -> str:
         """The token without its disguise. `is_alone` says that no word beside it is in another script."""
-        visible = without_invisible(written) if any(map(str.isalpha, written)) else written
-        if visible.isascii() and visible.isalpha() and visible.islower() and not glyphs.STRETCH.search(visible):
+        visible = written
+        if not written.isascii() and any(map(str.isalpha, written)):
+            visible = without_invisible(written)
+        if len(visible) > _LONGEST_TOKEN:
             return visible
-        if len(visible) > 3 * LONGEST_WORD or not visible:
-            return visible
-        if visible != written and not _PLAIN.fullmatch(visible):
-            return self._token(visible, is_name, is_alone)
-        if whole := self._framed(visible, is_name, is_alone):
+        guess = self.guess(visible, is_name, is_alone)
+        return visible if guess == visible or self.is_numbered(visible) else guess
+
+    def is_numbered(self, written: str) -> bool:
+        """Whether it may as well be a name with a number or a variable, as `49ers`, `power5` and `$top` are."""
+        found = len(written) <= LONGEST_WORD and _NUMBERED.fullmatch(written)
+        return bool(found and (not found["stem"] or self.lexicon.is_a_word(key_of(found["stem"]))))
+
+    def _token(self, written: str, is_name: bool, is_alone: bool) -> str:
+        if written.isascii() and written.isalpha() and written.islower() and not folding.STRETCH.search(written):
+            return written
+        if whole := self._framed(written, is_name, is_alone):
             return whole
-        if _PART.fullmatch(visible) or "_" in visible or any(map(_QUANTITY.fullmatch, _PART.findall(visible))):
-            return visible
-        return str(_PART.sub(lambda part: self._framed(part[0], is_name, is_alone) or part[0], visible))
+        if _PART.fullmatch(written) or "_" in written or any(map(_QUANTITY.fullmatch, _PART.findall(written))):
+            return written
+        return str(_PART.sub(lambda part: self._part(part[0], is_name, is_alone), written))
+
+    def _part(self, written: str, is_name: bool, is_alone: bool) -> str:
+        return written if self.is_numbered(written) else self._framed(written, is_name, is_alone) or written
 
     def _framed(self, written: str, is_name: bool, is_alone: bool) -> str | None:
         """A mark at either end may be punctuation, which is tried first, or a letter."""
@@ -90,9 +114,9 @@ class Undisguiser:
         return None
 
     def _is_as_meant(self, written: str) -> bool:
-        if written in self.lexicon.counts and not glyphs.STRETCH.search(written):
+        if written in self.lexicon.counts and not folding.STRETCH.search(written):
             return True
-        is_odd = _INNER_CAPITAL.search(written) or any(map(glyphs.is_styled, written))
+        is_odd = _INNER_CAPITAL.search(written) or any(map(folding.is_styled, written))
         return not is_odd and self.lexicon.is_real(written)
 
     def _word(self, written: str, is_name: bool, is_alone: bool) -> str | None:
@@ -101,13 +125,13 @@ class Undisguiser:
         scripts = {script_of(letter) for letter in unicodedata.normalize("NFKC", written)} - {None}
         if not scripts or _QUANTITY.fullmatch(written) or not (self.language.script in scripts or is_alone):
             return None
-        spellings = glyphs.plain_spellings(written, self.language.code)
+        spellings = folding.plain_spellings(written, self.language.alphabet)
         scores = {word: score for one in spellings for word, score in self._readings(one, written, is_name)}
         if scores:
             return max(sorted(scores), key=scores.__getitem__)
         # No language mixes scripts within a word, or styles a whole one, so such a word is folded even if unknown.
         is_mixed = self.language.script in scripts and len(scripts) > 1
-        is_styled = len(written) > 2 and sum(map(glyphs.is_styled, written)) > 1
+        is_styled = len(written) > 2 and sum(map(folding.is_styled, written)) > 1
         is_folded = {script_of(letter) for letter in spellings[0]} - {None} == {self.language.script}
         return spellings[0] if (is_mixed or is_styled) and is_folded and not _is_coded(written) else None
 
@@ -126,9 +150,9 @@ class Undisguiser:
         if word == own:  # Only the letter case is odd.
             is_camel_case = CAMEL_CASE.fullmatch(written) and word not in lexicon.counts
             return bool(_INNER_CAPITAL.search(written) and not is_camel_case and lexicon.is_ordinary(word))
-        if any(map(glyphs.is_styled, written)):
+        if any(map(folding.is_styled, written)):
             return True
-        if lexicon.share(own) and not glyphs.STRETCH.search(own) and not self._leads(word, own):
+        if lexicon.share(own) and not folding.STRETCH.search(own) and not self._leads(word, own):
             return False
         if not _is_coded(written):
             return not is_name or lexicon.is_ordinary(word)
@@ -150,17 +174,14 @@ class Undisguiser:
         words = [key if word == key.casefold() else word for word in lexicon.with_the_skeleton_of(key)]
         if is_changed or not key.isascii():
             return words
-        if glyphs.STRETCH.search(key):
+        if folding.STRETCH.search(key):
             may_be_a_typo = not lexicon.is_real(key) and any(map(lexicon.is_real, one_edit_away(key, lexicon)))
             if not may_be_a_typo:
                 return unstretched(key, lexicon)
         return [word for word in words if word == key]
 
     def _masked(self, key: str) -> list[str]:
-        if len(key) < 3 or key[0] == "*":
-            return []
-        pattern = regex.compile(r"\X".join(map(regex.escape, key.casefold().split("*"))))
-        return [word for word in self._by_initial.get(key.casefold()[0], ()) if pattern.fullmatch(word)]
+        return [] if len(key) < 3 or key[0] == "*" else self.lexicon.index.by_mask(key)
 
     def _unseparated(self, written: str, is_name: bool, is_alone: bool) -> str | None:
         """The word that separators hide, as in `f.r.e.e`. `e.g`, `U.S.A`, `x-ray` and `co-op` hide none."""
@@ -177,15 +198,11 @@ class Undisguiser:
         key, own = key_of(word), key_of(written)
         if own in lexicon.pairs or not self._leads(key, own):
             return None
-        if key.casefold() not in lexicon.targets or (len(word) < 5 and not lexicon.is_ordinary(key)):
+        if not lexicon.is_target(key) or (len(word) < 5 and not lexicon.is_ordinary(key)):
             return None
         is_compound = marks == {"-"} and len(pieces) == 2 and all(map(lexicon.is_real, pieces))
         least = _SHORT_WORDS.get(min(len(word), 3 if is_compound else 5) - word.isupper(), -9)
         return word if lexicon.log_share(key) >= least else None
-
-    @cached_property
-    def _by_initial(self) -> dict[str, list[str]]:
-        return map_reduce(self.lexicon.targets, lambda word: word[0])
 
 
 def _is_coded(written: str) -> bool:

@@ -2,18 +2,28 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from itertools import groupby, islice, product
 
 import regex
 
-from textattack_probe.disguises import glyphs
-from textattack_probe.language.profiles import get_language
+from ..glyphs import LEET, look_alikes
 
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 _MORE_LEET = {"€": "e", "£": "l", "|": "li", "+": "t", "¢": "c", "6": "b", "!": "l", "@": "o"}
-_MOST_SPELLINGS = 256
+_MOST_SPELLINGS = 64
+_GRAPHEME = regex.compile(r"\X")
 STRETCH = regex.compile(r"(?i)(\p{L})\1\1|(\p{L})\2.*(\p{L})\3")
+
+
+def graphemes(word: str) -> Sequence[str]:
+    """The characters that a reader sees: a letter with its accents is one."""
+    return word if word.isascii() else list(_GRAPHEME.findall(word))
+
+
+def unrepeated(word: str) -> str:
+    return "".join([letter for letter, _ in groupby(word)])
 
 
 def without_accents(word: str) -> str:
@@ -23,7 +33,7 @@ def without_accents(word: str) -> str:
 
 def skeleton(key: str) -> str:
     """A form that is equal for spellings that differ only in their accents and in how often a letter is repeated."""
-    return "".join(letter for letter, _ in groupby(without_accents(key.casefold())))
+    return unrepeated(without_accents(key.casefold()))
 
 
 def fits_runs(key: str, written: str) -> bool:
@@ -33,13 +43,12 @@ def fits_runs(key: str, written: str) -> bool:
 
 
 @cache
-def _stand_ins(language: str) -> dict[str, str]:
-    """From a character that is no letter of the language, to the letters that it passes for."""
-    small = get_language(language).alphabet
-    own = {*small, *(letter.upper() for letter in small)}
+def _stand_ins(alphabet: str) -> dict[str, str]:
+    """From a character that is no letter of the alphabet, to the letters that it passes for."""
+    own = {*alphabet, *(letter.upper() for letter in alphabet)}
     found: dict[str, set[str]] = defaultdict(set)
     for letter in own:
-        for glyph in (*glyphs.look_alikes(letter), *glyphs.LEET.get(letter, "")):
+        for glyph in (*look_alikes(letter), *LEET.get(letter, "")):
             found[glyph].add(letter)
     for glyph, letters in _MORE_LEET.items():
         found[glyph].update(own.intersection(letters))
@@ -52,10 +61,9 @@ def is_styled(character: str) -> bool:
     return plain != character and len(plain) == 1 and plain.isalpha() and unicodedata.category(character) != "Lm"
 
 
-def plain_spellings(written: str, language: str) -> list[str]:
+def plain_spellings(written: str, alphabet: str) -> list[str]:
     """Each way to read a word's styled letters, look-alikes and leetspeak."""
-    stand_ins, alphabet = _stand_ins(language), get_language(language).alphabet
-    options = []
+    stand_ins, options = _stand_ins(alphabet), []
     for glyph in unicodedata.normalize("NFC", written):
         letter = unicodedata.normalize("NFKC", glyph) if is_styled(glyph) else glyph
         # Turkish has a dotless i of its own, and French takes it for a look-alike.

@@ -1,1 +1,0 @@
-"""The code that the correcting defenses share."""

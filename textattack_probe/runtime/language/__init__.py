@@ -1,0 +1,1 @@
+"""How the languages are spelt. Each has one TOML file here, whose keys docs/languages.md lists."""
