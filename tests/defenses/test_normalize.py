@@ -6,9 +6,18 @@ import re
 
 import pytest
 import torch
+from hypothesis import given, settings
 
 import textattack_probe
+from tests.runtime.test_canonical_form import rewritten
 from textattack_probe import ProbeError, load_victim
+from textattack_probe.defenses import ExplicitDefense
+from textattack_probe.defenses.decision import decided
+from textattack_probe.defenses.normalize.certificate import is_certified
+from textattack_probe.defenses.normalize.wrapper import NormalizeDefense
+from textattack_probe.defenses.windows.wrapper import WindowsDefense
+from textattack_probe.runtime.normalize import from_entry
+from textattack_probe.runtime.windows import WindowsLayer
 
 SPAM = ["claim your prize now", "a prize is waiting for you", "ring 07700900123 for a prize"]
 HAM = [f"we meet at the old station number {n} after work" for n in range(20)]
@@ -57,3 +66,57 @@ def test_a_classifier_reads_the_form_only_of_a_text_that_looks_tampered_with(tmp
 def test_what_cannot_work_is_refused(options, message, tmp_path):
     with pytest.raises(ProbeError, match=message):
         defended(tmp_path / "out", **options)
+
+
+def test_check_certifies_the_flagged_rows_whose_form_is_flagged(check, summary, tmp_path):
+    # The last is flagged, and its form, `a prizewinner`, is not.
+    rows = [*ROWS, ("a prize winner", 1), ("nothing to win", 1), *((f"the prizewinner {day}", 0) for day in "ab")]
+    defended(tmp_path / "model", rows[:-4] + rows[-2:], detect=1)
+    (data := tmp_path / "rows.csv").write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in rows))
+    done = check(tmp_path / "model", "--detect", 1, "--threat", "noise", "--trust-code", data=data)
+    assert summary()["certified_canonical"]["value"] == 3 / 4
+    for shown in (" ".join(done.out.split()), (tmp_path / "run" / "report.html").read_text()):
+        assert "for 3 of 4 flagged texts" in shown and "proves nothing about changed letters" in shown
+
+
+def views_around(model, **entry):
+    entry = {"detect": 1, "has_threshold": False, "penalties": {}, "language": "en", "counts": {}} | entry
+    return NormalizeDefense(model, from_entry(entry))
+
+
+def test_a_certified_text_is_flagged_under_every_rewrite_of_the_class():
+    windows = WindowsLayer({"detect": 1, "has_threshold": False, "penalties": {}})
+    inner = views_around(load_victim(prizes, labels=["0", "1"]), penalties={"canonical": 1})
+    detector = decided(WindowsDefense(inner, windows), 0.7, 1)
+    assert is_certified(detector, SPAM[0])
+
+    @settings(max_examples=25, derandomize=True)
+    @given(rewritten(SPAM[0], "en"))
+    def is_flagged(text):
+        assert detector([text])[0].argmax() == 1
+
+    is_flagged()
+
+
+def test_nothing_is_certified_that_the_whole_stack_and_the_threshold_do_not_prove():
+    def three_classes(texts):
+        return [[row[0] / 2, row[1], row[0] / 2] for row in prizes(texts)]
+
+    model = load_victim(prizes, labels=["0", "1"])
+    defense = views_around(model, penalties={"canonical": 1})  # It leaves the form a probability of 0.73.
+    assert is_certified(decided(defense, 0.75, 1), SPAM[0]) is False
+    assert is_certified(decided(defense, None, 1), "!?") is False
+    assert is_certified(decided(defense, None, 0), HAM[0]) is None
+    assert is_certified(defense, SPAM[0]) is None
+    assert is_certified(decided(ExplicitDefense(defense, HAM), None, 1), SPAM[0]) is None
+    likeliest = views_around(load_victim(three_classes, labels=["0", "1", "2"]))
+    assert [is_certified(decided(likeliest, one, 1), SPAM[0]) for one in (None, 0.6)] == [True, None]
+
+
+def test_both_texts_of_a_pair_are_read_in_their_form():
+    def both(pairs):
+        return prizes([second if first == "subject" else "" for first, second in pairs])
+
+    detector = decided(views_around(load_victim(both, labels=["0", "1"])), None, 1)
+    assert is_certified(detector, ("subject", "a prize"))
+    assert detector([("SUB_JECT", "a PRI_ZE")])[0].argmax() == 1

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from textattack_probe.defenses.normalize.certificate import is_certified
+from textattack_probe.engine.budget import hard_limit
 from textattack_probe.engine.inference import answer
 from textattack_probe.engine.jobs import Job, blank_result
 from textattack_probe.engine.trial import VERIFIED_A_STAGE, Trial, most_queries
 from textattack_probe.errors import describe_error
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import Reason, Result
+from textattack_probe.tasks.detection import FLAGGED
 from textattack_probe.text.attacked import new_text
 from textattack_probe.threats import threats_of
 from textattack_probe.threats.base import (
@@ -21,8 +24,8 @@ from textattack_probe.threats.base import (
     StudyingThreat,
     Threat,
 )
-from textattack_probe.utils.timeouts import TimedOut
-from textattack_probe.victims.base import Victim
+from textattack_probe.utils.timeouts import TimedOut, call_within
+from textattack_probe.victims.base import Victim, model_input
 
 REPLAY = "replay"
 _SAMPLED = MOST_VARIANTS + MOST_KINDS
@@ -51,6 +54,7 @@ class Runner:
     def run(self, job: Job) -> Iterator[Result]:
         """Yield a result for each of the job's threats. Whatever goes wrong is recorded in it."""
         clean = self._clean(blank_result(self.plan, job.example, job.names[0]))
+        clean = replace(clean, certified_canonical=self._certificate(clean))
         known = {result.threat: result for result in job.earlier}
         for name in job.names:
             result = self._attack(self.threats[name], clean, job, known) if self._is_right(clean) else clean
@@ -81,6 +85,15 @@ class Runner:
         answered = replace(blank, clean_output=output, output=output, truncated=truncated, status="skipped")
         graded = replace(answered, clean_score=score, score=score, clean_exact=exact, exact=exact)
         return replace(graded, truth=truth, group=task.group(blank.original, truth, self.plan.labels))
+
+    def _certificate(self, clean: Result) -> bool | None:
+        if self.plan.model.randomised or not (self._is_right(clean) and clean.output == FLAGGED):
+            return None
+        example, seconds = model_input(clean.original), hard_limit(self.plan.limits.max_seconds)
+        try:
+            return call_within(seconds, lambda: is_certified(self.victim, example))
+        except Exception:  # The user's function may raise anything, and then nothing is proved.
+            return False
 
     def _is_right(self, clean: Result) -> bool:
         if clean.output is None or clean.output == self.plan.abstain_class:

@@ -33,6 +33,7 @@ class Outcome:
     clean_abstained: bool
     abstained: bool
     certified: bool | None
+    certified_canonical: bool | None
     covered: bool
     word_edits: int
     character_edits: int
@@ -161,6 +162,7 @@ def _outcome(result: Result, plan: Plan) -> Outcome:
         clean_abstained=abstention is not None and result.clean_output == abstention,
         abstained=abstention is not None and result.output == abstention,
         certified=result.certified,
+        certified_canonical=result.certified_canonical,
         covered=result.covered,
         word_edits=result.word_edits,
         character_edits=result.character_edits,

@@ -91,6 +91,7 @@ class Summary(KeyedRecord):
     undefended_false_alarms: Score | None
     hard_negatives: Score | None  # the share of those that it flags
     undefended_hard_negatives: Score | None
+    certified_canonical: Score | None  # the share of the flagged rows that `normalize` certifies
     threats: dict[str, ThreatScore]
     language: str | None  # None if it is not one of ours
     window: Window | None
@@ -132,6 +133,7 @@ def summarise(run: Run) -> Summary:
         undefended_false_alarms=false_alarm_rate(bare) if bare else None,
         hard_negatives=false_alarm_rate(run, HARD_NEGATIVES),
         undefended_hard_negatives=false_alarm_rate(bare, HARD_NEGATIVES) if bare else None,
+        certified_canonical=_certified_canonical(cases),
         threats=threats,
         language=plan.language,
         window=run.read(WINDOW, Window),
@@ -187,6 +189,11 @@ def _by_trick(outcomes: Sequence[Outcome]) -> dict[str, Score]:
     kinds = dict.fromkeys(kind for outcome in outcomes for kind in outcome.tricks)
     scores = [(kind, ranged_score([range_of(outcome, kind) for outcome in outcomes])) for kind in kinds]
     return dict(sorted(((kind, score) for kind, score in scores if score), key=lambda pair: (pair[1].upper, pair[0])))
+
+
+def _certified_canonical(cases: Sequence[Case]) -> Score | None:
+    proofs = (case.clean_outcome().certified_canonical for case in cases)
+    return ranged_score([(float(proof), float(proof)) for proof in proofs if proof is not None])
 
 
 def _clean_abstained(plan: Plan, cases: Sequence[Case]) -> Estimate | None:

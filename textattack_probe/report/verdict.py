@@ -133,7 +133,22 @@ def defense_verdict(plan: Plan, summary: Summary) -> str | None:
 
 
 def certificate_in_words(plan: Plan, summary: Summary) -> str:
-    """Empty unless a threat tried for certificates."""
+    """Empty unless a threat tried for certificates, or a defense gives them."""
+    return " ".join(filter(None, [_typo_certificate(plan, summary), _canonical_certificate(plan, summary)]))
+
+
+def _canonical_certificate(plan: Plan, summary: Summary) -> str:
+    if not (share := summary.certified_canonical):
+        return ""
+    flagged = counted(share.count, f"flagged {plan.task_rules.example_noun}")
+    return (
+        f"Certified by normalize: for {round(share.value * share.count)} of {flagged}, no change of spacing, marks, "
+        "letter case or alphabet gets past the detector. That proves nothing about changed letters or digits, or "
+        "added words, which rewrite and other threats also try."
+    )
+
+
+def _typo_certificate(plan: Plan, summary: Summary) -> str:
     for name, score in summary.threats.items():
         if score.certified is not None and not plan.is_audit:
             examples = counted(score.count, plan.task_rules.example_noun)

@@ -87,6 +87,8 @@ class Result(KeyedRecord):
     truncated: bool = False
     limit: Reason | None = None  # The budget that ended the search.
     certified: bool | None = None  # From an exhaustive search: whether every candidate was tried and none won.
+    # Of a flagged text behind `normalize`, whatever the threat: whether all texts with its canonical form are flagged.
+    certified_canonical: bool | None = None
     word_edits: Count = 0
     character_edits: Count = 0
     queries: Count = 0

@@ -17,6 +17,7 @@ class RewriteThreat(SearchedThreat):
 
     family, version = "rewrite", 1
     tasks = CLASSIFIERS
+    remedy = Remedy("normalize")
     training_remedy = Remedy("augment", {"attack": "probe-rewrite"})
 
     @property

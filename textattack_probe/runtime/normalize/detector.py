@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..layers import Entry
+from ..layers import Entry, Example
 from ..views import TooMuchWork, ViewLayer
 from .form import MOST_LETTERS, CanonicalForm
 from .payloads import payloads
@@ -37,6 +37,19 @@ class NormalizeViews(ViewLayer):
                 if payload not in texts:
                     texts[payload] = depth + 1
                     waiting.append(payload)
+
+    def canonical_view(self, example: Example) -> Example | None:
+        """Return the view that all examples with the same letters share, unless there are none or too many."""
+        texts = [example] if isinstance(example, str) else example
+        if not 0 < sum(len(self.form.alphabet.letters(text)) for text in texts) <= MOST_LETTERS:
+            return None
+        return self.form(example) if isinstance(example, str) else tuple(map(self.form, example))
+
+    def _views_of(self, example: Example) -> Iterator[tuple[str, Example]]:
+        """Both texts of a pair may be rewritten at once."""
+        yield from super()._views_of(example)
+        if not isinstance(example, str) and (both := self.canonical_view(example)):
+            yield CANONICAL, both
 
     def _own_views(self, text: str, letters: str) -> Iterator[tuple[str, str]]:
         readings, written = self._readings, self.form.written
