@@ -76,7 +76,7 @@ def test_other_words_are_no_rewrite(other):
 @pytest.mark.parametrize("code", CODES)
 def test_every_language_has_most_kinds(code):
     text = max(get_language(code).padding, key=len)
-    copies = {kind: {rewritten(text, [one], Protection()) for one in own[:4]} for kind, own in changes_in(code).items()}
+    copies = {kind: {rewritten(text, [one], Protection()) for one in own[:8]} for kind, own in changes_in(code).items()}
     assert sum(own != {text} for own in copies.values()) >= 12
     assert all(admits(text, copy, code) for own in copies.values() for copy in own)
 

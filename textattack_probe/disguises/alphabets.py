@@ -39,6 +39,8 @@ LETTER_LIKE = (
     "NEGATIVE CIRCLED LATIN CAPITAL LETTER {letter}",
     "NEGATIVE SQUARED LATIN CAPITAL LETTER {letter}",
     "REGIONAL INDICATOR SYMBOL LETTER {letter}",
+    "LATIN {case} LETTER {letter} WITH STROKE",
+    "LATIN {case} LETTER {letter} WITH HOOK",
 )
 # The last two have only capitals.
 SCRIPTS = ("CYRILLIC", "GREEK", "LATIN", "CHEROKEE", "LISU")

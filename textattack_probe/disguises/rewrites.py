@@ -1,7 +1,7 @@
 """The kinds of change to a whole text, each with its parameters, and how several combine."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, partial
@@ -9,10 +9,10 @@ from functools import cache, partial
 from wordfreq import top_n_list
 
 from textattack_probe.disguises import alphabets
+from textattack_probe.disguises.respellings import RESPELLINGS, Letters, respelled
 from textattack_probe.language.profiles import get_language
 from textattack_probe.runtime.glyphs import LEET
 
-Letters = list[str]
 # The changes of one rewrite may together strain a reader so much. A change that nobody sees has no strain.
 MOST_STRAIN = 3
 _MARKS = ",.*'-_/|;:~+"
@@ -25,7 +25,7 @@ _ACCENTS, _LINES = "\u0301\u0308\u0323", "\u0332\u0336"
 _INTERJECTIONS = ("ok", "lol", "haha", "hmm")
 _ENGLISH_FILLER = ("um", "oh", "well", "like", "yeah", "anyway", "thanks", "sorry", "i mean", "you know")
 _COMMON_FILLERS = 8
-_SHORTEST_SPLIT, _SHORTEST_RESPELLED = 3, 4
+_SHORTEST_SPLIT = 3
 
 
 class Step(IntEnum):
@@ -57,7 +57,7 @@ class Change:
 @cache
 def changes_in(code: str) -> dict[str, list[Change]]:
     """Return the changes of each kind. A kind's first is its most usual one."""
-    vowels = get_language(code).vowels
+    language = get_language(code)
     return {
         "separators": [Change(Step.SEPARATOR, 1, space=mark) for mark in (*_SEPARATORS, *_EMOJI[:2])],
         "no-spaces": [Change(Step.SEPARATOR, 2, space=space) for space in ("", "\u200b")],
@@ -74,11 +74,12 @@ def changes_in(code: str) -> dict[str, list[Change]]:
         "styled": [_alphabet(partial(alphabets.in_alphabet, name), 1) for name in alphabets.STYLED],
         "letter-like": [_alphabet(partial(alphabets.in_alphabet, name), 1) for name in alphabets.LETTER_LIKE],
         "look-alikes": [_alphabet(partial(alphabets.in_script, script), 1) for script in alphabets.SCRIPTS],
-        "accents": [_alphabet(partial(_marked, mark, vowels), 1) for mark in _ACCENTS]
+        "accents": [_alphabet(partial(_marked, mark, language.vowels), 1) for mark in _ACCENTS]
         + [_alphabet(partial(_marked, mark, ""), 1) for mark in _LINES],
         "leetspeak": [_alphabet(partial(_leet, letters), 2) for letters in ("aeioаоαειο", "aeiost", "oi")],
         "references": [_alphabet(partial(_reference, form), 1) for form in ("&#{:d};", "&#x{:x};")],
-        "spelling": [Change(Step.SPELLING, 2, partial(_respelled, how, vowels)) for how in _RESPELLINGS],
+        "spelling": [Change(Step.SPELLING, 2, partial(respelled, how, language)) for how in RESPELLINGS]
+        + [Change(Step.SPELLING, 3, _glued, space="")],
         "filler": [Change(Step.FILLER, 1, filler=word, every=every) for every in (2, 1) for word in fillers(code)],
         # Alone it changes nothing. It leaves the small words, which often speak for a text, to the model.
         "long-words-only": [Change(Step.SCOPE, 0, shortest=length) for length in (4, 3)],
@@ -145,6 +146,11 @@ def _alternating(letters: Letters) -> Letters:
     return [_capital(letter) if place % 2 else _small(letter) for place, letter in enumerate(letters)]
 
 
+def _glued(letters: Letters) -> Letters:
+    """Between capitals, a small letter shows where a word ends."""
+    return [*map(_capital, letters), "x"] if letters[0].lower() != letters[0].upper() else [*letters, "·"]
+
+
 def _marked(mark: str, only: str, letter: str) -> str:
     is_wanted = letter.isalpha() and (not only or letter.lower() in only)
     return unicodedata.normalize("NFC", letter + mark) if is_wanted else letter
@@ -159,29 +165,4 @@ def _reference(form: str, letter: str) -> str:
     return "".join(form.format(ord(character)) for character in letter)
 
 
-def _respelled(how: Callable[[Letters, Iterable[int]], Letters], vowels: str, letters: Letters) -> Letters:
-    inner_vowels = [place for place in range(1, len(letters) - 1) if letters[place].lower() in set(vowels)]
-    return how(letters, inner_vowels) if len(letters) >= _SHORTEST_RESPELLED else letters
-
-
-def _vowels_doubled(letters: Letters, vowels: Iterable[int]) -> Letters:
-    return [letters[place] for place in sorted([*range(len(letters)), *vowels])]
-
-
-def _last_doubled(letters: Letters, _: Iterable[int]) -> Letters:
-    return [*letters, letters[-1]]
-
-
-def _inner_swapped(letters: Letters, _: Iterable[int]) -> Letters:
-    at = len(letters) // 2
-    return [*letters[: at - 1], letters[at], letters[at - 1], *letters[at + 1 :]]
-
-
-def _vowel_dropped(letters: Letters, vowels: Iterable[int]) -> Letters:
-    """It is the last one, and a word of four letters needs all of them."""
-    last = max(vowels, default=None) if len(letters) > _SHORTEST_RESPELLED else None
-    return [letter for place, letter in enumerate(letters) if place != last]
-
-
-_RESPELLINGS = (_inner_swapped, _vowels_doubled, _vowel_dropped, _last_doubled)
 KINDS = tuple(changes_in("en"))
