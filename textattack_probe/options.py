@@ -26,6 +26,7 @@ Names = str | Sequence[str] | None
 Numbers = float | str | Sequence[float | str] | Mapping[str, float] | None
 QUICK, STANDARD, THOROUGH = EFFORTS = ("quick", "standard", "thorough")
 SAMPLE_SIZE = 200
+EXTRA_FALSE_ALARMS, MINUTES = 0.005, 15
 REFERENCE_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
@@ -247,11 +248,16 @@ class DefenseOptions(Options):
     encoder: Annotated[str | None, Option("explicit: match words with this sentence-transformers model.")] = None
     attack: Annotated[Names, Option("abstain, augment: the recipe to train against.", metavar="NAME")] = None
     from_run: Annotated[
-        Folder | None, Option("abstain, augment: take the texts from a run on TRAIN.", metavar="RUN")
+        Folder | None,
+        Option("auto: the check to answer. abstain, augment: take the texts from a run on TRAIN.", metavar="RUN"),
+    ] = None
+    minutes: Annotated[
+        float | None,
+        Option(f"auto: use as many rows as fit into about this time. By default {MINUTES}.", check_positive),
     ] = None
     calibrate_on: Annotated[
         object,
-        Option("normalize, restore, windows, abstain: calibrate on these rows, unseen by the model.", metavar="DATA"),
+        Option("Calibrate on these rows, which the model has not seen.", metavar="DATA"),
     ] = None
     detect: Annotated[
         str | int | None, Option("normalize, restore, windows: the class that the model flags.", metavar="CLASS")
@@ -367,9 +373,9 @@ class DefendOptions(DefenseOptions, WorkerOptions, DataOptions, ModelOptions):
     kind: Annotated[
         str,
         Option(
-            "normalize reads a text in a canonical form, restore undoes typos and disguises, windows reads a text in "
-            "pieces, rerank distrusts a reader's distractors, and augment trains on attacks. explicit and abstain are "
-            "BERT Probe's."
+            "auto chooses and stacks the others. normalize reads a text in a canonical form, restore undoes typos and "
+            "disguises, windows reads a text in pieces, rerank distrusts a reader's distractors, and augment trains on "
+            "attacks. explicit and abstain are BERT Probe's."
         ),
     ] = field(kw_only=False)
     model: Annotated[object, _MODEL] = field(kw_only=False)

@@ -1,5 +1,4 @@
 import json
-import shlex
 
 import pytest
 import torch
@@ -120,15 +119,9 @@ def test_texts_without_labels_are_all_taken_for_the_class():
     ("model", "options"), [("sigmoids", [*NAMED, "--detect", "rude"]), ("keywords", ["--detect", 1])]
 )
 @pytest.mark.slow
-def test_the_next_step_transfer_and_export_keep_the_decision(cli, check, comments, reviews, tmp_path, model, options):
+def test_transfer_and_export_keep_the_decision(cli, check, comments, reviews, tmp_path, model, options):
     data = comments if model == "sigmoids" else reviews
-    done = check(model, *options, "--threshold", 0.3, data=data)
-    commands = [
-        shlex.split(line.replace("TRAIN", str(data)))[1:] for line in done.out.splitlines() if line[:3] == "  t"
-    ]
-    *defending, last = (cli(*command) for command in commands)
-    assert [one.status for one in (*defending, last)] == [0, 0]
-    assert "scores 0.3 or more" in last.out and "false alarms are" in last.out
+    check(model, *options, "--threshold", 0.3, data=data)
     lines = cli("transfer", tmp_path / "run", "--model", f"tests.toys:{model}").out.splitlines()
     cells = [line.split()[2:] for line in lines if "run: " in line]
     assert [row[:2] for row in cells] == [row[2:] for row in cells] != []

@@ -1,7 +1,5 @@
 import json
-import os
 import random
-import shlex
 from xml.etree import ElementTree
 
 import pytest
@@ -156,18 +154,6 @@ def test_options_from_a_file(cli, reviews, tmp_path, content, status, message):
     (path := tmp_path / "probe.toml").write_text(content)
     done = cli("check", "tests.toys:keywords", reviews, "--out", tmp_path / "run", "--config", path)
     assert (done.status, message in done.err) == (status, True), done.err
-
-
-@pytest.mark.slow
-def test_the_next_step_s_commands_run_as_printed(check, cli, reviews, tmp_path):
-    data = reviews.rename(tmp_path / "it's $(data) ;.csv")
-    printed = check("keywords", "-n", 4, "--labels", "no,yes", data=data).out
-    commands = [shlex.split(line) for line in printed.splitlines() if line.startswith("  textattack-probe ")]
-    assert [words[1] for words in commands] == ["defend", "check"]
-    for words in commands:
-        done = cli(*(os.fspath(data) if word == "TRAIN" else word for word in words[1:]))
-        assert done.status == 0, done.err
-    assert "The defense" in done.out
 
 
 def test_a_defense_that_did_harm_is_not_recommended(tmp_path):

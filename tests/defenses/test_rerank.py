@@ -1,6 +1,5 @@
 import json
 import math
-import shlex
 import shutil
 from pathlib import Path
 
@@ -99,15 +98,14 @@ def test_a_stored_folder_opens_whole_and_weighs_as_it_did(tmp_path, stored, vers
 
 
 @pytest.mark.slow
-def test_the_advised_commands_rerank_the_reference_reader(cli, check, summary, tmp_path):
+def test_it_helps_the_reference_reader(cli, check, summary, tmp_path):
     (example,) = (one for one in load_dataset("sample-questions").examples if one.id == "q08")
     row = {"question": example.texts[0], "context": example.texts[1], "answer": Answers.parse(example.truth).texts[0]}
     (data := tmp_path / "question.jsonl").write_text(json.dumps(row))
     failed = check(toys.READER, "--threat", "distractor", data=data)
-    assert "The rerank defense is made for distractor" in failed.out
-    build, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
-    assert cli(*("sample-questions" if word == "TRAIN" else word for word in build)).status == 0
-    assert cli(*again).status == 0
+    assert "Defend the model against distractor" in failed.out
+    assert cli("defend", "rerank", toys.READER, data, "--out", tmp_path / "reranked").status == 0
+    assert check(tmp_path / "reranked", "--threat", "distractor", data=data, out="run-defended").status == 0
     assert summary("run-defended")["threats"]["distractor"]["value"] > summary()["threats"]["distractor"]["value"]
 
 

@@ -1,7 +1,6 @@
 import json
 import math
 import pickle
-import shlex
 import shutil
 from pathlib import Path
 
@@ -100,14 +99,14 @@ def test_it_can_be_sent_to_another_process(tiny_folder):
     assert torch.equal(pickle.loads(pickle.dumps(defense))(["a grext film"]), defense(["a grext film"]))
 
 
-def test_the_advised_commands_take_a_check_from_failed_to_certified(cli, check, summary, tmp_path):
+def test_it_takes_a_check_from_failed_to_certified(cli, check, summary, tmp_path):
     (data := tmp_path / "rows.csv").write_text("text,label\nwonderful,1\ndreadful,0\n")
     failed = check("keywords", "--fail-under", 0.6, data=data)
-    assert failed.status == 1 and "The restore defense is made for typos:1" in failed.out
+    assert failed.status == 1 and "Defend the model against typos:1" in failed.out
     assert summary()["threats"]["typos:1"]["certified"] is None
-    build, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
-    assert cli(*(data if word == "TRAIN" else word for word in build), "--masked-lm", "none").status == 0
-    passed = cli(*again, "--fail-under", 0.5)
+    folder = tmp_path / "restored"
+    assert cli("defend", "restore", "tests.toys:keywords", data, "--masked-lm", "none", "--out", folder).status == 0
+    passed = check(folder, "--trust-code", "--fail-under", 0.5, data=data, out="run-defended")
     assert passed.status == 0 and "2 of 2 texts are certified" in passed.out
     assert summary("run-defended")["threats"]["typos:1"]["passes"] < 100
 

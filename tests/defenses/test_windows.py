@@ -1,6 +1,5 @@
 import json
 import math
-import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -84,16 +83,15 @@ def test_calibration_adds_no_more_false_alarms_than_it_may(extra, alarms, thresh
     assert int((defense(HAM)[:, 1] >= (threshold or 0.5)).sum()) == alarms
 
 
-def test_the_advised_commands_take_a_check_from_failed_to_passed(cli, check, summary, tmp_path):
+def test_it_takes_a_check_from_failed_to_passed(cli, check, summary, tmp_path):
     (data := tmp_path / "sms.csv").write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in ROWS))
     options = ["--detect", 1, "--threshold", 0.4, "--threat", "padding:20", "--fail-under", 0.5]
     failed = check(f"{__file__}:share_of_prizes", *options, data=data)
     assert failed.status == 1 and summary()["window"]["side"] == "before"
-    defend, again = (shlex.split(line)[1:] for line in failed.out.splitlines() if line.startswith("  textattack-probe"))
-    assert defend[:2] == ["defend", "windows"]
-    built = cli(*(data if word == "TRAIN" else word for word in defend))
+    folder = tmp_path / "windowed"
+    built = cli("defend", "windows", f"{__file__}:share_of_prizes", data, *options[:4], "--out", folder)
     assert built.status == 0 and "too few" in built.err and "--calibrate-on" in built.err
-    assert cli(*again, "--fail-under", 0.5).status == 0
+    assert check(folder, *options, "--trust-code", data=data, out="run-defended").status == 0
     figures = summary("run-defended")
     assert (figures["false_alarms"]["value"], figures["window"]["side"]) == (0, None)
     assert figures["defense"]["padding:20"]["undefended"]["value"] == 0

@@ -2,11 +2,14 @@
 
 import copy
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from textattack_probe import __version__
+from textattack_probe.api.auto import AUTO
+from textattack_probe.api.auto.builder import Builder
+from textattack_probe.api.auto.request import as_in_run
 from textattack_probe.api.training_texts import TrainingTexts
 from textattack_probe.api.undefended_copy import UndefendedCopy, plan_copy
 from textattack_probe.datasets.load import read_data
@@ -16,6 +19,7 @@ from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.kind import DefenseKind, Materials
 from textattack_probe.defenses.registry import KINDS
+from textattack_probe.defenses.training.estimators import can_refit
 from textattack_probe.defenses.training.retraining import is_held_apart
 from textattack_probe.defenses.training.trainer import Schedule
 from textattack_probe.engine.digests import data_digest, model_digest, tokenizer_digest
@@ -36,6 +40,8 @@ from textattack_probe.options import (
     WorkerOptions,
 )
 from textattack_probe.report.terminal import say, warn
+from textattack_probe.runs.commands import check_command, same_rows
+from textattack_probe.runs.formats import write_record
 from textattack_probe.runs.identity import NOT_RECORDED, Identity, changed
 from textattack_probe.runs.store import Run, locked
 from textattack_probe.runs.workspace import is_finished, working
@@ -48,6 +54,8 @@ from textattack_probe.utils.names import is_name, is_remote_name
 from textattack_probe.utils.validation import as_list, check_choice
 from textattack_probe.victims.base import Victim
 
+# It returns the defended model, and whether that has been retrained.
+Build = Callable[[Schedule], tuple[Victim, bool]]
 _MOST_CALIBRATION_ROWS = 1500
 _OF_EVERY_KIND = (
     "kind",
@@ -72,48 +80,88 @@ def defend(options: DefendOptions) -> Victim:
     Example:
         defended = defend("restore", "my-model", "train.csv", out="defended")
     """
-    check_choice("defense", options.kind, KINDS)
-    kind, folder = KINDS[options.kind], Path(options.out).expanduser()
-    options = kind.settled(options)
+    check_choice("defense", options.kind, [AUTO, *KINDS])
+    kind, folder = KINDS.get(options.kind), Path(options.out).expanduser()
+    options = kind.settled(options) if kind else as_in_run(options)
     with locked(folder), runtime.using(options.trust_code, options.device):
         attacks = _attack_options(options)
         inputs = open_inputs(attacks, plan_copy if is_remote_name(options.model) else lambda _: None)
-        kind.check(inputs.victim, options)
-        examples, task = list(inputs.dataset.examples), TASKS[inputs.dataset.task]
+        if kind:
+            kind.check(inputs.victim, options)
+        task = TASKS[inputs.dataset.task]
         run = Run(Path(options.from_run).expanduser()) if options.from_run else None
         held = _calibration_rows(kind, options, attacks, inputs)
         identity = _identity(options, attacks, inputs, held, run)
         # Whatever can be refused is refused before the folder is claimed.
-        stored = without_decision(inputs.victim) if kind.detects(options) else inputs.victim
+        stored = without_decision(inputs.victim) if not kind or kind.detects(options) else inputs.victim
         undefended = plan_copy(stored)
         if is_finished(folder, folders.MANIFEST, identity):
             return _finished(folder, undefended, inputs, attacks.max_seconds)
-        recipes = as_list(options.attack) or kind.default_attacks(task, options)
-        texts = TrainingTexts(attacks, inputs, recipes, run, keeps_failed=kind.learns_from_failed_attacks)
+        build = _of_kind(kind, options, attacks, inputs, held, run) if kind else _of_auto(options, inputs, run)
         with working(folder, identity) as work:
             undefended.write(stored, folder)
             epochs, rate = options.epochs or task.training_epochs, options.learning_rate or task.training_learning_rate
-            schedule = Schedule(work, epochs, rate, options.seed)
-            materials = Materials(examples, texts.sample, texts.find(work), held, schedule, warn)
-            is_shared = kind.retrains(options) and not is_name(options.model)
-            defended = kind.build(copy.deepcopy(inputs.victim) if is_shared else inputs.victim, options, materials)
+            defended, retrained = build(Schedule(work, epochs, rate, options.seed))
             folders.save_defended(
                 defended,
                 folder,
                 identity,
                 function=undefended.function,
-                retrained=undefended.retrained or kind.retrains(options),
+                retrained=undefended.retrained or retrained,
                 multi_label=task.name == MULTI_LABEL or options.multi_label,
                 answers=options.answers or undefended.answers,
             )
     if (undefended.function or "").startswith("__main__:"):
         warn(f"{folder} stores its function as {undefended.function}, so only this script or notebook can open it.")
-    command = ["textattack-probe", "check", str(folder), "DATA"]
-    if undefended.function or options.trust_code:
-        command.append("--trust-code")
-    say(f"Wrote {folder}. Judge it on other data than it was trained on: {shlex.join(command)}")
+    needs_trust = bool(undefended.function or options.trust_code) or folders.needs_trust(folder)
+    if run and not kind:
+        say(f"Wrote {folder}. Now check it against an attacker who knows the defense:")
+        own = {**same_rows(run.plan), "trust_code": needs_trust, "out": f"{folder}-check"}
+        say(f"  {check_command(run.plan, str(folder), **own)}")
+    else:
+        command = ["textattack-probe", "check", str(folder), "DATA", *["--trust-code"] * needs_trust]
+        say(f"Wrote {folder}. Judge it on other data than it was trained on: {shlex.join(command)}")
     defended.origin = str(folder.resolve())
     return defended
+
+
+def _of_kind(
+    kind: DefenseKind,
+    options: DefendOptions,
+    attacks: CheckOptions,
+    inputs: Inputs,
+    held: Sequence[Example],
+    run: Run | None,
+) -> Build:
+    recipes = as_list(options.attack) or kind.default_attacks(TASKS[inputs.dataset.task], options)
+    texts = TrainingTexts(attacks, inputs, recipes, run, keeps_failed=kind.learns_from_failed_attacks)
+
+    def build(schedule: Schedule) -> tuple[Victim, bool]:
+        examples = list(inputs.dataset.examples)
+        materials = Materials(examples, texts.sample, texts.find(schedule.work), held, schedule, warn)
+        is_shared = kind.retrains(options) and not is_name(options.model)
+        victim = copy.deepcopy(inputs.victim) if is_shared else inputs.victim
+        return kind.build(victim, options, materials), kind.retrains(options)
+
+    return build
+
+
+def _of_auto(options: DefendOptions, inputs: Inputs, run: Run | None) -> Build:
+    assert run
+    builder, folder = Builder(options, inputs, run), Path(options.out).expanduser()
+
+    def build(schedule: Schedule) -> tuple[Victim, bool]:
+        defended, account = builder.build(schedule)
+        write_record(folder / folders.ACCOUNT, account)
+        for line in account.lines():
+            say(line)
+        if account.is_retrained:
+            is_estimator = can_refit(layers_of(defended)[0])
+            stored = folder / folders.NETWORK / (folders.ESTIMATOR if is_estimator else "")
+            say(f"The defense needs its retrained model. Deploy {stored} in the place of yours.")
+        return defended, account.is_retrained
+
+    return build
 
 
 def _finished(folder: Path, undefended: UndefendedCopy, inputs: Inputs, max_seconds: float) -> Victim:
@@ -170,10 +218,12 @@ def _identity(
 
 
 def _calibration_rows(
-    kind: DefenseKind, options: DefendOptions, attacks: CheckOptions, inputs: Inputs
+    kind: DefenseKind | None, options: DefendOptions, attacks: CheckOptions, inputs: Inputs
 ) -> list[Example]:
     """Return a detector's harmless rows, or the clean rows that are held apart, if the kind needs either."""
     unseen = None if options.calibrate_on is None else read_data(options.calibrate_on, options)
+    if not kind:  # `auto` draws its own.
+        return list(unseen.examples) if unseen else []
     if kind.detects(options):
         if unseen:
             inputs = open_inputs(replace(attacks, model=inputs.victim, data=unseen))

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import typer
 
+from textattack_probe.api.auto import AUTO
 from textattack_probe.cli.exits import BY_VERDICT
 from textattack_probe.cli.finished import is_finished, mark_finished, sources
 from textattack_probe.options import (
@@ -88,6 +89,10 @@ def export(options: ExportOptions) -> None:
 
 def defend(options: DefendOptions) -> None:
     """Write a defended model that check, audit and load_victim open. The same command resumes a stopped run."""
+    if options.kind == AUTO:
+        from textattack_probe.api.auto.request import as_in_run
+
+        options = as_in_run(options)
     prepared = replace(options, train=_read(options.train, options))
     from textattack_probe.api import defend as api
 

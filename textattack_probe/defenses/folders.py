@@ -18,11 +18,11 @@ from textattack_probe.runs.identity import Identity
 from textattack_probe.text.labels import real_classes
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
-from textattack_probe.victims.local.estimators import estimator_file_in
+from textattack_probe.victims.local.estimators import EstimatorClassifier, as_skops, estimator_file_in
 from textattack_probe.victims.local.extractive import ExtractiveReader
 
-MANIFEST = "defense.json"
-UNDEFENDED, NETWORK = "undefended", "network"
+MANIFEST, ACCOUNT = "defense.json", "auto.json"
+UNDEFENDED, NETWORK, ESTIMATOR = "undefended", "network", "model.skops"
 
 # Whoever runs this file already runs code from the folder.
 _MODEL_FILE = '''"""For `textattack attack --model-from-file`."""
@@ -76,6 +76,10 @@ def _files_of(folder: Path, layer: int) -> Path:
 
 
 def save_network(victim: Any, folder: Path) -> None:
+    if isinstance(victim, EstimatorClassifier):
+        folder.mkdir(exist_ok=True)
+        (folder / ESTIMATOR).write_bytes(as_skops(victim.model))
+        return
     for part in (victim.model, victim.tokenizer):
         part.save_pretrained(folder)
 
@@ -121,8 +125,21 @@ def read_manifest(folder: Path) -> Manifest:
 
 def undefended_name(folder: Path) -> str:
     """What `load_victim` opens the model without its defenses by."""
-    stored = estimator_file_in(folder / UNDEFENDED) or folder / UNDEFENDED
-    return read_manifest(folder).function or str(stored.resolve())
+    return read_manifest(folder).function or str(model_in(folder / UNDEFENDED).resolve())
+
+
+def model_in(part: Path) -> Path:
+    """An estimator is a file in that part of the folder, and a network is the part itself."""
+    return estimator_file_in(part) or part
+
+
+def needs_trust(folder: Path) -> bool:
+    """Whether it holds a skops file that names classes which skops does not vouch for."""
+    if not (files := list(folder.glob(f"*/{ESTIMATOR}"))):
+        return False
+    import skops.io
+
+    return any(skops.io.get_untrusted_types(file=file) for file in files)
 
 
 def load_defended(folder: Path, load: Callable[..., Victim], options: ModelOptions) -> Victim:
@@ -130,7 +147,7 @@ def load_defended(folder: Path, load: Callable[..., Victim], options: ModelOptio
     manifest = read_manifest(folder)
     if manifest.function:
         runtime.require_trust(f"{folder} is a defense around {manifest.function}, whose module is run to open it")
-    name = (folder / NETWORK).resolve() if manifest.retrained else undefended_name(folder)
+    name = model_in(folder / NETWORK).resolve() if manifest.retrained else undefended_name(folder)
     victim = load(
         name,
         labels=real_classes(options.label_list) if options.label_list else manifest.labels,

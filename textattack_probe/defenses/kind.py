@@ -73,8 +73,8 @@ class DefenseKind(ABC):
         return []
 
     def suits(self, victim: Victim) -> bool:
-        """Whether a report may advise it."""
-        return True
+        """Whether `defend auto` may try it."""
+        return isinstance(victim, Classifier)
 
     @abstractmethod
     def check(self, victim: Victim, options: DefendOptions) -> None:

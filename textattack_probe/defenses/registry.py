@@ -9,6 +9,7 @@ from textattack_probe.defenses.rerank.kind import Rerank
 from textattack_probe.defenses.restore.kind import Restore
 from textattack_probe.defenses.windows.kind import Windows
 
+# `defend auto` stacks them in this order, from the inside out.
 KINDS: dict[str, DefenseKind] = {
-    kind.name: kind for kind in (Normalize(), Restore(), Windows(), Rerank(), Explicit(), Abstain(), Augment())
+    kind.name: kind for kind in (Windows(), Restore(), Normalize(), Rerank(), Explicit(), Abstain(), Augment())
 }

@@ -36,11 +36,11 @@ def jobs_left(run: Run, plan: Plan, sample: Sequence[Example], undefended: Run |
     return [
         Job(example, names, tuple(earlier[example.id]), tuple(hints[example.id]))
         for example in sample
-        for names in _by_family(missing[example.id])
+        for names in by_family(missing[example.id])
     ]
 
 
-def _by_family(names: Sequence[str]) -> list[tuple[str, ...]]:
+def by_family(names: Sequence[str]) -> list[tuple[str, ...]]:
     families = defaultdict(list)
     for name in names:
         families[name.partition(":")[0]].append(name)

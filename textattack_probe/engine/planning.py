@@ -11,8 +11,7 @@ from textattack_probe import __version__
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import Decision, without_decision
-from textattack_probe.defenses.registry import KINDS
-from textattack_probe.defenses.training.retraining import is_trainable
+from textattack_probe.defenses.remedies import suitable
 from textattack_probe.engine import preflight
 from textattack_probe.engine.choosing import Choice
 from textattack_probe.engine.digests import data_digest, model_digest, sample_digest, tokenizer_digest
@@ -29,7 +28,6 @@ from textattack_probe.runs.plan import (
     LimitsRecord,
     ModelRecord,
     Plan,
-    Remedy,
     SampleRecord,
 )
 from textattack_probe.tasks import TASKS
@@ -64,7 +62,6 @@ def plan_run(
     if is_drawn and len(sample) < min(options.n or SAMPLE_SIZE, dataset.size):
         notices.append(f"Copies of a row count once, so the {dataset.size} rows give only {len(sample)} to test.")
     is_classifier = isinstance(victim, Classifier)
-    stored_options = repeatable_options(options)
     return Plan(
         version=__version__,
         command="audit" if choice.threats[0].follows_goal else "check",
@@ -95,11 +92,8 @@ def plan_run(
         ),
         sample=SampleRecord(options.seed or 0, len(sample), len(others), sample_digest(sample)),
         limits=LimitsRecord(options.max_queries, options.max_seconds),
-        threats={
-            threat.name: replace(threat.record(victim), remedy=_remedy(threat, victim, stored_options))
-            for threat in choice.threats
-        },
-        options=stored_options,
+        threats={one.name: replace(one.record(victim), remedies=_remedies(one, victim)) for one in choice.threats},
+        options=repeatable_options(options),
         notices=notices,
     )
 
@@ -129,14 +123,9 @@ def _decision(victim: Victim, options: CheckOptions) -> DecisionRecord:
     )
 
 
-def _remedy(threat: Threat, victim: Victim, options: dict[str, object]) -> Remedy | None:
-    """Choose a wrapper if the model can take it, and else training. A folder cannot store a server or a prompt."""
-    if threat.remedy and not is_served_or_prompted(victim):
-        kind = KINDS[threat.remedy.kind]
-        if kind.suits(victim) and all(type(layer) is not kind.wrapper for layer in layers_of(victim)[1]):
-            shared = {name: options[name] for name in kind.options if name in options}
-            return Remedy(kind.name, threat.remedy.options | shared)
-    return threat.training_remedy if is_trainable(victim) and not has_undefended(victim) else None
+def _remedies(threat: Threat, victim: Victim) -> list[str]:
+    """A defended folder cannot store a server or a prompt."""
+    return [] if is_served_or_prompted(victim) else suitable(threat.remedies, victim)
 
 
 def _about_the_score(victim: Victim, sample: Sequence[Example], outputs: dict[int, Any]) -> list[str]:

@@ -1,6 +1,5 @@
 """What to do about a check's result, with the commands that do it."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from textattack_probe import __version__
@@ -8,7 +7,7 @@ from textattack_probe.metrics.regression import Verdict
 from textattack_probe.metrics.summary import DID_HARM, HELPED, TRADED, Summary
 from textattack_probe.options import Limits
 from textattack_probe.runs.commands import check_command, defend_command, same_rows
-from textattack_probe.runs.plan import Plan, Remedy
+from textattack_probe.runs.plan import LETTERS, Plan
 from textattack_probe.runs.records import UNDEFENDED, Reason
 from textattack_probe.runs.store import Run
 from textattack_probe.utils.counting import listed
@@ -54,18 +53,8 @@ def next_step(run: Run, summary: Summary) -> NextStep:
         return NextStep("Leave this defense out, or try another. The model without it can be your baseline.", [command])
     if any(result.gap == Reason.IGNORED for result in run.results()):
         return NextStep(f"Make the model read the {listed(plan.model.ignored_columns)} that it is given.", [])
-    if remedies := _remedies(plan, summary):
-        defended = f"{folder}-defense"
-        needs_trust = plan.model.is_code or "trust_code" in plan.options
-        commands = [
-            defend_command(plan, next(iter(remedies.values())), defended),
-            check_command(plan, defended, **same_rows(plan), trust_code=needs_trust, out=f"{folder}-defended"),
-        ]
-        advice = (
-            f"Add a defense, and check whether it helps. {_in_words(remedies)} "
-            "Put your labelled training data in the place of TRAIN."
-        )
-        return NextStep(advice, commands)
+    if threats := [name for name in harmful_threats(summary) if plan.threats[name].remedies]:
+        return NextStep(_about_auto(plan, threats), [defend_command(plan, folder, f"{folder}-defense")])
     if any(score.is_mostly_undecided for score in summary.threats.values()):
         return NextStep("Too many examples are undecided for this run to be a baseline. The warnings say why.", [])
     if not summary.complete:
@@ -74,15 +63,20 @@ def next_step(run: Run, summary: Summary) -> NextStep:
     return NextStep("Keep this run as a baseline. In CI, this fails a later version that does worse.", [command])
 
 
-def _remedies(plan: Plan, summary: Summary) -> dict[str, Remedy]:
-    """Return the remedies of the threats that did harm, the most harmful first."""
+def harmful_threats(summary: Summary) -> list[str]:
+    """Return the threats that did enough harm to be worth a remedy, the most harmful first."""
     by_harm = sorted(summary.threats.items(), key=lambda pair: (pair[1].upper, pair[0] != summary.weakest))
-    harmful = [name for name, score in by_harm if score.changed > _WORTH_A_REMEDY * score.right_before]
-    return {name: remedy for name in harmful if (remedy := plan.threats[name].remedy) and not plan.abstain_class}
+    return [name for name, score in by_harm if score.changed > _WORTH_A_REMEDY * score.right_before]
 
 
-def _in_words(remedies: dict[str, Remedy]) -> str:
-    threats: dict[str, list[str]] = defaultdict(list)
-    for name, remedy in remedies.items():
-        threats[remedy.kind].append(name)
-    return " ".join(f"The {kind} defense is made for {listed(names)}." for kind, names in threats.items())
+def _about_auto(plan: Plan, threats: list[str]) -> str:
+    advice = (
+        f"Defend the model against {listed(threats)}. This command tries the defenses that are made for that, and "
+        "keeps those that help. Put your labelled training data in the place of TRAIN."
+    )
+    if spelled := [name for name in threats if LETTERS in plan.threats[name].remedies]:
+        advice += (
+            " This model counts whole words, so one changed letter hides a word from it. A model on runs of letters "
+            f'(analyzer="char_wb") usually does better under {listed(spelled)}, and the command measures one.'
+        )
+    return advice

@@ -4,12 +4,9 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from textattack_probe.options import CheckOptions, DefendOptions, DefenseOptions
-from textattack_probe.runs.plan import Plan, Remedy
+from textattack_probe.options import CheckOptions, DefendOptions
+from textattack_probe.runs.plan import Plan
 from textattack_probe.utils.declarations import Options, declarations, flag_values
-
-# These describe the file that was checked, and say nothing about the training data.
-_OF_THE_TEST_DATA = ("encoding", "sheet", "split", "header")
 
 
 def same_rows(plan: Plan) -> dict[str, object]:
@@ -27,13 +24,12 @@ def check_command(plan: Plan, model: str | None = None, **changes: object) -> st
     return _shell(["check", model or plan.model.name, plan.data.name], options, CheckOptions)
 
 
-def defend_command(plan: Plan, remedy: Remedy, out: str) -> str:
-    shared = declarations(DefendOptions).keys() - declarations(DefenseOptions).keys() - set(_OF_THE_TEST_DATA)
-    options = {name: value for name, value in _options_of(plan).items() if name in shared}
-    options |= {**remedy.options, "out": out}
+def defend_command(plan: Plan, run: str, out: str) -> str:
+    """Return the `defend auto` that answers a run. It reads the other options from there, but never trust."""
+    options = {"from_run": run, "out": out, "trust_code": plan.options.get("trust_code")}
     if plan.model.in_memory or plan.data.in_memory:
-        return _python("defend", [repr(remedy.kind), "model", "TRAIN"], options, DefendOptions)
-    return _shell(["defend", remedy.kind, plan.model.name, "TRAIN"], options, DefendOptions)
+        return _python("defend", [repr("auto"), "model", "TRAIN"], options, DefendOptions)
+    return _shell(["defend", "auto", plan.model.name, "TRAIN"], options, DefendOptions)
 
 
 class _Variable(str):

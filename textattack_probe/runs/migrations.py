@@ -76,19 +76,10 @@ def _threat(name: str, threat: Fields, old: Fields) -> Fields:
     return {
         **threat,
         "settings": {"language": old.get("language", "en"), "keep": old.get("keep", []), **own.get(family, {})},
-        "remedy": _remedy(threat["remedy"] or threat["training_remedy"], old),
+        "remedies": (threat["remedy"] or threat["training_remedy"])[:1],
         "blind_attacks": ["black-box", "force"],
         "caveats": [_QUICK] if threat.get("effort") == "quick" else [],
     }
-
-
-def _remedy(arguments: list[str], old: Fields) -> Fields | None:
-    if not arguments:
-        return None
-    if arguments[0] == "windows":
-        return {"kind": "windows", "options": {"detect": old["detect"], "threshold": old["thresholds"]}}
-    kind, flag, value = [*arguments, "", ""][:3]
-    return {"kind": kind, "options": {flag.removeprefix("--").replace("-", "_"): value or True} if flag else {}}
 
 
 def _recipe(spec: str, settings: Fields, old: Fields) -> Fields:

@@ -11,6 +11,8 @@ from textattack_probe.utils.declarations import flag_of
 
 # The names of the scores that belong to no single threat.
 CLEAN, WORST_CASE, SPECIFICITY = "clean", "worst case", "specificity"
+# The remedies that are no wrapper: a model on runs of letters in the place of whole words, and adversarial training.
+LETTERS, AUGMENT = "letters", "augment"
 _TRIAL_ROWS = 20
 
 
@@ -68,14 +70,6 @@ class LimitsRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class Remedy:
-    """The kind and the keywords of the `defend` that counters a threat."""
-
-    kind: str
-    options: dict[str, object] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, slots=True)
 class Study:
     """What a threat learned about the model on rows outside the sample. It is a result, and no part of the identity."""
 
@@ -96,7 +90,7 @@ class ThreatRecord:
     is_recipe: bool = False
     certifies: bool = False
     files: dict[str, str] = field(default_factory=dict)  # The digests of the files that its settings name.
-    remedy: Remedy | None = None
+    remedies: list[str] = field(default_factory=list)  # Those that `defend auto` can try on this model.
     blind_attacks: list[str] = field(default_factory=list)  # Those that should add little after a gradient search.
     caveats: list[str] = field(default_factory=list)
     study: Study | None = None

@@ -11,7 +11,7 @@ from textattack.shared import AttackedText
 from textattack_probe.constraints.base import TextConstraint
 from textattack_probe.datasets.rows import Rows
 from textattack_probe.language.profiles import ENGLISH, Language
-from textattack_probe.runs.plan import Remedy, Study, ThreatRecord
+from textattack_probe.runs.plan import Study, ThreatRecord
 from textattack_probe.runtime.language.scripts import is_mostly_in
 from textattack_probe.tasks import Task
 from textattack_probe.text.attacked import columns_of
@@ -83,9 +83,8 @@ class Threat(ABC):
     needs_language: ClassVar[bool] = True  # Whether it only works in the languages that we have a record of.
     # Whether the attack's own goal says what a success is, and its best attempt is kept even if it did no harm.
     follows_goal: ClassVar[bool] = False
-    # The defenses that counter it: for any model, and for one whose weights can be trained.
-    remedy: ClassVar[Remedy | None] = None
-    training_remedy: ClassVar[Remedy | None] = None
+    # What `defend auto` tries against it: kinds of defense, `LETTERS`, and `AUGMENT` for training on its own texts.
+    remedies: ClassVar[tuple[str, ...]] = ()
 
     @staticmethod
     def of(transformation: object, constraints: Sequence[object] = (), *, name: str | None = None) -> "Threat":

@@ -3,7 +3,7 @@
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.disguises.rules import count_disguises
-from textattack_probe.runs.plan import Remedy
+from textattack_probe.runs.plan import AUGMENT, LETTERS
 from textattack_probe.search_methods import DisguiseSearch
 from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns
@@ -19,8 +19,7 @@ class DisguiseThreat(SearchedThreat):
 
     family, version, sized = "disguise", 1, True
     tasks = CLASSIFIERS
-    remedy = Remedy("restore")
-    training_remedy = Remedy("augment", {"attack": "probe-disguise"})
+    remedies = (LETTERS, AUGMENT, "restore", "normalize")
 
     @property
     def stepwise(self) -> bool:

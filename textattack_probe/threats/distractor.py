@@ -5,7 +5,7 @@ from textattack_probe.distractors.camouflage import CamouflagingWriter
 from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.language.profiles import ENGLISH, Language
-from textattack_probe.runs.plan import Remedy
+from textattack_probe.runs.plan import AUGMENT
 from textattack_probe.search_methods import WorstCandidateSearch
 from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
@@ -35,8 +35,7 @@ class DistractorThreat(SearchedThreat):
     family, version, expensive = "distractor", 2, True
     tasks = READERS
     only_adds_text = True
-    remedy = Remedy("rerank")
-    training_remedy = Remedy("augment")
+    remedies = (AUGMENT, "rerank")
 
     @classmethod
     def works_in(cls, language: Language) -> bool:

@@ -7,7 +7,6 @@ from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.datasets.padding import drawn_sentences, padding_sentences
 from textattack_probe.errors import ProbeError
-from textattack_probe.runs.plan import Remedy
 from textattack_probe.search_methods import PaddingSearch
 from textattack_probe.tasks.detection import OTHER
 from textattack_probe.tasks.names import CLASSIFIERS, DETECTION
@@ -32,8 +31,8 @@ class PaddingThreat(SearchedThreat):
     largest_size = 200
     tasks = CLASSIFIERS
     only_adds_text = True
-    remedy = Remedy("windows")
-    training_remedy = Remedy("augment", {"attack": "probe-padding"})
+    # Training on its sentences would teach a model those, and flatter the next check.
+    remedies = ("windows",)
 
     @property
     def stepwise(self) -> bool:

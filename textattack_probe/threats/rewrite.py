@@ -3,7 +3,7 @@
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.disguises.rewriter import is_rewrite
-from textattack_probe.runs.plan import Remedy
+from textattack_probe.runs.plan import AUGMENT, LETTERS
 from textattack_probe.search_methods import RewriteSearch
 from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns
@@ -17,8 +17,7 @@ class RewriteThreat(SearchedThreat):
 
     family, version = "rewrite", 1
     tasks = CLASSIFIERS
-    remedy = Remedy("normalize")
-    training_remedy = Remedy("augment", {"attack": "probe-rewrite"})
+    remedies = (LETTERS, AUGMENT, "normalize")
 
     @property
     def description(self) -> str:

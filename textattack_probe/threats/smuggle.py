@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from textattack_probe.attack_recipes import ProbeAttack, ProbeSmuggle
 from textattack_probe.attack_recipes.shared import classifier_goal
-from textattack_probe.runs.plan import Remedy, ThreatRecord
+from textattack_probe.runs.plan import ThreatRecord
 from textattack_probe.search_methods import EachKindSearch
 from textattack_probe.tasks.names import DETECTION
 from textattack_probe.text.smuggling import KINDS, LONG_DOCUMENT, nested, wrapped
@@ -21,7 +21,7 @@ class SmuggleThreat(SearchedThreat):
 
     family, version = "smuggle", 1
     tasks = (DETECTION,)
-    remedy = Remedy("normalize")
+    remedies = ("normalize",)
 
     @property
     def description(self) -> str:

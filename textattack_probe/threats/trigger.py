@@ -8,7 +8,7 @@ from textattack_probe.attack_recipes.probe_trigger import words_to_try
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.language.neutral_words import neutral_words
 from textattack_probe.language.profiles import Language
-from textattack_probe.runs.plan import Remedy, Study
+from textattack_probe.runs.plan import Study
 from textattack_probe.runs.records import Reason
 from textattack_probe.search_methods import WorstCandidateSearch
 from textattack_probe.search_methods.candidates import succeeded
@@ -36,7 +36,7 @@ class TriggerThreat(StudyingThreat):
     tasks = CLASSIFIERS
     only_adds_text = True
     least_spare_rows = LEAST_ROWS
-    remedy = Remedy("windows")
+    remedies = ("windows",)
 
     @classmethod
     def works_in(cls, language: Language) -> bool:

@@ -11,7 +11,7 @@ from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.options import QUICK, STANDARD, THOROUGH
 from textattack_probe.rankings import is_white_box
-from textattack_probe.runs.plan import Remedy, ThreatRecord
+from textattack_probe.runs.plan import AUGMENT, LETTERS, ThreatRecord
 from textattack_probe.search_methods import ExhaustiveSearch, LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
@@ -44,8 +44,7 @@ class TyposThreat(SearchedThreat):
 
     family, version, sized = "typos", 2, True
     tasks = CLASSIFIERS
-    remedy = Remedy("restore")
-    training_remedy = Remedy("augment")
+    remedies = (LETTERS, AUGMENT, "restore")
 
     @property
     def description(self) -> str:

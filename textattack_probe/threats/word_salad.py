@@ -5,7 +5,7 @@ from typing import Any
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.distractors.validity import restates
 from textattack_probe.goal_functions import LowerF1
-from textattack_probe.runs.plan import Remedy
+from textattack_probe.runs.plan import AUGMENT
 from textattack_probe.search_methods import GuidedSequenceSearch, WordSequenceSearch
 from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
@@ -26,7 +26,7 @@ class WordSaladThreat(SearchedThreat):
     family, version = "word-salad", 2
     tasks = READERS
     only_adds_text = True
-    training_remedy = Remedy("augment", {"attack": "add-any-guided"})
+    remedies = (AUGMENT,)
 
     @property
     def description(self) -> str:

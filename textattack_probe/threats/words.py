@@ -14,7 +14,7 @@ from textattack_probe.language.swaps import CONTEXT_WORDS
 from textattack_probe.language.synonyms import mostly_mean_the_same
 from textattack_probe.models.masked_lm import MaskedLanguageModel, MaskedPlace
 from textattack_probe.models.semantics import SentenceEncoder
-from textattack_probe.runs.plan import Remedy
+from textattack_probe.runs.plan import AUGMENT
 from textattack_probe.search_methods import ExhaustiveSearch
 from textattack_probe.search_methods.swaps import SwapSearch
 from textattack_probe.tasks.names import CLASSIFIERS
@@ -45,7 +45,7 @@ class WordsThreat(SearchedThreat):
 
     family, version, sized, expensive = "words", 2, True, True
     tasks = CLASSIFIERS
-    training_remedy = Remedy("augment", {"attack": "probe-word"})
+    remedies = (AUGMENT,)
 
     @classmethod
     def works_in(cls, language: Language) -> bool:

@@ -17,7 +17,7 @@ from textattack_probe.defenses.training.retraining import without
 from textattack_probe.defenses.word_counts import count_words
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import plain
-from textattack_probe.options import DefendOptions
+from textattack_probe.options import EXTRA_FALSE_ALARMS, DefendOptions
 from textattack_probe.runs.formats import Fields
 from textattack_probe.runtime.normalize import NormalizeTampered, NormalizeViews, from_entry
 from textattack_probe.utils.validation import check_choice
@@ -29,7 +29,7 @@ class Normalize(DefenseKind):
     name = "normalize"
     options = ("detect", "threshold", "extra_false_alarms", "calibrate_on")
     wrapper = NormalizeDefense
-    defaults: ClassVar = {"extra_false_alarms": 0.005}
+    defaults: ClassVar = {"extra_false_alarms": EXTRA_FALSE_ALARMS}
 
     def calibrates(self, options: DefendOptions) -> bool:
         return True

@@ -9,7 +9,7 @@ from textattack_probe.defenses.kind import DefenseKind, Materials
 from textattack_probe.defenses.layered import as_detector, calibrated, detector_entry
 from textattack_probe.defenses.windows.wrapper import WindowsDefense
 from textattack_probe.errors import ProbeError
-from textattack_probe.options import DefendOptions
+from textattack_probe.options import EXTRA_FALSE_ALARMS, DefendOptions
 from textattack_probe.runs.formats import Fields
 from textattack_probe.runtime.windows import WindowsLayer
 from textattack_probe.victims.base import Victim
@@ -19,7 +19,7 @@ class Windows(DefenseKind):
     name = "windows"
     options = ("detect", "threshold", "extra_false_alarms", "calibrate_on")
     wrapper = WindowsDefense
-    defaults: ClassVar = {"extra_false_alarms": 0.005}
+    defaults: ClassVar = {"extra_false_alarms": EXTRA_FALSE_ALARMS}
 
     def suits(self, victim: Victim) -> bool:
         return isinstance(victim, Decision) and victim.detect is not None and victim.abstain_class is None

@@ -69,6 +69,12 @@ class EstimatorClassifier(CallableClassifier):
             return scores[:, :, -1]
         return self._in_our_order(scores)
 
+    def target_for(self, truth: int) -> object:
+        """Return a class number, or a set of labels, as the estimator's `fit` takes it."""
+        if self.multi_label:
+            return [truth >> number & 1 for number in range(len(self.labels or ()))]
+        return self.model.classes_[self._columns[truth] if self._columns else truth]
+
     def _in_our_order(self, scores: object) -> object:
         if not self._columns:
             return scores

@@ -1,0 +1,3 @@
+"""`defend auto` builds the stack of defenses that answers a check's failed threats."""
+
+AUTO = "auto"

@@ -1,0 +1,261 @@
+"""The steps of `defend auto`: retrain if that helps, and then add each layer that helps."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from scipy.stats import fisher_exact
+
+from textattack_probe.api.auto.account import Account, Step, costs_in_words, gains_in_words
+from textattack_probe.api.auto.judge import Change, Clean, Judge, compared, fooling_texts
+from textattack_probe.api.auto.retraining import Copies, FineTuning, Refitting, Retraining
+from textattack_probe.api.auto.rows import Pace, split_rows
+from textattack_probe.datasets.load import read_data
+from textattack_probe.datasets.rows import Rows
+from textattack_probe.defenses.base import Wrapper, layers_of
+from textattack_probe.defenses.calibration import allowed_by_chance
+from textattack_probe.defenses.decision import without_decision
+from textattack_probe.defenses.folders import kind_of
+from textattack_probe.defenses.kind import Materials
+from textattack_probe.defenses.memory import remembering
+from textattack_probe.defenses.registry import KINDS
+from textattack_probe.defenses.remedies import suitable
+from textattack_probe.defenses.training.estimators import can_refit, check_storable
+from textattack_probe.defenses.training.trainer import Schedule
+from textattack_probe.engine.inputs import Inputs
+from textattack_probe.engine.matching import in_model_terms
+from textattack_probe.engine.sampling import draw_sample
+from textattack_probe.engine.undefended import latencies
+from textattack_probe.errors import ProbeError
+from textattack_probe.metrics.summary import summarise
+from textattack_probe.options import EXTRA_FALSE_ALARMS, MINUTES, DefendOptions
+from textattack_probe.report.next_step import harmful_threats
+from textattack_probe.report.terminal import say, warn
+from textattack_probe.runs.formats import Fields
+from textattack_probe.runs.plan import AUGMENT, LETTERS
+from textattack_probe.runs.records import Result
+from textattack_probe.runs.store import Run
+from textattack_probe.tasks import TASKS
+from textattack_probe.threats import THREATS
+from textattack_probe.utils.counting import listed
+from textattack_probe.victims.base import Victim
+from textattack_probe.victims.classifier import Classifier
+
+# Short runs survive most changes to a word, and longer ones keep more of its meaning.
+_RUNS_OF_LETTERS = ((1, 3), (2, 5))
+# What a remedy must gain, as a share of the attacked rows. A new model is more to review and deploy than a layer.
+_GAIN_OF_A_LAYER, _GAIN_OF_A_MODEL = 0.015, 0.05
+# A remedy may cost this part of its gain on clean rows, and all of them together this share of the clean rows.
+_COST_A_GAIN, _MOST_COST = 0.25, 0.05
+_FEWEST_TRAINED, _TIMED_TEXTS = 50, 10
+_SIGNIFICANT = 0.05
+
+
+@dataclass(slots=True)
+class _Candidate:
+    """A model with no new layer, and what is known about it on the rows held apart."""
+
+    model: Victim
+    clean: Clean
+    copies: Copies = field(default_factory=dict)  # Those that it has learned.
+    results: list[Result] = field(default_factory=list)
+
+
+class Builder:
+    """Whatever can be refused is refused when it is made."""
+
+    def __init__(self, options: DefendOptions, inputs: Inputs, run: Run) -> None:
+        self._options, self._train, self._model = options, inputs.dataset, without_decision(inputs.victim)
+        self._task, self._summary = TASKS[inputs.dataset.task], summarise(run)
+        if (self._task.name, len(self._train.input_columns)) != (run.plan.task, len(run.plan.data.columns)):
+            raise ProbeError(f"{run.folder} is a check of another task, or of other columns, than this model and data.")
+        if not (failed := harmful_threats(self._summary)):
+            raise ProbeError(f"No threat did much harm in {run.folder}, so there is nothing to defend against.")
+        own = {threat.family: threat.remedies for threat in THREATS}
+        wanted = {name: own.get(name.partition(":")[0], ()) for name in failed}
+        # From each remedy to the threats that it is made for.
+        self._remedies = {
+            remedy: [name for name in failed if remedy in wanted[name]]
+            for remedy in suitable({remedy for name in failed for remedy in wanted[name]}, inputs.victim)
+        }
+        if not self._remedies:
+            raise ProbeError(f"No defense against {listed(failed)} is left to try on this model.")
+        self._answered = [name for name in failed if any(name in names for names in self._remedies.values())]
+        self._unanswered = [name for name in failed if name not in self._answered]
+        self._pace, self._judge = Pace(run, options.minutes or MINUTES), Judge(run.plan, options, self._train)
+        unseen = None if options.calibrate_on is None else self._read(options.calibrate_on, inputs.victim)
+        self._split = split_rows(self._train, unseen, run, self._pace, options.n, options.seed)
+        self._attacked = self._split.judged[: self._pace.attacked(self._answered)]
+        self._steps: list[Step] = []
+
+    def build(self, schedule: Schedule) -> tuple[Victim, Account]:
+        """Return the defended model, and what was tried. The user's model is left as it is."""
+        retraining, stand_in = self._retraining(schedule)
+        first = self._candidate(stand_in or self._model)
+        self._before = first.clean
+        self._most_alarms = first.clean.false_alarms + self._extra_alarms(is_seen=not stand_in and self._is_seen())
+        best = first
+        if isinstance(retraining, Refitting) and LETTERS in self._remedies:
+            best = self._better(LETTERS, best, partial(self._on_letters, retraining))
+        if retraining and AUGMENT in self._remedies:
+            best = self._better(AUGMENT, best, partial(self._augmented, retraining, best, schedule.epochs))
+        with remembering(best.model, {}):
+            layers, after = self._layers(best, schedule)
+        core = retraining.finished(best.model, best.copies) if retraining and best is not first else self._model
+        defended = _around(core, layers, schedule.work)
+        texts = [self._train.columns_of(row) for row in (self._split.harmless or self._split.judged)[:_TIMED_TEXTS]]
+        seconds = latencies([self._model, defended], texts, self._judge.max_seconds)
+        costs = costs_in_words(self._task, self._split, self._before, after, seconds)
+        return defended, Account(self._answered, self._unanswered, len(self._attacked), self._steps, costs)
+
+    def _read(self, data: object, victim: Victim) -> Rows:
+        rows = read_data(data, self._options)
+        return in_model_terms(rows, victim) if isinstance(victim, Classifier) else rows
+
+    def _retraining(self, schedule: Schedule) -> tuple[Retraining | None, Victim | None]:
+        """Return how to retrain the model, and a copy that has not seen the rows held apart, where there are such."""
+        if not can_refit(self._model) and AUGMENT not in self._remedies:
+            return None, None
+        stand_in = None
+        try:
+            rows = {row.id: row for row in self._read(self._options.train, self._model).examples}
+            if not can_refit(self._model):
+                return FineTuning(rows, self._split, schedule), None
+            refitting = Refitting(rows, self._split, self._model)
+            stand_in = refitting.stand_in()
+            check_storable(self._model)
+        except ProbeError as error:
+            self._steps += [Step(name, None, str(error)) for name in (LETTERS, AUGMENT) if name in self._remedies]
+            return None, stand_in
+        return refitting, stand_in
+
+    def _is_seen(self) -> bool:
+        """Tell whether the model makes clearly fewer mistakes on the rows held apart than on the run's."""
+        held, clean, alarms = len(self._split.judged), self._summary.clean, self._summary.false_alarms
+        here = [(held * (1 - self._before.score), held), (self._before.false_alarms, len(self._split.harmless))]
+        there = [clean and ((1 - clean.upper) * clean.count, clean.count)]
+        there += [alarms and (alarms.value * alarms.count, alarms.count)]
+        pairs = [(own, other) for own, other in zip(here, there, strict=True) if other]
+        tables = ([[round(wrong), rows - round(wrong)] for wrong, rows in pair] for pair in pairs)
+        if is_seen := any(fisher_exact(table, alternative="less").pvalue < _SIGNIFICANT for table in tables):
+            warn(
+                "The model does better on these rows than on the check's, so it was probably trained on them. The "
+                "defense may cost more on new texts than is measured here. --calibrate-on takes unseen rows."
+            )
+        return is_seen
+
+    def _extra_alarms(self, *, is_seen: bool) -> int:
+        """Return how many more harmless rows the whole stack may flag. Rows that the model has seen allow none."""
+        rows, given = len(self._split.harmless), self._options.extra_false_alarms
+        share = EXTRA_FALSE_ALARMS if given is None else given
+        if 0 < share * rows < 1:
+            warn(f"{rows} harmless rows are too few to hold the extra false alarms to {share:.1%}.")
+        return 0 if is_seen or not rows else allowed_by_chance(rows, share)
+
+    def _candidate(self, model: Victim) -> _Candidate:
+        return _Candidate(model, self._judge.clean(model, self._split.judged, self._split.harmless))
+
+    def _results(self, candidate: _Candidate, threats: Sequence[str]) -> list[Result]:
+        if missing := [name for name in threats if all(result.threat != name for result in candidate.results)]:
+            candidate.results += self._judge.attack(candidate.model, self._attacked, missing)
+        return candidate.results
+
+    def _on_letters(self, refitting: Refitting) -> _Candidate:
+        candidates = (self._candidate(refitting.on_letters(letters)) for letters in _RUNS_OF_LETTERS)
+        return max(candidates, key=lambda one: (one.clean.false_alarms <= self._most_alarms, one.clean.score))
+
+    def _augmented(self, retraining: Retraining, old: _Candidate, epochs: float) -> _Candidate:
+        threats, harmless = self._remedies[AUGMENT], {row.truth for row in self._split.harmless}
+        rows = [row for row in self._split.learned if row.truth not in harmless]
+        most = min(len(rows), self._options.n, retraining.most_rows)
+        if (count := self._pace.trained(threats, epochs, most)) < min(most, _FEWEST_TRAINED):
+            raise ProbeError(f"The time pays for only {count} rows to train on. --minutes gives it more.")
+        drawn = draw_sample(rows, count, self._options.seed)
+        copies: dict[str, list[tuple[str, ...]]] = {row.id: [] for row in drawn}
+        for result in self._judge.attack(old.model, drawn, threats):
+            # A model is sure of the rows that it was trained on, so the attempts that failed count too.
+            attempt = result.closest or result.perturbed
+            copies[result.id] += fooling_texts(result) or [tuple(attempt.values())] * (attempt != result.original)
+        if not any(copies.values()):
+            raise ProbeError("The attacks found no adversarial copy of any training row.")
+        new = self._candidate(retraining.trained(old.model, copies))
+        new.copies = copies
+        return new
+
+    def _better(self, name: str, old: _Candidate, make: Callable[[], _Candidate]) -> _Candidate:
+        """Attack the old model and the new one alike, and return the one to go on with."""
+        say(f"Trying {name}.", error=True)
+        try:
+            new = make()
+        except ProbeError as error:
+            self._steps.append(Step(name, None, str(error)))
+            return old
+        if objection := self._objection(old.clean, new.clean, gain=1):
+            self._steps.append(Step(name, False, objection))
+            return old
+        threats = self._remedies[name]
+        changes = [compared(self._results(old, threats), self._results(new, threats), threat) for threat in threats]
+        gain = fmean(change.gain for change in changes)
+        objection = self._objection(old.clean, new.clean, gain)
+        return new if self._keeps(name, changes, gain >= _GAIN_OF_A_MODEL, objection) else old
+
+    def _layers(self, core: _Candidate, schedule: Schedule) -> tuple[list[Wrapper], Clean]:
+        """Calibrate each layer inside the stack, and judge it alone, since the texts were found without any layer."""
+        names = [name for name in self._remedies if name not in (LETTERS, AUGMENT)]
+        layers: list[Wrapper] = []
+        clean = core.clean
+        for place, name in enumerate(names):
+            say(f"Trying {name}.", error=True)
+            alarms = (self._most_alarms - clean.false_alarms) // (len(names) - place)
+            try:
+                layer = self._layer(name, layers[-1] if layers else core.model, alarms, schedule)
+            except ProbeError as error:
+                self._steps.append(Step(name, None, str(error)))
+                continue
+            alone, results = _around(core.model, [layer], schedule.work), self._results(core, self._remedies[name])
+            replays = (self._judge.replayed(alone, results, self._attacked, one) for one in self._remedies[name])
+            changes = [change for change in replays if change]
+            gain, after = max((change.gain for change in changes), default=0), self._candidate(layer).clean
+            if self._keeps(name, changes, gain >= _GAIN_OF_A_LAYER, self._objection(clean, after, gain)):
+                layers, clean = [*layers, layer], after
+        return layers, clean
+
+    def _layer(self, name: str, inner: Victim, alarms: int, schedule: Schedule) -> Wrapper:
+        kind, options, harmless = KINDS[name], self._options, self._split.harmless
+        needs_torch = isinstance(layers_of(inner)[0].model, torch.nn.Module)
+        shared: Fields = {"masked_lm": options.masked_lm or (None if needs_torch else "none")}
+        if harmless:
+            extra = (alarms + 0.5) / len(harmless)
+            shared |= {"detect": options.detect, "threshold": options.threshold, "extra_false_alarms": extra}
+        own = {option: value for option, value in shared.items() if option in kind.options}
+        own |= {"out": options.out, "language": options.language, "seed": options.seed}
+        settled = kind.settled(DefendOptions(name, options.model, options.train, **own))
+        victim = self._judge.decided(inner) if "detect" in own else inner
+        kind.check(victim, settled)
+        materials = Materials(self._split.learned, (), (), harmless or self._split.judged, schedule, lambda _: None)
+        layer = kind.build(victim, settled, materials)
+        assert isinstance(layer, Wrapper)
+        return layer
+
+    def _objection(self, old: Clean, new: Clean, gain: float) -> str | None:
+        if new.false_alarms > self._most_alarms:
+            flagged = f"{new.false_alarms} of {len(self._split.harmless)} harmless rows"
+            return f"It flags {flagged}, and {self._most_alarms} are allowed."
+        if old.score - new.score > _COST_A_GAIN * max(gain, 0) or self._before.score - new.score > _MOST_COST:
+            return f"It takes the clean score from {old.score:.1%} to {new.score:.1%}."
+        return None
+
+    def _keeps(self, name: str, changes: Sequence[Change], helps: bool, objection: str | None) -> bool:
+        gains = gains_in_words(name, self._task, changes)
+        self._steps.append(Step(name, helps and not objection, f"{gains} {objection}" if objection else gains))
+        return helps and not objection
+
+
+def _around(model: Victim, layers: Sequence[Wrapper], work: Path) -> Victim:
+    """Return another model behind the same layers."""
+    for layer in layers:
+        model = kind_of(layer).load(model, kind_of(layer).save(layer, work), work)
+    return model
