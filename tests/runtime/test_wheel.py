@@ -70,7 +70,7 @@ def rows_of(victim):
     return lambda texts: victim(texts).numpy()
 
 
-@pytest.mark.parametrize("kinds", [["windows"]], ids="+".join)
+@pytest.mark.parametrize("kinds", [["windows"], ["normalize"], ["windows", "normalize"]], ids="+".join)
 def test_a_wheel_gives_the_folder_s_scores_from_any_thread(kinds, model, ship, tmp_path):
     folder = model
     for kind in kinds:

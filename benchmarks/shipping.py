@@ -1,6 +1,6 @@
 """The spam filter behind `defend auto`, as a wheel in a new environment: its size, start, memory and latency.
 
-python benchmarks/wheel.py DATA [--rows N]
+python benchmarks/shipping.py DATA [--rows N]
 """
 
 import json
@@ -66,9 +66,9 @@ def measure(folder: Path, texts: list[str], out: Path) -> list[tuple[str, str]]:
         run = [out / "env/bin/python", "-I", *map(str, arguments)]
         return subprocess.run(run, cwd=out, input=given, stdout=subprocess.PIPE, text=True, check=True).stdout
 
-    python("-m", "pip", "install", *(out / "dist").iterdir())
+    python("-m", "pip", "install", "--quiet", *(out / "dist").iterdir())
     size, start = megabytes(out / "env"), median(float(python("-c", START)) for _ in range(STARTS))
-    python("-m", "pip", "install", f"scikit-learn=={version('scikit-learn')}")
+    python("-m", "pip", "install", "--quiet", f"scikit-learn=={version('scikit-learn')}")
     checked = textattack_probe.load_victim(folder)
     core, layers = layers_of(checked)
     joblib.dump(core.model, out / "model.joblib")
@@ -88,7 +88,7 @@ def measure(folder: Path, texts: list[str], out: Path) -> list[tuple[str, str]]:
         ("One text a call, mean", times(mean(bare), mean(defended))),
         ("One text a call, 99th percentile", times(np.quantile(bare, 0.99), np.quantile(defended, 0.99))),
         (f"Each of {len(texts)} texts in one call", times(*(seconds / len(texts) for seconds in served["batch"]))),
-        ("Greatest difference from the folder's scores", f"{abs(checked(texts).numpy() - rows).max():.0e}"),
+        ("Greatest difference from the folder's scores", f"{abs(checked(texts).numpy() - np.concatenate(rows)).max():.0e}"),
     ]
 
 
