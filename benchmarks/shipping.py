@@ -88,7 +88,10 @@ def measure(folder: Path, texts: list[str], out: Path) -> list[tuple[str, str]]:
         ("One text a call, mean", times(mean(bare), mean(defended))),
         ("One text a call, 99th percentile", times(np.quantile(bare, 0.99), np.quantile(defended, 0.99))),
         (f"Each of {len(texts)} texts in one call", times(*(seconds / len(texts) for seconds in served["batch"]))),
-        ("Greatest difference from the folder's scores", f"{abs(checked(texts).numpy() - np.concatenate(rows)).max():.0e}"),
+        (
+            "Greatest difference from the folder's scores",
+            f"{abs(checked(texts).numpy() - np.concatenate(rows)).max():.0e}",
+        ),
     ]
 
 

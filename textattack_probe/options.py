@@ -439,6 +439,7 @@ class ExportOptions(Options):
         str | None, Option("The file, or a wheel's folder. By default RUN/adversarial.*, RUN/review.csv or dist.")
     ] = None
     name: Annotated[str | None, Option("What a wheel is imported as, such as spam_guard.")] = None
+    with_language_model: Annotated[bool, Option("Let a wheel need PyTorch, if restore uses a language model.")] = False
     trust_code: Annotated[bool, Option("For a wheel, run a model's code if it must be asked for scores.")] = False
     successes_only: Annotated[bool, Option("Leave out the attempts that failed.")] = False
     force: Annotated[bool, _FORCE] = False

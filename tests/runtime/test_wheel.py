@@ -23,6 +23,7 @@ ROWS = [*((text, "spam") for text in SPAM), *((text, "ham") for text in HAM)]
 PADDING = "we meet at the old station after work"
 TEXTS = [HAM[0], SPAM[0], f"{PADDING} claim your free prize {PADDING}", "cl4im y0ur frree pr,ize", "free_prize_now", ""]
 DETECTOR = {"detect": "spam", "threshold": 0.4, "extra_false_alarms": 0.05}
+LIGHT = {"restore": {"masked_lm": "none"}}
 STORED = Path(__file__).parents[1] / "defenses"
 
 
@@ -70,11 +71,13 @@ def rows_of(victim):
     return lambda texts: victim(texts).numpy()
 
 
-@pytest.mark.parametrize("kinds", [["windows"], ["normalize"], ["windows", "normalize"]], ids="+".join)
+@pytest.mark.parametrize(
+    "kinds", [["windows"], ["normalize"], ["restore"], ["windows", "restore", "normalize"]], ids="+".join
+)
 def test_a_wheel_gives_the_folder_s_scores_from_any_thread(kinds, model, ship, tmp_path):
     folder = model
     for kind in kinds:
-        defend(kind, folder, ROWS, out=(folder := tmp_path / kind), **DETECTOR)
+        defend(kind, folder, ROWS, out=(folder := tmp_path / kind), **DETECTOR, **LIGHT.get(kind, {}))
     guard, expected = ship(folder), load_victim(folder)(TEXTS).numpy()
     predict = guard.protect(model.predict_proba, batch_size=7)
     assert not np.allclose(expected, model.predict_proba(TEXTS))
@@ -84,6 +87,29 @@ def test_a_wheel_gives_the_folder_s_scores_from_any_thread(kinds, model, ship, t
     checked = decided(load_victim(folder), 0.4, "spam")(TEXTS).argmax(1)
     assert guard.flagged(expected).tolist() == checked.bool().tolist()
     assert (guard.LABELS, guard.THRESHOLDS) == (("ham", "spam"), {"spam": 0.4})
+
+
+@pytest.mark.parametrize(("kind", "options"), [("normalize", {}), ("restore", {}), ("restore", {"abstain": True})])
+def test_a_plain_classifier_s_defense_ships(kind, options, model, ship, tmp_path):
+    expected = defend(kind, model, ROWS, out=tmp_path / "out", **options, **LIGHT.get(kind, {}))(TEXTS).numpy()
+    guard = ship(tmp_path / "out")
+    assert guard.protect(model.predict_proba)(TEXTS) == pytest.approx(expected, abs=1e-12)
+    with pytest.raises(ValueError, match="no class to detect"):
+        guard.flagged(expected)
+
+
+def test_a_language_model_ships_only_by_its_hub_name_and_when_asked(
+    model, tiny_folder, ship, export, tmp_path, monkeypatch
+):
+    judge = Path(tiny_folder(head="ForMaskedLM"))
+    defended = defend("restore", model, ROWS, masked_lm=str(judge), out=(folder := tmp_path / "out"))
+    assert "can only name one of the hub" in export(folder, "--with-language-model").err
+    monkeypatch.chdir(judge.parent)  # Here its bare name opens it, as a hub's name would.
+    (folder / "defense.json").write_text((folder / "defense.json").read_text().replace(str(judge), judge.name))
+    assert "--masked-lm none" in export(folder).err
+    texts = ["claim your fre prize", "we met at th old staton"]
+    predict = ship(folder, "--with-language-model").protect(model.predict_proba)
+    assert predict(texts) == pytest.approx(defended(texts).numpy(), abs=1e-9)
 
 
 def test_a_checkpoint_that_is_multi_label_by_its_config_stays_so(tiny, ship, tmp_path):
@@ -161,6 +187,7 @@ def test_a_name_that_cannot_be_imported_is_refused(name, windowed, export, tmp_p
 def test_what_a_wheel_cannot_hold_is_refused(export, tmp_path):
     assert "has no defense.json" in export(tmp_path).err
     assert "cannot hold the defense" in export(STORED / "format-1" / "stack").err
+    assert "words of single training rows" in export(STORED / "format-2" / "restore").err
     eager = fitted(FixedThresholdClassifier(LogisticRegression(), threshold=0.45))
     defend("windows", eager, ROWS, detect="spam", out=tmp_path / "eager")
     assert "a threshold of its own" in export(tmp_path / "eager").err

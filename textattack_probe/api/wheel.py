@@ -34,19 +34,22 @@ _INIT = '''"""A defense for a text model, made by textattack-probe.
 
 `protect(predict)` returns the defended `predict`. Both take a list of texts and give rows of probabilities, with a
 column for each of `LABELS`. `THRESHOLDS` has the class that the defense detects, with the probability from which it is
-flagged, or None if it is flagged when it is the likeliest. `flagged(rows)` applies that rule.
+flagged, or None if it is flagged when it is the likeliest. `flagged(rows)` applies that rule. A defense
+that can abstain adds a last column, which is the highest where it does.
 """
 
 import json
 from importlib.resources import files
 
 from .runtime.guard import Guard
-
-_guard = Guard(json.loads(files(__name__).joinpath("defense.json").read_bytes()))
+{language_model}
+_guard = Guard(json.loads(files(__name__).joinpath("defense.json").read_bytes()), _LanguageModel)
 protect, flagged, LABELS, THRESHOLDS = _guard.protect, _guard.flagged, _guard.labels, _guard.thresholds
 
 __all__ = ["LABELS", "THRESHOLDS", "flagged", "protect"]
 '''
+_NO_LANGUAGE_MODEL = "\n_LanguageModel = None"
+_LANGUAGE_MODEL = "from textattack_probe.models.masked_lm import MaskedLanguageModel as _LanguageModel\n"
 
 
 def export_wheel(options: ExportOptions) -> Path:
@@ -58,9 +61,13 @@ def export_wheel(options: ExportOptions) -> Path:
         raise ProbeError(f"For a wheel, --out is the folder to put it in, and {out} is the name of a file.")
     manifest = folders.read_manifest(folder)
     shipped = _shipped(folder, manifest, options)
-    files = {"__init__.py": _INIT.encode(), folders.MANIFEST: json.dumps(shipped).encode(), **_runtime_files()}
+    is_heavy = any(entry.get("masked_lm") for entry in manifest.layers)
+    code = _INIT.format(language_model=_LANGUAGE_MODEL if is_heavy else _NO_LANGUAGE_MODEL)
+    files = {"__init__.py": code.encode(), folders.MANIFEST: json.dumps(shipped).encode(), **_runtime_files()}
     libraries = libraries_of(_RUNTIME, ["guard", *(entry["kind"] for entry in manifest.layers)])
     requirements = [_FLOORS.get(one) or f"{one}=={metadata.version(one)}" for one in sorted(libraries)]
+    if is_heavy:
+        requirements.append(f"textattack-probe=={__version__}")
     fields = ["Summary: A defense for a text model", "Requires-Python: >=3.11"]
     fields += [f"Requires-Dist: {one}" for one in requirements]
     # pip skips a wheel whose version is installed, and would leave an older defense in its place.
@@ -90,7 +97,7 @@ def _shipped(folder: Path, manifest: folders.Manifest, options: ExportOptions) -
     if not manifest.layers:
         raise ProbeError(f"This defense needs no wheel: it is only the retrained model {folder / folders.NETWORK}.")
     for entry in manifest.layers:
-        _check_layer(entry)
+        _check_layer(entry, options)
     core = cache(lambda: layers_of(load_victim(folder, trust_code=options.trust_code))[0])
     outputs = manifest.outputs or folders.Outputs.of(core())
     thresholds = _thresholds(manifest, outputs.multi_label)
@@ -99,19 +106,37 @@ def _shipped(folder: Path, manifest: folders.Manifest, options: ExportOptions) -
             "The model holds a threshold of its own, which a wheel cannot see in its probabilities. Defend it again "
             "with --detect, and that threshold as --threshold."
         )
+    abstains = any(entry.get("abstain_within") is not None for entry in manifest.layers)
     return {
+        "abstains": abstains,
         "labels": manifest.labels,
         "multi_label": outputs.multi_label,
-        "thresholds": thresholds,
+        "thresholds": {} if abstains else thresholds,  # What becomes of a declined text is for the user to say.
         "retrained": _telling_scores(core()) if manifest.retrained else None,
         "layers": manifest.layers,
     }
 
 
-def _check_layer(entry: Fields) -> None:
+def _check_layer(entry: Fields, options: ExportOptions) -> None:
     kind = entry["kind"]
     if not (_NAME.fullmatch(kind) and find_spec(f"{runtime.__name__}.{kind}")):
         raise ProbeError(f"A wheel cannot hold the defense {kind}. Open its folder with load_victim in your service.")
+    if masked_lm := entry.get("masked_lm"):
+        if Path(masked_lm).is_absolute():
+            raise ProbeError(
+                f"{kind} uses the language model in {masked_lm}, and a wheel can only name one of the hub. Defend the "
+                "model again with a hub name as --masked-lm, or with --masked-lm none."
+            )
+        if not options.with_language_model:
+            raise ProbeError(
+                f"{kind} uses the language model {masked_lm}, which needs PyTorch. For a small wheel, defend the model "
+                "again with --masked-lm none, and check that. Or give --with-language-model."
+            )
+    if 1 in entry.get("pairs", {}).values() or any(map(str.isdigit, "".join(entry.get("counts", ())))):
+        raise ProbeError(
+            f"An earlier release made this {kind}, and stored words of single training rows, which may be private. "
+            "Defend the model again with a new --out, and check that."
+        )
 
 
 def _thresholds(manifest: folders.Manifest, multi_label: bool) -> dict[str, float | None]:
@@ -145,6 +170,8 @@ def _explain(path: Path, name: str, shipped: Fields, folder: Path) -> None:
     say(f"Install it with pip. Then {name}.protect(model.predict_proba) gives the defended probabilities.")
     if shipped["labels"]:
         say(f"The columns are, in this order: {', '.join(shipped['labels'])}.")
+    if shipped["abstains"]:
+        say("The defense adds a last column, which is the highest where it abstains.")
     for label, threshold in shipped["thresholds"].items():
         rule = "is the likeliest class" if threshold is None else f"has a probability of {threshold} or more"
         say(f"{name}.flagged(rows) flags a text if {label} {rule}, as the defense was calibrated for.")

@@ -20,16 +20,26 @@ _SAME_MODEL = 0.05
 
 
 class Guard:
-    """A shipped defense. docs/formats.md in textattack-probe describes `shipped`."""
+    """A shipped defense. docs/formats.md in textattack-probe describes `shipped`.
 
-    def __init__(self, shipped: Entry) -> None:
-        self._shipped = shipped
+    `load_language_model` takes a name and a language. Only a wheel that was asked to use such a model has it.
+    """
+
+    def __init__(self, shipped: Entry, load_language_model: Callable[[str, str], Any] | None = None) -> None:
+        self._shipped, self._load_language_model = shipped, load_language_model
         self.labels: tuple[str, ...] | None = shipped["labels"] and tuple(shipped["labels"])
         self.thresholds: dict[str, float | None] = dict(shipped["thresholds"])
 
     @cached_property
     def _layers(self) -> list[Layer]:
-        return [import_module(f".{one['kind']}", __package__).from_entry(one) for one in self._shipped["layers"]]
+        layers = []
+        for entry in self._shipped["layers"]:
+            from_entry = import_module(f".{entry['kind']}", __package__).from_entry
+            if entry.get("masked_lm") and self._load_language_model:
+                layers.append(from_entry(entry, self._load_language_model(entry["masked_lm"], entry["language"]).judge))
+            else:
+                layers.append(from_entry(entry))
+        return layers
 
     def protect(
         self, predict: Predict, *, batch_size: int = TEXTS_A_CALL, any_model: bool = False
@@ -53,7 +63,9 @@ class Guard:
 
         def protected(texts: Iterable[Example]) -> Rows:
             examples = _examples(texts)
-            return defended.predict(examples) if examples else np.empty((0, len(self.labels or ())))
+            if not examples:
+                return np.empty((0, len(self.labels or ()) + int(self._shipped["abstains"])))
+            return defended.predict(examples)
 
         return protected
 
