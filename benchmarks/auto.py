@@ -1,0 +1,117 @@
+"""Two detectors of filters.py behind `defend auto`, attacked through the defense.
+
+python benchmarks/auto.py DATA [spam] [toxic-bert] [--rows N]
+
+toxic-bert gets two fifths of the rows. Its scores are kept in a file, so a run with more rows goes on from one with fewer.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import torch
+from filters import SHORT, Filter, messages, spam, toxic_bert
+from harness import parse_arguments, print_table, rate
+from outside_rewrites import REWRITES
+
+import textattack_probe
+from textattack_probe.defenses.base import layers_of
+from textattack_probe.defenses.layered import as_model
+from textattack_probe.defenses.windows.wrapper import WindowsDefense
+from textattack_probe.report.wording import percent, with_interval
+from textattack_probe.runs.records import State
+from textattack_probe.victims.local.transformer import TransformerClassifier
+
+EDITS, PADDING = ["rewrite", "disguise:2"], "padding:20"
+_WINDOW, _MARGIN = 4, 0.01
+
+
+def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+    bare = spam(data, out)
+    run = bare.check(out / f"spam-{rows}", rows, threats=[*EDITS, PADDING])
+    defended = textattack_probe.defend("auto", bare.model, bare.train, from_run=run, out=out / f"spam-auto-{rows}")
+    checked = replace(bare, model=defended).check(out / f"spam-defended-{rows}", rows, threats=[*EDITS, PADDING])
+    yield from _lines("spam", run.summary, checked.summary)
+    texts = [result.original["text"] for result in run.results() if result.threat == PADDING]
+    for name, flags in [("", bare.flags), ("defended", lambda own: defended(own).argmax(1).tolist())]:
+        left = {kind: int(sum(flags(list(map(write, texts))))) for kind, write in REWRITES.items()}
+        worst = min(left, key=left.__getitem__)
+        yield ["", "the worst of outside_rewrites.py", *[""] * bool(name), f"{left[worst]} of {len(texts)} ({worst})"]
+
+
+def toxic_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+    bare, rows = toxic_bert(data, out), rows * 2 // 5
+    harmless = messages(data).query("label == 'ham'").assign(toxic=0)[["text", "toxic"]]
+    unseen = harmless[(harmless.text.str.len() <= SHORT) & ~harmless.text.isin([*bare.train.text, *bare.test.text])]
+    # The search for a truncation window reads thousands of words, and is not part of the table.
+    with _remembered(out.parents[1] / "toxic-bert-scores.jsonl"), patch("textattack_probe.engine.window.store_window"):
+        run = bare.check(out / f"toxic-{rows}", rows, threats=[*EDITS, PADDING])
+        # So few minutes give the fewest rows that auto ever uses, however fast the machine is.
+        options = {"calibrate_on": unseen, "extra_false_alarms": 0.02, "minutes": 0.01, "masked_lm": "none"}
+        defended = textattack_probe.defend(
+            "auto", bare.model, bare.train, from_run=run, out=out / f"toxic-auto-{rows}", **options
+        )
+        detector = replace(bare, model=defended)
+        checked = detector.check(out / f"toxic-defended-{rows}", rows, threats=EDITS, concurrency=1)
+        yield from _lines("toxic-bert", run.summary, checked.summary)
+        texts = [result.original["text"] for result in run.results() if result.threat == PADDING]
+        proved, held = _under_padding(detector, texts, out / f"toxic-padded-{rows}")
+    before = with_interval(run.summary.threats[PADDING])
+    yield ["", PADDING, before, f"{rate(proved + held, len(texts))}, {proved} of them by proof"]
+
+
+def _lines(name: str, before, after) -> Iterator[list[object]]:
+    alarms = [f"{with_interval(one.false_alarms)} of {one.false_alarms.count}" for one in (before, after)]
+    yield [name, "false alarms", *alarms]
+    yield ["", f"clean, {after.examples} rows", with_interval(before.clean), with_interval(after.clean)]
+    for threat, score in after.threats.items():
+        yield ["", threat, with_interval(before.threats[threat]), with_interval(score)]
+    yield ["", "certified, of the flagged", "", percent(after.certified_canonical)]
+
+
+def _under_padding(detector: Filter, texts: Sequence[str], out: Path) -> tuple[int, int]:
+    """Return how many texts no padding can hide, and how many of the others hold against the search.
+
+    Every run of four words is a view of any padded copy, and the other layers only add views. So a text is safe if one
+    of its own runs raises the alarm.
+    """
+    (windows,) = (one for one in layers_of(detector.model)[1] if isinstance(one, WindowsDefense))
+    model, layer = as_model(windows.inner), windows.layer
+
+    def is_safe(words: list[str]) -> bool:
+        runs = [" ".join(words[start : start + _WINDOW]) for start in range(len(words) - _WINDOW + 1)]
+        odds = layer.log_odds(model.predict(runs), model.multi_label) if runs else []
+        return any(one - layer.penalties[str(_WINDOW)] > _MARGIN for one in odds)
+
+    others = detector.test[detector.test.text.isin([text for text in texts if not is_safe(text.split())])]
+    results = detector.check(out, len(others), others, threats=PADDING, concurrency=1).results()
+    return len(texts) - len(others), sum(result.state == State.HELD for result in results)
+
+
+@contextmanager
+def _remembered(path: Path) -> Iterator[None]:
+    """Give the network each input once. The views of different texts and attacks often coincide."""
+    lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+    known, ask = dict(json.loads(line) for line in lines if line.endswith("\n")), TransformerClassifier.__call__
+
+    def once(victim: TransformerClassifier, texts: Sequence[str]) -> torch.Tensor:
+        keys = [str(victim.encode(text)["input_ids"]) for text in texts]
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
+            scores = dict(zip(new, ask(victim, list(new.values())).tolist(), strict=True))
+            known.update(scores)
+            with path.open("a") as file:
+                file.write("".join(f"{json.dumps(pair)}\n" for pair in scores.items()))
+        return torch.tensor([known[key] for key in keys], dtype=torch.float64)
+
+    with patch.object(TransformerClassifier, "__call__", once):
+        yield
+
+
+if __name__ == "__main__":
+    tables = {"spam": spam_lines, "toxic-bert": toxic_lines}
+    args = parse_arguments(__doc__, tables, "auto", rows=100)
+    every = (line for name in args.tables for line in tables[name](args.data, args.out, args.rows))
+    print_table(["Detector", "Rows", "Without", "Behind `auto`"], every)
