@@ -2,7 +2,7 @@
 
 python benchmarks/auto.py DATA [spam] [toxic-bert] [--rows N]
 
-toxic-bert gets two fifths of the rows. Its scores are kept in a file, so a run with more rows goes on from one with fewer.
+toxic-bert gets two fifths of the rows. Its scores are kept in a file, so a run with more rows reuses them.
 """
 
 import json

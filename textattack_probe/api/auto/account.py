@@ -24,6 +24,7 @@ class Account:
     threats: list[str]
     without_remedy: list[str]  # The threats that did harm too, and that no defense for this model is made for.
     attacked_rows: int
+    has_stand_in: bool  # Whether the figures are of pipelines that were fitted without the rows held apart.
     steps: list[Step]
     costs: list[str]
 
@@ -36,6 +37,8 @@ class Account:
         for step in self.steps:
             verdict = {True: "Kept", False: "Left out", None: "Could not try"}[step.kept]
             yield f"  {verdict} {_MODELS.get(step.remedy, step.remedy)}. {step.finding}"
+        if self.has_stand_in:
+            yield "The model was trained on those rows, so the figures are of pipelines that were fitted without them."
         if self.without_remedy:
             yield f"No defense for this model is made for {listed(self.without_remedy)}."
         if any(step.kept for step in self.steps):

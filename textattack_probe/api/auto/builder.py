@@ -1,5 +1,6 @@
 """The steps of `defend auto`: retrain if that helps, and then add each layer that helps."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -109,7 +110,8 @@ class Builder:
         texts = [self._train.columns_of(row) for row in (self._split.harmless or self._split.judged)[:_TIMED_TEXTS]]
         seconds = latencies([self._model, defended], texts, self._judge.max_seconds)
         costs = costs_in_words(self._task, self._split, self._before, after, seconds)
-        return defended, Account(self._answered, self._unanswered, len(self._attacked), self._steps, costs)
+        account = Account(self._answered, self._unanswered, len(self._attacked), bool(stand_in), self._steps, costs)
+        return copy.copy(defended), account
 
     def _read(self, data: object, victim: Victim) -> Rows:
         rows = read_data(data, self._options)
