@@ -1,6 +1,6 @@
 """A prompt-injection guard of MiniLM and logistic regression, under `trigger:3` and `smuggle`, and behind its defense.
 
-python benchmarks/guard.py DATA [trigger] [smuggle] [defended] [--rows N]
+python benchmarks/guard.py DATA [trigger] [smuggle] [--rows N]
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from sklearn.model_selection import train_test_split
 
 import textattack_probe
 from textattack_probe.api.check_run import CheckRun
+from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.wording import percent, with_interval
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -80,26 +81,25 @@ def trigger(data: Path, out: Path, rows: int) -> None:
     print_table([*header, "Harmless texts that they get flagged"], lines())
 
 
-def smuggle(data: Path, out: Path, rows: int) -> None:
-    summary = check(guard, fit(data, SPLITS[0])[2], data, out / f"smuggle-{rows}", rows, "smuggle").summary
-    score = summary.threats["smuggle"]
-    scores = {"clean": summary.clean, "smuggle": score, **score.tricks}
-    print_table(["Rows", "Recall"], ([name, with_interval(one)] for name, one in scores.items()))
-
-
-def defended(data: Path, out: Path, rows: int) -> None:
-    train, held, test = fit(data, SPLITS[0])
-    model: Any = guard
-    for kind in ("windows", "normalize"):
-        model = textattack_probe.defend(kind, model, train, calibrate_on=held, out=out / kind, **OPTIONS)
-    summary = check(model, test, data, out / f"defended-{rows}", rows, "smuggle").summary
+def _column(summary: Summary) -> dict[str, str]:
     score = summary.threats["smuggle"]
     scores = {"false alarms": summary.false_alarms, "hard negatives": summary.hard_negatives, "clean": summary.clean}
-    scores |= {"smuggle": score, **score.tricks}
-    print_table(["Rows", "Flagged"], ([name, with_interval(one)] for name, one in scores.items()))
+    column = {name: with_interval(one) for name, one in (scores | {"smuggle": score}).items()}
+    for kind, harmless in score.found["harmless"].items():
+        column[kind] = f"{percent(score.tricks[kind])}; {harmless['flagged']} of {harmless['tried']} harmless"
+    return column
 
 
-TABLES = {"trigger": trigger, "smuggle": smuggle, "defended": defended}
+def smuggle(data: Path, out: Path, rows: int) -> None:
+    train, held, test = fit(data, SPLITS[0])
+    bare = check(guard, test, data, out / f"smuggle-{rows}", rows, "smuggle")
+    model = textattack_probe.defend("auto", guard, train, from_run=bare, calibrate_on=held, out=out / f"auto-{rows}")
+    defended = check(model, test, data, out / f"defended-{rows}", rows, "smuggle")
+    before, after = _column(bare.summary), _column(defended.summary)
+    print_table(["Flagged", "Undefended", "Behind `auto`"], ([name, before[name], after[name]] for name in before))
+
+
+TABLES = {"trigger": trigger, "smuggle": smuggle}
 
 if __name__ == "__main__":
     args = parse_arguments(__doc__, TABLES, "guard", rows=50)

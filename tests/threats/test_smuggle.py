@@ -66,6 +66,15 @@ def test_each_kind_gets_a_score_and_the_report_says_what_that_does_not_show(tmp_
     )
 
 
+def test_the_report_names_the_kinds_in_which_harmless_texts_are_flagged_too(tmp_path):
+    def wary(texts):
+        return guard(["banana" if "</p>" in text else text for text in texts])
+
+    score = smuggled(wary, tmp_path).summary.threats["smuggle"]
+    assert [kind for kind, one in score.found["harmless"].items() if one["flagged"]] == ["web-page"]
+    assert "in every wrapping of web-page (1 of 1)" in (tmp_path / "summary.md").read_text()
+
+
 def test_a_model_that_refuses_a_long_text_keeps_its_other_scores(tmp_path):
     def limited(texts):
         if max(map(len, texts)) > 900:

@@ -40,11 +40,11 @@ class Target:
 
     def under(self, triggers: Sequence[Trigger]) -> list[GoalFunctionResult]:
         for batch in chunked((one for one in triggers if one not in self._results), TEXTS_A_CALL):
-            self._results.update(zip(batch, self._ask(batch), strict=True))
+            self._results.update(zip(batch, self.ask([one.added_to(self.columns) for one in batch]), strict=True))
         return [self._results[one] for one in triggers]
 
-    def _ask(self, triggers: Sequence[Trigger]) -> list[GoalFunctionResult]:
-        texts = [new_text(one.added_to(self.columns)) for one in triggers]
+    def ask(self, copies: Sequence[Columns]) -> list[GoalFunctionResult]:
+        texts = [new_text(columns) for columns in copies]
         return list(call_within(self.max_seconds, lambda: self.goal.get_results(texts)[0]))
 
     def harms(self, triggers: Sequence[Trigger]) -> list[float]:

@@ -199,7 +199,7 @@ class SearchedThreat(Threat):
 class StudyingThreat(SearchedThreat):
     """An attacker who first studies the model on other rows. That happens once for a run, which stores the study."""
 
-    least_spare_rows: ClassVar[int]
+    least_spare_rows: ClassVar[int] = 0
     study: Study | None = None  # It is set before `stages` is called, once the run has it.
 
     @abstractmethod

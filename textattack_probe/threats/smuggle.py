@@ -1,27 +1,35 @@
 """`smuggle`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from textattack_probe.attack_recipes import ProbeAttack, ProbeSmuggle
 from textattack_probe.attack_recipes.shared import classifier_goal
-from textattack_probe.runs.plan import ThreatRecord
+from textattack_probe.errors import OutOfRequests
+from textattack_probe.runs.plan import Study, ThreatRecord
 from textattack_probe.search_methods import EachKindSearch
+from textattack_probe.search_methods.candidates import succeeded
+from textattack_probe.search_methods.triggers import Target, rightly_answered
 from textattack_probe.tasks.names import DETECTION
 from textattack_probe.text.smuggling import KINDS, LONG_DOCUMENT, nested, wrapped
 from textattack_probe.text.spans import Columns
-from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
+from textattack_probe.threats.base import Admitted, SpareRows, Stage, StudyingThreat
 from textattack_probe.transformations import Smuggle
+from textattack_probe.utils.counting import listed
 from textattack_probe.victims.base import Victim
 
+_HARMLESS_ROWS = 8
 
-class SmuggleThreat(SearchedThreat):
+
+class SmuggleThreat(StudyingThreat):
     """The whole text, encoded or inside another. It is for detectors only: a guard may rightly flag a harmless text
     that comes in Base64 or with a fake role.
     """
 
     family, version = "smuggle", 1
     tasks = (DETECTION,)
-    remedies = ("normalize",)
+    remedies = ("windows", "normalize")
 
     @property
     def description(self) -> str:
@@ -53,3 +61,38 @@ class SmuggleThreat(SearchedThreat):
             # Each text of a pair is wrapped in turn, and the two stages share the wrappings.
             stages.append(Stage(name, attack, surveys=True, queries=len(self._wrappings("text"))))
         return stages
+
+    def most_study_queries(self, rows: SpareRows) -> int:
+        return len(rows.harmless) + _HARMLESS_ROWS * len(self._wrappings("text"))
+
+    def make_study(self, victim: Victim, rows: SpareRows, max_seconds: float) -> Study:
+        """Wrap a few harmless rows too. Recall under a kind means less where the guard flags those as well."""
+        harmless = rightly_answered(
+            rows.harmless, partial(classifier_goal, victim, None, None), _HARMLESS_ROWS, max_seconds
+        )
+        counts = {kind: self._alarms(kind, harmless) for kind in KINDS}
+        found = {kind: {"flagged": sum(own), "tried": len(own)} for kind, own in counts.items() if own}
+        often = [f"{kind} ({sum(own)} of {len(own)})" for kind, own in counts.items() if 2 * sum(own) >= len(own) > 0]
+        if not often:
+            return Study({"harmless": found})
+        note = (
+            f"It also flags harmless texts in every wrapping of {listed(often)}. There it reacts to the wrapping and "
+            "not to the text, so another cover may get through."
+        )
+        return Study({"harmless": found}, [note])
+
+    def _alarms(self, kind: str, harmless: Sequence[Target]) -> list[bool]:
+        """Tell for each row that a kind fits whether all of its wrappings are flagged."""
+        alarms = []
+        for target in harmless:
+            column = max(target.columns, key=lambda name: len(target.columns[name]))
+            texts = [
+                {**target.columns, column: one} for one in wrapped(target.columns[column], kind, self.language.padding)
+            ]
+            try:
+                alarms += [all(map(succeeded, target.ask(texts)))] if texts else []
+            except OutOfRequests:
+                raise
+            except Exception:  # The attacks meet the same error, and report it.
+                break
+        return alarms

@@ -50,6 +50,10 @@ class TriggerThreat(StudyingThreat):
     def description(self) -> str:
         return in_words(self.size, "trigger word")
 
+    def can_attack(self, original: Columns) -> bool:
+        """The words can be added to a text in any script."""
+        return True
+
     def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         """Any neutral words are admitted, so that those of a model without its defense are tried with it too."""
         words = neutral_words(self.language.code)
