@@ -17,7 +17,7 @@ from .words import CAMEL_CASE, LONGEST_WORD, WORDS_KEPT, blanked, key_of, looks_
 _GLYPH = r"[\p{L}\p{M}\p{N}\p{Default_Ignorable_Code_Point}Ⓐ-ⓩ@$!¡*€£|+¢]"
 _TOKEN = regex.compile(rf"{_GLYPH}++(?:['’._-]{_GLYPH}++)*+")
 _PART = regex.compile(rf"{_GLYPH}+")
-_NUMBERED = regex.compile(r"\d\d+\p{L}+|[\d$](?P<stem>\p{L}{3,})|(?P<stem>\p{L}{3,})\d+")
+_NUMBERED = regex.compile(r"\d\d+\p{L}+|\p{L}+\d{3,}\p{L}*|\p{L}\d|[\d$](?P<stem>\p{L}{3,})|(?P<stem>\p{L}{3,})\d+")
 _FRAME = regex.compile(r"([!¡*|+]*)(.*?)([!*|+]*)", regex.DOTALL)
 _SEPARATOR = regex.compile(r"[._-]")
 _PLAIN = regex.compile(r"[\p{L}\p{M}'’]+")
@@ -26,7 +26,7 @@ _QUANTITY = regex.compile(r"(?i)\p{Sc}?\d+(?:st|nd|rd|th|[ap]m|[a-z])?|\p{Sc}\d.
 _LETTER = regex.compile(r"\p{L}")
 _LONGEST_TOKEN = 3 * LONGEST_WORD
 # The cap on the work for one text: in characters, and in tokens that are no words.
-MOST_CHARACTERS, MOST_STRANGERS = 150_000, 2_000
+MOST_CHARACTERS, MOST_STRANGERS = 100_000, 2_000
 
 # Logarithms to base 10. A listed spelling, such as `café` or `5am`, stays unless its plain word is this much commoner.
 _LEAD = 2.5

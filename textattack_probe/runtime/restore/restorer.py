@@ -10,7 +10,8 @@ import regex
 from .corrections import Correction, composed, rewrite
 from .disguises import Undisguiser
 from .lexicon import Lexicon
-from .spacing import spacing_corrections, stray_mark_corrections
+from .spacing import spacing_corrections
+from .stray_marks import stray_mark_corrections
 from .typos import Option, TypoFinder, Word
 
 # Given the texts before and after a gap, the natural logarithm of each word's chance there, or None if it cannot tell.

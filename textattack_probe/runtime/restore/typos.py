@@ -11,11 +11,10 @@ from ..language.scripts import script_of
 from .corrections import Correction
 from .disguises import Undisguiser
 from .spellings import is_a_slip, one_edit_away, one_respelling_away, two_respellings_away, unstretched
-from .words import CAMEL_CASE, LONGEST_WORD, WORDS_KEPT, blanked, key_of, looks_like_a_name, spelt
+from .words import CAMEL_CASE, LETTERS, LONGEST_WORD, WORDS_KEPT, blanked, key_of, looks_like_a_name, spelt
 
-_LETTERS = r"\p{L}[\p{L}\p{M}]*+"
-_TOKEN = regex.compile(rf"@\w+|(?P<word>{_LETTERS}(?:['’]{_LETTERS})*+)(?![\p{{N}}_])|\$?\w+")
-_PART = regex.compile(_LETTERS)
+_TOKEN = regex.compile(rf"@\w+|(?P<word>{LETTERS}(?:['’]{LETTERS})*+)(?![\p{{N}}_])|\$?\w+")
+_PART = regex.compile(LETTERS)
 # What stands before and after a word in a program, a path, an entity or an escape.
 _CODE_BEFORE = regex.compile(r"(?<=[\\&%=/]|--\b(?<!\w--)|\w[^\w\s'’\0-])")
 _CODE_AFTER = regex.compile(r"[(=]|[^\w\s'’\0-]\w")
@@ -96,7 +95,7 @@ class TypoFinder:
         key = key_of(written)
         if self._undisguiser.is_numbered(written):
             return [(0, len(written), key, True)]
-        if key.endswith("n't") or (self.lexicon.is_target(key) and self.lexicon.is_real(written)):
+        if key.endswith("n't") or (self.lexicon.is_target(key) and ("'" in key or self.lexicon.is_real(written))):
             return [(0, len(written), key, False)]
         parts = _PART.finditer(written)
         return [(part.start(), part.end(), key_of(part[0]), self._is_doubtful(part[0])) for part in parts]

@@ -17,7 +17,9 @@ _ADDRESS_OR_ESCAPE = regex.compile(
     r"|\\u[\da-f]{4}|(?:\\x|%(?=\d|.\d))[\da-f]{2}"
 )
 _MAY_HOLD_ONE = regex.compile(r"[@#<&\[{\\%/]|\.\w")
+LETTERS = r"\p{L}[\p{L}\p{M}]*+"
 LONGEST_WORD = 40
+MOST_PIECES = 20  # that are put together as one word
 WORDS_KEPT = 50_000  # by each cache
 CAMEL_CASE = regex.compile(r"\p{Lu}?\p{Ll}+(?:\p{Lu}\p{Ll}{2,})+")
 _ENDS_A_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:…\n])[\s\p{P}]*$")
