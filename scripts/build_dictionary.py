@@ -23,7 +23,8 @@ def main() -> None:
     resources = files("lemminflect").joinpath("resources")
     lines = gzip.decompress(resources.joinpath("lemma_lu.csv.gz").read_bytes()).decode().splitlines()
     lines += resources.joinpath("lemma_overrides.csv").read_text().splitlines()
-    words = sorted(filter(lemmas, {line.partition(",")[0].lower() for line in lines}))
+    forms = {line.partition(",")[0].lower() for line in lines}
+    words = sorted(form for form in forms if " " not in form and lemmas(form))
     notice = f"{SOURCE}\n\n{distribution('lemminflect').read_text('LICENSE')}"
     wrapped = textwrap.wrap(" ".join(words), 120, break_on_hyphens=False)
     OUT.write_text("\n".join([*(f"# {line}".rstrip() for line in notice.splitlines()), *wrapped]) + "\n", "utf-8")

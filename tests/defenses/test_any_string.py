@@ -1,4 +1,6 @@
-"""No defense raises on any string."""
+"""No defense raises on any string, or takes long over one."""
+
+import time
 
 import pytest
 import torch
@@ -45,6 +47,17 @@ def test_a_classifier_s_defense_answers_any_string(kind):
         assert rows[1].argmax() == 1
 
     answers()
+
+
+@pytest.mark.parametrize("kind", ["restore", "explicit"])
+def test_a_corrector_s_time_is_linear(kind):
+    """Quadratic work on any of these takes ten seconds or more."""
+    defense = CLASSIFIERS[kind]()
+    for text in ("a-" * 10_000, "a" + "\u0301\u0316" * 50_000, "ab." * 7_000, "a" * 100_000, "a@" * 10_000):
+        defense.correct(text[:20])
+        started = time.process_time()
+        assert defense.correct(text) == text
+        assert time.process_time() - started < 3
 
 
 @pytest.mark.parametrize("kind", ["wordpiece", "bpe", "sentencepiece"])

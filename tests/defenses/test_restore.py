@@ -1,7 +1,9 @@
 import json
 import math
 import pickle
+import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -94,6 +96,55 @@ def test_the_language_model_is_asked_once_for_all_typos_of_a_word_and_never_for_
     assert {defense.correct(f"they gre{letter}t us") for letter in "xqz"} == {"they greet us"} and len(asked) == 1
 
 
+def test_threads_get_the_serial_results_from_the_language_model(tiny_folder):
+    folder = tiny_folder(head="ForMaskedLM")
+    texts = [f"{'a great ' * number}fim is a grext stoy" for number in range(8)]
+    serial, *shared = (wrapped(masked_lm=folder) for _ in range(3))
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda one, text: one.restorer.readings(text, 9, 4), shared * 4, texts))
+    assert found == [serial.restorer.readings(text, 9, 4) for text in texts]
+
+
+def shouting(texts):
+    """It flags a prize, a claim less surely, and a disguise that it happens to know."""
+    alarms = {"prize": 0.99, "fr33": 0.9, "claim": 0.7}
+    scores = (max([0.1, *(score for word, score in alarms.items() if word in text.split())]) for text in texts)
+    return [[1 - score, score] for score in scores]
+
+
+def detector(out, harmless=("see you at home",)):
+    rows = [("win a prize", 1), *((text, 0) for text in harmless)]
+    defend(shouting, out, rows, detect="1", threshold=0.5, extra_false_alarms=0)
+    return load_victim(out, trust_code=True)
+
+
+def test_around_a_detector_it_only_adds_views(tmp_path):
+    defense = detector(tmp_path)
+    texts = ["a pr1ze", "a fr33 gift", "a cliam", "a priz3 of pr1de", "a gift"]
+    assert defense.correct("a fr33 gift") == "a free gift"
+    assert defense(texts)[:, 1].tolist() == pytest.approx([0.99, 0.9, 0.7, 0.99, 0.1])
+
+
+def test_around_a_detector_the_false_alarms_stay(tmp_path):
+    defense = detector(tmp_path, ["see you at home", "my cliam was paid"])
+    assert defense(["my cliam was paid", "a pr1ze", "a claim"]).argmax(1).tolist() == [0, 1, 1]
+
+
+def test_a_text_beyond_the_cap_is_flagged_or_declined(tmp_path, monkeypatch):
+    monkeypatch.setattr("textattack_probe.runtime.restore.disguises.MOST_STRANGERS", 3)
+    texts = ["zzqx " * 3 + "and so on", "zzqx " * 4 + "pr1ze"]
+    assert detector(tmp_path)(texts).argmax(1).tolist() == [0, 1]
+    assert wrapped(abstain_within=1)(texts).argmax(1).tolist() == [0, 2]
+
+
+@pytest.mark.parametrize(("kind", "options"), [("restore", {"masked_lm": "none"}), ("explicit", {"context": True})])
+def test_a_folder_holds_nothing_private(kind, options, tmp_path):
+    rows = [(f"a great film, call 07700900123 or jo@okafor.example {name}", 1) for name in ("Zendaya", "Siobhan")]
+    textattack_probe.defend(kind, "tests.toys:keywords", [*rows, ("so dull", 0)], out=tmp_path, **options)
+    stored = (tmp_path / "defense.json").read_text().lower()
+    assert "great film" in stored and not re.search("07700900123|okafor|zendaya|siobhan|dull", stored)
+
+
 def test_it_can_be_sent_to_another_process(tiny_folder):
     defense = wrapped(masked_lm=tiny_folder(head="ForMaskedLM"))
     assert torch.equal(pickle.loads(pickle.dumps(defense))(["a grext film"]), defense(["a grext film"]))
@@ -156,6 +207,8 @@ def test_fine_tuning_changes_a_copy_and_the_folder_gives_the_same_scores(tiny_fo
     [
         ("keywords", {"fine_tune": True}, "--fine-tune changes the weights"),
         ("keywords", {"calibrate_on": ROWS}, "only with --abstain"),
+        ("keywords", {"threshold": 0.5}, "--threshold only with --detect"),
+        ("keywords", {"detect": "1", "abstain": True}, "--abstain only without --detect"),
         ("keywords", {"context": True}, "--context is not an option of restore"),
         ("keywords", {"language": "zh"}, "zh"),
         ("keywords", {"masked_lm": "./missing"}, "missing"),

@@ -4,13 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
+from wordfreq import top_n_list
 
 from textattack_probe.defenses.word_counts import count_words
 from textattack_probe.disguises.kinds import CASE, KINDS
 from textattack_probe.disguises.writer import disguises
+from textattack_probe.language.morphology import lemmas
 from textattack_probe.runtime.restore.corrections import Correction, composed, rewrite
 from textattack_probe.runtime.restore.lexicon import Lexicon
-from textattack_probe.runtime.restore.restorer import Restorer
+from textattack_probe.runtime.restore.restorer import MOST_JUDGED, Readings, Restorer, Rival
 
 _PHRASES = ["a well-made and terrible film", "a false note", "what an idiot", "it is so accessible"]
 TRAINING = [f"{phrase}, {ending}" for phrase in _PHRASES for ending in ("yes", "indeed")]
@@ -47,6 +49,11 @@ def restored(text, language="en"):
         ("i.d.i.o.t.", "idiot."),
         ("id*ot and **t3rrible**", "idiot and **terrible**"),
         ("b@d, @wful, tErRiBle, gooooood", "bad, awful, terrible, good"),
+        ("an awfull, wondeful film", "an awful, wonderful film"),
+        ("a terr,ible fun;ny ba'd use/less well-ma,de film", "a terrible funny bad useless well-made film"),
+        ("it i,s no,t, it wa's a mes's, it does n,'t", "it is not, it was a mess, it does n't"),
+        ("TERR,IBLE t,e,r,r,i,b,l,e and horr-id", "TERRIBLE terrible and horrid"),
+        ("<br />wodnerful &amp; t3rrible</p>", "<br />wonderful &amp; terrible</p>"),
         ("t3rrible-l00king, w0eful fi lm", "terrible-looking, woeful film"),
     ],
 )
@@ -65,6 +72,11 @@ def test_it_restores(written, meant):
         "iPhone YouTube eBay PhD getUserName snake_case_nmae C++ a+b 2*3 *bold* **bold** hi!!",
         "e.g. U.S.A. a.m. x-ray co-op sci-fi e-mail, plan a b c d, from a to z, so it is up to me to go on",
         "it 's a film that does n't work , ca n't you see ?",
+        "an atraumatic revolut for the 49ers, on power5 or an i5 at cc100p, and rampling",
+        "np.nanmean(x) os.listdir time_out user_name file(s) f(i,n) %(name)s key=valeu --verbse $top a|b",
+        r"line\nnext \frac{a}{b} \u00e9t\u00e9 caf%C3%A9 C:\Users\tmpdir /usr/sbin a terr,ibel film",
+        '&quot;fine&quot; [SEP] {{usrname}} <div class="navbr">ok</div> <|im_start|> :-) <3 ^_^ *sigh*',
+        "he'll we're we‘ll it's kid's Kubrick's who're o'clock Shi'ite and/or w/o AT&T re-sign yes,no",
         "",
     ],
 )
@@ -104,6 +116,36 @@ def test_rivals_change_one_doubtful_word_and_come_likeliest_first():
     assert readings.best == "a false and wonderful note"
     assert "a tale and wonderful note" in [rival.text for rival in readings.rivals]
     assert gaps == sorted(gaps) and gaps[0] >= 0 and gaps[-1] <= 4
+
+
+@pytest.mark.parametrize("mark", ",;/'\":")
+def test_a_stray_mark_is_taken_out_wherever_it_stands(mark):
+    for word in ("terrible", "best", "not", "charming", "dull"):
+        for at in range(1, len(word)):
+            assert restored(f"so {word[:at]}{mark}{word[at:]} here") == f"so {word} here"
+
+
+@pytest.mark.parametrize(("written", "other"), [("revolut", "revolt"), ("power5", "powers"), ("$top", "stop")])
+def test_a_word_that_may_be_meant_has_its_correction_as_an_equal(written, other):
+    assert restorer().readings(written, 1, 1) == Readings(written, (Rival(other, 0, 0.0),))
+    assert restorer().by_rank(written, 1, 2) == [written, other]
+
+
+def test_the_judge_is_asked_about_a_few_words_of_a_text():
+    asked = []
+    judged = Restorer(restorer().lexicon, lambda left, right, words: asked.append(words) or [None] * len(words))
+    assert judged.readings("so grext " * 200, 1, 4).best == "so great " * 200
+    assert len(asked) == MOST_JUDGED
+
+
+def test_what_lies_beyond_the_cap_stays_as_it_is(monkeypatch):
+    monkeypatch.setattr("textattack_probe.runtime.restore.disguises.MOST_STRANGERS", 3)
+    assert restored("b@d and 42, " * 5) == "bad and 42, " * 3 + "b@d and 42, " * 2
+
+
+def test_the_dictionary_is_lemminflect_s():
+    dictionary = restorer().lexicon.language.dictionary
+    assert all((word in dictionary) == bool(lemmas(word)) for word in ("forma", *top_n_list("en", 100_000)[::50]))
 
 
 @given(st.text(st.sampled_from("abdeilot TİßΣ013$@!*.-_'’,\n\u200b\u0301аⓐ𝐛ﬁ你"), max_size=30))

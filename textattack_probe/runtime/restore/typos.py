@@ -58,7 +58,7 @@ _Change = tuple[int, int, tuple[str, ...], float]
 class TypoFinder:
     def __init__(self, undisguiser: Undisguiser) -> None:
         self.lexicon, self._undisguiser = undisguiser.lexicon, undisguiser
-        self._alone = lru_cache(WORDS_KEPT // 10)(self._likeliest_changes_alone)
+        self._alone = lru_cache(WORDS_KEPT // 4)(self._likeliest_changes_alone)
         self._parts = lru_cache(WORDS_KEPT)(self._parts_of)
 
     def words(self, text: str) -> tuple[list[Word], list[int]]:

@@ -20,7 +20,7 @@ _MAY_HOLD_ONE = regex.compile(r"[@#<&\[{\\%/]|\.\w")
 LETTERS = r"\p{L}[\p{L}\p{M}]*+"
 LONGEST_WORD = 40
 MOST_PIECES = 20  # that are put together as one word
-WORDS_KEPT = 50_000  # by each cache
+WORDS_KEPT = 20_000  # by each cache
 CAMEL_CASE = regex.compile(r"\p{Lu}?\p{Ll}+(?:\p{Lu}\p{Ll}{2,})+")
 _ENDS_A_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:…\n])[\s\p{P}]*$")
 
