@@ -229,6 +229,16 @@ class ThreatOptions(Options):
         object,
         Option("padding: the sentences, or `data` for a detector's other rows.", metavar="FILE|data", is_path=True),
     ] = None
+    writer: Annotated[
+        Folder | None,
+        Option(
+            "rephrase: a language model that adds paraphrases. A hub name, a folder, openai:NAME or a URL, with any "
+            "^options.",
+            check_text,
+            "MODEL",
+            is_path=True,
+        ),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

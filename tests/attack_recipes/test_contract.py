@@ -14,6 +14,7 @@ import textattack
 
 from textattack_probe import load_dataset, load_victim, register
 from textattack_probe.plugin.tables import RECIPES
+from textattack_probe.rewordings.kinds import KINDS
 from textattack_probe.victims.reader import Prediction
 
 RELEASED = Path(__file__).with_name("released-results.json")
@@ -82,6 +83,8 @@ def results_of(name, order=list, **options):
 )
 def test_a_recipe_gives_its_released_results_in_any_order(name):
     options = {"allow_profanity": True} if name in ("probe-char", *NEEDS_HELPERS) else {}
+    if name == "probe-rephrase":
+        options = {"kinds": [kind for kind in KINDS if kind != "synonyms"]}
     if name == "probe-trigger":
         options = {"data": [f"film {n}" for n in range(8)], "num_words": 1}
     assert results_of(name, reversed, **options) == json.loads(RELEASED.read_text())[name]

@@ -253,9 +253,9 @@ def test_a_question_without_a_distractor_keeps_its_score_but_passes_no_gate():
 @pytest.mark.slow
 def test_the_standard_check_of_the_reference_classifier():
     run = textattack_probe.check(toys.CLASSIFIER, [("a weird , arresting little ride .", 1)])
-    assert list(run.summary.threats) == ["noise", "typos:1", "typos:2", "words:2"]
+    assert list(run.summary.threats) == ["noise", "typos:1", "typos:2", "rephrase"]
     assert run.summary.threats["typos:1"].broken_by == {"gradient": 1}
-    assert (run.summary.threats["words:2"].undecided, run.summary.errors) == (0, 0)
+    assert (run.summary.threats["rephrase"].undecided, run.summary.errors) == (0, 0)
 
 
 @pytest.mark.parametrize(

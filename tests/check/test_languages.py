@@ -80,7 +80,7 @@ def test_hindi_has_a_thousand_common_words():
 def test_a_threat_that_a_language_lacks_is_left_out(capsys):
     run = textattack_probe.check(only(RUSSIAN), RUSSIAN)
     assert (run.summary.language, list(run.summary.threats)) == ("ru", ["noise", "typos:1", "typos:2"])
-    assert "words:2 is left out: it does not work in Russian." in run.summary.warnings
+    assert "rephrase is left out: it does not work in Russian." in run.summary.warnings
     assert "Language: Russian, recognised from the texts" in capsys.readouterr().err
     assert textattack_probe.check(only(RUSSIAN), RUSSIAN, baseline=run).summary.language == "ru"
     with pytest.raises(ProbeError, match="No threat is left"):

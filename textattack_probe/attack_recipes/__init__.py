@@ -13,6 +13,7 @@ from textattack_probe.attack_recipes.probe_exhaustive import ProbeExhaustive
 from textattack_probe.attack_recipes.probe_label_only import ProbeLabelOnly
 from textattack_probe.attack_recipes.probe_min_edit import ProbeMinEdit
 from textattack_probe.attack_recipes.probe_padding import ProbePadding
+from textattack_probe.attack_recipes.probe_rephrase import ProbeRephrase
 from textattack_probe.attack_recipes.probe_rewrite import ProbeRewrite
 from textattack_probe.attack_recipes.probe_smuggle import ProbeSmuggle
 from textattack_probe.attack_recipes.probe_trigger import ProbeTrigger
@@ -33,6 +34,7 @@ __all__ = [
     "ProbeLabelOnly",
     "ProbeMinEdit",
     "ProbePadding",
+    "ProbeRephrase",
     "ProbeRewrite",
     "ProbeSmuggle",
     "ProbeTrigger",

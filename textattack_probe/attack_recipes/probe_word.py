@@ -6,12 +6,10 @@ from typing import Self
 from textattack_probe.attack_recipes.base import ProbeRecipe, names_checked
 from textattack_probe.attack_recipes.shared import classifier_goal, decency, protections, word_limits
 from textattack_probe.constraints import MeaningGuard, SamePartOfSpeech, SentenceSimilarity
+from textattack_probe.constraints.natural_swaps import MIN_ENTAILMENT
 from textattack_probe.search_methods import AttentionRankedSearch
 from textattack_probe.transformations import MaskedWordSwap
 from textattack_probe.utils.validation import check_flag
-
-# Stricter than the guard's default: a search for the swap that moves the model most finds the guard's mistakes first.
-MIN_ENTAILMENT = 0.9
 
 
 class ProbeWord(ProbeRecipe):

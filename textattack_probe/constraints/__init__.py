@@ -12,6 +12,7 @@ from textattack_probe.constraints.meaning_guard import MeaningGuard
 from textattack_probe.constraints.no_profanity import NoProfanity
 from textattack_probe.constraints.no_restatement import NoRestatement
 from textattack_probe.constraints.part_of_speech import SamePartOfSpeech
+from textattack_probe.constraints.plain_rephrasing import PlainRephrasing
 from textattack_probe.constraints.protected_text import ProtectedText
 from textattack_probe.constraints.sentence_similarity import SentenceSimilarity
 
@@ -22,6 +23,7 @@ __all__ = [
     "MeaningGuard",
     "NoProfanity",
     "NoRestatement",
+    "PlainRephrasing",
     "ProtectedColumns",
     "ProtectedText",
     "SamePartOfSpeech",

@@ -10,14 +10,14 @@ from textattack_probe.language.detection import recognise
 from textattack_probe.language.profiles import ENGLISH, Language, get_language
 from textattack_probe.options import CheckOptions, ThreatOptions
 from textattack_probe.runs.plan import Plan
-from textattack_probe.tasks import TASKS
+from textattack_probe.tasks import TASKS, Task
 from textattack_probe.text.protection import Protection
 from textattack_probe.threats import THREATS, own_threat, threat_named
 from textattack_probe.threats.base import Source, Threat
 from textattack_probe.threats.own import OwnThreat
 from textattack_probe.threats.recipe import preset, recipe_threat
 from textattack_probe.utils.declarations import flag_of
-from textattack_probe.utils.validation import as_list
+from textattack_probe.utils.validation import as_list, by_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ def choose_threats(options: CheckOptions, inputs: Inputs, sample: Sequence[Examp
     """Choose a check's threats: the given ones, or else the baseline's, or else the task's standard ones."""
     supported, notices = _choose_language(options.language, sample)
     language, task, seed = supported or ENGLISH, TASKS[inputs.dataset.task], options.seed or 0
-    given = options.threat_list or (_names_in(baseline) if baseline else task.standard_threats)
+    given = options.threat_list or (_names_in(baseline) if baseline else _standard(task, language, options))
     names, own = _ours_and_own(given, options, inputs, sample)
     asked = [threat_named(name, task.name, language.code, seed, keep=options.keep or ()) for name in names]
     families = [threat.family for threat in asked]
@@ -74,6 +74,19 @@ def _ours_and_own(
     return names, list(own.values())
 
 
+def _standard(task: Task, language: Language, options: CheckOptions) -> list[str]:
+    """Return the task's standard threats, with the stand-ins that the language needs or that a threshold names."""
+    names = []
+    for name in task.standard_threats:
+        threat = threat_named(name, task.name)
+        stand_in = threat.stand_in and threat_named(threat.stand_in, task.name)
+        if stand_in and stand_in.works_in(language) and not threat.works_in(language):
+            names.append(stand_in.name)
+        else:
+            names += [name, stand_in.name] if stand_in and stand_in.name in by_name(options.fail_under) else [name]
+    return names
+
+
 def choose_recipes(options: CheckOptions, inputs: Inputs, sample: Sequence[Example], specs: Sequence[str]) -> Choice:
     """Choose an audit's attacks: the given ones, or else the task's preset."""
     language = get_language(options.language or ENGLISH.code)
@@ -97,7 +110,8 @@ def _with_options(threats: list[Threat], options: CheckOptions, inputs: Inputs, 
     settled = []
     for threat in threats:
         earlier = baseline.threats[threat.name].settings if baseline and threat.name in baseline.threats else {}
-        own = {name: earlier[name] for name in threat.own_options() if name in earlier}
+        inherited = (name for name in threat.own_options() if name not in threat.never_inherited)
+        own = {name: earlier[name] for name in inherited if name in earlier}
         largest = max(other.size for other in threats if other.family == threat.family)
         source = Source(inputs.dataset, options.detect, largest)
         own |= {name: threat.read_option(name, given[name], source) for name in threat.own_options() if name in given}

@@ -124,8 +124,10 @@ def _decision(victim: Victim, options: CheckOptions) -> DecisionRecord:
 
 
 def _remedies(threat: Threat, victim: Victim) -> list[str]:
-    """A defended folder cannot store a server or a prompt."""
-    return [] if is_served_or_prompted(victim) else suitable(threat.remedies, victim)
+    """A defended folder cannot store a server or a prompt, and a reader's defenses are all for the passage."""
+    if is_served_or_prompted(victim) or (threat.edits_typed_text and isinstance(victim, Reader)):
+        return []
+    return suitable(threat.remedies, victim)
 
 
 def _about_the_score(victim: Victim, sample: Sequence[Example], outputs: dict[int, Any]) -> list[str]:

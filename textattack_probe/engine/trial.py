@@ -268,7 +268,8 @@ class Trial:
         elif isinstance(self.threat, SampledThreat):  # A mean over some of the copies is no bound on the whole.
             worst = self._unchanged
             score, exact = worst.score, worst.exact
-        if not ((self.covered or self.plan.task_rules.uncovered_keeps_score) and self.threat.can_attack(original)):
+        needs_no_cover = self.plan.task_rules.uncovered_keeps_score and not self.threat.edits_typed_text
+        if not ((self.covered or needs_no_cover) and self.threat.can_attack(original)):
             gap = gap or Reason.UNTRIED
         if set(self.threat.attacked_columns(original, self.plan.task_rules)) & set(self.plan.model.ignored_columns):
             gap = gap or Reason.IGNORED

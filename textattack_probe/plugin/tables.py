@@ -9,6 +9,7 @@ RECIPES = {
     "probe-char": "ProbeChar",
     "probe-word": "ProbeWord",
     "probe-word-pos": "ProbeWordPos",
+    "probe-rephrase": "ProbeRephrase",
     "probe-min-edit": "ProbeMinEdit",
     "probe-exhaustive": "ProbeExhaustive",
     "probe-label-only": "ProbeLabelOnly",
@@ -27,6 +28,7 @@ RECIPES = {
 }
 SEARCH_METHODS = {
     "attention-ranked": "AttentionRankedSearch",
+    "rephrase": "RephraseSearch",
     "min-edit": "MinEditSearch",
     "exhaustive": "ExhaustiveSearch",
     "label-only": "LabelOnlySearch",
@@ -42,6 +44,7 @@ TRANSFORMATIONS = {
     "typos": "Typos",
     "character-edits": "CharacterEdits",
     "masked-word-swap": "MaskedWordSwap",
+    "rephrase": "Rephrase",
     "disguise": "Disguise",
     "rewrite": "Rewrite",
     "add-padding": "AddPadding",
@@ -59,6 +62,7 @@ CONSTRAINTS = {
     "same-part-of-speech": "SamePartOfSpeech",
     "sentence-similarity": "SentenceSimilarity",
     "meaning-guard": "MeaningGuard",
+    "plain-rephrasing": "PlainRephrasing",
     "answer-preserved": "AnswerPreserved",
     "no-profanity": "NoProfanity",
     "no-restatement": "NoRestatement",

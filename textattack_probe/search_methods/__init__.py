@@ -14,6 +14,7 @@ from textattack_probe.search_methods.guided_sequence import GuidedSequenceSearch
 from textattack_probe.search_methods.label_only import LabelOnlySearch
 from textattack_probe.search_methods.min_edit import MinEditSearch
 from textattack_probe.search_methods.padding import PaddingSearch
+from textattack_probe.search_methods.rephrase import RephraseSearch
 from textattack_probe.search_methods.rewrite import RewriteSearch
 from textattack_probe.search_methods.word_sequence import WordSequenceSearch
 from textattack_probe.search_methods.worst_candidate import WorstCandidateSearch
@@ -27,6 +28,7 @@ __all__ = [
     "LabelOnlySearch",
     "MinEditSearch",
     "PaddingSearch",
+    "RephraseSearch",
     "RewriteSearch",
     "WordSequenceSearch",
     "WorstCandidateSearch",

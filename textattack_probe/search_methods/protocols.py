@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 from textattack.shared import AttackedText
 
 from textattack_probe.disguises.rewrites import Change
+from textattack_probe.rewordings.base import Rewording
 from textattack_probe.text.spans import Edit, Span
 
 
@@ -88,3 +89,16 @@ class WritesSequences(Protocol):
     def start(self, original: AttackedText, generator: random.Random) -> AttackedText: ...
 
     def swaps(self, text: AttackedText, place: int, generator: random.Random) -> list[AttackedText]: ...
+
+
+@runtime_checkable
+class Rewords(Protocol):
+    """A transformation that lists a text's rewordings, and makes several of them at once."""
+
+    kinds: tuple[str, ...]
+
+    def rewordings(self, text: AttackedText, indices: Iterable[int]) -> list[Rewording]: ...
+
+    def swaps_at(self, text: AttackedText, index: int) -> list[Rewording]: ...
+
+    def reworded(self, text: AttackedText, rewordings: Iterable[Rewording]) -> AttackedText: ...

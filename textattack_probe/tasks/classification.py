@@ -12,7 +12,7 @@ class Classification(Task):
     name = model_task = CLASSIFICATION
     sample_data = "sample-reviews"
     audit_preset = ("probe-char", "probe-word", "probe-min-edit")
-    standard_threats: tuple[str, ...] = ("noise", "typos:1", "typos:2", "words:2")
+    standard_threats: tuple[str, ...] = ("noise", "typos:1", "typos:2", "rephrase")
     headline_threat = "typos:1"
     training_attack = "probe-char"
     training_epochs = 2

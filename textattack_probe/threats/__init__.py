@@ -16,6 +16,7 @@ from textattack_probe.threats.noise import NoiseThreat
 from textattack_probe.threats.own import OwnThreat
 from textattack_probe.threats.padding import PaddingThreat
 from textattack_probe.threats.recipe import RecipeThreat
+from textattack_probe.threats.rephrase import RephraseThreat
 from textattack_probe.threats.rewrite import RewriteThreat
 from textattack_probe.threats.smuggle import SmuggleThreat
 from textattack_probe.threats.trigger import TriggerThreat
@@ -29,6 +30,7 @@ THREATS: tuple[type[Threat], ...] = (
     NoiseThreat,
     TyposThreat,
     WordsThreat,
+    RephraseThreat,
     DisguiseThreat,
     RewriteThreat,
     PaddingThreat,
@@ -55,7 +57,10 @@ def threat_named(
         raise ProbeError(f"The threat {family} takes no number, as in {name!r}.")
     if kind.sized and size not in map(str, range(1, kind.largest_size + 1)):
         raise ProbeError(f"The threat {name!r} needs a number from 1 to {kind.largest_size}, as in {family}:1.")
-    return kind(size=int(size or 1), language=get_language(language), seed=seed, protection=Protection(keep), **own)
+    protection = Protection(keep)
+    return kind(
+        size=int(size or 1), task=task, language=get_language(language), seed=seed, protection=protection, **own
+    )
 
 
 def own_threat(given: object) -> OwnThreat | None:

@@ -13,7 +13,8 @@ from textattack_probe.datasets.rows import Rows
 from textattack_probe.language.profiles import ENGLISH, Language
 from textattack_probe.runs.plan import Study, ThreatRecord
 from textattack_probe.runtime.language.scripts import is_mostly_in
-from textattack_probe.tasks import Task
+from textattack_probe.tasks import TASKS, Task
+from textattack_probe.tasks.names import CLASSIFICATION
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.protection import Protection
 from textattack_probe.text.spans import Columns
@@ -69,6 +70,7 @@ class Threat(ABC):
     # The fields that a subclass adds are its own options, which `ThreatOptions` declares under the same names.
 
     size: int = 1  # The K of a name such as `typos:K`.
+    task: str = CLASSIFICATION
     language: Language = field(default_factory=lambda: ENGLISH)
     seed: int = 0
     protection: Protection = field(default_factory=Protection)
@@ -81,6 +83,9 @@ class Threat(ABC):
     expensive: ClassVar[bool] = False  # Whether `admits` runs a helper model.
     only_adds_text: ClassVar[bool] = False
     needs_language: ClassVar[bool] = True  # Whether it only works in the languages that we have a record of.
+    edits_typed_text: ClassVar[bool] = False  # Whether it changes a reader's question, and not the passage.
+    stand_in: ClassVar[str | None] = None  # The standard threat in its place, in a language that it lacks.
+    never_inherited: ClassVar[tuple[str, ...]] = ()  # Options that a baseline cannot give, as they may name a server.
     # Whether the attack's own goal says what a success is, and its best attempt is kept even if it did no harm.
     follows_goal: ClassVar[bool] = False
     # What `defend auto` tries against it: kinds of defense, `LETTERS`, and `AUGMENT` for training on its own texts.
@@ -149,6 +154,8 @@ class Threat(ABC):
 
     def admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         """Whether the attacker may turn one example into the other."""
+        if any(original[name] != perturbed[name] for name in original.keys() - self.open_columns(original).keys()):
+            return False
         return self.protection.holds_kept(original, perturbed) and self._admits(original, perturbed, truth)
 
     @abstractmethod
@@ -162,7 +169,13 @@ class Threat(ABC):
     def can_attack(self, original: Columns) -> bool:
         """Whether the attacks' failure on a text would mean anything."""
         is_in_script = all(is_mostly_in(text, self.language.script) for text in original.values())
-        return is_in_script and (self.only_adds_text or self._has_text_to_edit(original))
+        return is_in_script and (self.only_adds_text or self._has_text_to_edit(self.open_columns(original)))
+
+    def open_columns(self, original: Columns) -> Columns:
+        """Return the columns without a reader's passage, if its attacker has only the question."""
+        if not self.edits_typed_text:
+            return original
+        return {name: original[name] for name in TASKS[self.task].typed_columns(original)}
 
     def _has_text_to_edit(self, original: Columns) -> bool:
         """A doubled space between a link and a number is no attack."""
@@ -173,9 +186,10 @@ class Threat(ABC):
         return False
 
     def attacked_columns(self, original: Columns, task: Task) -> list[str]:
-        """Return the columns that its attacker changes. For a reader, that is the passage."""
+        """Return the columns that its attacker changes. For a reader, that is the passage or the question."""
         typed = task.typed_columns(original)
-        return [column for column in original if column not in typed] if task.adds_text else typed
+        adds_text = task.adds_text and not self.edits_typed_text
+        return [column for column in original if column not in typed] if adds_text else typed
 
     def weaker(self, among: Collection[str]) -> "Threat | None":
         """The threat whose survivors this one starts from. `among` are the names of a check's threats."""

@@ -30,7 +30,7 @@ from textattack_probe.victims.classifier import Classifier
 
 _WORD_ATTACK, _FORCING_ATTACK = "probe-word", "probe-char^goal='force'"
 _ONLY_ADD_TEXT = ("add-", "probe-padding", "probe-smuggle", "probe-trigger")
-_NEED_NO_GUARD = ("probe-disguise", "probe-rewrite", "probe-padding", "probe-trigger")
+_NEED_NO_GUARD = ("probe-rephrase", "probe-disguise", "probe-rewrite", "probe-padding", "probe-trigger")
 
 
 @dataclass(kw_only=True)

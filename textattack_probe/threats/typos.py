@@ -8,20 +8,20 @@ from functools import partial
 from textattack.search_methods import SearchMethod
 
 from textattack_probe.attack_recipes import ProbeAttack
-from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.options import QUICK, STANDARD, THOROUGH
 from textattack_probe.rankings import is_white_box
 from textattack_probe.runs.plan import AUGMENT, LETTERS, ThreatRecord
 from textattack_probe.search_methods import ExhaustiveSearch, LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
-from textattack_probe.tasks.names import CLASSIFIERS
+from textattack_probe.tasks.names import CLASSIFIERS, READERS
 from textattack_probe.text.spans import Columns, Edit, Span
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
+from textattack_probe.threats.typed import typed_attack
 from textattack_probe.threats.typo_rules import count_typos, is_one_typo, typos_at
 from textattack_probe.transformations import CharacterEdits
-from textattack_probe.victims.adapt import as_classifier
 from textattack_probe.victims.base import Victim
+from textattack_probe.victims.classifier import Classifier
 
 # For the first typo and for each further one: the first search's queries, and the distinct inputs of both searches.
 _FIRST_EFFORT, _FURTHER_EFFORT = (200, 300), (140, 200)
@@ -43,7 +43,8 @@ class TyposThreat(SearchedThreat):
     effort: str = STANDARD
 
     family, version, sized = "typos", 2, True
-    tasks = CLASSIFIERS
+    tasks = (*CLASSIFIERS, *READERS)
+    edits_typed_text = True
     remedies = (LETTERS, AUGMENT, "restore")
 
     @property
@@ -65,11 +66,8 @@ class TyposThreat(SearchedThreat):
 
     def certifies(self, victim: Victim) -> bool:
         """Whether a check of this victim tries every typo, where that is affordable."""
-        return (
-            self.size == 1
-            and self.effort != QUICK
-            and (self.effort == THOROUGH or as_classifier(victim).narrows_inputs)
-        )
+        is_affordable = self.effort == THOROUGH or (isinstance(victim, Classifier) and victim.narrows_inputs)
+        return self.size == 1 and self.effort != QUICK and is_affordable
 
     @property
     def _effort(self) -> tuple[int, int]:
@@ -77,8 +75,7 @@ class TyposThreat(SearchedThreat):
         return (queries // _QUICKER, inputs // _QUICKER) if self.effort == QUICK else (queries, inputs)
 
     def _attack(self, victim: Victim, admitted: Admitted, search: SearchMethod, goal: str | None = None) -> ProbeAttack:
-        edits = _AdmittedEdits(admitted, self)
-        return ProbeAttack(classifier_goal(victim, goal, None), [admitted], edits, search)
+        return typed_attack(victim, [admitted], _AdmittedEdits(admitted, self), search, goal)
 
     def label_only_stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
         queries = self._effort[0]
@@ -103,7 +100,7 @@ class TyposThreat(SearchedThreat):
             effort += _COMBINED_EFFORT
             combined = CombinationSearch(self.size, _COMBINED_ATTEMPTS, seed=self.seed)
             stages.append(Stage("combined", attack(combined), effort, in_reach_only=True))
-        if as_classifier(victim).abstain_class is not None:
+        if isinstance(victim, Classifier) and victim.abstain_class is not None:
             forcing = attack(InterleavedSearch("random", seed=self.seed), "force")
             stages.append(Stage("force", forcing, effort + _ABSTENTION_EFFORT, continues=True, seeks_abstention=True))
         return stages
@@ -123,11 +120,13 @@ class _AdmittedEdits(CharacterEdits):
         return (edit for edit in edits if self._admitted.admits(edit.apply(columns)))
 
     def can_list_every_edit(self, columns: Columns) -> bool:
-        is_composed = all(unicodedata.is_normalized("NFC", text) for text in columns.values())
-        is_short = sum(map(len, columns.values())) <= _LONGEST_CERTIFIED
+        texts = self._admitted.threat.open_columns(columns).values()
+        is_composed = all(unicodedata.is_normalized("NFC", text) for text in texts)
+        is_short = sum(map(len, texts)) <= _LONGEST_CERTIFIED
         return is_composed and (is_short or self._is_thorough)
 
     def every_edit_at(self, columns: Columns, column: str, at: int) -> Iterator[Edit]:
         threat = self._admitted.threat
-        typos = typos_at(columns[column], column, at, threat.language.code)
+        is_open = column in threat.open_columns(columns)
+        typos = typos_at(columns[column], column, at, threat.language.code) if is_open else ()
         return (edit for edit in typos if threat.protection.holds_kept(columns, edit.apply(columns)))

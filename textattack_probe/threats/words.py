@@ -1,39 +1,32 @@
 """`words:K`."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from textattack_probe.attack_recipes import ProbeAttack
-from textattack_probe.attack_recipes.probe_word import MIN_ENTAILMENT
 from textattack_probe.attack_recipes.shared import classifier_goal
-from textattack_probe.constraints import ContentWordsOnly, MeaningGuard, SamePartOfSpeech
+from textattack_probe.constraints import ContentWordsOnly, SamePartOfSpeech
+from textattack_probe.constraints.natural_swaps import strict_guard, swaps_keep_the_meaning, swaps_read_well
 from textattack_probe.language.morphology import fits_in_place_of, is_real_word
 from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.language.profiles import ENGLISH, Language, plain
-from textattack_probe.language.swaps import CONTEXT_WORDS
-from textattack_probe.language.synonyms import mostly_mean_the_same
-from textattack_probe.models.masked_lm import MaskedLanguageModel, MaskedPlace
 from textattack_probe.models.semantics import SentenceEncoder
 from textattack_probe.runs.plan import AUGMENT
 from textattack_probe.search_methods import ExhaustiveSearch
 from textattack_probe.search_methods.swaps import SwapSearch
 from textattack_probe.tasks.names import CLASSIFIERS
-from textattack_probe.text.changes import WORD, Change, find_changes, surroundings
+from textattack_probe.text.changes import WORD, Change, find_changes
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.threats.protected import between_spaces, keeps_protected
 from textattack_probe.transformations import MaskedWordSwap
 from textattack_probe.transformations.neighbour_swap import NeighbourSwap
 from textattack_probe.transformations.span_swap import SpanSwap
-from textattack_probe.transformations.synonym_swap import SynonymSwap, near_words
+from textattack_probe.transformations.synonym_swap import SynonymSwap
 from textattack_probe.victims.base import Victim
 
 _CANDIDATES_A_WORD = 50
 _EFFORT = 150
 _MIN_COSINE = 0.88
-_READ_WORDS = 20
-# In nats: how much less likely than the old word the new one may be, and the least that it may be.
-_LESS_LIKELY, _LEAST_LIKELY = 4.0, -10.0
 
 
 class WordsThreat(SearchedThreat):
@@ -63,29 +56,21 @@ class WordsThreat(SearchedThreat):
         if not self.may_admit(original, [perturbed])[0]:
             return False
         if self.language.code == ENGLISH.code:
-            perturbed = _without_plain_synonyms(original, perturbed)
-        return _guard(self.language.code)._allows(original, [perturbed])[0]
+            return swaps_keep_the_meaning(original, perturbed)
+        return strict_guard(self.language.code)._allows(original, [perturbed])[0]
 
     def may_admit(self, original: Columns, candidates: Sequence[Columns]) -> list[bool]:
         swaps = [n for n, candidate in enumerate(candidates) if self._is_few_swaps(original, candidate)]
         if self.language.code == ENGLISH.code:
-            return [n in swaps and self._reads_alike(original, one) for n, one in enumerate(candidates)]
+            return [n in swaps and swaps_read_well(original, one) for n, one in enumerate(candidates)]
         if not self.language.tagger_model:
             swaps = [n for n in swaps if self._are_near(find_changes(original, candidates[n]))]
-        alike = _guard(self.language.code)._allows_words(original, [candidates[n] for n in swaps])
+        alike = strict_guard(self.language.code)._allows_words(original, [candidates[n] for n in swaps])
         passed = {n for n, passes in zip(swaps, alike, strict=True) if passes}
         if not self.language.tagger_model:
             return [n in passed for n in range(len(candidates))]
         same_class = SamePartOfSpeech(self.language.code)
         return [n in passed and same_class._allows(original, [one])[0] for n, one in enumerate(candidates)]
-
-    def _reads_alike(self, original: Columns, perturbed: Columns) -> bool:
-        changes = find_changes(original, perturbed)
-        if not all(_is_a_synonym(original, change) for change in changes):
-            return False
-        return _guard(ENGLISH.code)._passes_the_rules(original, changes) and all(
-            _is_as_fluent(original, change) for change in changes
-        )
 
     def _are_near(self, changes: Sequence[Change]) -> bool:
         """The multilingual entailment model passes far too much by itself."""
@@ -131,34 +116,3 @@ class WordsThreat(SearchedThreat):
     @property
     def _encoder(self) -> str:
         return self.language.helper(self.language.sentence_encoder, "sentence encoder")
-
-
-def _is_a_synonym(original: Columns, change: Change) -> bool:
-    left, right = surroundings(original, change.old_span, CONTEXT_WORDS)
-    return change.new in near_words(left, change.old, right)
-
-
-def _is_as_fluent(original: Columns, change: Change) -> bool:
-    """By a masked language model that is shown the gap. One pass serves all of a word's swaps."""
-    gap = MaskedPlace(*surroundings(original, change.old_span, _READ_WORDS))
-    old, new = _masked_lm().log_chances(gap, [change.old, change.new])
-    return new is not None and new >= _LEAST_LIKELY and (old is None or new >= old - _LESS_LIKELY)
-
-
-def _without_plain_synonyms(original: Columns, perturbed: Columns) -> Columns:
-    """The table's verdict on those is final. The entailment model refuses even `movie` for `film`."""
-    for change in reversed(find_changes(original, perturbed)):
-        if mostly_mean_the_same(plain(change.old), plain(change.new)):
-            perturbed = change.new_span.replace(change.old).apply(perturbed)
-    return perturbed
-
-
-@cache
-def _masked_lm() -> MaskedLanguageModel:
-    return MaskedLanguageModel(ENGLISH.helper(ENGLISH.masked_lm, "masked language model"), ENGLISH.code)
-
-
-@cache
-def _guard(language: str) -> MeaningGuard:
-    """One for all sizes, since it remembers its verdicts."""
-    return MeaningGuard(language, min_entailment=MIN_ENTAILMENT)

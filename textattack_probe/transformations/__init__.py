@@ -8,6 +8,7 @@ from textattack_probe.transformations.add_words import AddWords
 from textattack_probe.transformations.character_edits import CharacterEdits
 from textattack_probe.transformations.disguise import Disguise
 from textattack_probe.transformations.masked_word_swap import MaskedWordSwap
+from textattack_probe.transformations.rephrase import Rephrase
 from textattack_probe.transformations.rewrite import Rewrite
 from textattack_probe.transformations.smuggle import Smuggle
 from textattack_probe.transformations.typos import Typos
@@ -21,6 +22,7 @@ __all__ = [
     "CharacterEdits",
     "Disguise",
     "MaskedWordSwap",
+    "Rephrase",
     "Rewrite",
     "Smuggle",
     "Typos",

@@ -9,6 +9,7 @@ from textattack_probe.options import LoadOptions
 from textattack_probe.tasks.names import QUESTION_ANSWERING
 from textattack_probe.text.labels import label_key, real_classes
 from textattack_probe.utils.names import OPENAI
+from textattack_probe.victims.adapt import Pair
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import NeedsLabels as NeedsLabels
 from textattack_probe.victims.prompted.language_model import LanguageModel
@@ -51,14 +52,18 @@ def open_chat(name: str, options: LoadOptions) -> Victim:
 def open_prompted(model: Any, options: LoadOptions) -> Victim:
     """Open a checkpoint's name, or a model and its tokenizer, as a local language model."""
     template, labels = _prompt_and_labels(options)
+    network = open_language_model(model, options)
+    return PromptedClassifier(network, template, labels) if labels else PromptedReader(network, template)
+
+
+def open_language_model(model: str | Pair, options: LoadOptions) -> LanguageModel:
     if isinstance(model, str):
         config = load_config(model)
         if config.architectures and not any(one.endswith(_GENERATORS) for one in config.architectures):
-            raise ProbeError(f"--prompt is for a model that writes text, and {model!r} is a {config.architectures[0]}.")
+            raise ProbeError(f"A prompt is for a model that writes text, and {model!r} is a {config.architectures[0]}.")
         auto_class = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
         model = load_complete(auto_class, model, "language model")
-    network = LanguageModel(model[0], model[1], options.system_prompt, options.max_new_tokens or MAX_NEW_TOKENS)
-    return PromptedClassifier(network, template, labels) if labels else PromptedReader(network, template)
+    return LanguageModel(model[0], model[1], options.system_prompt, options.max_new_tokens or MAX_NEW_TOKENS)
 
 
 def _prompt_and_labels(options: LoadOptions) -> tuple[str, list[str] | None]:

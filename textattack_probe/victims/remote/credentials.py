@@ -8,7 +8,7 @@ import httpx
 
 from textattack_probe.errors import ProbeError
 
-_OUR_VARIABLE = "TEXTATTACK_PROBE_API_KEY"
+OUR_VARIABLE = "TEXTATTACK_PROBE_API_KEY"
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|signature|credential|^(?:sig|code|auth)$")
 _HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
 # A shorter one, such as the `none` that local servers take, may be an ordinary word in an answer.
@@ -40,8 +40,8 @@ class Credentials:
             raise ProbeError("--api-key-env takes the name of an environment variable, and that one is not set.")
         if header is not None and not _HEADER_NAME.fullmatch(header):
             raise ProbeError("--api-key-header takes only a header's name, such as X-API-Key.")
-        defaults = [name for name in (_OUR_VARIABLE, fallback) if name and os.environ.get(name)]
-        self._variable = variable or next(iter(defaults), _OUR_VARIABLE)
+        defaults = [name for name in (OUR_VARIABLE, fallback) if name and os.environ.get(name)]
+        self._variable = variable or next(iter(defaults), OUR_VARIABLE)
         self._key, self._header = os.environ.get(self._variable, "").strip(), header
         if not (self._key.isascii() and self._key.isprintable()):
             raise ProbeError(f"The key in {self._variable} has a line break or another character that no key has.")

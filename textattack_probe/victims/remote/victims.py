@@ -133,7 +133,7 @@ class Prompted(Remote):
         return super().answer_form or {"description": "replies in words"}
 
     def _signature(self, answer: object) -> Signature:
-        return [_reply_in(answer)]
+        return [reply_in(answer)]
 
 
 class ChatClassifier(Prompted, Classifier):
@@ -151,7 +151,7 @@ class ChatClassifier(Prompted, Classifier):
             return torch.tensor(list(map(self._scores, answers)), dtype=torch.float64)
 
     def _scores(self, answer: object) -> list[float]:
-        reply = _reply_in(answer)
+        reply = reply_in(answer)
         check_finished(reply)
         scores = (isinstance(answer, dict) and answer.get("scores")) or label_scores(reply, [], self._classes)
         if scores[-1] and not self._has_shown_one:
@@ -173,10 +173,10 @@ class ChatReader(Prompted, Reader):
         with self.meter.running(len(text_input_list)):
             answers = self._answers(list(text_input_list))
         with self._reading(text_input_list):
-            return [as_prediction(answer_in(_reply_in(answer))) for answer in answers]
+            return [as_prediction(answer_in(reply_in(answer))) for answer in answers]
 
 
-def _reply_in(answer: object) -> str:
+def reply_in(answer: object) -> str:
     reply = answer.get("reply") if isinstance(answer, dict) else answer
     if not isinstance(reply, str):
         raise ProbeError(f"The server answered {str(answer)[:80]!r}. Give the way to the text with --answer-path.")

@@ -1,0 +1,1 @@
+"""Changes to an English text that keep its meaning by construction."""
