@@ -184,7 +184,7 @@ def test_a_writer_s_text_counts_if_it_fools_the_model_and_is_entailed(judged, re
     assert (result.status, bool(judged)) == (status, is_judged)
     if status == "succeeded":
         assert (result.perturbed["text"], run.summary.threats["rephrase"].tricks["writer"].value) == (reply[13:-1], 0)
-        with pytest.raises(ProbeError, match="differs in .*--writer"):
+        with pytest.raises(ProbeError, match=r"differs in .*--writer"):
             check(toys.keywords, [("A great film.", 1)], baseline=run)
 
 
@@ -199,7 +199,7 @@ def test_a_writer_that_fails_leaves_the_row_undecided():
 
 
 def test_a_local_model_writes(tmp_path):
-    for part in generator("GPT2"):
+    for part in generator("t5"):
         part.save_pretrained(tmp_path)
     written = Paraphrase(f"{tmp_path}^max_new_tokens=4").write("A film.")
     assert written and all(len(one.split()) <= 4 for one in written)

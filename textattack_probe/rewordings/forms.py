@@ -7,7 +7,7 @@ import regex
 from textattack_probe.language.morphology import lemmas
 from textattack_probe.language.profiles import ENGLISH, plain
 from textattack_probe.rewordings.base import LISTS, Rewording
-from textattack_probe.text.casing import capitalise
+from textattack_probe.runtime.casing import capitalise
 from textattack_probe.text.spans import Edit
 
 _START, _END = r"(?<![\w'’-])", r"(?![\w'’-])"
@@ -17,7 +17,7 @@ _PRONOUN = "i|we|you|he|she|it|they|there|that"
 _CLAUSE_START = r"(?<=^\s{0,9}|[.!?,;:] |\b(?:and|but|because|if|so|when) )"
 _FULL_NEGATION = regex.compile(rf"(?i){_START}(?:(?P<verb>{_NEGATED}|will) not|cannot)(?= (?!only\b|just\b)\w)")
 _FULL_VERB = regex.compile(
-    rf"(?i){_CLAUSE_START}(?P<subject>{_PRONOUN}) (?P<verb>am|are|is|will|have(?= been| got))(?= (?!and|or|not)\p{{L}})"
+    rf"(?i){_CLAUSE_START}(?P<subject>{_PRONOUN}) (?P<verb>am|are|is|will|have(?= been| got))(?= (?!(?:and|or|not)\b)\w)"
 )
 # Tokenised data has a space in `does n't`. In a question or a tag, the full form would need another order of words.
 _SHORT_NEGATION = regex.compile(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from textattack_probe.language.profiles import ENGLISH
+from textattack_probe.language.profiles import ENGLISH, plain
 from textattack_probe.rewordings.base import ENDING, GREETING, LISTS, OPENING, Rewording
 from textattack_probe.rewordings.questions import starts_as_a_question
 from textattack_probe.text.changes import WORD
@@ -45,7 +45,7 @@ def _before(column: str, text: str, start: int, phrase: str) -> Edit | None:
     if not (first := WORD.match(text, start)):
         return None
     word = first[0]
-    if word.istitle() and ENGLISH.is_stop_word(word) and word != "I":
+    if word.istitle() and word != "I" and (ENGLISH.is_stop_word(word) or plain(word) in ENGLISH.number_words):
         return Edit(column, start, start + 1, f"{phrase} {word[0].lower()}")
     return Edit(column, start, start, f"{phrase} ")
 
