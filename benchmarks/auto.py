@@ -18,21 +18,28 @@ from harness import parse_arguments, print_table, rate
 from outside_rewrites import REWRITES
 
 import textattack_probe
+from textattack_probe.api.check_run import CheckRun
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.layered import as_model
 from textattack_probe.defenses.windows.wrapper import WindowsDefense
 from textattack_probe.report.wording import percent, with_interval
 from textattack_probe.runs.records import State
+from textattack_probe.victims.base import Victim
 from textattack_probe.victims.local.transformer import TransformerClassifier
 
 EDITS, PADDING = ["rewrite", "disguise:2"], "padding:20"
 _WINDOW, _MARGIN = 4, 0.01
 
 
-def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+def spam_behind_auto(data: Path, out: Path, rows: int) -> tuple[Filter, CheckRun, Victim]:
     bare = spam(data, out)
     run = bare.check(out / f"spam-{rows}", rows, threats=[*EDITS, PADDING])
     defended = textattack_probe.defend("auto", bare.model, bare.train, from_run=run, out=out / f"spam-auto-{rows}")
+    return bare, run, defended
+
+
+def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+    bare, run, defended = spam_behind_auto(data, out, rows)
     checked = replace(bare, model=defended).check(out / f"spam-defended-{rows}", rows, threats=[*EDITS, PADDING])
     yield from _lines("spam", run.summary, checked.summary)
     texts = [result.original["text"] for result in run.results() if result.threat == PADDING]

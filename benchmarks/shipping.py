@@ -13,7 +13,7 @@ from statistics import mean, median
 
 import joblib
 import numpy as np
-from filters import spam
+from auto import spam_behind_auto
 from harness import command, parse_arguments, print_table
 
 import textattack_probe
@@ -39,11 +39,11 @@ def timed(predict, texts):
     rows = predict(texts)
     return time.process_time() - started, rows.tolist()
 
-texts, bare = json.load(sys.stdin), joblib.load("model.joblib").predict_proba
+texts, bare = json.load(sys.stdin), joblib.load("bare.joblib").predict_proba
 bare(texts[:1])
 before = peak()
 import spam_guard
-defended = spam_guard.protect(bare)
+defended = spam_guard.protect(joblib.load("deployed.joblib").predict_proba)
 singles = [(timed(bare, [text])[0], *timed(defended, [text])) for text in texts]
 memory = peak() - before
 print(json.dumps({"singles": singles, "memory": memory, "batch": [timed(one, texts)[0] for one in (bare, defended)]}))
@@ -55,7 +55,7 @@ def megabytes(folder: Path) -> str:
     return f"{sum(path.stat().st_size for path in files) / 1e6:.0f} MB"
 
 
-def measure(folder: Path, texts: list[str], out: Path) -> list[tuple[str, str]]:
+def measure(model: object, folder: Path, texts: list[str], out: Path) -> list[tuple[str, str]]:
     for made in ("dist", "env"):
         shutil.rmtree(out / made, ignore_errors=True)
     if command("export", folder, "--format", "wheel", "--name", "spam_guard", "--out", out / "dist"):
@@ -71,7 +71,8 @@ def measure(folder: Path, texts: list[str], out: Path) -> list[tuple[str, str]]:
     python("-m", "pip", "install", "--quiet", f"scikit-learn=={version('scikit-learn')}")
     checked = textattack_probe.load_victim(folder)
     core, layers = layers_of(checked)
-    joblib.dump(core.model, out / "model.joblib")
+    joblib.dump(model, out / "bare.joblib")
+    joblib.dump(core.model, out / "deployed.joblib")  # It may be retrained.
     served = json.loads(python("-c", SERVE, given=json.dumps(texts)))
     bare, defended, rows = zip(*served["singles"], strict=True)
 
@@ -96,9 +97,7 @@ def measure(folder: Path, texts: list[str], out: Path) -> list[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, [], "wheel", rows=20)
+    args = parse_arguments(__doc__, [], "auto", rows=100)  # It shares the folders of auto.py.
     place = args.out.resolve()
-    detector = spam(args.data, place)
-    failed = detector.check(place / "failed", args.rows, data=detector.train)
-    textattack_probe.defend("auto", detector.model, detector.train, from_run=failed.folder, out=place / "defended")
-    print_table(["Measure", "Figure"], measure(place / "defended", list(detector.test.text), place))
+    bare, _, defended = spam_behind_auto(args.data, place, args.rows)
+    print_table(["Measure", "Figure"], measure(bare.model, Path(defended.origin), list(bare.test.text), place))

@@ -22,6 +22,7 @@ from textattack_probe.plugin import tables
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"```(sh|python)\n(.*?)```", re.DOTALL)
+SHIPPING_GUIDE = ROOT / "docs/guides/ship.md"  # It starts a service, so runtime/test_guide.py runs it.
 
 
 @pytest.fixture
@@ -61,7 +62,11 @@ def shell(cli, stock, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if BLOCK.search(page.read_text()) and page != SHIPPING_GUIDE],
+    ids=lambda page: page.name,
+)
 @pytest.mark.slow
 def test_a_page_s_commands_and_snippets_run(page, desk, shell):
     for language, code in BLOCK.findall(page.read_text()):

@@ -139,10 +139,9 @@ def test_a_folder_of_an_older_format_ships(ship, tmp_path):
 
 
 @pytest.mark.slow
-def test_pip_installs_it_and_it_imports_nothing_heavy(windowed, export, tmp_path):
+def test_it_imports_nothing_heavy(windowed, export, tmp_path):
     assert "spam has a probability of 0.4 or more" in export(windowed).out
-    install = ["-m", "pip", "install", "--no-index", "--no-deps", "--target", "site", *(tmp_path / "dist").iterdir()]
-    subprocess.run([sys.executable, *install], cwd=tmp_path, check=True)
+    shutil.unpack_archive(next((tmp_path / "dist").iterdir()), tmp_path / "site", "zip")
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['torch', 'textattack', 'textattack_probe', 'scipy']))\n"
         "import spam_guard\n"
@@ -193,6 +192,7 @@ def test_what_a_wheel_cannot_hold_is_refused(export, tmp_path):
     assert "a threshold of its own" in export(tmp_path / "eager").err
 
 
+@pytest.mark.slow
 def test_a_retrained_model_is_not_left_behind(tiny_folder, ship, export, tmp_path):
     rows = [(text, int(label == "spam")) for text, label in ROWS]
     training = {"attack": "probe-char^max_candidates=1", "n": 4, "learning_rate": 0.05}

@@ -94,8 +94,12 @@ def _checked_name(name: str | None) -> str:
 
 def _shipped(folder: Path, manifest: folders.Manifest, options: ExportOptions) -> Fields:
     """Return the wheel's defense.json, or refuse a folder whose scores a wheel could not give."""
+    if not manifest.layers and manifest.retrained:
+        raise ProbeError(
+            f"This defense needs no wheel: it is only the retrained model {_retrained(folder)}. Deploy that."
+        )
     if not manifest.layers:
-        raise ProbeError(f"This defense needs no wheel: it is only the retrained model {folder / folders.NETWORK}.")
+        raise ProbeError(f"{folder} holds the model as it was, so there is nothing for a wheel.")
     for entry in manifest.layers:
         _check_layer(entry, options)
     core = cache(lambda: layers_of(load_victim(folder, trust_code=options.trust_code))[0])
@@ -151,6 +155,10 @@ def _thresholds(manifest: folders.Manifest, multi_label: bool) -> dict[str, floa
     return thresholds
 
 
+def _retrained(folder: Path) -> Path:
+    return folders.model_in(folder / folders.NETWORK)
+
+
 def _telling_scores(retrained: Victim) -> dict[str, list[float]]:
     return dict(zip(_TELLING_TEXTS, retrained(_TELLING_TEXTS).tolist(), strict=True))
 
@@ -176,4 +184,4 @@ def _explain(path: Path, name: str, shipped: Fields, folder: Path) -> None:
         rule = "is the likeliest class" if threshold is None else f"has a probability of {threshold} or more"
         say(f"{name}.flagged(rows) flags a text if {label} {rule}, as the defense was calibrated for.")
     if shipped["retrained"]:
-        warn(f"The wheel holds no model. Deploy the retrained one, {folder / folders.NETWORK}: protect takes no other.")
+        warn(f"The wheel holds no model. Deploy the retrained one, {_retrained(folder)}: protect takes no other.")

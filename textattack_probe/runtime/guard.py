@@ -20,7 +20,7 @@ _SAME_MODEL = 0.05
 
 
 class Guard:
-    """A shipped defense. docs/formats.md in textattack-probe describes `shipped`.
+    """A shipped defense. `shipped` is the wheel's defense.json, which only the code beside it reads.
 
     `load_language_model` takes a name and a language. Only a wheel that was asked to use such a model has it.
     """
