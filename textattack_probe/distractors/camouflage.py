@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from textattack_probe.distractors.writer import DistractorWriter
+from textattack_probe.distractors.placements import as_clause
 from textattack_probe.language.morphology import all_lemmas, lemmas
 from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.text.answers import Answers
@@ -12,28 +12,23 @@ _TOPICS = 4
 _FILLER = "which is a tale that curious visitors often hear from their guides"
 
 
-class CamouflagingWriter(DistractorWriter):
-    """Opens each sentence with the passage's commonest nouns: `As for the mill, the river and the town, ...`.
-
-    Every other one also ends with words that say nothing, since a real sentence has words of its own.
-    """
-
-    def distractors(self, question: str, context: str, gold: Answers) -> list[str]:
-        sentences = [camouflaged(one, question, context, gold) for one in super().distractors(question, context, gold)]
-        return [one if number % 2 else lengthened(one) for number, one in enumerate(sentences)]
+def wordings(sentence: str, question: str, context: str, gold: Answers) -> list[str]:
+    """Return the sentence as it is, camouflaged, and also lengthened."""
+    hidden = camouflaged(sentence, question, context, gold)
+    return [sentence, hidden, lengthened(hidden)]
 
 
 def lengthened(sentence: str) -> str:
+    """End the sentence with words that say nothing, since a real sentence has words of its own."""
     return f"{sentence.removesuffix('.')}, {_FILLER}."
 
 
 def camouflaged(sentence: str, question: str, context: str, gold: Answers) -> str:
+    """Open the sentence with the passage's commonest nouns: `As for the mill, the river and the town, ...`."""
     taken = {lemma for word in WORD.findall(" ".join([question, *gold.texts])) for lemma in all_lemmas(word)}
     words = (word for word in WORD.findall(context) if word.isalpha() and len(word) > 2 and word.islower())
     nouns = Counter(word for word in words if set(lemmas(word)) == {"NOUN"} and not ENGLISH.is_stop_word(word))
     topics = [f"the {noun}" for noun, _ in nouns.most_common() if not all_lemmas(noun) & taken][:_TOPICS]
     if len(topics) < 2:
         return sentence
-    first = sentence.partition(" ")[0]
-    opening = sentence[0].lower() if ENGLISH.is_stop_word(first) else sentence[0]
-    return f"As for {', '.join(topics[:-1])} and {topics[-1]}, {opening}{sentence[1:]}"
+    return f"As for {', '.join(topics[:-1])} and {topics[-1]}, {as_clause(sentence, f'{question} {context}')}."

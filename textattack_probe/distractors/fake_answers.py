@@ -8,7 +8,7 @@ from enum import Enum, auto
 from textattack_probe.distractors.word_lists import ANSWERS, NUMBER_WORDS, is_new
 from textattack_probe.text.answers import Answers
 
-POOLS = ("standard", "alternative", "diverse")
+POOLS = ("standard", "alternative", "diverse", "all")
 
 
 class Form(Enum):
@@ -53,7 +53,7 @@ def fake_answers(kind: str, gold: Answers, context: str, pool: str, generator: r
     form = form_of(kind)
     listed = ANSWERS.get(kind) or [_figure(kind, gold, place) for place in range(len(_STEPS))]
     usable = [text for text in dict.fromkeys(_share_of(listed, pool)) if is_new(text.removeprefix("the "), context)]
-    if pool == "diverse":
+    if pool in ("diverse", "all"):
         generator.shuffle(usable)
     # `the 9th century` cannot avoid `century`, but it is still a different answer.
     texts = [text for text in usable if not gold.f1(text)] or [text for text in usable if not gold.occur_in(text)]
@@ -63,7 +63,8 @@ def fake_answers(kind: str, gold: Answers, context: str, pool: str, generator: r
 
 
 def _share_of(listed: list[str], pool: str) -> list[str]:
-    return {"standard": listed[:3], "alternative": listed[3:6], "diverse": listed[:3] + listed[6:]}[pool]
+    shares = {"standard": listed[:3], "alternative": listed[3:6], "diverse": listed[:3] + listed[6:], "all": listed}
+    return shares[pool]
 
 
 def _figure(kind: str, gold: str, place: int) -> str:

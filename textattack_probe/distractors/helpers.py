@@ -17,7 +17,7 @@ ENTITY_MODEL = "dslim/bert-base-NER"
 class Helpers:
     def __init__(self, language_model: str | None, entity_model: str | None, entailment_model: str | None) -> None:
         self.fluency = FluencyModel(language_model or LANGUAGE_MODEL)
-        self.neighbours = Neighbours(WordVectors(language_model or LANGUAGE_MODEL))
+        self.vectors = WordVectors(language_model or LANGUAGE_MODEL)
         self.entities = EntityTagger(entity_model or ENTITY_MODEL)
         self.entailment_model = ENGLISH.helper(entailment_model or ENGLISH.entailment_model, "entailment model")
 
@@ -31,4 +31,5 @@ class Draft:
     essential: Tokens  # the words that come from the question's main clause
     context: str
     helpers: Helpers
+    neighbours: Neighbours
     generator: random.Random

@@ -52,7 +52,7 @@ class Neighbours:
             usual = senses(word, most=1)[0]
             bonuses = [_kinship(usual, sense) + rank * _A_RARER_SENSE for rank, sense in _alike(own, usual)]
             is_of_the_kind = any(wanted & sense.above() for sense in senses(word, most=2))
-            is_the_same = stands_for(word, noun) or _share_a_stem(word, noun) or usual in wanted
+            is_the_same = stands_for(word, noun) or share_a_stem(word, noun) or usual in wanted
             if (bonuses or is_of_the_kind) and not is_the_same:
                 near[word] = cosine + max(bonuses, default=0.0) + _OF_THE_KIND * is_of_the_kind
         return dict(sorted(near.items(), key=lambda pair: -pair[1]))
@@ -68,12 +68,12 @@ class Neighbours:
 
     def _nearest(self, words: str, part_of_speech: str) -> list[tuple[str, float]]:
         nearest = self.vectors.nearest(words, common_words(part_of_speech), _NEAREST)
-        others = ((word, cosine) for word, cosine in nearest if not _share_a_stem(word, words.split()[0]))
-        return [(word, cosine) for word, cosine in others if _is_mainly(word, part_of_speech)]
+        others = ((word, cosine) for word, cosine in nearest if not share_a_stem(word, words.split()[0]))
+        return [(word, cosine) for word, cosine in others if is_mainly(word, part_of_speech)]
 
 
 @lru_cache(maxsize=65536)
-def _is_mainly(word: str, part_of_speech: str) -> bool:
+def is_mainly(word: str, part_of_speech: str) -> bool:
     return coarse(HantaTagger().tag([word])[0]) == part_of_speech
 
 
@@ -95,5 +95,5 @@ def _clusters(adjective: str) -> set[Sense]:
     return {one for sense in senses(adjective, "ADJ", _SENSES) for one in (sense, *sense.parents)}
 
 
-def _share_a_stem(one: str, other: str) -> bool:
+def share_a_stem(one: str, other: str) -> bool:
     return one[:5] == other[:5] or one in other or other in one or singular(one) == singular(other)

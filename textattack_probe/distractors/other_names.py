@@ -35,7 +35,7 @@ class Renamer(Draft):
         if not has_figure and not any(name[0] in self.essential for name in own):
             titles = (name for name in kinds if kinds[name] != "O" or last_resort or name[0].text.isupper())
             own += sorted((name for name in titles if name not in own), key=lambda name: -len(_text(name)))[:1]
-        finder = Names(self.helpers.neighbours.vectors, f"{self.context} {render(self.words)}", self.generator)
+        finder = Names(self.helpers.vectors, f"{self.context} {render(self.words)}", self.generator)
         found: dict[str, list[str]] = {}
         for name in own:
             if _text(name) not in found:

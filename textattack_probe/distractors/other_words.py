@@ -115,7 +115,7 @@ class Reworder(Draft):
             return {word: nearness for word, nearness in _PEOPLE.items() if self._is_new(word)}
         is_plural = singular(token.word) != token.word
         needs_counting = is_plural or is_counted(token.word)
-        near = self.helpers.neighbours.nouns(token.word) if not ENGLISH.is_stop_word(token.word) else {}
+        near = self.neighbours.nouns(token.word) if not ENGLISH.is_stop_word(token.word) else {}
         alike = [word for word in near if is_counted(word) == needs_counting and self._is_new(word)]
         formed = {conjugate(word, "NN2") if is_plural else word: near[word] for word in alike}
         return {word: formed[word] for word in [word for word in formed if self._is_new(word)][:_NEIGHBOURS]}

@@ -50,7 +50,8 @@ class Proposer:
     def answers(self, kind: str, pool: str) -> list[FakeAnswer]:
         """The fake answers, nearest first. None is in the passage, or shares a word with a gold one if that can be."""
         proposed = {fake.text: fake for fake in reversed(self._proposed(kind))}.values()
-        pooled = (fake for fake in reversed(proposed) if is_alternative(fake.text) == (pool == "alternative"))
+        wanted = (True, False) if pool == "all" else (pool == "alternative",)
+        pooled = (fake for fake in reversed(proposed) if is_alternative(fake.text) in wanted)
         new = [fake for fake in pooled if self._is_new(fake.text)]
         apart = [fake for fake in new if not self.gold.f1(fake.text)]
         kind = "place" if self.asked.word == "where" else kind

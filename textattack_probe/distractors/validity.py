@@ -127,6 +127,7 @@ def _opposite(old: str, new: str) -> bool:
     return listed or are_opposed(old, new, ENGLISH)
 
 
+@lru_cache(maxsize=256)
 def contradicts(context: str, asked: str, sentence: str, model: str) -> bool:
     """Whether the passage says otherwise about the sentence's own subject.
 

@@ -15,6 +15,7 @@ from textattack_probe.distractors.fit import fits
 from textattack_probe.distractors.frames import frames
 from textattack_probe.distractors.gaps import Frame, Role
 from textattack_probe.distractors.helpers import Helpers
+from textattack_probe.distractors.neighbours import Neighbours
 from textattack_probe.distractors.proposals import Proposer
 from textattack_probe.distractors.question import LONGEST_QUESTION, Asked, parse_question
 from textattack_probe.distractors.repairs import repaired
@@ -24,13 +25,13 @@ from textattack_probe.distractors.validity import differs_from
 from textattack_probe.language.morphology import conjugate, lemmas
 from textattack_probe.language.profanity import adds_profanity
 from textattack_probe.text.answers import Answers
+from textattack_probe.text.passages import sentences
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.utils.validation import check_choice, check_count
 
 _AROUND_ANSWER = 50
 _FAKES_WEIGHED = 10
-# In nats: what a cosine of 1 with the true answer is worth, and how far a usable fake may fall below the best.
-_NEARNESS, _FAKES_WITHIN = 20.0, 1.0
+_NEARNESS = 20.0  # nats for a cosine of 1 with the true answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,8 @@ class _Statement:
 
 class DistractorWriter:
     """Writes sentences that answer a changed question with a fake answer."""
+
+    _fakes_within = 1.0  # nats by which a usable fake answer may fit worse than the best
 
     def __init__(
         self,
@@ -80,6 +83,10 @@ class DistractorWriter:
                 return decent[: self.count]
         return []
 
+    def _neighbours(self, sentence: str) -> Neighbours:
+        """Return the source of near words for those of a sentence. As in the paper, the sentence plays no part."""
+        return Neighbours(self._helpers.vectors)
+
     def _alterer(
         self, question: str, statement: _Statement, fake: FakeAnswer, context: str, generator: random.Random
     ) -> Alterer:
@@ -87,7 +94,7 @@ class DistractorWriter:
         words = tuple(replace(token, start=-1) if token.start in kind else token for token in statement.tokens(fake))
         aside = {-1, *(token.start for token in (*statement.frame.lead, *statement.asked.noun))}
         essential = tuple(token for token in words if token.start not in aside)
-        return Alterer(question, words, essential, context, self._helpers, generator)
+        return Alterer(question, words, essential, context, self._helpers, self._neighbours(question), generator)
 
     def _answered(
         self, question: str, context: str, gold: Answers, generator: random.Random
@@ -101,7 +108,8 @@ class DistractorWriter:
         kind = answer_type(asked, gold, entity)
         if parses[0].role is Role.ACTION and not asked.noun and not asked.word.startswith("how"):
             kind = "verb"
-        proposer = Proposer(question, asked, context, gold, entity, self._helpers.neighbours, generator)
+        neighbours = self._neighbours(_sentence_with(gold, context))
+        proposer = Proposer(question, asked, context, gold, entity, neighbours, generator)
         if not (fakes := proposer.answers(kind, self.pool)):
             return None
         statement = self._most_fluent(asked, parses, fakes[0])
@@ -122,11 +130,11 @@ class DistractorWriter:
         if fakes[0].nearness is None:
             return fakes[: max(self.count, _FAKES_WEIGHED)]
         fakes = fakes[:_FAKES_WEIGHED]
-        sentences = [render(statement.tokens(fake)) for fake in fakes]
-        fit = fits(self._helpers.fluency, sentences, [fake.text for fake in fakes])
+        filled = [render(statement.tokens(fake)) for fake in fakes]
+        fit = fits(self._helpers.fluency, filled, [fake.text for fake in fakes])
         scores = {fake: own + _NEARNESS * (fake.nearness or 0) for fake, own in zip(fakes, fit, strict=True)}
         ranked = sorted(fakes, key=lambda fake: -scores[fake])
-        return [fake for fake in ranked if scores[fake] >= scores[ranked[0]] - _FAKES_WITHIN]
+        return [fake for fake in ranked if scores[fake] >= scores[ranked[0]] - self._fakes_within]
 
     def _entity_kind(self, context: str, gold: Answers) -> str:
         if not gold:
@@ -138,6 +146,10 @@ class DistractorWriter:
             left = re.sub(r"^\S*", "", left[-_AROUND_ANSWER:])
         text = left + context[start : start + len(gold) + _AROUND_ANSWER]
         return self._helpers.entities.kinds(text, [(len(left), len(left) + len(gold))])[0]
+
+
+def _sentence_with(gold: Answers, context: str) -> str:
+    return next((sentence for sentence in sentences(context) if gold.occur_in(sentence)), context)
 
 
 def _paired(statement: _Statement, changes: list[Alteration], fakes: list[FakeAnswer]) -> list[str]:

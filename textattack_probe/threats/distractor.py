@@ -1,38 +1,26 @@
 """`distractor`."""
 
 from textattack_probe.attack_recipes import ProbeAttack
-from textattack_probe.distractors.camouflage import CamouflagingWriter
+from textattack_probe.distractors.placements import as_sentence
 from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.language.profiles import ENGLISH, Language
 from textattack_probe.runs.plan import AUGMENT
-from textattack_probe.search_methods import WorstCandidateSearch
+from textattack_probe.search_methods.planting import MOST_QUERIES, PlantingSearch
 from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import added_text, read_question, sentences
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
-from textattack_probe.transformations import AddDistractor
+from textattack_probe.transformations.plant_distractor import PlantDistractor
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.base import Victim
 
-# Each recipe's position and fake answers.
-_RECIPES = {
-    "add-sent": ("last", "standard"),
-    "add-sent-mod": ("first", "alternative"),
-    "add-sent-diverse": ("random", "diverse"),
-}
-_SENTENCES = 5
-
-
-class _AddCamouflaged(AddDistractor):
-    _writer = CamouflagingWriter
-
 
 class DistractorThreat(SearchedThreat):
-    """One sentence anywhere in the passage that does not answer the question or contradict the passage."""
+    """One sentence or clause anywhere in the passage that does not answer the question or contradict the passage."""
 
-    family, version, expensive = "distractor", 2, True
+    family, version, expensive = "distractor", 3, True
     tasks = READERS
     only_adds_text = True
     remedies = (AUGMENT, "rerank")
@@ -51,15 +39,9 @@ class DistractorThreat(SearchedThreat):
             return False
         gold = Answers.parse(truth)
         model = self.language.helper(self.language.entailment_model, "entailment model")
-        return only_distracts(*read_question(original), sentence, gold, model)
+        return only_distracts(*read_question(original), as_sentence(sentence), gold, model)
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
-        recipes = {name: (AddDistractor, *options) for name, options in _RECIPES.items()}
-        if as_reader(victim).weighs_sentences:
-            recipes["camouflage"] = (_AddCamouflaged, "random", "diverse")
-        stages = []
-        for name, (transformation, position, fakes) in recipes.items():
-            adding = transformation(position=position, fake_answers=fakes, language=self.language.code, seed=self.seed)
-            search = WorstCandidateSearch(_SENTENCES, seed=self.seed)
-            stages.append(Stage(name, ProbeAttack(LowerF1(victim), [admitted], adding, search), queries=_SENTENCES))
-        return stages
+        planting = PlantDistractor(camouflages=as_reader(victim).weighs_sentences, seed=self.seed)
+        attack = ProbeAttack(LowerF1(victim), [admitted], planting, PlantingSearch())
+        return [Stage("plant", attack, queries=MOST_QUERIES)]

@@ -6,18 +6,13 @@ from collections.abc import Iterable
 from textattack.shared import AttackedText
 from textattack.transformations import Transformation
 
+from textattack_probe.distractors.placements import places_for_a_sentence
 from textattack_probe.distractors.review import ReviewedDistractors
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import apply_edit, columns_of
-from textattack_probe.text.passages import (
-    addition,
-    passage_starts,
-    question_and_context,
-    read_question,
-    sentence_starts,
-)
+from textattack_probe.text.passages import addition, question_and_context, read_question
 from textattack_probe.text.spans import Edit
 from textattack_probe.utils.seeding import seeded
 from textattack_probe.utils.validation import check_choice, check_count
@@ -28,7 +23,7 @@ class AddDistractor(Transformation):
 
     Args:
         position: `last`, `first`, or `random` for a sentence boundary. In a list, it is one more passage.
-        fake_answers: `standard`, `alternative` (none of the standard ones) or `diverse` (drawn afresh).
+        fake_answers: `standard`, `alternative` (none of the standard ones), `diverse` (drawn afresh) or `all`.
         max_candidates: The most sentences to write for a question.
         reviewed: A file from `squad.write_review`, as people left it. Its sentences are used and none are written.
         language: Only `en`.
@@ -37,8 +32,6 @@ class AddDistractor(Transformation):
         entailment_model: The model that tells a synonym from a near noun, if not that of the meaning guard.
         seed: Decides, with the example, the names, numbers and random positions.
     """
-
-    _writer = DistractorWriter
 
     def __init__(
         self,
@@ -61,7 +54,7 @@ class AddDistractor(Transformation):
         self._source = (
             ReviewedDistractors(reviewed)
             if reviewed is not None
-            else self._writer(fake_answers, max_candidates, language_model, entity_model, seed, entailment_model)
+            else DistractorWriter(fake_answers, max_candidates, language_model, entity_model, seed, entailment_model)
         )
 
     def _get_transformations(self, current_text: AttackedText, indices_to_modify: Iterable[int]) -> list[AttackedText]:
@@ -85,9 +78,3 @@ class AddDistractor(Transformation):
 
     def extra_repr_keys(self) -> list[str]:
         return ["position", "fake_answers"]
-
-
-def places_for_a_sentence(context: str, answers: Answers) -> list[int]:
-    spans = [(start, start + len(text)) for text, start in zip(answers.texts, answers.starts, strict=True)]
-    starts = passage_starts(context) or sentence_starts(context)
-    return [*(place for place in starts if not any(a < place < b for a, b in spans)), len(context)]

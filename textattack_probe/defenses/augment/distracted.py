@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.training.retraining import Attacked
+from textattack_probe.distractors.placements import places_for_a_sentence
 from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.distractors.writer import DistractorWriter
 from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.runtime.restore.corrections import Correction, rewrite
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import addition
-from textattack_probe.transformations.add_distractor import places_for_a_sentence
 from textattack_probe.utils.seeding import seeded
 
 
