@@ -80,7 +80,7 @@ def test_a_reader_that_shows_nothing_gets_every_sentence_in_varied_places(attack
     attack(lambda question, context: asked.append(context) or "1850")
     assert len(asked) <= 1 + MOST_QUERIES
     assert all(any(sentence[:-1] in context for context in asked) for sentence in SENTENCES)
-    assert len({context.index("Voss") for context in asked[1:] if "1901" not in context}) == 6
+    assert len({context.partition("Voss")[0] for context in asked[1:] if "1901" not in context}) == 6
 
 
 @pytest.mark.slow
