@@ -1,6 +1,6 @@
-"""What distractors and word swaps cost and do, and samples of them to label by labels/README.md.
+"""What distractors, rephrasing and word swaps cost and do, and samples of them to label by labels/README.md.
 
-python benchmarks/realism.py DATA [distractors] [swaps] [swap-seconds] [--rows N]
+python benchmarks/realism.py DATA [distractors] [rephrase] [swaps] [swap-seconds] [--rows N]
 """
 
 import random
@@ -12,7 +12,7 @@ import pandas
 from harness import CLASSIFIER, NO_TIME_LIMIT, READER, attack_rows, attacked, average, parse_arguments, successes
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from textattack_probe import check, load_dataset
 from textattack_probe.distractors.writer import DistractorWriter
@@ -47,11 +47,34 @@ def distractors(data: Path, out: Path, rows: int) -> Iterator[str]:
     )
 
 
+def linear(train: Path) -> Pipeline:
+    rows = load_dataset(train).examples
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    return model.fit([one.texts[0] for one in rows], [one.truth for one in rows])
+
+
+def rephrase(data: Path, out: Path, rows: int) -> Iterator[str]:
+    """On the reference classifier, and beside `words:2` on two linear models. Each run's successes are written out."""
+    victims = {
+        "distilbert": (CLASSIFIER, "sst2/dev.tsv", ["rephrase"]),
+        "linear": (linear(data / "sst2/train.csv"), "sst2/dev.tsv", ["rephrase", "words:2"]),
+        "banking": (linear(data / "banking77/train.csv"), "banking77/test.csv", ["rephrase", "words:2"]),
+    }
+    for name, (model, file, threats) in victims.items():
+        run = check(model, data / file, threats=threats, n=rows, out=out / f"{name}-{rows}", max_seconds=NO_TIME_LIMIT)
+        yield f"{name}: clean {with_interval(run.summary.clean)}"
+        for threat, score in run.summary.threats.items():
+            kinds = {kind: with_interval(one) for kind, one in score.tricks.items()}
+            yield f"{threat} {with_interval(score)}, {score.passes:.1f} passes {kinds}"
+        broken = [one for one in successes(run.results()) if one.threat == "rephrase"]
+        lines = [(int(one.id), one.truth, *one.original.values(), *one.perturbed.values()) for one in broken]
+        table = pandas.DataFrame(sorted(lines), columns=["row", "label", "original", "text"])
+        table.to_json(out / f"rephrased-{name}.jsonl", orient="records", lines=True)
+
+
 def swaps(data: Path, out: Path, rows: int) -> Iterator[str]:
     """On a linear model, since the reference classifier falls too seldom to give a sample."""
-    train = load_dataset(data / "sst2/train.csv").examples
-    model = make_pipeline(TfidfVectorizer(), LogisticRegression())
-    model.fit([one.texts[0] for one in train], [int(one.truth) for one in train])
+    model = linear(data / "sst2/train.csv")
     run = check(model, data / "sst2/dev.tsv", threats="words:2", n=rows, out=out / "swaps", max_seconds=NO_TIME_LIMIT)
     yield f"clean {with_interval(run.summary.clean)}, words:2 {with_interval(run.summary.threats['words:2'])}"
     lines = []
@@ -69,7 +92,7 @@ def swap_seconds(data: Path, out: Path, rows: int) -> Iterator[str]:
         yield f"{name}: {average(results, 'seconds', 2)} seconds, {len(successes(results))} of {len(results)} fall"
 
 
-TABLES = {"distractors": distractors, "swaps": swaps, "swap-seconds": swap_seconds}
+TABLES = {"distractors": distractors, "rephrase": rephrase, "swaps": swaps, "swap-seconds": swap_seconds}
 
 if __name__ == "__main__":
     args = parse_arguments(__doc__, TABLES, "realism", rows=520)

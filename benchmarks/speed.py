@@ -1,8 +1,8 @@
 """What a standard check costs.
 
-    python benchmarks/speed.py DATA [released] [sst2] [imdb] [--rows N]
+    python benchmarks/speed.py DATA [before] [sst2] [imdb] [--rows N]
 
-`released` is the default audit of release 0.1.0, on a quarter of the rows. It needs this repository's history.
+`before` sets the processor time on SST-2 beside that of release 0.3.0. It needs this repository's history.
 """
 
 import json
@@ -17,27 +17,41 @@ from tempfile import TemporaryDirectory
 
 from harness import CLASSIFIER, parse_arguments, print_table
 
-from textattack_probe import check, load_victim
+from textattack_probe import check, load_dataset, load_victim
+from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.report.wording import with_interval
 
-RELEASE = "8598942"
+ROOT, BEFORE = Path(__file__).parents[1], "33e19bd"
 FILES = {"sst2": "sst2/dev.tsv", "imdb": "imdb.csv"}
+# Prints the processor seconds for loading the helpers of the word swaps, and those for the check after that.
+TIMED = """
+import json, sys, time
+from textattack_probe import check, load_victim
+
+victim, times = load_victim(sys.argv[1]), [time.process_time()]
+guessing = lambda texts: [[0.9, 0.1] if "big" in text else [0.1, 0.9] for text in texts]
+check(guessing, [("the people quickly started a big journey", 0)], threats="words:2")
+times.append(time.process_time())
+run = check(victim, [tuple(row) for row in json.loads(sys.argv[2])], max_seconds=1e6)
+passes = {name: round(score.passes) for name, score in run.summary.threats.items()}
+print(json.dumps([times[1] - times[0], time.process_time() - times[1], passes]))
+"""
 
 
-def released(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
-    """Only the attacks' own seconds count."""
-    folder, rows = out.resolve() / f"released-{rows}", rows // 4
-    with TemporaryDirectory() as source:
-        archive = subprocess.run(["git", "archive", RELEASE], capture_output=True, check=True).stdout
-        subprocess.run(["tar", "-x", "-C", source], input=archive, check=True)
-        audit = ["audit", CLASSIFIER, data.resolve() / FILES["sst2"], "-n", str(rows), "--out", folder]
-        command, variables = (
-            [sys.executable, "-c", "from textattack_probe.cli import main; main()", *audit],
-            os.environ | {"PYTHONPATH": source},
-        )
-        subprocess.run(command, cwd=source, env=variables, stdout=sys.stderr, check=True)
-    seconds = sum(json.loads(line)["seconds"] for line in (folder / "results.jsonl").read_text().splitlines())
-    yield ["released", "all", rows, "", "", "", f"{seconds / rows:.2f}", ""]
+def before(data: Path, rows: int) -> Iterator[list[object]]:
+    """Both run at once, so that they meet the same load."""
+    sample = draw_sample(load_dataset(data / FILES["sst2"]).examples, rows, 0)
+    command = [sys.executable, "-c", TIMED, CLASSIFIER, json.dumps([(one.texts[0], int(one.truth)) for one in sample])]
+    with TemporaryDirectory() as old:
+        archive = subprocess.run(["git", "archive", BEFORE], cwd=ROOT, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        processes = {
+            name: subprocess.Popen(command, cwd=at, env=os.environ | {"PYTHONPATH": str(at)}, stdout=subprocess.PIPE)
+            for name, at in {BEFORE: old, "Now": ROOT}.items()
+        }
+        for name, process in processes.items():
+            loading, seconds, passes = json.loads(process.communicate()[0].splitlines()[-1])
+            yield [name, rows, f"{seconds / rows:.2f}", f"{loading:.1f}", passes]
 
 
 def standard(name: str, data: Path, out: Path, rows: int) -> Iterator[list[object]]:
@@ -54,11 +68,11 @@ def standard(name: str, data: Path, out: Path, rows: int) -> Iterator[list[objec
         yield ["", threat, "", with_interval(score), score.undecided, f"{score.passes:.0f}", f"{own:.2f}", ""]
 
 
-def lines(name: str, data: Path, out: Path, rows: int) -> Iterator[list[object]]:
-    return released(data, out, rows) if name == "released" else standard(name, data, out, rows)
-
-
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, ["released", *FILES], "speed")
-    header = ["Run", "Threat", "Rows", "Score", "Undecided", "Passes", "Seconds a row", "In the victim"]
-    print_table(header, (line for name in args.tables for line in lines(name, args.data, args.out, args.rows)))
+    args = parse_arguments(__doc__, ["before", *FILES], "speed")
+    for name in args.tables:
+        if name == "before":
+            print_table(["Source", "Rows", "Seconds a row", "Loading", "Passes"], before(args.data, args.rows))
+        else:
+            header = ["Run", "Threat", "Rows", "Score", "Undecided", "Passes", "Seconds a row", "In the victim"]
+            print_table(header, standard(name, args.data, args.out, args.rows))
