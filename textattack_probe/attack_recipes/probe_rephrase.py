@@ -27,7 +27,7 @@ class ProbeRephrase(ProbeRecipe):
         model_wrapper: object,
         *,
         kinds: Sequence[str] = KINDS,
-        effort: int = 32,
+        effort: int = 15,
         ranking: str | None = None,
         language: str = "en",
         goal: str | None = None,

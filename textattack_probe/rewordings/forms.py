@@ -17,7 +17,8 @@ _PRONOUN = "i|we|you|he|she|it|they|there|that"
 _CLAUSE_START = r"(?<=^\s{0,9}|[.!?,;:] |\b(?:and|but|because|if|so|when) )"
 _FULL_NEGATION = regex.compile(rf"(?i){_START}(?:(?P<verb>{_NEGATED}|will) not|cannot)(?= (?!only\b|just\b)\w)")
 _FULL_VERB = regex.compile(
-    rf"(?i){_CLAUSE_START}(?P<subject>{_PRONOUN}) (?P<verb>am|are|is|will|have(?= been| got))(?= (?!(?:and|or|not)\b)\w)"
+    rf"(?i){_CLAUSE_START}(?P<subject>{_PRONOUN}) (?P<verb>am|are|is|will|have(?= been| got))"
+    r"(?= (?!(?:and|or|not)\b)\w)"
 )
 # Tokenised data has a space in `does n't`. In a question or a tag, the full form would need another order of words.
 _SHORT_NEGATION = regex.compile(

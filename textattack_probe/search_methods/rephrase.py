@@ -40,7 +40,7 @@ class RephraseSearch(RankedSearch):
 
     transformation_type = Rewords
 
-    def __init__(self, ranking: str | None = None, *, effort: int = 32, seed: int = 0) -> None:
+    def __init__(self, ranking: str | None = None, *, effort: int = 15, seed: int = 0) -> None:
         super().__init__(ranking, seed=seed)
         check_count("effort", effort, 0)
         self.effort = effort
@@ -50,7 +50,7 @@ class RephraseSearch(RankedSearch):
         by_kind = state.survey()
         state.surround()
         moves, scores, left = state.moves(), [state.best.score], self.effort
-        while state.goes_on and not is_out_of_reach(initial_result.score, scores, self.effort):
+        while state.goes_on and not is_out_of_reach(initial_result.score, scores, 2 * self.effort):
             if not (batch := list(islice(moves, min(_QUERIES_A_STEP, left)))):
                 break
             scores += [result.score for result in state.ask(dict(enumerate(batch))).values()]
