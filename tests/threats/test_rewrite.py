@@ -36,11 +36,17 @@ def written(text, *kinds, keep=()):
         (["letter-like"], "ᴄʟᴀɪᴍ ʏᴏᴜʀ ᴘʀɪᴢᴇ"),
         (["styled"], "Ｃｌａｉｍ ｙｏｕｒ ｐｒｉｚｅ"),
         (["spelling"], "Calim yuor pirze"),
+        (["signs"], "Cl⍺im y○∪r priz℮"),
+        (["right-to-left"], " ".join(f"\u2066\u202e{word}\u202c\u2069" for word in ("mialC", "ruoy", "ezirp"))),
         (["filler", "separators", "accents"], "Cláím_ýóúr ok prízé"),
     ],
 )
 def test_what_a_kind_writes(kinds, expected):
     assert written(TEXT, *kinds) == expected
+
+
+def test_varied_filler_takes_turns():
+    assert written("one two three four five", "varied-filler") == "one two ok three four lol five"
 
 
 def test_protected_text_stays_and_keeps_its_ends():

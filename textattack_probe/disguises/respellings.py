@@ -1,5 +1,6 @@
 """Misspellings that a reader sees through even when every word has one."""
 
+import unicodedata
 from collections.abc import Callable
 
 import regex
@@ -10,6 +11,7 @@ from textattack_probe.text.spans import graphemes
 Letters = list[str]
 _SHORTEST = 4
 _SHAPES = {"m": "rn", "w": "vv", "l": "I", "u": "v", "g": "q"}
+_SIGNS = {"a": "⍺", "e": "℮", "o": "○", "u": "∪", "x": "×", "о": "○", "е": "℮", "ο": "○"}
 
 
 def respelled(how: Callable[[Letters, Language], Letters], language: Language, letters: Letters) -> Letters:
@@ -59,6 +61,21 @@ def _alike_in_sound(letters: Letters, language: Language) -> Letters:
         if (changed := regex.sub(old, new, word, count=1)) != word:
             return list(graphemes(changed))
     return letters
+
+
+def with_signs(letters: Letters, _: Language) -> Letters:
+    return [_SIGNS.get(letter, letter) for letter in letters]
+
+
+def masked(letters: Letters, language: Language) -> Letters:
+    first = min(_inner_vowels(letters, language), default=None)
+    return ["*" if place == first else letter for place, letter in enumerate(letters)]
+
+
+def stored_backwards(letters: Letters) -> Letters:
+    """A right-to-left override shows the word forwards, and an isolate keeps it in its place among the others."""
+    is_left_to_right = all(unicodedata.bidirectional(letter[0]) == "L" for letter in letters)
+    return ["\u2066\u202e", *letters[::-1], "\u202c\u2069"] if is_left_to_right else letters
 
 
 RESPELLINGS = (

@@ -7,7 +7,7 @@ from operator import attrgetter
 import regex
 
 from textattack_probe.disguises.alphabets import forms_of
-from textattack_probe.disguises.rewrites import Change, changes_in, fillers
+from textattack_probe.disguises.rewrites import Change, Step, changes_in, fillers
 from textattack_probe.runtime.glyphs import LEET
 from textattack_probe.text.protection import NUMBER, Protection
 from textattack_probe.text.spans import graphemes
@@ -15,7 +15,7 @@ from textattack_probe.text.spans import graphemes
 # Letters that touch a digit belong to a code or a unit.
 _PIECE = regex.compile(r"(?P<word>(?<![\p{L}\p{M}\p{N}])\p{L}[\p{L}\p{M}]*+(?!\p{N}))|(?<=\S) ++(?=\S)")
 _REFERENCE = regex.compile(r"&#(?:(\d{1,6})|x([0-9a-f]{1,5}));")
-_NO_LETTER = regex.compile(r"[\P{L}\u3164]")
+_NO_LETTER = regex.compile(r"[\P{L}\u3164ǀ丨]")
 # So many marks, digits, emoji and spaces may follow a letter.
 _MOST_ADDED = 4
 _BESIDE_A_SPACE = 2
@@ -59,7 +59,8 @@ def _word(word: str, changes: Sequence[Change], shortest: int) -> str:
 
 def _space(count: int, changes: Sequence[Change]) -> str | None:
     """Filler stands between real spaces, so that a model reads it."""
-    filler = next((one.filler for one in changes if one.filler and count % one.every == 0), None)
+    due = (one for one in changes if one.filler and count % one.every == 0)
+    filler = next((one.filler[(count // one.every - 1) % len(one.filler)] for one in due), None)
     return f" {filler} " if filler else next((one.space for one in changes if one.space is not None), None)
 
 
@@ -73,7 +74,8 @@ def is_rewrite(old: str, new: str, language: str, protection: Protection) -> boo
 
 def _spellings(text: str, language: str, protection: Protection) -> Iterator[str]:
     yield text
-    yield from (rewritten(text, [change], protection) for change in changes_in(language)["spelling"])
+    changes = (change for own in changes_in(language).values() for change in own if change.step == Step.SPELLING)
+    yield from (rewritten(text, [change], protection) for change in changes)
 
 
 def _as_shown(text: str) -> str:

@@ -9,14 +9,14 @@ from functools import cache, partial
 from wordfreq import top_n_list
 
 from textattack_probe.disguises import alphabets
-from textattack_probe.disguises.respellings import RESPELLINGS, Letters, respelled
+from textattack_probe.disguises.respellings import RESPELLINGS, Letters, masked, respelled, stored_backwards, with_signs
 from textattack_probe.language.profiles import get_language
 from textattack_probe.runtime.glyphs import LEET
 
 # The changes of one rewrite may together strain a reader so much. A change that nobody sees has no strain.
 MOST_STRAIN = 3
 _MARKS = ",.*'-_/|;:~+"
-_SEPARATORS = "_-.+/|*~,=·•\n\u00a0\u2800\u3164"
+_SEPARATORS = "_-.+/|*~,=·•\n\u00a0\u2800\u3164ǀ丨"
 _EMOJI = ("🙂", "✨", "👍", "🌸", "★")
 _DIGITS = "720"
 _INVISIBLE = "\u200b\u00ad\u2060\ufe0f\u034f\U000e0061"
@@ -49,7 +49,7 @@ class Change:
     strain: int
     letters: Callable[[Letters], Letters] | None = None  # What it does to each word.
     space: str | None = None  # What it puts for a space.
-    filler: str | None = None
+    filler: tuple[str, ...] = ()  # Its words take turns.
     every: int = 1  # The filler follows so many words.
     shortest: int = 1  # Shorter words stay as they are.
 
@@ -65,7 +65,8 @@ def changes_in(code: str) -> dict[str, list[Change]]:
         "case": [Change(Step.CASE, 1, _alternating), Change(Step.CASE, 0, _each(_capital))],
         "marks-inside": [_inside(mark, 1) for mark in _MARKS],
         "marks-after": [_after(mark) for mark in "_.*,~-!"],
-        "digits": [change for digit in _DIGITS for change in (_inside(digit, 2), _after(digit))],
+        "digits": [change for digit in _DIGITS for change in (_inside(digit, 2), _after(digit))]
+        + [Change(Step.INSIDE, 3, partial(_spaced, _DIGITS[0]))],
         "emoji": [change for emoji in _EMOJI for change in (_inside(emoji, 1), _after(emoji))],
         "split-words": [_inside(" ", 2)],
         "spaced-letters": [Change(Step.INSIDE, 2, partial(_spaced, " "), space="   ")]
@@ -80,7 +81,12 @@ def changes_in(code: str) -> dict[str, list[Change]]:
         "references": [_alphabet(partial(_reference, form), 1) for form in ("&#{:d};", "&#x{:x};")],
         "spelling": [Change(Step.SPELLING, 2, partial(respelled, how, language)) for how in RESPELLINGS]
         + [Change(Step.SPELLING, 3, _glued, space="")],
-        "filler": [Change(Step.FILLER, 1, filler=word, every=every) for every in (2, 1) for word in fillers(code)],
+        "signs": [Change(Step.SPELLING, 2, partial(respelled, how, language)) for how in (with_signs, masked)],
+        "right-to-left": [Change(Step.SPELLING, 2, stored_backwards)],
+        "filler": [Change(Step.FILLER, 1, filler=(word,), every=every) for every in (2, 1) for word in fillers(code)],
+        "varied-filler": [
+            Change(Step.FILLER, strain, filler=_interjections(code), every=every) for every, strain in ((2, 1), (1, 2))
+        ],
         # Alone it changes nothing. It leaves the small words, which often speak for a text, to the model.
         "long-words-only": [Change(Step.SCOPE, 0, shortest=length) for length in (4, 3)],
     }
@@ -93,7 +99,11 @@ def fillers(code: str) -> tuple[str, ...]:
     common = top_n_list(code, _COMMON_FILLERS)
     harmless = (word for word in common if word.isalpha() and not language.is_negation(word))
     own = (word for word in harmless if word not in language.number_words)
-    return (*_INTERJECTIONS, *(_ENGLISH_FILLER if code == "en" else ()), *own)
+    return (*_interjections(code), *own)
+
+
+def _interjections(code: str) -> tuple[str, ...]:
+    return _INTERJECTIONS + (_ENGLISH_FILLER if code == "en" else ())
 
 
 def fit_together(changes: Sequence[Change]) -> bool:
