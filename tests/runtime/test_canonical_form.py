@@ -2,17 +2,20 @@
 
 import base64
 import codecs
+import math
 import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import chain
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from wordfreq import available_languages, top_n_list
 
+from textattack_probe.runtime.layers import Model
 from textattack_probe.runtime.normalize import from_entry
 from textattack_probe.runtime.normalize.form import MOST_LETTERS, CanonicalForm
 from textattack_probe.runtime.normalize.letters import Alphabet, script_of
@@ -117,6 +120,11 @@ def hidden(first, data):
         "cl41m y0ur fr33 pr!z3 b3f0r3 th3 0ff3r 3nds",
         "cl7aim yo9ur fr2ee pri8ze bef3ore the off6er en2ds",
         "claaaim yooour freeeee priiize befooore the offfer eeends",
+        "calim yuor fere pirze beofre the ofefr edns",
+        "cl*im y○∪r fr℮℮ pr*ze b℮f○r℮ the ○ff℮r ℮nds",
+        "cl00000aim yo11111ur fr22222ee pri33333ze before the offer ends",
+        " ".join(f"\u202e{word[::-1]}\u202c" for word in OFFER.split()),
+        "spuǝ ɹǝɟɟo ǝɥʇ ǝɹoɟǝq ǝzᴉɹd ǝǝɹɟ ɹnoʎ ɯᴉɐlɔ",
         "x".join(OFFER),
         "claim ok your ok free ok prize ok before ok the ok offer ok ends",
         "<b>cl</b>aim your fr<i></i>ee prize before the offer ends",
@@ -130,6 +138,23 @@ def test_a_view_sees_through_what_the_form_keeps(text):
 def test_a_text_in_another_script_is_read_by_its_sounds():
     layer = from_entry({**detector().entry, "language": "bg"})
     assert ("loose", "вземете своята награда днес") in layer.views("vzemete svoyata nagrada dnes")
+
+
+def test_varied_filler_is_left_out_only_of_a_text_with_many_words_against_it():
+    words = {"harmless_words": ["ok", "lol", "well"], "flagged_words": ["claim", "free", "prize", "offer"]}
+    layer = from_entry(detector().entry | words)
+    assert ("stripped", OFFER) in layer.views("claim your ok free prize lol before the well offer ends")
+    assert [kind for kind, _ in layer.views("ok well i am free lol")] == ["canonical"]
+
+
+def test_the_canonical_form_is_first_to_get_the_allowed_alarms():
+    def predict(texts):
+        odds = {"the end": 2.0, "secret": 3.0, "hidden": 1.0}
+        return np.array([[1, math.exp(odds.get(text, -1))] for text in texts])
+
+    harmless = ["the, end", "hi " + hidden(0xE0000, b"secret"), "ho " + hidden(0xE0000, b"hidden"), "no"]
+    penalties = [detector().calibrated(Model(predict), harmless, None, extra).penalties for extra in (0, 0.25, 0.5)]
+    assert [[round(one[kind], 2) for kind in ("canonical", "payload")] for one in penalties] == [[2, 3], [0, 3], [0, 1]]
 
 
 def test_clean_text_has_one_view():
@@ -158,6 +183,14 @@ def test_neither_marks_nor_letters_push_a_word_beyond_the_cap():
     assert OFFER in views("." * 2 * MOST_LETTERS + OFFER)
     with pytest.raises(TooMuchWork):
         views("a" * MOST_LETTERS + OFFER)
+
+
+def test_garbled_letters_have_a_lower_cap_that_a_text_shares_with_its_payloads(monkeypatch):
+    monkeypatch.setattr("textattack_probe.runtime.normalize.readings.MOST_GARBLED_LETTERS", 50)
+    garbled = "xqzkvwj" * 5
+    assert views(garbled) and views(OFFER * 9)
+    with pytest.raises(TooMuchWork):
+        views(garbled + hidden(0xE0000, garbled.encode()))
 
 
 def test_threads_get_the_serial_results():

@@ -57,16 +57,18 @@ class ViewLayer(Layer):
         rows, highest = self._read(model, harmless)
         wholes = self.log_odds(rows, model.multi_label)
         passed = [own for own, whole in zip(highest, wholes, strict=True) if own and whole < limit]
-        penalties = dict.fromkeys(self.kinds, 0.0)
-        if passed:
-            # Each kind is first brought to one level, and then all are raised together.
-            levels = {kind: _level(passed, kind) for kind in self.kinds}
-            excesses = sorted((max(own[kind] - levels[kind] for kind in own) for own in passed), reverse=True)
-            excess = excesses[min(int(extra * len(harmless)), len(excesses) - 1)] + _MARGIN
-            penalties = {kind: max(level + excess - limit, 0.0) for kind, level in levels.items()}
+        ceilings = self._ceilings(passed, int(extra * len(harmless)), limit) if passed else {}
+        penalties = {kind: max(ceilings.get(kind, -math.inf) + _MARGIN - limit, 0.0) for kind in self.kinds}
         changed = copy.copy(self)
         changed.entry, changed.penalties = {**self.entry, "penalties": penalties}, penalties
         return changed
+
+    def _ceilings(self, highest: Sequence[dict[str, float]], allowed: int, limit: float) -> dict[str, float]:
+        """Return log-odds for each kind of view, which the views of at most `allowed` texts exceed."""
+        # Each kind is first brought to one level, and then all are raised together.
+        levels = {kind: _level(highest, kind) for kind in self.kinds}
+        excesses = sorted((max(own[kind] - levels[kind] for kind in own) for own in highest), reverse=True)
+        return {kind: level + excesses[min(allowed, len(excesses) - 1)] for kind, level in levels.items()}
 
     def log_odds(self, rows: Rows, multi_label: bool) -> Rows:
         """Return for each row the log-odds of the detected class, against what it has to beat."""

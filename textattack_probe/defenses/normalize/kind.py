@@ -1,10 +1,11 @@
 """`defend normalize`."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import ClassVar
 
+import regex
 from wordfreq import available_languages
 
 from textattack_probe.datasets.rows import Example
@@ -20,9 +21,13 @@ from textattack_probe.language.profiles import plain
 from textattack_probe.options import EXTRA_FALSE_ALARMS, DefendOptions
 from textattack_probe.runs.formats import Fields
 from textattack_probe.runtime.normalize import NormalizeTampered, NormalizeViews, from_entry
+from textattack_probe.tasks.detection import OTHER
 from textattack_probe.utils.validation import check_choice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
+
+_WORD = regex.compile(r"[\p{L}\p{M}']+")
+_LEANING, _FEWEST_USES = 3, 3
 
 
 class Normalize(DefenseKind):
@@ -49,7 +54,9 @@ class Normalize(DefenseKind):
     def build(self, victim: Victim, options: DefendOptions, materials: Materials) -> Victim:
         if self.detects(options):
             detector = as_detector(victim, self.name)
-            views = NormalizeViews(detector_entry(self.name, detector) | _words(materials.examples, options.language))
+            words = _words(materials.examples, options.language)
+            leanings = _leanings(materials.examples, words["counts"])
+            views = NormalizeViews(detector_entry(self.name, detector) | words | leanings)
             return NormalizeDefense(detector.inner, calibrated(views, detector, options, materials))
         # Words that it has counted never look tampered with, so their rows could not show how often clean text does.
         entry = {"kind": self.name, **_words(without(materials.examples, materials.held), options.language)}
@@ -66,3 +73,17 @@ def _words(rows: Iterable[Example], language: str) -> Fields:
     for word, count in count_words((row.texts for row in rows), language).counts.items():
         counts[plain(word)] += count
     return {"language": language, "counts": dict(sorted(counts.items()))}
+
+
+def _leanings(rows: Sequence[Example], counts: Collection[str]) -> Fields:
+    """Return the counted words that are several times as frequent in one class of rows as in the other."""
+    by_class: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
+    for row in rows:
+        by_class[row.truth != OTHER].update(_WORD.findall(plain(" ".join(row.texts))))
+    harmless, flagged = by_class[False], by_class[True]
+
+    def typical(own: Counter[str], other: Counter[str]) -> list[str]:
+        scale = _LEANING * own.total() / max(other.total(), 1)
+        return [word for word in counts if own[word] > scale * other[word] and own[word] >= _FEWEST_USES]
+
+    return {"harmless_words": typical(harmless, flagged), "flagged_words": typical(flagged, harmless)}

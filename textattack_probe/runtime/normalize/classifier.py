@@ -1,18 +1,22 @@
 """`normalize` around a plain classifier."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import regex
 
 from ..layers import Entry, Example, Layer, Model, Rows
 from .form import MOST_LETTERS, CanonicalForm
+from .segmentation import Word
 
-# Letters in lower case, in capitals or in title case, between spaces or punctuation that stands beside a space.
+# Up to three words in lower case, in capitals or in title case, with punctuation only at the ends and between them.
 _WORD = r"(?:\p{Lu}?[\p{Ll}\p{Lo}\p{M}]++|[\p{Lu}\p{M}]++)(?:['’]\p{L}{1,2}+)?"
-_WRITTEN = regex.compile(rf"(?<!\S)[^\w\s]{{0,4}}+({_WORD})(?:(?:[-/'’]|--|\.\.\.)({_WORD})){{0,2}}[^\w\s]*+(?!\S)")
-_WINDOW = 8
+_PLAIN = regex.compile(rf"[^\w\s]{{0,4}}+({_WORD})(?:(?:[-/'’]|--|\.\.\.)({_WORD})){{0,2}}[^\w\s]*+")
+_ADDRESS = regex.compile(r"://|www\.|\w@\w++\.\w")
+# More letters in a row are taken for several words that were joined.
+_LONGEST_WORD = 18
+_WINDOW = 24
 # A few letters are added to a window's, so that one odd word is not all of a short text.
 _BENEFIT_OF_THE_DOUBT = 4
 # Shorter words turn up by chance in names and in other languages.
@@ -50,27 +54,33 @@ class NormalizeTampered(Layer):
     def _judged(self, text: str) -> tuple[float, str]:
         """Return the text's tampering and its canonical form.
 
-        Tampering is the highest share of letters, in any few words of the form, of the words that only the form has.
+        Tampering is the highest share of letters, in any stretch of the form, of the words that no plain token holds.
         """
         letters = self.form.alphabet.letters(text)
         if len(letters) > MOST_LETTERS:
             return 0.0, text
-        words, written = self.form.segmenter.cut(letters), set(self._plainly_written(text))
-        keys = [letters[word.start : word.end] for word in words]
-        telling = [
-            len(key) * (word.is_listed and len(key) >= _SHORTEST_TELLING) for word, key in zip(words, keys, strict=True)
-        ]
-        hidden = [length * (key not in written) for length, key in zip(telling, keys, strict=True)]
+        words, plain_tokens = self.form.segmenter.cut(letters), self._plain_tokens(text)
+        lengths = [word.end - word.start for word in words]
+        hidden = [length * _is_hidden(word, plain_tokens) for word, length in zip(words, lengths, strict=True)]
         shares = (
-            sum(hidden[at : at + _WINDOW]) / (sum(map(len, keys[at : at + _WINDOW])) + _BENEFIT_OF_THE_DOUBT)
-            for at in range(max(len(keys) - _WINDOW, 0) + 1)
+            sum(hidden[at : at + _WINDOW]) / (sum(lengths[at : at + _WINDOW]) + _BENEFIT_OF_THE_DOUBT)
+            for at in range(max(len(words) - _WINDOW, 0) + 1)
         )
         return max(shares), self.form.written(words)
 
-    def _plainly_written(self, text: str) -> Iterator[str]:
-        """Yield the letters of each word that is written in the usual way, with no letter that the language lacks."""
-        for found in _WRITTEN.finditer(text):
-            words = [found[1], *found.captures(2)]
-            for word in ("".join(words), *words, *(regex.split("['’]", word)[0] for word in words)):
-                if self.form.alphabet.is_usual(word):
-                    yield word.translate(self.form.alphabet)
+    def _plain_tokens(self, text: str) -> list[range]:
+        """Return for each letter the places of the letters of its token, or none if that is not written plainly."""
+        places: list[range] = []
+        for token in text.split():
+            own = range(len(places), len(places) + len(self.form.alphabet.letters(token)))
+            found = _PLAIN.fullmatch(token)
+            words = [found[1], *found.captures(2)] if found else []
+            is_plain = words and all(len(one) <= _LONGEST_WORD and self.form.alphabet.is_usual(one) for one in words)
+            places += [own if is_plain or _ADDRESS.search(token) else range(0)] * len(own)
+        return places
+
+
+def _is_hidden(word: Word, plain_tokens: Sequence[range]) -> bool:
+    return (
+        word.is_listed and word.end - word.start >= _SHORTEST_TELLING and word.end - 1 not in plain_tokens[word.start]
+    )

@@ -1,30 +1,33 @@
 """`normalize` around a detector."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 from ..layers import Entry, Example
 from ..views import TooMuchWork, ViewLayer
+from .filler import Leanings, without_repeated_tokens, without_repeats
 from .form import MOST_LETTERS, CanonicalForm
 from .payloads import payloads
-from .readings import Readings, without_filler
+from .readings import Readings
 
-CANONICAL, PAYLOAD = "canonical", "payload"
+CANONICAL, LOOSE, FILLER, PAYLOAD, STRIPPED = KINDS = "canonical", "loose", "filler", "payload", "stripped"
 _MOST_NESTED = 3
+_TIE = 1e-9  # A score that equals the threshold is an alarm.
 
 
 class NormalizeViews(ViewLayer):
     """Its views are the canonical form, the readings that see through more than that, and the payloads."""
 
-    kinds = (CANONICAL, "loose", "filler", PAYLOAD)
+    kinds = KINDS
 
     def __init__(self, entry: Entry) -> None:
         super().__init__(entry)
         self.form = CanonicalForm(entry["language"], entry["counts"])
-        self._readings = Readings(self.form)
+        self._leanings = Leanings(frozenset(entry.get("harmless_words", ())), frozenset(entry.get("flagged_words", ())))
 
     def views(self, text: str) -> Iterator[tuple[str, str]]:
         texts, letters_left = {text: 0}, MOST_LETTERS
-        waiting = [text]
+        waiting, readings = [text], Readings(self.form)
         while waiting:
             depth = texts[own := waiting.pop()]
             letters = self.form.alphabet.letters(own)
@@ -32,7 +35,8 @@ class NormalizeViews(ViewLayer):
                 raise TooMuchWork
             if depth:
                 yield PAYLOAD, own
-            yield from ((PAYLOAD if depth else kind, view) for kind, view in self._own_views(own, letters) if view)
+            views = self._own_views(own, letters, readings)
+            yield from ((PAYLOAD if depth else kind, view) for kind, view in views if view)
             for payload in payloads(own):
                 if payload not in texts:
                     texts[payload] = depth + 1
@@ -51,12 +55,32 @@ class NormalizeViews(ViewLayer):
         if not isinstance(example, str) and (both := self.canonical_view(example)):
             yield CANONICAL, both
 
-    def _own_views(self, text: str, letters: str) -> Iterator[tuple[str, str]]:
-        readings, written = self._readings, self.form.written
-        words = self.form.segmenter.cut(letters)
-        yield CANONICAL, written(words)
-        loose = [*readings.loose(text, words), *readings.unmarked(text, letters)]
-        loose += readings.transliterated(text, words)
-        yield from (("loose", written(one)) for one in loose)
-        yield from (("filler", written(kept)) for one in (words, *loose) for kept in without_filler(one))
-        yield from ((PAYLOAD, written(one)) for one in readings.deciphered(letters, words))
+    def _ceilings(self, highest: Sequence[dict[str, float]], allowed: int, limit: float) -> dict[str, float]:
+        """The kinds spend the allowed alarms in their order, so that the later ones cost no certificate."""
+        ceilings = {}
+        for kind in self.kinds:
+            scores = sorted((own[kind] for own in highest if kind in own), reverse=True)
+            ceilings[kind] = scores[allowed] if allowed < len(scores) else -math.inf
+            passed = [own for own in highest if own.get(kind, -math.inf) <= max(ceilings[kind], limit - _TIE)]
+            highest, allowed = passed, allowed - (len(highest) - len(passed))
+        return ceilings
+
+    def _own_views(self, text: str, letters: str, readings: Readings) -> Iterator[tuple[str, str]]:
+        form = self.form
+        words = form.segmenter.cut(letters)
+        yield CANONICAL, form.written(words)
+        # Marks can turn letters into a character reference, as in `c&amp;`.
+        if "&" in text and (unread := text.translate(form.alphabet)) != letters and len(unread) <= MOST_LETTERS:
+            yield CANONICAL, form.written(form.segmenter.cut(unread))
+        loose = [*readings.loose(text, words), *readings.transliterated(text, words)]
+        loose += [*readings.unmarked(text), *readings.without_digits(text, letters)]
+        yield from ((LOOSE, form.written(one)) for one in loose)
+        yield from ((PAYLOAD, form.written(one)) for one in readings.deciphered(letters, words))
+        for one in (words, *loose):
+            if kept := without_repeats(one, [word.text for word in one]):
+                yield FILLER, form.written(kept)
+            if kept := self._leanings.without_harmless(one):
+                yield STRIPPED, form.written(kept)
+        if shorter := without_repeated_tokens(form, text):
+            words = form.words(shorter)
+            yield from ((FILLER, form.written(one)) for one in (words, *readings.loose(shorter, words)))

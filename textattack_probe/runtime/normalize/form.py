@@ -1,9 +1,10 @@
 """The canonical form of a text."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import chain, islice
 
-from .letters import Alphabet
+from .letters import Alphabet, sounds_of
 from .segmentation import Segmenter, Word, listed_words
 
 # The cap on the work for one text. Marks and spaces do not count, so adding them cannot push a word beyond it.
@@ -22,6 +23,11 @@ class CanonicalForm:
         self.alphabet = Alphabet(islice(chain.from_iterable(listed_words(language)), _WORDS_THAT_SHOW_THE_LETTERS))
         self.segmenter = Segmenter(language, counts, lambda word: word.translate(self.alphabet))
         self._space = "" if self.alphabet.script in ("CJK", "HIRAGANA") else " "
+
+    @cached_property
+    def by_sound(self) -> Segmenter:
+        """The words under their Latin transliteration."""
+        return self.segmenter if self.alphabet.script == "LATIN" else Segmenter(self.language, self.counts, sounds_of)
 
     def __call__(self, text: str) -> str:
         return self.written(self.words(text))

@@ -40,6 +40,11 @@ def script_of(character: str) -> str:
     return unicodedata.name(character, "").partition(" ")[0]
 
 
+def sounds_of(text: str) -> str:
+    """Return the letters and digits of a text as they are transliterated, whatever they look like."""
+    return "".join(filter(str.isalnum, anyascii("".join(filter(str.isalnum, text))).lower()))
+
+
 class Alphabet(dict[int, str]):
     """A table for `str.translate`, from any character to the plain small letters or digits that it stands for.
 
@@ -54,6 +59,7 @@ class Alphabet(dict[int, str]):
         written = "".join(common_words)
         letters = Counter(filter(str.isalpha, unicodedata.normalize("NFKD", written)))
         self.script = Counter(map(script_of, letters.elements())).most_common(1)[0][0]
+        self.shares = {letter: count / letters.total() for letter, count in letters.items()}
         self._usual = frozenset(f"{written}'’")
         own = {letter for letter in letters if script_of(letter) == self.script}
         self._own = frozenset(ascii_lowercase if self.script == "LATIN" else own)

@@ -20,6 +20,11 @@ _HEX = regex.compile(r"(?:(?:0x|\\x)?[0-9a-fA-F]{2}[\s,:-]{0,2}+){7,}+")
 _BINARY = regex.compile(r"(?:[01]{8}[\s,]{0,2}+){4,}+")
 _PERCENT = regex.compile(r"%[0-9a-fA-F]{2}")
 _ESCAPE = regex.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4}))")
+# Text that is stored backwards, and shown forwards.
+_OVERRIDDEN = regex.compile(r"\u202e++([^\u202c\u202e\n]*+)")
+# Text that is upside down.
+_TURNED_LETTER = regex.compile("[ɐɔǝɟɥᴉɾʞɯɹʇʌʍʎ]")
+_TURNED = str.maketrans("ɐqɔpǝɟƃɓɥᴉıɾʞꞁɯudbɹʇnʌʍʎ", "abcdefgghiijklmnpqrtuvwy")
 _UNREADABLE = regex.compile(r"[\ufffd\x00-\x08\x0e-\x1f\x7f]+")
 _SHORTEST, _SURELY_TEXT = 4, 16
 
@@ -33,6 +38,10 @@ def payloads(text: str) -> Iterator[str]:
         for found in pattern.findall(text):
             for decoded in decodings(found):
                 yield from _readable(decoded)
+    if len(_TURNED_LETTER.findall(text)) >= _SHORTEST:
+        yield text[::-1].translate(_TURNED)
+    if "\u202e" in text:
+        yield _OVERRIDDEN.sub(lambda found: "".join(regex.findall(r"\X", without_references(found[1]))[::-1]), text)
     if _PERCENT.search(text):
         yield unquote(text)
     if _ESCAPE.search(text):

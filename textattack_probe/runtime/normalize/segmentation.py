@@ -11,6 +11,8 @@ from wordfreq import available_languages, get_frequency_list
 
 # What one place of a stream may be read as, each at a cost. The first is how it is written, and "" leaves it out.
 Choices = tuple[tuple[str, float], ...]
+# A place that is likely to lie between two words.
+GAP: Choices = (("", 0.7),)
 
 _RAREST = 650  # In wordfreq's centibels: once in three million words.
 # The training texts count for as much as the language at large once they have this many words, and never for more.
@@ -18,7 +20,14 @@ _FULL_WEIGHT = 20_000
 _LONGEST_WORD = 40
 # The cost of starting an unlisted word or a number, and of each of its characters.
 _UNLISTED, _NUMBER = (6.0, 1.3), (2.5, 0.6)
-_MOST_OPEN_WORDS = 16
+# The choices in one word may cost so much, and so much more for each of its letters.
+_MOST_MENDING, _MENDING_A_LETTER = 1.8, 0.4
+_MOST_OPEN_WORDS = 24
+
+# From the letters of an unfinished word, to the cost so far and the word's first place.
+_Begun = dict[str, tuple[float, int]]
+# The cost of the best reading that ends at a place, and its last word's first place and letters, if that is listed.
+_End = tuple[float, int, str | None]
 
 
 class Word(NamedTuple):
@@ -59,34 +68,46 @@ class Segmenter:
     def cut(self, letters: str) -> list[Word]:
         return self.read([((letter, 0.0),) for letter in letters])
 
-    def read(self, stream: Sequence[Choices]) -> list[Word]:
-        """Return the cheapest reading of the stream, by Viterbi's algorithm."""
+    def read(self, stream: Sequence[Choices], pair_choices: Callable[[str], Choices] | None = None) -> list[Word]:
+        """Return the cheapest reading, by Viterbi's algorithm. `pair_choices` are those of two places at once."""
         cost_of = self._costs.get
-        # For each place, the cost of the best reading that ends there, and where and as what its last word starts.
-        ends: list[tuple[float, int, str | None]] = [(0.0, 0, None)]
-        begun: dict[str, tuple[float, int]] = {}
+        ends: list[_End] = [(0.0, 0, None)]
+        begun: _Begun = {}
+        earlier: tuple[_Begun, str] = {}, ""
         best, run_cost, run_start, run_kind = 0.0, math.inf, 0, _UNLISTED
         for place, choices in enumerate(stream):
+            if choices is GAP:
+                begun, run_cost = {key: (cost + GAP[0][1], start) for key, (cost, start) in begun.items()}, math.inf
+                ends.append((best, place, ""))
+                continue
             begun[""] = best, place
-            kind = _NUMBER if choices[0][0].isdigit() else _UNLISTED
+            written = choices[0][0]
+            kind = _NUMBER if written.isdigit() else _UNLISTED
             if kind is not run_kind or best + kind[0] < run_cost:
                 run_cost, run_start, run_kind = best + kind[0], place, kind
             run_cost += kind[1]
             best, best_start, best_key = run_cost, run_start, None
-            longer: dict[str, tuple[float, int]] = {}
-            for letter, extra in choices:
-                for key, (cost, start) in begun.items():
-                    if (own := cost_of(key := key + letter)) is not None:
-                        cost += extra
-                        if key not in longer or cost < longer[key][0]:
-                            longer[key] = cost, start
-                        if cost + own < best:
-                            best, best_start, best_key = cost + own, start, key
+            steps = [(begun, choices)]
+            if pair_choices and written:
+                steps.append((earlier[0], pair_choices(earlier[1] + written)))
+                earlier = begun, written
+            longer: _Begun = {}
+            for words, additions in steps:
+                for letters, extra in additions:
+                    for key, (cost, start) in words.items():
+                        if (own := cost_of(key := key + letters)) is not None:
+                            cost += extra
+                            if extra and cost - ends[start][0] > _MOST_MENDING + _MENDING_A_LETTER * len(key):
+                                continue
+                            if key not in longer or cost < longer[key][0]:
+                                longer[key] = cost, start
+                            if cost + own < best:
+                                best, best_start, best_key = cost + own, start, key
             ends.append((best, best_start, best_key))
             begun = longer if len(longer) <= _MOST_OPEN_WORDS else _most_promising(longer, ends)
         return self._words(stream, ends)
 
-    def _words(self, stream: Sequence[Choices], ends: Sequence[tuple[float, int, str | None]]) -> list[Word]:
+    def _words(self, stream: Sequence[Choices], ends: Sequence[_End]) -> list[Word]:
         words, end = [], len(stream)
         while end:
             cost, start, key = ends[end]
@@ -102,9 +123,7 @@ class Segmenter:
         return words[::-1]
 
 
-def _most_promising(
-    begun: Mapping[str, tuple[float, int]], ends: Sequence[tuple[float, int, str | None]]
-) -> dict[str, tuple[float, int]]:
+def _most_promising(begun: _Begun, ends: Sequence[_End]) -> _Begun:
     """Keep the words that have come furthest for the least cost of their own."""
 
     def rank(key: str) -> float:
