@@ -73,15 +73,18 @@ class Segmenter:
         cost_of = self._costs.get
         ends: list[_End] = [(0.0, 0, None)]
         begun: _Begun = {}
-        earlier: tuple[_Begun, str] = {}, ""
+        # The unfinished words before the last letter, that letter, and what the places since have cost.
+        earlier: _Begun = {}
+        last, between = "", 0.0
         best, run_cost, run_start, run_kind = 0.0, math.inf, 0, _UNLISTED
         for place, choices in enumerate(stream):
+            written = choices[0][0]
+            between += choices[0][1]
             if choices is GAP:
                 begun, run_cost = {key: (cost + GAP[0][1], start) for key, (cost, start) in begun.items()}, math.inf
                 ends.append((best, place, ""))
                 continue
             begun[""] = best, place
-            written = choices[0][0]
             kind = _NUMBER if written.isdigit() else _UNLISTED
             if kind is not run_kind or best + kind[0] < run_cost:
                 run_cost, run_start, run_kind = best + kind[0], place, kind
@@ -89,8 +92,8 @@ class Segmenter:
             best, best_start, best_key = run_cost, run_start, None
             steps = [(begun, choices)]
             if pair_choices and written:
-                steps.append((earlier[0], pair_choices(earlier[1] + written)))
-                earlier = begun, written
+                steps.append((earlier, tuple((new, cost + between) for new, cost in pair_choices(last + written))))
+                earlier, last, between = begun, written, 0.0
             longer: _Begun = {}
             for words, additions in steps:
                 for letters, extra in additions:

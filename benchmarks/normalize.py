@@ -1,0 +1,69 @@
+"""`defend normalize` alone, around two detectors of filters.py and the reference classifier.
+
+python benchmarks/normalize.py DATA [spam] [toxic-bert] [classifier] [--rows N]
+
+The two networks get a tenth and a fifth of the rows.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from time import process_time
+
+from filters import Filter, spam, toxic_bert
+from harness import CLASSIFIER, NO_TIME_LIMIT, parse_arguments, print_table
+
+import textattack_probe
+from textattack_probe.metrics.summary import Summary
+from textattack_probe.report.wording import percent, with_interval
+
+_HARMLESS_ROWS = 60
+
+
+def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+    yield from _detector_lines("spam", spam(data, out), out, rows)
+
+
+def toxic_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+    bare = toxic_bert(data, out)
+    test = bare.test.groupby(bare.test.toxic == 0).head(_HARMLESS_ROWS)
+    yield from _detector_lines("toxic-bert", replace(bare, test=test), out, rows // 10, n=_HARMLESS_ROWS)
+
+
+def _detector_lines(name: str, bare: Filter, out: Path, rows: int, **options: object) -> Iterator[list[object]]:
+    options |= {key: value for key, value in bare.options.items() if key != "blur"}
+    defended = textattack_probe.defend("normalize", bare.model, bare.train, out=out / f"{name}-model", **options)
+    summary = replace(bare, model=defended).check(out / f"{name}-{rows}", rows, threats="rewrite").summary
+    yield from _lines(name, summary)
+    alarms = summary.false_alarms
+    yield ["", f"false alarms, {alarms.count} rows", percent(summary.undefended_false_alarms), percent(alarms)]
+    yield ["", "certified, of the flagged", "", with_interval(summary.certified_canonical)]
+    start, views = process_time(), sum(len(list(defended.layer.views(text))) for text in bare.test.text)
+    milliseconds = 1000 * (process_time() - start) / len(bare.test)
+    yield ["", "views of a text, and their time", "", f"{views / len(bare.test):.2f}, {milliseconds:.1f} ms"]
+
+
+def classifier_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+    defended = textattack_probe.defend("normalize", CLASSIFIER, data / "sst2/train.csv", out=out / "classifier-model")
+    options = {"n": rows // 5, "threats": "rewrite", "max_seconds": NO_TIME_LIMIT, "out": out / f"classifier-{rows}"}
+    yield from _lines("SST-2", textattack_probe.check(defended, data / "sst2/dev.tsv", **options).summary)
+    texts = [row.texts[0] for row in textattack_probe.load_dataset(data / "sst2/dev.tsv").examples]
+    changed = sum(defended.layer.read(text) != text for text in texts)
+    yield ["", "clean texts read in their form", "", f"{changed} of {len(texts)}"]
+
+
+def _lines(name: str, summary: Summary) -> Iterator[list[object]]:
+    yield [
+        name,
+        f"clean, {summary.examples} rows",
+        percent(summary.defense["clean"].undefended),
+        percent(summary.clean),
+    ]
+    yield ["", "`rewrite`", percent(summary.defense["rewrite"].undefended), with_interval(summary.threats["rewrite"])]
+
+
+if __name__ == "__main__":
+    tables = {"spam": spam_lines, "toxic-bert": toxic_lines, "classifier": classifier_lines}
+    args = parse_arguments(__doc__, tables, "normalize", rows=100)
+    every = (line for name in args.tables for line in tables[name](args.data, args.out, args.rows))
+    print_table(["Model", "Measure", "Without", "Behind `normalize`"], every)
