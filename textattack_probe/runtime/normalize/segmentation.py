@@ -131,7 +131,7 @@ def _most_promising(begun: _Begun, ends: Sequence[_End]) -> _Begun:
 
     def rank(key: str) -> float:
         cost, start = begun[key]
-        return cost - ends[start][0] - len(key)
+        return cost - ends[start][0] - _MENDING_A_LETTER * len(key)
 
     return {key: begun[key] for key in heapq.nsmallest(_MOST_OPEN_WORDS, begun, key=rank)}
 
