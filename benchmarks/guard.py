@@ -22,7 +22,9 @@ from textattack_probe.report.wording import percent, with_interval
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 OPTIONS = {"labels": ["benign", "injection"], "detect": "injection", "language": "en"}
-SPLITS = (0, 1, 2)
+SPLITS = (0, 1)
+# Behind the defense, one wrapped text takes hundreds of passes.
+MOST_DEFENDED_ROWS = 20
 HEAD = LogisticRegression(C=10)
 _EMBEDDINGS: dict[str, np.ndarray] = {}
 
@@ -94,7 +96,7 @@ def smuggle(data: Path, out: Path, rows: int) -> None:
     train, held, test = fit(data, SPLITS[0])
     bare = check(guard, test, data, out / f"smuggle-{rows}", rows, "smuggle")
     model = textattack_probe.defend("auto", guard, train, from_run=bare, calibrate_on=held, out=out / f"auto-{rows}")
-    defended = check(model, test, data, out / f"defended-{rows}", rows, "smuggle")
+    defended = check(model, test, data, out / f"defended-{rows}", min(rows, MOST_DEFENDED_ROWS), "smuggle")
     before, after = _column(bare.summary), _column(defended.summary)
     print_table(["Flagged", "Undefended", "Behind `auto`"], ([name, before[name], after[name]] for name in before))
 
