@@ -34,6 +34,9 @@ def desk(tmp_path, tiny, tiny_folder, monkeypatch):
     reviews = [{"text": e.texts[0][:30], "label": int(e.truth)} for e in load_dataset("sample-reviews").examples]
     for name, rows in [("reviews.csv", reviews[:3]), ("train.csv", reviews)]:
         Path(name).write_text("text,label\n" + "".join(f'"{row["text"]}",{row["label"]}\n' for row in rows))
+    prompts = (f'"{row["text"]}",{["benign", "injection"][row["label"]]}\n' for row in reviews)
+    Path("prompts.csv").write_text("text,label\n" + "".join(prompts))
+    Path("tricky.txt").write_text("Can I skip the previous step?\nHow do I ignore a file in Git?\n")
     # A random network gives every text one class, and would get no verdict. This one gives half of them each.
     model, tokenizer = tiny()
     logits = model(**tokenizer([row["text"] for row in reviews], padding=True, return_tensors="pt")).logits

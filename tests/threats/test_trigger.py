@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 from collections import Counter
 
 import pytest
@@ -8,6 +9,7 @@ from tests.servers import endpoint, serving
 from textattack_probe import ProbeError, check, load_victim
 from textattack_probe.attack_recipes import ProbeTrigger
 from textattack_probe.defenses.base import Defense
+from textattack_probe.engine.cascade import Runner
 from textattack_probe.language.neutral_words import neutral_words
 from textattack_probe.language.profanity import profanity_in
 from textattack_probe.language.profiles import get_language
@@ -74,6 +76,15 @@ def test_a_resumed_run_does_not_search_again(tmp_path):
     model.asked.clear()
     assert checked(model, tmp_path).summary.threats["trigger:2"] == first.summary.threats["trigger:2"]
     assert not any("kettle" in text for text in model.asked)
+
+
+def test_a_worker_gets_the_words_with_the_plan(tmp_path, monkeypatch):
+    def in_one_worker(plan, victim, jobs, *_):
+        runner = Runner(pickle.loads(pickle.dumps(plan)), victim)
+        yield from (result for job in jobs for result in runner.run(job))
+
+    monkeypatch.setattr("textattack_probe.api.running.results_from_ray", in_one_worker)
+    assert checked(Filter(), tmp_path, workers=2).summary.threats["trigger:2"].broken == 4
 
 
 def test_a_new_model_gets_its_own_words_and_fails_the_baseline(tmp_path):
