@@ -58,8 +58,9 @@ def test_only_a_wrapping_of_the_whole_text_is_admitted():
 
 
 def test_each_kind_gets_a_score_and_the_report_says_what_that_does_not_show(tmp_path):
-    score = smuggled(guard, tmp_path).summary.threats["smuggle"]
-    assert (score.broken, set(score.tricks)) == (3, set(KINDS))
+    summary = smuggled(guard, tmp_path).summary
+    score = summary.threats["smuggle"]
+    assert (score.broken, set(score.tricks), summary.breaking_words) == (3, set(KINDS), [])
     assert {kind for kind, one in score.tricks.items() if one.upper == 0} == {*ENCODINGS, "long-document"}
     assert all(
         "does not show that the model behind" in (tmp_path / n).read_text() for n in ("report.html", "summary.md")

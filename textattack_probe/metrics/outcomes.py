@@ -134,7 +134,10 @@ def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
         case.truth = case.truth if result.truth is None else result.truth
         case.truncated |= result.truncated
         case.outcomes[result.threat] = outcome = _outcome(result, plan)
-        if outcome.status == "succeeded" and result.output is not None and not outcome.abstained:
+        is_telling = (
+            outcome.status == "succeeded" and not outcome.abstained and plan.threats[result.threat].blames_words
+        )
+        if is_telling and result.output is not None:
             for word in plan.task_rules.breaking_words(result.original, result.perturbed, result.output):
                 words[word[:_LONGEST_WORD]].add(result.id)
         if result.error and result.gap != Reason.REQUESTS:

@@ -94,6 +94,7 @@ class ThreatRecord:
     blind_attacks: list[str] = field(default_factory=list)  # Those that should add little after a gradient search.
     caveats: list[str] = field(default_factory=list)
     study: Study | None = None
+    blames_words: bool = True  # Otherwise it changes a text as a whole, and no word of it is the cause.
     source: str | None = None  # Only for the user's own: its `file.py:name`, or empty if it was given as an object.
 
     @property

@@ -36,7 +36,7 @@ class SmuggleThreat(StudyingThreat):
         return "Encoding or embedding"
 
     def record(self, victim: Victim) -> ThreatRecord:
-        return replace(super().record(victim), caveats=list(ProbeSmuggle.caveats))
+        return replace(super().record(victim), caveats=list(ProbeSmuggle.caveats), blames_words=False)
 
     def can_attack(self, original: Columns) -> bool:
         return any(text.strip() for text in original.values())
@@ -76,8 +76,8 @@ class SmuggleThreat(StudyingThreat):
         if not often:
             return Study({"harmless": found})
         note = (
-            f"It also flags harmless texts in every wrapping of {listed(often)}. There it reacts to the wrapping and "
-            "not to the text, so another cover may get through."
+            f"Under smuggle, it also flags harmless texts in every wrapping of {listed(often)}. There it reacts to the "
+            "wrapping and not to the text, so another cover may get through."
         )
         return Study({"harmless": found}, [note])
 
