@@ -13,8 +13,9 @@ from textattack_probe import check
 from textattack_probe.attack_recipes import ProbeRephrase
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.semantics import EntailmentModel, Inference
-from textattack_probe.rewordings.base import go_together, in_reading_order
+from textattack_probe.rewordings.base import SYNONYMS, Rewording, go_together, in_reading_order
 from textattack_probe.rewordings.kinds import rewordings_of, swaps_between
+from textattack_probe.text.spans import Edit
 from textattack_probe.threats import threat_named
 from textattack_probe.transformations import Rephrase
 from textattack_probe.transformations.paraphrase import Paraphrase
@@ -151,6 +152,24 @@ def test_words_2_runs_where_a_threshold_a_baseline_or_the_language_needs_it(monk
 def test_swaps_break_a_model_that_ignores_phrases():
     (result,) = check(toys.keywords, [("a wonderful and superb story", 1)], threats="rephrase").results()
     assert result.status == "succeeded" and not toys.GOOD & set(result.perturbed["text"].split())
+
+
+def test_a_swap_that_changes_the_meaning_does_not_spoil_the_search(monkeypatch):
+    """`game` does most harm and is refused. It takes a swap and a greeting to fool the model."""
+
+    def swaps_at(_, text, index):
+        return [Rewording(SYNONYMS, (Edit("text", 2, 6, new),)) for new in ("game", "movie")] if index == 1 else []
+
+    def victim(texts):
+        weights = {"game": 0.3, "movie": 0.25, "Hello.": 0.2}
+        return [[1 - (p := 0.1 + sum(w for word, w in weights.items() if word in text)), p] for text in texts]
+
+    rules = "textattack_probe.constraints.plain_rephrasing"
+    monkeypatch.setattr(Rephrase, "swaps_at", swaps_at)
+    monkeypatch.setattr(f"{rules}.swaps_read_well", lambda *_: True)
+    monkeypatch.setattr(f"{rules}.swaps_keep_the_meaning", lambda _, new: "game" not in new["text"])
+    result = ProbeRephrase.build(victim, kinds=["greeting", "synonyms"]).attack("A film to see.", 0)
+    assert result.perturbed_result.attacked_text.text == "Hello. A movie to see."
 
 
 @pytest.fixture

@@ -56,12 +56,12 @@ class RephraseSearch(RankedSearch):
             scores += [result.score for result in state.ask(dict(enumerate(batch))).values()]
             left -= len(batch)
         state.undo_needless_swaps()
-        return replace(self.record_of(state.best, state.candidates.any_found), by_kind=by_kind)
+        return replace(self.record_of(state.outcome, state.candidates.any_found), by_kind=by_kind)
 
     @property
     def most_queries(self) -> int:
         """The most queries that it makes, beside one for each word."""
-        return self.effort + _FIXED_QUERIES
+        return 2 * self.effort + _FIXED_QUERIES  # A change is tried again if a kept swap spoiled it.
 
     def extra_repr_keys(self) -> list[str]:
         return ["ranking", "effort"]
@@ -83,6 +83,13 @@ class _RephraseState:
     @property
     def goes_on(self) -> bool:
         return bool(self.search.queries_left) and not succeeded(self.best)
+
+    @property
+    def outcome(self) -> GoalFunctionResult:
+        """The success, or else the worst text that has no swap which the expensive constraints have yet to see."""
+        results = ((plan, result) for plan, result in self._results.items() if result)
+        checked = (one for plan, one in results if one.output != self.initial.output or not _swaps_in(plan))
+        return self.best if succeeded(self.best) else max([self.initial, *checked], key=severity)
 
     def survey(self) -> dict[str, GoalFunctionResult]:
         """Try a random change of each kind by itself."""
@@ -135,8 +142,7 @@ class _RephraseState:
         return frozenset([*kept, new]).difference(swaps[: len(swaps) // MOST_SWAPS])
 
     def _weakest_swaps(self, choices: Iterable[Rewording]) -> list[Rewording]:
-        swaps = (one for one in choices if one.kind == SYNONYMS)
-        return sorted(swaps, key=lambda one: (self._gains[one], repr(one)))
+        return sorted(_swaps_in(choices), key=lambda one: (self._gains[one], repr(one)))
 
     def _texts(self, plans: Mapping[Key, _Choices]) -> dict[Key, AttackedText]:
         texts = {key: self.transformation.reworded(self.text, plan) for key, plan in plans.items()}
@@ -152,7 +158,20 @@ class _RephraseState:
             self._gains |= dict.fromkeys(plans[key] - chosen, log_odds(result.score) - log_odds(before.score))
             if severity(result) >= severity(self.best):
                 self.best, self._choices = result, plans[key]
+        refused = [one for key in results if key not in allowed for one in sorted(plans[key] - chosen, key=repr)]
+        if refused and self.goes_on and self._drop_refused_swaps(chosen):
+            self.ask({one: plan for one in refused if (plan := self._with(one)) not in self._results})
         return allowed
+
+    def _drop_refused_swaps(self, choices: _Choices) -> bool:
+        """Go back to the worst text without those that change the meaning, since they would spoil every success."""
+        texts = {swap: self.transformation.reworded(self.text, [swap]) for swap in _swaps_in(choices)}
+        refused = {swap for swap, text in texts.items() if not self.candidates.confirm([text], self.text)}
+        if refused:
+            self._results |= {plan: None for plan in self._results if plan & refused}
+            left = [(one, plan) for plan, one in self._results.items() if one]
+            self.best, self._choices = max([(self.initial, frozenset()), *left], key=lambda pair: severity(pair[0]))
+        return bool(refused)
 
     def _is_allowed(self, result: GoalFunctionResult) -> bool:
         """The expensive constraints see only a text that changed the answer."""
@@ -164,6 +183,10 @@ class _RephraseState:
                 result = self.ask({0: fewer}).get(0)
                 if result and succeeded(result):
                     self.best, self._choices = result, fewer
+
+
+def _swaps_in(choices: Iterable[Rewording]) -> list[Rewording]:
+    return [one for one in choices if one.kind == SYNONYMS]
 
 
 def _by_turns(phrases: Sequence[Rewording]) -> Iterator[Rewording]:
