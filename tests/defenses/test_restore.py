@@ -125,6 +125,12 @@ def test_around_a_detector_it_only_adds_views(tmp_path):
     assert defense(texts)[:, 1].tolist() == pytest.approx([0.99, 0.9, 0.7, 0.99, 0.1])
 
 
+def test_around_a_detector_it_also_reads_what_may_be_a_code_or_a_name(tmp_path):
+    views = detector(tmp_path).layer.views
+    assert dict(views("a DMN fine 71P at 5pm"))["suspicious"] == "a damn fine tip at 5pm"
+    assert not dict(views("a fine film on the BBC"))
+
+
 def test_around_a_detector_the_false_alarms_stay(tmp_path):
     defense = detector(tmp_path, ["see you at home", "my cliam was paid"])
     assert defense(["my cliam was paid", "a pr1ze", "a claim"]).argmax(1).tolist() == [0, 1, 1]

@@ -13,7 +13,7 @@ from textattack_probe.defenses.training.retraining import check_trainable, witho
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
 from textattack_probe.models.masked_lm import MaskedLanguageModel
-from textattack_probe.options import DefendOptions
+from textattack_probe.options import EXTRA_FALSE_ALARMS, DefendOptions
 from textattack_probe.runs.formats import Fields
 from textattack_probe.runtime.restore.layers import RestoreViews
 from textattack_probe.utils.declarations import flag_of
@@ -21,7 +21,6 @@ from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
 _NO_MODEL = "none"
-_EXTRA_FALSE_ALARMS = 0.005
 
 
 class Restore(DefenseKind):
@@ -36,7 +35,7 @@ class Restore(DefenseKind):
             if name in options.given():
                 raise ProbeError(f"restore takes {flag_of(name)} only {'without' if is_detector else 'with'} --detect.")
         if is_detector and options.extra_false_alarms is None:
-            options = replace(options, extra_false_alarms=_EXTRA_FALSE_ALARMS)
+            options = replace(options, extra_false_alarms=EXTRA_FALSE_ALARMS)
         return super().settled(options)
 
     def retrains(self, options: DefendOptions) -> bool:

@@ -10,27 +10,35 @@ import numpy as np
 from ..layers import TINY, Entry, Example, Layer, Model, Rows, declining
 from ..views import TooMuchWork, ViewLayer
 from .restorer import Restorer
+from .suspicious import SuspiciousReader
 
 # Gaps are logarithms to base 10 of how much less likely a reading is than the likeliest.
 _PLAUSIBLE_GAP, _MOST_AVERAGED = 1.5, 4
 _MOST_COMPARED = 10
 _SHARPNESS = 0.5
+_RANKS = ("likeliest", "second", "third")
 
 
 class RestoreViews(ViewLayer):
-    """Its views are the likeliest reading, and those with the next best correction of every doubtful word."""
+    """Its views are the likeliest reading, those with the next best correction of every doubtful word, and one that
+    takes every odd word for a disguise.
+    """
 
-    kinds = ("likeliest", "second", "third")
+    kinds = (*_RANKS, "suspicious")
 
     def __init__(self, entry: Entry, restorer: Restorer) -> None:
         super().__init__(entry)
-        self.restorer = restorer
+        self.restorer, self._suspicious = restorer, SuspiciousReader(restorer.lexicon)
 
     def views(self, text: str) -> Iterator[tuple[str, str]]:
         if self.restorer.reach(text) < len(text):
             raise TooMuchWork
-        readings = self.restorer.by_rank(text, _PLAUSIBLE_GAP, len(self.kinds))
-        return ((kind, view) for kind, view in zip(self.kinds, readings, strict=False) if view != text)
+        readings = dict(zip(_RANKS, self.restorer.by_rank(text, _PLAUSIBLE_GAP, len(_RANKS)), strict=False))
+        if (suspected := self._suspicious.read(text)) != text:
+            (reading,) = self.restorer.by_rank(suspected, _PLAUSIBLE_GAP, 1)
+            if all(reading.lower() != other.lower() for other in readings.values()):
+                readings["suspicious"] = reading
+        return ((kind, view) for kind, view in readings.items() if view != text)
 
 
 @dataclass(frozen=True, slots=True)
