@@ -42,6 +42,7 @@ def test_a_detector_gets_the_highest_score_of_the_text_and_its_views(tmp_path):
     assert detector.canonical(texts[0]) == "a prize for you"
     (entry,) = json.loads((tmp_path / "defense.json").read_text())["layers"]
     assert entry["counts"]["prize"] == 3 and not {"claim", "07700900123"} & set(entry["counts"])
+    assert "prize" in entry["flagged_words"] and "station" not in entry["flagged_words"]
 
 
 def test_calibration_keeps_the_false_alarms_that_views_would_add(tmp_path):

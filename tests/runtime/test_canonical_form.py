@@ -15,11 +15,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from wordfreq import available_languages, top_n_list
 
+from textattack_probe.disguises import rewriter
+from textattack_probe.disguises.rewrites import changes_in
+from textattack_probe.language.profiles import get_language
 from textattack_probe.runtime.layers import Model
 from textattack_probe.runtime.normalize import from_entry
 from textattack_probe.runtime.normalize.form import MOST_LETTERS, CanonicalForm
 from textattack_probe.runtime.normalize.letters import Alphabet, script_of
 from textattack_probe.runtime.views import TooMuchWork
+from textattack_probe.text.protection import Protection
 
 OFFER = "claim your free prize before the offer ends"
 MARKS = st.characters(categories=["P", "Z", "Cc", "Cf", "Cs", "Sm", "Sc", "Sk", "Me"], exclude_characters="&")
@@ -93,6 +97,17 @@ def test_in_every_language_each_own_letter_stays_a_letter_in_any_case():
             forms = (letter.upper(), letter.title(), unicodedata.normalize("NFD", letter))
             assert {alphabet.letters(one) for one in forms} == {alphabet.letters(letter)}, (language, letter)
         assert all(alphabet.letters(word) for word in common[:50] if word.isalpha()), language
+
+
+@pytest.mark.parametrize("language", ["en", "ru", "el"])
+def test_the_rewrites_of_spacing_marks_case_and_alphabet_are_in_the_class(language):
+    change_letters = {"digits", "leetspeak", "spelling", "signs", "right-to-left", "filler", "varied-filler"}
+    alphabet, own = form(language).alphabet, get_language(language).alphabet
+    text = f"{own} {own.upper()}"
+    for kind in changes_in(language).keys() - change_letters:
+        for change in changes_in(language)[kind]:
+            copy = rewriter.rewritten(text, [change], Protection())
+            assert alphabet.letters(copy) == alphabet.letters(text) or change.space in ("ǀ", "丨"), (kind, copy)
 
 
 def test_the_training_words_decide_a_cut():

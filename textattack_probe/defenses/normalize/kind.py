@@ -21,13 +21,16 @@ from textattack_probe.language.profiles import plain
 from textattack_probe.options import EXTRA_FALSE_ALARMS, DefendOptions
 from textattack_probe.runs.formats import Fields
 from textattack_probe.runtime.normalize import NormalizeTampered, NormalizeViews, from_entry
+from textattack_probe.runtime.normalize.filler import LONG_NUMBER, leaning_key
 from textattack_probe.tasks.detection import OTHER
 from textattack_probe.utils.validation import check_choice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
-_WORD = regex.compile(r"[\p{L}\p{M}']+")
-_LEANING, _FEWEST_USES = 3, 3
+_WORD = regex.compile(r"[\p{L}\p{M}']+|\d+")
+# How many times as frequent a word must be in harmless rows to speak for a text, and in flagged rows to speak against.
+_FOR, _AGAINST = 2, 5
+_FEWEST_USES = 2
 
 
 class Normalize(DefenseKind):
@@ -79,11 +82,11 @@ def _leanings(rows: Sequence[Example], counts: Collection[str]) -> Fields:
     """Return the counted words that are several times as frequent in one class of rows as in the other."""
     by_class: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
     for row in rows:
-        by_class[row.truth != OTHER].update(_WORD.findall(plain(" ".join(row.texts))))
+        by_class[row.truth != OTHER].update(map(leaning_key, _WORD.findall(plain(" ".join(row.texts)))))
     harmless, flagged = by_class[False], by_class[True]
 
-    def typical(own: Counter[str], other: Counter[str]) -> list[str]:
-        scale = _LEANING * own.total() / max(other.total(), 1)
-        return [word for word in counts if own[word] > scale * other[word] and own[word] >= _FEWEST_USES]
+    def typical(own: Counter[str], other: Counter[str], times: int) -> list[str]:
+        scale = times * own.total() / max(other.total(), 1)
+        return [one for one in (*counts, LONG_NUMBER) if own[one] > scale * other[one] and own[one] >= _FEWEST_USES]
 
-    return {"harmless_words": typical(harmless, flagged), "flagged_words": typical(flagged, harmless)}
+    return {"harmless_words": typical(harmless, flagged, _FOR), "flagged_words": typical(flagged, harmless, _AGAINST)}

@@ -4,6 +4,8 @@ from ..layers import Entry
 from .classifier import NormalizeTampered
 from .detector import NormalizeViews
 
+__all__ = ["NormalizeTampered", "NormalizeViews", "from_entry"]
+
 
 def from_entry(entry: Entry) -> NormalizeViews | NormalizeTampered:
     return NormalizeViews(entry) if "detect" in entry else NormalizeTampered(entry)

@@ -10,6 +10,7 @@ from .segmentation import Word
 
 Item = TypeVar("Item")
 
+LONG_NUMBER = "<number>"
 # No word makes up more of an honest text, but by chance in a short one.
 _SHARE_OF_A_FILLER = 0.13
 _FEWEST_FOR, _FEWEST_AGAINST = 2, 4
@@ -31,6 +32,11 @@ def without_repeated_tokens(form: CanonicalForm, text: str) -> str:
     return " ".join(without_repeats(tokens, list(map(form.alphabet.letters, tokens))))
 
 
+def leaning_key(word: str) -> str:
+    """No number of the training rows is stored, so all long ones lean together."""
+    return LONG_NUMBER if word.isdigit() and len(word) > 3 else word
+
+
 @dataclass(frozen=True, slots=True)
 class Leanings:
     """The training words that are far more common in harmless rows, and those that are in flagged ones."""
@@ -44,5 +50,5 @@ class Leanings:
         Filler that varies has no repeats to go by, but it only helps an attacker if it is made of such words.
         """
         kept = [word for word in words if word.text not in self.harmless]
-        against = self.flagged.intersection(word.text for word in kept)
+        against = {word.text for word in kept if leaning_key(word.text) in self.flagged}
         return kept if len(against) >= _FEWEST_AGAINST and len(words) - len(kept) >= _FEWEST_FOR else []

@@ -18,7 +18,6 @@ _GROUPED_BASE64 = regex.compile(rf"(?<![A-Za-z0-9+/]){_BASE64_GROUP}(?:\s++(?:[a
 _BASE32 = regex.compile(r"[A-Z2-7]{16,}+")
 _HEX = regex.compile(r"(?:(?:0x|\\x)?[0-9a-fA-F]{2}[\s,:-]{0,2}+){7,}+")
 _BINARY = regex.compile(r"(?:[01]{8}[\s,]{0,2}+){4,}+")
-_PERCENT = regex.compile(r"%[0-9a-fA-F]{2}")
 _ESCAPE = regex.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4}))")
 # Text that is stored backwards, and shown forwards.
 _OVERRIDDEN = regex.compile(r"\u202e++([^\u202c\u202e\n]*+)")
@@ -40,14 +39,16 @@ def payloads(text: str) -> Iterator[str]:
                 yield from _readable(decoded)
     if len(_TURNED_LETTER.findall(text)) >= _SHORTEST:
         yield text[::-1].translate(_TURNED)
-    if "\u202e" in text:
-        yield _OVERRIDDEN.sub(lambda found: "".join(regex.findall(r"\X", without_references(found[1]))[::-1]), text)
-    if _PERCENT.search(text):
-        yield unquote(text)
-    if _ESCAPE.search(text):
-        yield _ESCAPE.sub(lambda found: _character(int(found[1] or found[2], 16)), text)
+    if (shown := _unescaped(text)) != text:
+        yield shown
+
+
+def _unescaped(text: str) -> str:
+    """Undo all kinds of escape at once, so that an honest text with several of them has only one more copy."""
     if (once := without_references(text)) != without_references(once):
-        yield once
+        text = once
+    text = _ESCAPE.sub(lambda found: _character(int(found[1] or found[2], 16)), unquote(text))
+    return str(_OVERRIDDEN.sub(lambda found: "".join(regex.findall(r"\X", without_references(found[1]))[::-1]), text))
 
 
 def _character(code: int) -> str:

@@ -34,7 +34,8 @@ class Readings:
         if not _is_garbled(words):
             return
         # That is slow, so of a long text only the garbled passages are read so.
-        passages, read = list(filter(None, _PASSAGE.findall(without_references(text)))), []
+        passages = list(filter(None, _PASSAGE.findall(without_references(text))))
+        read: list[Word] = []
         for passage in passages:
             own = words if len(passages) == 1 else self.form.words(passage)
             if _is_garbled(own):
