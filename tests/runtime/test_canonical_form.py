@@ -103,6 +103,7 @@ def test_in_every_language_each_own_letter_stays_a_letter_in_any_case():
 def test_the_rewrites_of_spacing_marks_case_and_alphabet_are_in_the_class(language):
     change_letters = {"digits", "leetspeak", "spelling", "signs", "right-to-left", "filler", "varied-filler"}
     alphabet, own = form(language).alphabet, get_language(language).alphabet
+    own = own.replace("v", "").replace("σ", "")  # Their look-alikes `ʋ` and `o` fold to other letters.
     text = f"{own} {own.upper()}"
     for kind in changes_in(language).keys() - change_letters:
         for change in changes_in(language)[kind]:
