@@ -2,7 +2,7 @@
 
 python benchmarks/normalize.py DATA [spam] [toxic-bert] [classifier] [--rows N]
 
-The two networks get a tenth and a fifth of the rows.
+The two networks get a sixteenth and an eighth of the rows.
 """
 
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ import textattack_probe
 from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.wording import percent, with_interval
 
-_HARMLESS_ROWS = 60
+_HARMLESS_ROWS = 40
 
 
 def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
@@ -27,7 +27,7 @@ def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
 def toxic_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
     bare = toxic_bert(data, out)
     test = bare.test.groupby(bare.test.toxic == 0).head(_HARMLESS_ROWS)
-    yield from _detector_lines("toxic-bert", replace(bare, test=test), out, rows // 10, n=_HARMLESS_ROWS)
+    yield from _detector_lines("toxic-bert", replace(bare, test=test), out, rows // 16, n=_HARMLESS_ROWS)
 
 
 def _detector_lines(name: str, bare: Filter, out: Path, rows: int, **options: object) -> Iterator[list[object]]:
@@ -45,7 +45,7 @@ def _detector_lines(name: str, bare: Filter, out: Path, rows: int, **options: ob
 
 def classifier_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
     defended = textattack_probe.defend("normalize", CLASSIFIER, data / "sst2/train.csv", out=out / "classifier-model")
-    options = {"n": rows // 5, "threats": "rewrite", "max_seconds": NO_TIME_LIMIT, "out": out / f"classifier-{rows}"}
+    options = {"n": rows // 8, "threats": "rewrite", "max_seconds": NO_TIME_LIMIT, "out": out / f"classifier-{rows}"}
     yield from _lines("SST-2", textattack_probe.check(defended, data / "sst2/dev.tsv", **options).summary)
     texts = [row.texts[0] for row in textattack_probe.load_dataset(data / "sst2/dev.tsv").examples]
     changed = sum(defended.layer.read(text) != text for text in texts)

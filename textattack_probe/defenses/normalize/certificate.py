@@ -6,7 +6,7 @@ from textattack_probe.defenses.base import Wrapper, layers_of
 from textattack_probe.defenses.decision import Decision
 from textattack_probe.defenses.layered import LayerDefense, as_model
 from textattack_probe.defenses.normalize.wrapper import NormalizeDefense
-from textattack_probe.runtime.normalize.detector import CANONICAL, NormalizeViews
+from textattack_probe.runtime.normalize.detector import NormalizeViews
 from textattack_probe.runtime.views import ViewLayer
 from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.probabilities import under_a_threshold
@@ -18,8 +18,8 @@ _MARGIN = 0.01
 def is_certified(victim: Victim, example: ModelInput) -> bool | None:
     """Whether a deterministic model flags all texts with the example's canonical form. None if there can be no proof.
 
-    Each such text has the form among its views, so its score at that layer is at least the form's, less the penalty.
-    The layers further out must not be able to lower it again.
+    Each such text has the form and what is made of it among its views, so it scores at least as they do, less their
+    penalties. The layers further out must not be able to lower it again.
     """
     if not isinstance(victim, Decision) or victim.detect is None or victim.abstain_class is not None:
         return None
@@ -42,9 +42,9 @@ def _only_raises(wrapper: Wrapper, decision: Decision) -> bool:
 
 
 def _flags_form(wrapper: NormalizeDefense, layer: NormalizeViews, example: ModelInput, threshold: float | None) -> bool:
-    if not (form := layer.canonical_view(example)):
+    if not (views := layer.shared_views(example)):
         return False
     with under_a_threshold(threshold or 0):
-        odds = layer.log_odds(as_model(wrapper.inner).predict([form]), wrapper.multi_label)[0]
+        odds = layer.log_odds(as_model(wrapper.inner).predict([view for _, view in views]), wrapper.multi_label)
     limit = 0.0 if threshold is None else math.log(threshold / (1 - threshold))
-    return bool(odds - layer.penalties[CANONICAL] > limit + _MARGIN)
+    return any(own - layer.penalties[kind] > limit + _MARGIN for (kind, _), own in zip(views, odds, strict=True))

@@ -9,6 +9,7 @@ from .filler import Leanings, without_repeated_tokens, without_repeats
 from .form import MOST_LETTERS, CanonicalForm
 from .payloads import payloads
 from .readings import Readings
+from .segmentation import Word
 
 CANONICAL, LOOSE, FILLER, PAYLOAD, STRIPPED = KINDS = "canonical", "loose", "filler", "payload", "stripped"
 _MOST_NESTED = 3
@@ -42,18 +43,20 @@ class NormalizeViews(ViewLayer):
                     texts[payload] = depth + 1
                     waiting.append(payload)
 
-    def canonical_view(self, example: Example) -> Example | None:
-        """Return the view that all examples with the same letters share, unless there are none or too many."""
+    def shared_views(self, example: Example) -> list[tuple[str, Example]]:
+        """Return the views that every example with the same letters has, unless it is flagged as too much work."""
         texts = [example] if isinstance(example, str) else example
         if not 0 < sum(len(self.form.alphabet.letters(text)) for text in texts) <= MOST_LETTERS:
-            return None
-        return self.form(example) if isinstance(example, str) else tuple(map(self.form, example))
+            return []
+        if isinstance(example, str):
+            return list(self._with_fewer_words(CANONICAL, self.form.words(example)))
+        return [(CANONICAL, tuple(map(self.form, example)))]
 
     def _views_of(self, example: Example) -> Iterator[tuple[str, Example]]:
         """Both texts of a pair may be rewritten at once."""
         yield from super()._views_of(example)
-        if not isinstance(example, str) and (both := self.canonical_view(example)):
-            yield CANONICAL, both
+        if not isinstance(example, str):
+            yield from self.shared_views(example)
 
     def _ceilings(self, highest: Sequence[dict[str, float]], allowed: int, limit: float) -> dict[str, float]:
         """The kinds spend the allowed alarms in their order, so that the later ones cost no certificate."""
@@ -68,19 +71,22 @@ class NormalizeViews(ViewLayer):
     def _own_views(self, text: str, letters: str, readings: Readings) -> Iterator[tuple[str, str]]:
         form = self.form
         words = form.segmenter.cut(letters)
-        yield CANONICAL, form.written(words)
+        yield from self._with_fewer_words(CANONICAL, words)
         # Marks can turn letters into a character reference, as in `c&amp;`.
         if "&" in text and (unread := text.translate(form.alphabet)) != letters and len(unread) <= MOST_LETTERS:
-            yield CANONICAL, form.written(form.segmenter.cut(unread))
+            yield from self._with_fewer_words(CANONICAL, form.segmenter.cut(unread))
         loose = [*readings.loose(text, words), *readings.transliterated(text, words)]
-        loose += [*readings.unmarked(text), *readings.without_digits(text, letters)]
-        yield from ((LOOSE, form.written(one)) for one in loose)
+        for one in (*loose, *readings.unmarked(text), *readings.without_digits(text, letters)):
+            yield from self._with_fewer_words(LOOSE, one)
         yield from ((PAYLOAD, form.written(one)) for one in readings.deciphered(letters, words))
-        for one in (words, *loose):
-            if kept := without_repeats(one, [word.text for word in one]):
-                yield FILLER, form.written(kept)
-            if kept := self._leanings.without_harmless(one):
-                yield STRIPPED, form.written(kept)
         if shorter := without_repeated_tokens(form, text):
             words = form.words(shorter)
             yield from ((FILLER, form.written(one)) for one in (words, *readings.loose(shorter, words)))
+
+    def _with_fewer_words(self, kind: str, words: Sequence[Word]) -> Iterator[tuple[str, str]]:
+        """Yield a reading, and the views that leave some of its words out."""
+        yield kind, self.form.written(words)
+        if kept := without_repeats(words, [word.text for word in words]):
+            yield FILLER, self.form.written(kept)
+        if kept := self._leanings.without_harmless(words):
+            yield STRIPPED, self.form.written(kept)
