@@ -88,10 +88,10 @@ def zipf(word: str, language: str) -> float:
     """How common a word is: the logarithm of its count in a billion words, and 0 if it is not listed."""
     frequency = get_frequency_dict(language).get(word)
     # wordfreq's own look-up splits and normalises, which is slow, and for Korean needs MeCab.
-    is_plain_typo = not frequency and word.isascii() and word.isalpha() and word.islower()
-    if get_language_info(language)["tokenizer"] == "regex" and not is_plain_typo:
+    is_plain = word.isascii() and word.isalpha() and word.islower()
+    if not is_plain and get_language_info(language)["tokenizer"] == "regex":
         return float(zipf_frequency(word, language))
-    return float(freq_to_zipf(frequency)) if frequency else 0.0
+    return round(float(freq_to_zipf(frequency)), 2) if frequency else 0.0
 
 
 @cache

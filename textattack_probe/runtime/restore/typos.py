@@ -32,7 +32,7 @@ _COINED = -3.0  # a word with a free prefix or ending, beside its stem
 _A_RARE_WORD = 3.0  # one that a dictionary has
 # By how much a correction must lead to be the likeliest reading of a spelling that wordfreq has seen, and of another.
 _LISTED_LEAD, _UNLISTED_LEAD = 1.5, 0.0
-_MOST_CHANGES = 24
+_MOST_CHANGES, _HOPELESS = 16, 4.0  # of one word, and how far behind its best one, before the context is weighed
 _RAREST_PIECE = {1: -3.2, 2: -4.3, 3: -5.7}  # of a split, by its length
 
 
@@ -102,7 +102,7 @@ class TypoFinder:
 
     def _is_doubtful(self, written: str) -> bool:
         is_ours = len(written) <= LONGEST_WORD and script_of(written) == self.lexicon.language.script
-        return is_ours and not self.lexicon.is_real(written)
+        return is_ours and key_of(written) not in self.lexicon.seen and not self.lexicon.is_real(written)
 
     def options(self, text: str, words: Sequence[Word], place: int) -> list[Option]:
         """The ways to read a doubtful word, the likeliest first. One of them leaves the word as it is."""
@@ -164,9 +164,10 @@ class TypoFinder:
     def _likeliest_changes_alone(self, written: str) -> list[tuple[tuple[str, ...], float]]:
         if (undisguised := self._undisguised(written)) != written:
             return [((undisguised,), _A_TYPO)]
-        changes = list(self._changes_alone(written))
-        changes.sort(key=lambda change: -change[1] - self.lexicon.log_chance([*map(key_of, change[0][::2])]))
-        return changes[:_MOST_CHANGES]
+        log_chance = self.lexicon.log_chance
+        scores = {one: one[1] + log_chance([*map(key_of, one[0][::2])]) for one in self._changes_alone(written)}
+        least = max(scores.values(), default=0) - _HOPELESS
+        return [one for one in sorted(scores, key=lambda one: -scores[one])[:_MOST_CHANGES] if scores[one] >= least]
 
     def _changes_alone(self, written: str) -> Iterator[tuple[tuple[str, ...], float]]:
         key, lexicon = key_of(written), self.lexicon
