@@ -41,12 +41,13 @@ def test_a_restored_text_scores_as_the_clean_one_at_one_pass():
     assert defense.meter.passes == 2
 
 
-def test_the_logits_of_plausible_readings_are_averaged():
+@pytest.mark.parametrize(("other", "share"), [([0.9, 0.1], 0), ([0.5, 0.5], 1 - 1 / (1 + (1 + math.log(9)) ** 2))])
+def test_the_logits_of_plausible_readings_are_averaged_in_favour_of_the_surer(other, share):
     def by_word(texts):
-        return [[0.1, 0.9] if "greet" in text else [0.5, 0.5] for text in texts]
+        return [[0.1, 0.9] if "greet" in text else other for text in texts]
 
     row = wrapped(by_word, rows_of("great greet", 2500))(["grext"])[0]
-    assert math.log(row[1] / row[0]) == pytest.approx(math.log(9) / 2, abs=0.01)
+    assert math.log(row[1] / row[0]) == pytest.approx(math.log(9) * share, abs=0.02)
 
 
 def test_it_abstains_only_where_plausible_readings_disagree():

@@ -15,7 +15,7 @@ from .suspicious import SuspiciousReader
 # Gaps are logarithms to base 10 of how much less likely a reading is than the likeliest.
 _PLAUSIBLE_GAP, _MOST_AVERAGED = 1.5, 4
 _MOST_COMPARED = 10
-_SHARPNESS = 0.5
+_SHARPNESS = 0.7
 _RANKS = ("likeliest", "second", "third")
 
 
@@ -100,13 +100,18 @@ class RestoreLayer(Layer):
 
 
 def _averaged(weighed: Weighed, rows: Rows, multi_label: bool) -> Rows:
-    """Each doubtful word moves the likeliest reading's logits by the mean effect of its own readings."""
+    """Each doubtful word moves the likeliest reading's logits by the mean effect of its own readings.
+
+    A reading weighs more the surer the model is of it, since a misreading mostly leaves the model in doubt.
+    """
     if len(rows) == 1:
         return np.asarray(rows[0])
     logits = np.log(np.maximum(rows, TINY))
     if multi_label:
         logits -= np.log(np.maximum(1 - rows, TINY))
-    odds = [10 ** (-_SHARPNESS * gap) if gap <= _PLAUSIBLE_GAP else 0.0 for gap in weighed.gaps]
+    margins = abs(logits).mean(1) if multi_label else np.ptp(np.sort(logits)[:, -2:], axis=1)
+    gaps, sureness = np.array(weighed.gaps), ((1 + margins[1:]) / (1 + margins[0])) ** 2
+    odds = np.where(gaps <= _PLAUSIBLE_GAP, 10 ** (-_SHARPNESS * gaps) * sureness, 0).tolist()
     totals = dict.fromkeys(weighed.doubts, 1.0)
     for doubt, odd in zip(weighed.doubts, odds, strict=True):
         totals[doubt] += odd

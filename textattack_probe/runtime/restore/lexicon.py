@@ -36,6 +36,7 @@ class Lexicon:
         for word, count in counts.items():
             self.seen[key_of(word)] += count
         self._total = max(self.seen.total(), _FULL_WEIGHT)
+        self.weight = self.seen.total() / self._total  # of the training texts, from 0 to 1
         # wordfreq's keys are case-folded, which also turns ß into ss.
         self._own_targets = {key.casefold() for key in self.seen}
         self.index = Index(self.language, self._own_targets)

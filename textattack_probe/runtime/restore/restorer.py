@@ -20,7 +20,6 @@ Judge = Callable[[str, str, Sequence[str]], Sequence[float | None]]
 MOST_JUDGED = 8  # words of one text. The rest are weighed by the counts alone.
 # Logarithms to base 10. The language model is asked if the two best options are this close.
 _CLOSE = 2.5
-_TRUST = 0.8  # in the language model
 _MOST_SHIFT = 3.0
 _UNSCORED = -1.0  # a word that the model has no token for is rarer than most
 # The eight words on each side of a gap.
@@ -129,7 +128,7 @@ class Restorer:
             fitting = [one for one in single if _span(one) == span]
             chances = judge(*_gap(text, *span, others), [one.correction.best for one in fitting])
             shifts |= {one: self._shift(one, chance) for one, chance in zip(fitting, chances, strict=True)}
-        shifted = [one._replace(gain=one.gain + _TRUST * shifts.get(one, 0.0)) for one in options]
+        shifted = [one._replace(gain=one.gain + shifts.get(one, 0.0)) for one in options]
         return sorted(shifted, key=lambda option: -option.gain)
 
     def _shift(self, option: Option, natural_log_chance: float | None) -> float:

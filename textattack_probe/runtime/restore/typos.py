@@ -27,11 +27,12 @@ _BY_EAR = 1.0  # People do leave out vowels and double letters.
 # Against reading a word with a capital as another.
 _A_NAMES_LETTER, _LONG_NAME, _A_LISTED_NAME, _NO_ORDINARY_WORD = -1.3, 8, -2.0, -6.0
 _A_FACT = -1.5  # that it was a negation or a number, which no threat touches
-_A_SPLIT = -0.5
+_A_SPLIT, _A_LETTER_FOR_A_SPACE = -0.5, -1.5
 _COINED = -3.0  # a word with a free prefix or ending, beside its stem
 _A_RARE_WORD = 3.0  # one that a dictionary has
-# By how much a correction must lead to be the likeliest reading of a spelling that wordfreq has seen, and of another.
-_LISTED_LEAD, _UNLISTED_LEAD = 1.5, 0.0
+# By how much a correction must lead to be the likeliest reading of a spelling that wordfreq lists, and of another,
+# and by how much more if the training texts never have it.
+_LISTED_LEAD, _UNLISTED_LEAD, _UNSEEN_LEAD = 2.0, 1.0, 3.0
 _MOST_CHANGES, _HOPELESS = 16, 4.0  # of one word, and how far behind its best one, before the context is weighed
 _RAREST_PIECE = {1: -3.2, 2: -4.3, 3: -5.7}  # of a split, by its length
 
@@ -79,12 +80,15 @@ class TypoFinder:
         """How much likelier than the word as it is written an option must be, to be more than its equal."""
         if (option.correction.start, option.correction.end) != (word.start, word.end):
             return 0.0
+        lexicon, keys = self.lexicon, option.keys
         is_code = _CODE_BEFORE.match(text, word.start) or _CODE_AFTER.match(text, word.end)
-        if is_code or self._undisguiser.is_numbered(word.written):
+        # Little is gained by turning one name into another.
+        if is_code or self._undisguiser.is_numbered(word.written) or not all(map(lexicon.is_ordinary, keys)):
             return math.inf
-        if len(option.keys) == 1 and is_a_slip(option.keys[0], word.key):
+        if len(keys) == 1 and is_a_slip(keys[0], word.key):
             return 0.0
-        return _LISTED_LEAD if self.lexicon.share(word.key) else _UNLISTED_LEAD
+        is_unseen = any(key not in lexicon.seen for key in keys)
+        return (_LISTED_LEAD if lexicon.share(word.key) else _UNLISTED_LEAD) + _UNSEEN_LEAD * is_unseen * lexicon.weight
 
     def _undisguised(self, written: str) -> str:
         """What a name with a number stands for, if it is a disguise after all."""
@@ -184,7 +188,8 @@ class TypoFinder:
             for left, right in ((written[:at], written[at:]), (written[:at], written[at + 1 :])):
                 is_allowed = not is_camel_case or right in lexicon.counts
                 if is_allowed and self._is_a_piece(left) and self._is_a_piece(right):
-                    yield (left, lexicon.joined(left, right)[len(left)], right), _A_TYPO + _A_SPLIT
+                    chance = _A_TYPO + (_A_SPLIT if left + right == written else _A_LETTER_FOR_A_SPACE)
+                    yield (left, lexicon.joined(left, right)[len(left)], right), chance
 
     def _is_a_piece(self, written: str) -> bool:
         key = key_of(written)
