@@ -2,9 +2,12 @@
 
     python benchmarks/restore.py DATA [people] [DEFENSE:MEASURE]... [--rows N]
 
-DEFENSE is restore, abstain, fine-tune or, except for typos, none. MEASURE is clean, typos1, typos2 or min-edit.
+DEFENSE is restore, abstain, fine-tune or, except for typos, none. MEASURE is clean, typos1, typos2 or min-edit,
+and for restore also marks or news.
 """
 
+import random
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -78,6 +81,27 @@ def typos(name: str, data: Path, out: Path, rows: int, size: int) -> Iterator[st
     yield f"at {fmean(passes or [0]):.0f} passes; within {FEW_PASSES}: {rate(cheap, rows)}"
 
 
+def marks(name: str, data: Path, out: Path, rows: int) -> Iterator[str]:
+    """A right row turns wrong if it does with any of twelve stray marks, each between two letters."""
+    victim, generator = load_victim(model_of(name, data, out)), random.Random(0)
+    right = [row for row in development_rows(data)[1][:rows] if victim(row.texts).argmax() == row.truth]
+    turned = 0
+    for row in right:
+        text = row.texts[0]
+        places = generator.choices([found.start() for found in re.finditer(r"(?<=[a-z])[a-z]", text)], k=12)
+        marked = [text[:at] + generator.choice(",'/;") + text[at:] for at in places]
+        turned += bool((victim(marked).argmax(1) != row.truth).any())
+    yield f"{turned} of {len(right)} right rows turn wrong: {rate(turned, len(right))}"
+
+
+def news(name: str, data: Path, out: Path, rows: int) -> Iterator[str]:
+    """What it changes in clean text of another kind, full of names in lower case. Rows 200 to 399 chose constants."""
+    victim, texts = load_victim(model_of(name, data, out)), pandas.read_csv(data / "ag-news.csv").text[:JUDGING]
+    changes = [[f"{text[one.start : one.end]} > {one.best}" for one in victim.corrections(text)] for text in texts]
+    yield f"{sum(map(bool, changes))} of {len(texts)} rows change"
+    yield from (", ".join(own) for own in changes if own)
+
+
 def min_edit(name: str, data: Path, out: Path, rows: int) -> Iterator[str]:
     dataset, every = development_rows(data)
     victim, folder = load_victim(model_of(name, data, out)), out / f"{name}-min-edit-{rows}"
@@ -109,8 +133,10 @@ MEASURES = {
 
 if __name__ == "__main__":
     tables = [f"{name}:{measure}" for name in ("restore", "abstain", "fine-tune") for measure in MEASURES]
+    tables += ["restore:marks", "restore:news"]
+    measures = MEASURES | {"marks": marks, "news": news}
     args = parse_arguments(__doc__, ["people", "none:clean", "none:min-edit", *tables], "restore")
     for table in args.tables:
         name, _, measure = table.partition(":")
-        lines = MEASURES[measure](name, args.data, args.out, args.rows) if measure else [people(args.data)]
+        lines = measures[measure](name, args.data, args.out, args.rows) if measure else [people(args.data)]
         print(table, *lines, sep="\n  ", flush=True)

@@ -237,5 +237,7 @@ def test_a_stored_folder_opens_whole(tmp_path):
 def test_the_reference_classifier_reads_each_case_as_it_was_meant(tmp_path):
     defended = textattack_probe.defend("restore", toys.CLASSIFIER, ROWS, out=tmp_path)
     assert defended.correct("it strikes a talse note at every turn .") == "it strikes a false note at every turn ."
+    for text in ("atraumatic", "49ers", "power5", "np.nanmean", "revolut"):
+        assert defended.correct(text) == text and defended.correct(f"it is the {text} case") == f"it is the {text} case"
     texts = ["a completefailure .", "a sl ick , engrossing melodrama .", "the film is sopaccessible ."]
     assert defended(texts).argmax(1).tolist() == [0, 1, 1]

@@ -143,6 +143,11 @@ def test_what_lies_beyond_the_cap_stays_as_it_is(monkeypatch):
     assert restored("b@d and 42, " * 5) == "bad and 42, " * 3 + "b@d and 42, " * 2
 
 
+@pytest.mark.parametrize("tail", ["!" * 200, "-la" * 100, "\u200b" * 200])
+def test_a_long_tail_hides_no_disguise(tail):
+    assert restored(f"t3rrible{tail}").startswith("terrible")
+
+
 def test_the_dictionary_is_lemminflect_s():
     dictionary = restorer().lexicon.language.dictionary
     assert all((word in dictionary) == bool(lemmas(word)) for word in ("forma", *top_n_list("en", 100_000)[::50]))

@@ -18,6 +18,7 @@ _GLYPH = r"[\p{L}\p{M}\p{N}\p{Default_Ignorable_Code_Point}Ⓐ-ⓩ@$!¡*€£|+�
 _TOKEN = regex.compile(rf"{_GLYPH}++(?:['’._-]{_GLYPH}++)*+")
 _PART = regex.compile(rf"{_GLYPH}+")
 _NUMBERED = regex.compile(r"\d\d+\p{L}+|\p{L}+\d{3,}\p{L}*|\p{L}\d|[\d$](?P<stem>\p{L}{3,})|(?P<stem>\p{L}{3,})\d+")
+_JOINT = regex.compile(r"(['’._-]|[!¡*|+]{3,})")
 _FRAME = regex.compile(r"([!¡*|+]*)(.*?)([!*|+]*)", regex.DOTALL)
 _SEPARATOR = regex.compile(r"[._-]")
 _PLAIN = regex.compile(r"[\p{L}\p{M}'’]+")
@@ -49,7 +50,8 @@ class Undisguiser:
             return len(text)
         strangers = 0
         for token in _PART.finditer(text, 0, MOST_CHARACTERS):
-            strangers += not self.lexicon.is_real(token[0].rstrip("!")) and bool(_LETTER.search(token[0]))
+            if _LETTER.search(token[0]) and not self.lexicon.is_real(token[0].rstrip("!")):
+                strangers += 1 + len(token[0]) // LONGEST_WORD
             if strangers > MOST_STRANGERS or token.end() == MOST_CHARACTERS < len(text):
                 return int(token.start())
         return min(len(text), MOST_CHARACTERS)
@@ -74,8 +76,9 @@ class Undisguiser:
         visible = written
         if not written.isascii() and any(map(str.isalpha, written)):
             visible = without_invisible(written)
-        if len(visible) > _LONGEST_TOKEN:
-            return visible
+        if len(visible) > _LONGEST_TOKEN:  # A tail of marks or of other words must not hide a disguise.
+            pieces = _JOINT.split(visible)
+            return "".join(one if len(one) > LONGEST_WORD else self.plain(one, is_name, is_alone) for one in pieces)
         guess = self.guess(visible, is_name, is_alone)
         return visible if guess == visible or self.is_numbered(visible) else guess
 

@@ -8,7 +8,7 @@ from .folding import STRETCH, unrepeated
 from .lexicon import Lexicon
 
 _TRIPLE = regex.compile(r"(\p{L})\1\1")
-_SHORTEST_SLIP = 5
+_SHORTEST_SLIP, _LONG_SLIP = 5, 8
 
 
 def unstretched(key: str, lexicon: Lexicon) -> list[str]:
@@ -18,11 +18,11 @@ def unstretched(key: str, lexicon: Lexicon) -> list[str]:
 
 
 def is_a_slip(word: str, key: str) -> bool:
-    """Whether the key is the word as writers misspell it: with letters doubled, or inner ones swapped or left out.
+    """Whether the key is the word as writers misspell it: with letters doubled, swapped or left out.
 
     Those are the misspellings that wordfreq lists. What it lists with other letters is mostly a name or a term.
     """
-    if len(key) < _SHORTEST_SLIP or (key[0], key[-1]) != (word[0], word[-1]):
+    if len(key) < _SHORTEST_SLIP or (len(key) < _LONG_SLIP and (key[0], key[-1]) != (word[0], word[-1])):
         return False
     is_shortened = Indel.distance(word, key) == len(word) - len(key)
     return is_shortened or sorted(key) == sorted(word) or unrepeated(key) == unrepeated(word)

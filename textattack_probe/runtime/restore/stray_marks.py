@@ -37,7 +37,7 @@ def _words_in(text: str, run: "regex.Match[str]", lexicon: Lexicon) -> Iterator[
     keys, first = list(map(key_of, written)), 0
     while first < len(spans) - 1:
         joined = list(enumerate(accumulate(keys[first : first + MOST_PIECES]), first))[:0:-1]
-        known = (last for last, key in joined if lexicon.is_target(key) or key in lexicon.language.dictionary)
+        known = (last for last, key in joined if lexicon.share(key) or key in lexicon.language.dictionary)
         last = next((at for at in known if _is_one_word(text, spans[first : at + 1], lexicon)), first)
         if last > first:
             yield Correction(spans[first][0], spans[last][1], "".join(written[first : last + 1]))

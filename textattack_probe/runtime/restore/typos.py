@@ -18,6 +18,7 @@ _PART = regex.compile(LETTERS)
 # What stands before and after a word in a program, a path, an entity or an escape.
 _CODE_BEFORE = regex.compile(r"(?<=[\\&%=/]|--\b(?<!\w--)|\w[^\w\s'’\0-])")
 _CODE_AFTER = regex.compile(r"[(=]|[^\w\s'’\0-]\w")
+_GAPS = (" ", "-", "'", "’")  # Another mark inside a word has been taken out already.
 _COINAGE = regex.compile(r"^(?:un|non|over|under|anti|re)|(?:ly|ness|less|ish|s|ed|ing|ity)$")
 
 # Logarithms to base 10. All typos are equally likely, since an attacker does not slip as a typist does.
@@ -82,13 +83,15 @@ class TypoFinder:
             return 0.0
         lexicon, keys = self.lexicon, option.keys
         is_code = _CODE_BEFORE.match(text, word.start) or _CODE_AFTER.match(text, word.end)
-        # Little is gained by turning one name into another.
-        if is_code or self._undisguiser.is_numbered(word.written) or not all(map(lexicon.is_ordinary, keys)):
+        if is_code or self._undisguiser.is_numbered(word.written):
             return math.inf
         if len(keys) == 1 and is_a_slip(keys[0], word.key):
             return 0.0
-        is_unseen = any(key not in lexicon.seen for key in keys)
-        return (_LISTED_LEAD if lexicon.share(word.key) else _UNLISTED_LEAD) + _UNSEEN_LEAD * is_unseen * lexicon.weight
+        unseen = _UNSEEN_LEAD * lexicon.weight * any(key not in lexicon.seen for key in keys)
+        if not lexicon.share(word.key):
+            return max(_UNLISTED_LEAD + unseen - self._bonus(word.key), 0.0)
+        # Little is gained by turning one name into another.
+        return _LISTED_LEAD + unseen if all(map(lexicon.is_ordinary, keys)) else math.inf
 
     def _undisguised(self, written: str) -> str:
         """What a name with a number stands for, if it is a disguise after all."""
@@ -161,7 +164,7 @@ class TypoFinder:
         """The changes that undo one typo at a word. In each, the new words alternate with the gaps between them."""
         yield from ((place, place, new, chance) for new, chance in self._alone(words[place].written))
         for left in (place - 1, place):
-            if 0 <= left < len(words) - 1 and len(gap := text[words[left].end : words[left + 1].start]) == 1:
+            if 0 <= left < len(words) - 1 and (gap := text[words[left].end : words[left + 1].start]) in _GAPS:
                 changes = self._changes_across(words[left], gap, words[left + 1])
                 yield from ((left, left + 1, new, _A_TYPO) for new in changes)
 
@@ -204,7 +207,7 @@ class TypoFinder:
         joined = left.written + right.written
         for cut in (len(left.written) - 1, len(left.written) + 1):
             pieces = joined[:cut], joined[cut:]
-            if all(self._is_a_piece(piece) or (not piece and gap not in " -") for piece in pieces):
+            if all(map(self._is_a_piece, pieces)):
                 yield pieces[0], gap, pieces[1]
 
 
