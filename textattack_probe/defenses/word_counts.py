@@ -7,9 +7,9 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import regex
-from wordfreq import get_frequency_dict
 
 from textattack_probe.language.profiles import plain
+from textattack_probe.runtime.language.frequencies import frequencies
 from textattack_probe.text.protection import holds_address
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:['’]\p{L}++)*+")
@@ -30,7 +30,7 @@ def count_words(rows: Iterable[str | Sequence[str]], language: str) -> WordCount
     That is a number, an address or a code, with all that stands between the same two spaces, and a word or pair that
     only one row has. Texts that differ in nothing but such things, punctuation or letter case are one text.
     """
-    listed, seen = get_frequency_dict(language), set()
+    listed, seen = frequencies(language), set()
     counts: Counter[str] = Counter()
     pairs: Counter[str] = Counter()
     rows_with: Counter[str] = Counter()

@@ -10,12 +10,12 @@ import langcodes
 import regex
 from more_itertools import map_reduce
 from rapidfuzz.distance import Prefix
-from wordfreq import get_frequency_dict
 from wordfreq.preprocess import preprocess_text
 
 from textattack_probe.disguises.kinds import KINDS, Kind, Swap
 from textattack_probe.language.morphology import is_real_word
 from textattack_probe.language.profiles import get_language, plain
+from textattack_probe.runtime.language.frequencies import frequencies
 from textattack_probe.text.changes import LETTERS, WORD
 from textattack_probe.text.spans import graphemes
 
@@ -104,18 +104,18 @@ def _is_a_word_by_itself(piece: str, word: str, language: str) -> bool:
 
 def _is_the_likeliest_reading(word: str, masked: str, language: str) -> bool:
     """Whether no commoner word fits the mask. A reader takes `c*ll` for `call`, so it is no mask of `cell`."""
-    own, frequencies = _key(word, language), get_frequency_dict(language)
+    own, listed = _key(word, language), frequencies(language)
     pattern = regex.compile(r"\X".join(map(regex.escape, _key(masked, language).split("*"))))
     rivals = _commonest_first(language).get((own[0], own[-1]), [])
     likeliest = next((one for one in rivals if pattern.fullmatch(one)), own)
-    return bool(frequencies.get(likeliest, 0) <= frequencies.get(own, 0))
+    return bool(listed.get(likeliest, 0) <= listed.get(own, 0))
 
 
 @cache
 def _commonest_first(language: str) -> dict[tuple[str, str], list[str]]:
     """The real words, by their first and last letters."""
     least = 10 ** (get_language(language).real_word_zipf - 9)
-    words = (word for word, frequency in get_frequency_dict(language).items() if frequency >= least)
+    words = (word for word, frequency in frequencies(language).items() if frequency >= least)
     return map_reduce(words, lambda word: (word[0], word[-1]))
 
 

@@ -7,9 +7,10 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Self
 
-from wordfreq import freq_to_zipf, get_frequency_dict, top_n_list, zipf_frequency
+from wordfreq import freq_to_zipf, top_n_list, zipf_frequency
 from wordfreq.language_info import get_language_info
 
+from .frequencies import frequencies
 from .scripts import script_of
 
 _FILES = files(__package__)
@@ -86,7 +87,7 @@ def plain(word: str) -> str:
 
 def zipf(word: str, language: str) -> float:
     """How common a word is: the logarithm of its count in a billion words, and 0 if it is not listed."""
-    frequency = get_frequency_dict(language).get(word)
+    frequency = frequencies(language).get(word)
     # wordfreq's own look-up splits and normalises, which is slow, and for Korean needs MeCab.
     is_plain = word.isascii() and word.isalpha() and word.islower()
     if not is_plain and get_language_info(language)["tokenizer"] == "regex":

@@ -7,7 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from wordfreq import available_languages, get_frequency_list
+from wordfreq import available_languages
+
+from ..language.frequencies import words_by_centibel
 
 # What one place of a stream may be read as, each at a cost. The first is how it is written, and "" leaves it out.
 Choices = tuple[tuple[str, float], ...]
@@ -42,7 +44,7 @@ def listed_words(language: str) -> list[list[str]]:
     """Return wordfreq's words, in a list for each centibel of frequency."""
     if language not in available_languages():
         raise ValueError(f"wordfreq has no word frequencies for the language {language!r}.")
-    return get_frequency_list(language)[:_RAREST]
+    return words_by_centibel(language)[:_RAREST]
 
 
 class Segmenter:

@@ -6,8 +6,8 @@ from itertools import chain, takewhile
 from typing import TypeVar
 
 import regex
-from wordfreq import get_frequency_dict
 
+from ..language.frequencies import frequencies
 from ..language.spelling import Spelling
 from .folding import graphemes, skeleton, unrepeated, without_accents
 
@@ -49,7 +49,7 @@ class Index:
         return ["".join(word) for word in words]
 
     def _by_consonants(self, initial: str) -> dict[str, list[str]]:
-        listed, least = get_frequency_dict(self._language.code), 10 ** (self._language.real_word_zipf - 9)
+        listed, least = frequencies(self._language.code), 10 ** (self._language.real_word_zipf - 9)
         long = (word for word in self._words(initial) if len(word) >= _LONG)
         return _grouped((word for word in long if word in self._own or listed[word] >= least), self._consonants)
 
@@ -68,7 +68,7 @@ class Index:
 
     @cached_property
     def _by_first_letter(self) -> dict[str, list[str]]:
-        listed = get_frequency_dict(self._language.code)  # The commonest come first.
+        listed = frequencies(self._language.code)  # The commonest come first.
         common = takewhile(lambda word: listed[word] >= RAREST_TARGET, listed)
         return _grouped(chain(common, self._own), lambda word: word[:1])
 

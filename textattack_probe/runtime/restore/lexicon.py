@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from wordfreq import get_frequency_dict
-
+from ..language.frequencies import frequencies
 from ..language.spelling import Spelling
 from .folding import fits_runs
 from .index import RAREST_TARGET, SPELT, Index
@@ -31,7 +30,7 @@ class Lexicon:
 
     def __init__(self, language: str, counts: Mapping[str, int], pairs: Mapping[str, int]) -> None:
         self.language, self.counts, self.pairs = Spelling.read(language), counts, pairs
-        self._listed: dict[str, float] = get_frequency_dict(language)
+        self._listed: dict[str, float] = frequencies(language)
         self.seen: Counter[str] = Counter()
         for word, count in counts.items():
             self.seen[key_of(word)] += count
