@@ -24,7 +24,7 @@ _NOT_READ = ("model", "out")
 def sources(options: CheckOptions) -> str | None:
     """Digest the options, the files that they name, and this package. Return None if that is not all there is."""
     runs_code = options.trust_code or any(is_function_name(str(threat)) for threat in options.threat_list)
-    model = None if runs_code or options.prompt else _checkpoint(str(options.model))
+    model = None if runs_code or options.prompt or options.writer else _checkpoint(str(options.model))
     paths = [name for name, one in declarations(CheckOptions).items() if one.option.is_path and name not in _NOT_READ]
     named = [Path(value).expanduser() for name, value in options.given().items() if name in paths]
     if not model or any((model / name).exists() for name in _NOT_PLAIN) or not all(map(Path.exists, named)):

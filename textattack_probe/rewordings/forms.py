@@ -70,7 +70,7 @@ def numbers(column: str, text: str) -> Iterator[Rewording]:
 
 
 def _all_at_once(kind: str, column: str, changes: Iterable[tuple["regex.Match[str]", str]]) -> Iterator[Rewording]:
-    if edits := tuple(Edit(column, *found.span(), new) for found, new in changes):
+    if edits := tuple(Edit(column, found.start(), found.end(), new) for found, new in changes):
         yield Rewording(kind, edits)
 
 

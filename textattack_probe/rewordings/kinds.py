@@ -86,4 +86,4 @@ def _ways(column: str, old: str, new: str, rewordings: Sequence[Rewording]) -> I
             waiting.append((at + 1, new_at + 1, free, swaps))
         word, other = words.get(at), WORD.match(new, new_at) if at in words else None
         if word and other and word[0] != other[0] and len(swaps) < MOST_SWAPS:
-            waiting.append((word.end(), other.end(), free, (*swaps, Edit(column, *word.span(), other[0]))))
+            waiting.append((word.end(), other.end(), free, (*swaps, Edit(column, at, word.end(), other[0]))))

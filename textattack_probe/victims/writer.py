@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from textattack_probe.errors import ProbeError
@@ -29,11 +30,11 @@ def open_writer(spec: str) -> Writer:
     """Open a checkpoint, `openai:NAME` or a URL, with any `^options`. All examples in flight share it."""
     name, given = parse_options(spec)
     is_chat = name.startswith(OPENAI)
-    known = opening.URL_OPTIONS if is_url(name) else opening.CHAT_OPTIONS if is_chat else opening.PROMPT_OPTIONS
-    known = tuple(option for option in known if option != "prompt")
+    of_its_kind = opening.URL_OPTIONS if is_url(name) else opening.CHAT_OPTIONS if is_chat else opening.PROMPT_OPTIONS
+    known = [option for option in of_its_kind if option != "prompt"]
     if unknown := sorted(given.keys() - set(known)):
         raise ProbeError(f"It has no option {unknown[0]}. Choose from: {', '.join(known)}.")
-    options = LoadOptions(name, **{"max_new_tokens": _MAX_NEW_TOKENS} | given)
+    options = replace(LoadOptions(name, max_new_tokens=_MAX_NEW_TOKENS), **given)
     if not (is_url(name) or is_chat):
         return partial(_write, opening.open_language_model(os.path.expanduser(name), options))  # noqa: PTH111
     # Neither the texts nor the victim's key may go to a server by default.
