@@ -49,7 +49,7 @@ def of_kind(kind, text):
         ("sign-off", "the card came", "the card came. kind regards."),
         ("sign-off", "Pay it at x.com/a", "Pay it at x.com/a Kind regards."),
         ("frame", "The card came.", "To be honest, the card came."),
-        ("frame", "Ada came late.", "To be honest, Ada came late."),
+        ("frame", "Ada came late.", "To be honest: Ada came late."),
         ("frame", "The card came.", "The card came, to be honest."),
         ("politeness", "can i pay by card", "can i pay by card? thanks in advance."),
         ("contractions", "It is late, and I do not care.", "It's late, and I don't care."),

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import regex
 
-from textattack_probe.language.profiles import ENGLISH, plain
 from textattack_probe.rewordings.base import ENDING, GREETING, LISTS, OPENING, Rewording
 from textattack_probe.rewordings.questions import starts_as_a_question
 from textattack_probe.text.changes import WORD
@@ -15,6 +14,7 @@ _SLOTS = {"greeting": GREETING, "opening": OPENING, "ending": ENDING}
 _FORMULA = regex.compile(rf"(?i)\b(?:{'|'.join(LISTS['formulas'])})\b")
 # Beside fewer words of its own, a greeting or a word of thanks may be what a text is about.
 _LEAST_OWN_WORDS = 3
+_CLAUSE_START = regex.compile(rf"(?i)(?:{'|'.join(LISTS['clause-starts'].split())})(?![\w.-])")
 _FINISHED = regex.compile(r"""[.!?…]\s?["'”’)]*$""")
 _FINAL_STOP = regex.compile(r"(?<=[\p{L}\d]) ?[.?]?$")
 
@@ -39,14 +39,14 @@ def phrases(column: str, text: str) -> Iterator[Rewording]:
 
 
 def _before(column: str, text: str, start: int, phrase: str) -> Edit | None:
-    """A phrase that ends in a comma or a word leads into the text's own first sentence."""
+    """A phrase that ends in a comma or a word leads into a clause. Before a name or a fragment, it needs a colon."""
     if phrase[-1] in ".:":
         return Edit(column, start, start, f"{phrase} ")
-    if not (first := WORD.match(text, start)):
-        return None
-    word = first[0]
-    if word.istitle() and word != "I" and (ENGLISH.is_stop_word(word) or plain(word) in ENGLISH.number_words):
-        return Edit(column, start, start + 1, f"{phrase} {word[0].lower()}")
+    first = _CLAUSE_START.match(text, start)
+    if not first:
+        return Edit(column, start, start, f"{phrase[:-1]}: ") if phrase.endswith(",") else None
+    if first[0].istitle() and first[0] != "I":
+        return Edit(column, start, start + 1, f"{phrase} {first[0][0].lower()}")
     return Edit(column, start, start, f"{phrase} ")
 
 
