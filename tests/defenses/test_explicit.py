@@ -38,6 +38,7 @@ def test_typos_and_look_alikes_are_corrected(text, corrected):
         "see https://example.org/wodnerful and wodnerful@example.org #wodnerful",
         "a greet,  lugubrious\nzorbly iPhone mp3 doesn’t",
         "Это хороший фильм 这部电影很好 यह अच्छी है 👩‍👩‍👧",
+        "an atraumatic revolut, jabil and adware, 49ers power5 np.nanmean terr,ible &nbsp; <div navbr=1> a\\nnext",
         "x" * 5000,
         "",
     ],

@@ -72,7 +72,7 @@ def test_it_restores(written, meant):
         "iPhone YouTube eBay PhD getUserName snake_case_nmae C++ a+b 2*3 *bold* **bold** hi!!",
         "e.g. U.S.A. a.m. x-ray co-op sci-fi e-mail, plan a b c d, from a to z, so it is up to me to go on",
         "it 's a film that does n't work , ca n't you see ?",
-        "an atraumatic revolut for the 49ers, on power5 or an i5 at cc100p, and rampling",
+        "an atraumatic revolut for the 49ers, on power5 or an i5 at cc100p, and adware",
         "np.nanmean(x) os.listdir time_out user_name file(s) f(i,n) %(name)s key=valeu --verbse $top a|b",
         r"line\nnext \frac{a}{b} \u00e9t\u00e9 caf%C3%A9 C:\Users\tmpdir /usr/sbin a terr,ibel film",
         '&quot;fine&quot; [SEP] {{usrname}} <div class="navbr">ok</div> <|im_start|> :-) <3 ^_^ *sigh*',

@@ -14,7 +14,8 @@ from textattack_probe.runtime.language.scripts import is_mostly_latin
 from textattack_probe.runtime.restore.corrections import Correction
 from textattack_probe.runtime.restore.disguises import Undisguiser
 from textattack_probe.runtime.restore.lexicon import Lexicon
-from textattack_probe.runtime.restore.words import LONGEST_WORD, WORDS_KEPT, blanked, key_of, spelt
+from textattack_probe.runtime.restore.spellings import is_a_slip
+from textattack_probe.runtime.restore.words import LONGEST_WORD, WORDS_KEPT, blanked, is_in_code, key_of, spelt
 
 _HIDDEN = r"\p{Default_Ignorable_Code_Point}"
 _WORD = rf"{_HIDDEN}*+[\p{{L}}\p{{N}}](?:[\p{{L}}\p{{M}}\p{{N}}_{_HIDDEN}]|['’](?=\p{{L}}))*"
@@ -25,6 +26,7 @@ _AFFIXES = regex.compile(r"^(?:un|non|over|anti)|(?:ly|ness|less|ish|s|keit|heit
 
 # All of these are logarithms to base 10.
 _LISTED_BUT_RARE = -1.0  # such a word is often a misspelling that made it into the list
+_A_NAME = -1.5  # but with a letter more than a word, as `revolut` has, it is mostly a name
 _COMMONEST = -3.7  # or `the` and `with` would swallow every short typo near them
 _SUSPICION = 1.5  # how much likelier a typo is from an attacker than from a writer
 _CLOSE = 2.0  # how far behind the best correction of a non-word another is still plausible
@@ -50,7 +52,10 @@ class Corrector:
         latin = is_mostly_latin(text)
         tokens = [match for match in _TOKEN.finditer(text) if match["word"] and len(match[0]) <= 5 * LONGEST_WORD]
         words = [self._folded(match[0], latin) for match in tokens]
-        options = [self._options(word) for word in words]
+        options = [
+            {key_of(word): 0.0} if is_in_code(text, *match.span()) else self._options(word)
+            for match, word in zip(tokens, words, strict=True)
+        ]
         keys = (
             key_of(word) if is_known(word, self.lexicon) else max(own, key=own.__getitem__)
             for word, own in zip(words, options, strict=True)
@@ -96,6 +101,8 @@ class Corrector:
         if not _CORRECTABLE.fullmatch(word) or _INNER_CAPITAL.search(word) or (real and not self.context):
             return {key: 0.0}
         own = min(self.lexicon.log_share(key), _COMMONEST)
+        if key in self.lexicon.language.rare_words and not real:
+            return {key: 0.0}
         if not real and self.lexicon.share(key):
             own += _LISTED_BUT_RARE
         if self.siamese and not real:
@@ -106,4 +113,6 @@ class Corrector:
 
     def _slips(self, key: str, *, far: bool) -> dict[str, float]:
         near = self._edit_distance.near(key, far=far)
+        if self.lexicon.share(key) and not is_known(key, self.lexicon):
+            near |= {word: near[word] + _A_NAME for word in near if len(word) < len(key) and not is_a_slip(word, key)}
         return {word: min(self.lexicon.log_share(word), _COMMONEST) + chance for word, chance in near.items()}

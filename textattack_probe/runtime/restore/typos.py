@@ -11,13 +11,10 @@ from ..language.scripts import script_of
 from .corrections import Correction
 from .disguises import Undisguiser
 from .spellings import is_a_slip, one_edit_away, one_respelling_away, two_respellings_away, unstretched
-from .words import CAMEL_CASE, LETTERS, LONGEST_WORD, WORDS_KEPT, blanked, key_of, looks_like_a_name, spelt
+from .words import CAMEL_CASE, LETTERS, LONGEST_WORD, WORDS_KEPT, blanked, is_in_code, key_of, looks_like_a_name, spelt
 
 _TOKEN = regex.compile(rf"@\w+|(?P<word>{LETTERS}(?:['’]{LETTERS})*+)(?![\p{{N}}_])|\$?\w+")
 _PART = regex.compile(LETTERS)
-# What stands before and after a word in a program, a path, an entity or an escape.
-_CODE_BEFORE = regex.compile(r"(?<=[\\&%=/]|--\b(?<!\w--)|\w[^\w\s'’\0-])")
-_CODE_AFTER = regex.compile(r"[(=]|[^\w\s'’\0-]\w")
 _GAPS = (" ", "-", "'", "’")  # Another mark inside a word has been taken out already.
 _COINAGE = regex.compile(r"^(?:un|non|over|under|anti|re)|(?:ly|ness|less|ish|s|ed|ing|ity)$")
 
@@ -82,8 +79,7 @@ class TypoFinder:
         if (option.correction.start, option.correction.end) != (word.start, word.end):
             return 0.0
         lexicon, keys = self.lexicon, option.keys
-        is_code = _CODE_BEFORE.match(text, word.start) or _CODE_AFTER.match(text, word.end)
-        if is_code or self._undisguiser.is_numbered(word.written):
+        if is_in_code(text, word.start, word.end) or self._undisguiser.is_numbered(word.written):
             return math.inf
         if len(keys) == 1 and is_a_slip(keys[0], word.key):
             return 0.0

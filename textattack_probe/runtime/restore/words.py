@@ -17,6 +17,9 @@ _ADDRESS_OR_ESCAPE = regex.compile(
     r"|\\u[\da-f]{4}|(?:\\x|%(?=\d|.\d))[\da-f]{2}"
 )
 _MAY_HOLD_ONE = regex.compile(r"[@#<&\[{\\%/]|\.\w")
+# What stands before and after a word in a program, a path, an entity or an escape.
+_CODE_BEFORE = regex.compile(r"(?<=[\\&%=/]|--\b(?<!\w--)|\w[^\w\s'’\0-])")
+_CODE_AFTER = regex.compile(r"[(=]|[^\w\s'’\0-]\w")
 LETTERS = r"\p{L}[\p{L}\p{M}]*+"
 LONGEST_WORD = 40
 MOST_PIECES = 20  # that are put together as one word
@@ -40,6 +43,11 @@ def blanked(text: str) -> str:
     for start, end in (*markup_spans.__wrapped__(text), *(found.span() for found in _ADDRESS_OR_ESCAPE.finditer(text))):
         characters[start:end] = "\0" * (end - start)
     return "".join(characters)
+
+
+def is_in_code(text: str, start: int, end: int) -> bool:
+    """Whether a word is tied to a sign, as in `np.nanmean`, `key=valeu` and `\\frac`."""
+    return bool(_CODE_BEFORE.match(text, start) or _CODE_AFTER.match(text, end))
 
 
 def looks_like_a_name(text: str, start: int, written: str) -> bool:
