@@ -32,7 +32,7 @@ def _words_in(text: str, run: "regex.Match[str]", lexicon: Lexicon) -> Iterator[
     if run["apostrophe"]:
         key = key_of(word := run["apostrophe"].join(written))
         if lexicon.is_target(key) or key == "n't":
-            yield Correction(*run.span(), word)
+            yield Correction(run.start(), run.end(), word)
         return
     keys, first = list(map(key_of, written)), 0
     while first < len(spans) - 1:
