@@ -1,7 +1,9 @@
 """The search of the threat `distractor`."""
 
+import math
 from collections.abc import Iterator, Mapping
 
+from more_itertools import unique_everseen
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
@@ -30,15 +32,22 @@ class PlantingSearch(ProbeSearch):
             return self.record_of(initial_result, covered=False)
         results: list[GoalFunctionResult] = []
         promise: dict[Choices, tuple[float, ...]] = {}
-        for choices in _attempts(first, list(options), promise):
-            if choices in promise or not candidates.confirm([options[choices]], text):
+        # A defense that removes a distractor leaves a text whose answer is known, so that costs no query.
+        readings = {self._as_read(text)}
+        for choices in unique_everseen(_attempts(first, list(options), promise)):
+            is_known = (reading := self._as_read(options[choices])) in readings and choices != first
+            if is_known or not candidates.confirm([options[choices]], text):
                 continue
+            readings.add(reading)
             for result in self.query([options[choices]]):
                 results.append(result)
                 promise[choices] = -result.f1, _pull(text, result), result.score
             if not self.queries_left or len(results) == MOST_QUERIES or succeeded(results[-1]):
                 break
         return self.record_of(max(results, key=severity, default=initial_result), covered=True)
+
+    def _as_read(self, text: AttackedText) -> str:
+        return str(self.goal_function.model.as_read(*read_question(columns_of(text))))
 
 
 def _attempts(first: Choices, every: list[Choices], promise: Mapping[Choices, tuple[float, ...]]) -> Iterator[Choices]:
@@ -54,6 +63,9 @@ def _attempts(first: Choices, every: list[Choices], promise: Mapping[Choices, tu
             leader = leaders[value % len(leaders)]
             if (choices := (*leader[:varied], value, *leader[varied + 1 :])) in every:
                 yield choices
+    # Then the rest: sentences that have had no query, and after them the most promising.
+    best = {choices[_SENTENCE]: promise[choices] for choices in sorted(promise, key=promise.__getitem__)}
+    yield from sorted(every, key=lambda choices: best.get(choices[_SENTENCE], (math.inf,)), reverse=True)
 
 
 def _pull(original: AttackedText, result: GoalFunctionResult) -> float:

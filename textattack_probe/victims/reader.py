@@ -51,6 +51,10 @@ class Reader(Victim):
     @abstractmethod
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]: ...
 
+    def as_read(self, question: str, context: str) -> str:
+        """Return what a defense leaves of the passage."""
+        return context
+
 
 class CallableReader(FunctionBox, Reader):
     """Any function or `async def` that returns an answer as text, such as a generative model or a RAG pipeline.
