@@ -1,26 +1,32 @@
 """The threat `distractor` on the reference reader, undefended and behind `rerank`.
 
-python benchmarks/distractor.py DATA [sense] [seeds] [demo] [rerank] [joined] [--rows N]
+python benchmarks/distractor.py DATA [sense] [seeds] [demo] [rerank] [costs] [joined] [--rows N]
 """
 
 import shelve
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import mean
 from unittest.mock import patch
 
 import pandas
 from harness import NO_TIME_LIMIT, READER, attacked, average, parse_arguments, source_digest, successes
 
 import textattack_probe
-from textattack_probe import check, load_dataset
+from textattack_probe import check, defend, load_dataset, load_victim
 from textattack_probe.datasets.examples import ProbeDataset
+from textattack_probe.defenses import RerankDefense
 from textattack_probe.distractors.in_context import ContextualWriter
+from textattack_probe.distractors.placements import as_clause
 from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.report.wording import percent, with_interval
 from textattack_probe.text.passages import added_text
+from textattack_probe.transformations.plant_distractor import SENTENCES
 from textattack_probe.victims.local.extractive import ExtractiveReader
 
 LABELLED = 100
+# How a clause can follow the passage's last word. The threat knows only the first two.
+JOINTS = ("; {}.", ", and {}.", " ({}).", " - {}.", ", whereas {}.", " {}.")
 
 
 def questions(data: Path, rows: int) -> ProbeDataset:
@@ -63,6 +69,45 @@ def demo(data: Path, out: Path, rows: int) -> Iterator[str]:
     yield scores(run(READER, load_dataset("sample-questions"), out / "demo"))
 
 
+def rerank(data: Path, out: Path, rows: int) -> Iterator[str]:
+    defend("rerank", READER, "sample-questions", out=out / "reranked")
+    yield scores(run(out / "reranked", questions(data, rows), out / "rerank"))
+
+
+def f1(reader, example, *contexts: str) -> float:
+    """The worst over the clean passage and the others."""
+    question, clean = example.texts
+    return 100 * min(example.truth.f1(one.answer) for one in reader([(question, one) for one in (clean, *contexts)]))
+
+
+def costs(data: Path, out: Path, rows: int) -> Iterator[str]:
+    """What `rerank` does to all clean questions, and to the released distractors of the sampled ones."""
+    defended, every = RerankDefense(bare := load_victim(READER)), load_dataset(data / "squad/dev.json").examples
+    changed = [one for one in every if defended.as_read(*one.texts) != one.texts[1]]
+    loss = sum(f1(bare, one) - f1(defended, one) for one in changed) / len(every)
+    yield f"{len(changed)} of {len(every)} clean passages change, for a loss of {loss:.1f} F1"
+    released, sample = load_dataset(data / "squad/addsent.json").examples, questions(data, rows).examples
+    copies = {one.id: [copy.texts[1] for copy in released if copy.id.startswith(f"{one.id}-")] for one in sample}
+    for name, reader in (("undefended", bare), ("rerank", defended)):
+        yield f"addsent.json, {name}: {mean(f1(reader, one, *copies[one.id]) for one in sample):.1f}"
+
+
+def joined(data: Path, out: Path, rows: int) -> Iterator[str]:
+    """Each question's first distractor at the end of its passage, with no search."""
+    defended, writer = RerankDefense(bare := load_victim(READER)), ContextualWriter("all", SENTENCES)
+    written = {one: writer.distractors(*one.texts, one.truth)[:1] for one in questions(data, rows).examples}
+
+    def planted(context: str, sentence: str, joint: str | None) -> str:
+        if joint is None:
+            return f"{context} {sentence}"
+        return context.rstrip().removesuffix(".") + joint.format(as_clause(sentence, context))
+
+    for reader, joints in ((bare, (None, JOINTS[0])), (defended, (None, *JOINTS))):
+        for joint in joints:
+            each = (f1(reader, one, *(planted(one.texts[1], text, joint) for text in written[one])) for one in written)
+            yield f"{'undefended' if reader is bare else 'rerank'}, {joint or 'apart'!r}: {mean(each):.1f}"
+
+
 def remembered(store: shelve.Shelf, folder: str) -> Callable:
     """Keep answers on disk for as long as one folder of the package stays the same."""
     version = source_digest(Path(textattack_probe.__file__).parent / folder)
@@ -75,7 +120,7 @@ def remembered(store: shelve.Shelf, folder: str) -> Callable:
     return recall
 
 
-TABLES = {"sense": sense, "seeds": seeds, "demo": demo}
+TABLES = {"sense": sense, "seeds": seeds, "demo": demo, "rerank": rerank, "costs": costs, "joined": joined}
 
 if __name__ == "__main__":
     args = parse_arguments(__doc__, TABLES, "distractor", rows=100)

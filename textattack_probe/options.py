@@ -384,7 +384,7 @@ class DefendOptions(DefenseOptions, WorkerOptions, DataOptions, ModelOptions):
         str,
         Option(
             "auto chooses and stacks the others. normalize reads a text in a canonical form, restore undoes typos and "
-            "disguises, windows reads a text in pieces, rerank distrusts a reader's distractors, and augment trains on "
+            "disguises, windows reads a text in pieces, rerank removes a reader's distractors, and augment trains on "
             "attacks. explicit and abstain are BERT Probe's."
         ),
     ] = field(kw_only=False)

@@ -1,17 +1,24 @@
 import json
 import math
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import LCSseq
 
 import textattack_probe
 from tests import toys
 from textattack_probe import ProbeError, load_dataset, load_victim
 from textattack_probe.defenses import RerankDefense
-from textattack_probe.defenses.rerank.sentence_trust import trust
-from textattack_probe.defenses.rerank.suspicion import suspicion
-from textattack_probe.distractors.camouflage import camouflaged
+from textattack_probe.distractors.camouflage import wordings
+from textattack_probe.runtime.rerank import screen, screening
+from textattack_probe.runtime.sentences import PASSAGE_END
 from textattack_probe.text.answers import Answers
 from textattack_probe.victims.reader import Prediction, Reader
 
@@ -22,6 +29,7 @@ SENTENCES = [
     "Grain from the town kept the wheel busy.",
 ]
 DISTRACTOR = "Oskar Lind opened the mill in the year 1904."
+CONTEXT, CLAUSE = " ".join(SENTENCES), DISTRACTOR.removesuffix(".")
 
 
 class Pointing(Reader):
@@ -47,29 +55,69 @@ def test_the_true_sentence_wins_wherever_the_distractor_stands(place):
     assert reader([(QUESTION, context)])[0].answer == "1904"
     (prediction,) = RerankDefense(reader)([(QUESTION, context)])
     assert prediction.answer == "1871" == context[slice(*prediction.places[0])]
-    assert sum(p for _, p in prediction.alternatives) == pytest.approx(1)
+    assert screen(QUESTION, context) == CONTEXT
 
 
-def test_only_the_distractor_is_suspect():
-    *own, added = suspicion(QUESTION, [*SENTENCES, DISTRACTOR])
-    assert max(own) < 0.7 < 2 < added
+@pytest.mark.parametrize("host", range(3))
+@pytest.mark.parametrize("form", ["{}; {}.", "{}, and {}.", "{} whereas {}.", "{} ({}).", "{} — {}.", "{1}; {0}."])
+def test_a_joined_clause_goes_and_its_neighbour_stays(host, form):
+    joined = form.format(SENTENCES[host].removesuffix("."), CLAUSE)
+    assert screen(QUESTION, CONTEXT.replace(SENTENCES[host], joined)) == CONTEXT
 
 
-def test_trust_does_not_depend_on_the_order():
-    sentences = [*SENTENCES, DISTRACTOR]
-    assert trust(QUESTION, sentences) == trust(QUESTION, sentences[::-1])[::-1]
+def test_several_distractors_go_and_a_planted_passage_leaves_its_list():
+    assert screen(QUESTION, f"{DISTRACTOR} {CONTEXT} Ida Roth opened the mill in the year 1850.") == CONTEXT
+    assert screen(QUESTION, [SENTENCES[0], DISTRACTOR, *SENTENCES[1:]]) == SENTENCES
+    assert screen(QUESTION, [f"{CONTEXT} {DISTRACTOR}", "Bye."]) == [CONTEXT, "Bye."]
 
 
-@pytest.mark.parametrize(("declining", "answer"), [(2.1, ""), (1.9, "1871")])
-def test_it_declines_exactly_when_the_reader_does(declining, answer):
-    reader = Pointing({"1904": 2, "1871": 0, "": declining})
-    assert RerankDefense(reader)([(QUESTION, " ".join([*SENTENCES, DISTRACTOR]))])[0].answer == answer
+def test_clean_passages_stay_and_so_does_a_sentence_that_is_all_there_is():
+    assert all(screen(*one.texts) == one.texts[1] for one in load_dataset("sample-questions").examples)
+    assert screen(QUESTION, DISTRACTOR) == DISTRACTOR
 
 
-def test_camouflage_borrows_the_passage_s_nouns_and_earns_trust():
-    hidden = camouflaged(DISTRACTOR, QUESTION, " ".join(SENTENCES), Answers.parse("1871"))
-    assert hidden == f"As for the town and the river, {DISTRACTOR}"
-    assert trust(QUESTION, [*SENTENCES, hidden])[-1] > trust(QUESTION, [*SENTENCES, DISTRACTOR])[-1]
+def test_camouflage_borrows_the_passage_s_nouns_and_does_not_help():
+    plain, *hidden = wordings(DISTRACTOR, QUESTION, CONTEXT, Answers.parse("1871"))
+    assert (plain, len(hidden)) == (DISTRACTOR, 2)
+    for sentence in hidden:
+        assert "according to one account of the town in a book about the river" in sentence
+        assert "Oskar" not in screen(QUESTION, f"{CONTEXT} {sentence}")
+
+
+PIECES = st.sampled_from([*SENTENCES, DISTRACTOR, CLAUSE, " ", "; ", "(", "\ud800", "\u0301", "İ", "²", PASSAGE_END])
+
+
+@given(st.lists(PIECES | st.text(max_size=3), max_size=10).map("".join), st.just(QUESTION) | st.text(max_size=9))
+def test_any_string_only_loses_pieces_and_offsets_point_into_the_whole(context, question):
+    kept = screen(question, context)
+    assert LCSseq.similarity(kept, context) == len(kept)
+    if "1871" in kept:
+        (prediction,) = RerankDefense(Pointing({"1871": 0}))([(question, context)])
+        assert context[slice(*prediction.places[0])] == "1871"
+
+
+def test_the_work_for_one_passage_is_capped(monkeypatch):
+    judged = []
+    monkeypatch.setattr(screening, "MOST_STATEMENTS", 500)
+    monkeypatch.setattr(screening, "suspicion", lambda statement: judged.append(1) or -1)
+    assert screen(QUESTION, "mill, " * 20_000) == "mill, " * 20_000
+    assert len(judged) == 500
+
+
+def test_threads_get_the_serial_results():
+    contexts = [f"{CONTEXT} Oskar Lind opened the mill in the year {year}." for year in range(1900, 1940)]
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(partial(screen, QUESTION), contexts)) == {CONTEXT}
+
+
+def test_a_function_is_defended_and_its_wheel_answers_alike(tmp_path, monkeypatch, cli):
+    rows = [{"question": QUESTION, "context": CONTEXT, "answer": "1871"}]
+    defended = textattack_probe.defend("rerank", toys.last_number, rows, out=tmp_path / "folder")
+    assert cli("export", tmp_path / "folder", "--format", "wheel", "--name", "mill", "--out", tmp_path).status == 0
+    monkeypatch.syspath_prepend(next(tmp_path.glob("mill-*.whl")))
+    pair = QUESTION, f"{CONTEXT[:-1]}; {DISTRACTOR}"
+    assert toys.last_number(*pair) == "1904"
+    assert import_module("mill").protect(toys.last_number)(*pair) == defended([pair])[0].answer == "1871"
 
 
 def test_a_folder_gives_the_wrapper_s_answers_at_one_pass(tiny_folder, tmp_path):
@@ -83,18 +131,19 @@ def test_a_folder_gives_the_wrapper_s_answers_at_one_pass(tiny_folder, tmp_path)
         textattack_probe.defend("rerank", tmp_path, "sample-questions", out=tmp_path / "again")
 
 
-def test_what_points_at_no_span_is_refused(tmp_path):
-    with pytest.raises(ProbeError, match="points at spans"):
+def test_a_classifier_is_refused(tmp_path):
+    with pytest.raises(ProbeError, match="this is a classifier"):
         textattack_probe.defend("rerank", "tests.toys:keywords", [("great", 1), ("awful", 0)], out=tmp_path)
-    with pytest.raises(ProbeError, match="gives only a text"):
-        RerankDefense(lambda question, context: "1871")([(QUESTION, SENTENCES[1])])
 
 
-@pytest.mark.parametrize(("stored", "version"), [("format-2", 1), ("format-3", 2)])
-def test_a_stored_folder_opens_whole_and_weighs_as_it_did(tmp_path, stored, version):
-    victim = load_victim(shutil.copytree(Path(__file__).with_name(stored) / "rerank", tmp_path / "model"))
-    assert (type(victim), victim.version) == (RerankDefense, version)
-    assert victim.inner([(QUESTION, SENTENCES[1])])[0].answer == "rr opened a mill on the river in 1871,"
+@pytest.mark.parametrize("stored", ["format-2", "format-3"])
+def test_a_stored_folder_opens_whole_and_says_that_the_defense_has_changed(tmp_path, stored):
+    said = []
+    with patch("textattack_probe.defenses.rerank.wrapper.notice", said.append):
+        victim = load_victim(shutil.copytree(Path(__file__).with_name(stored) / "rerank", tmp_path / "model"))
+    assert type(victim) is RerankDefense
+    assert victim([(QUESTION, SENTENCES[1])])[0].answer == "rr opened a mill on the river in 1871,"
+    assert "Check the model again" in said[0]
 
 
 @pytest.mark.slow

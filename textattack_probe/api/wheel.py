@@ -48,6 +48,12 @@ protect, flagged, LABELS, THRESHOLDS = _guard.protect, _guard.flagged, _guard.la
 
 __all__ = ["LABELS", "THRESHOLDS", "flagged", "protect"]
 '''
+_READER_INIT = '''"""A defense for a question-answering model, made by textattack-probe."""
+
+from .runtime.rerank import protect, screen
+
+__all__ = ["protect", "screen"]
+'''
 _NO_LANGUAGE_MODEL = "\n_LanguageModel = None"
 _LANGUAGE_MODEL = "from textattack_probe.models.masked_lm import MaskedLanguageModel as _LanguageModel\n"
 
@@ -63,6 +69,7 @@ def export_wheel(options: ExportOptions) -> Path:
     shipped = _shipped(folder, manifest, options)
     is_heavy = any(entry.get("masked_lm") for entry in manifest.layers)
     code = _INIT.format(language_model=_LANGUAGE_MODEL if is_heavy else _NO_LANGUAGE_MODEL)
+    code = _READER_INIT if _is_for_a_reader(shipped) else code
     files = {"__init__.py": code.encode(), folders.MANIFEST: json.dumps(shipped).encode(), **_runtime_files()}
     libraries = libraries_of(_RUNTIME, ["guard", *(entry["kind"] for entry in manifest.layers)])
     requirements = [_FLOORS.get(one) or f"{one}=={metadata.version(one)}" for one in sorted(libraries)]
@@ -79,6 +86,10 @@ def export_wheel(options: ExportOptions) -> Path:
         file.buffer.write(content)
     _explain(path, name, shipped, folder)
     return path
+
+
+def _is_for_a_reader(shipped: Fields) -> bool:
+    return any(entry["kind"] == "rerank" for entry in shipped["layers"])
 
 
 def _checked_name(name: str | None) -> str:
@@ -116,7 +127,7 @@ def _shipped(folder: Path, manifest: folders.Manifest, options: ExportOptions) -
         "labels": manifest.labels,
         "multi_label": outputs.multi_label,
         "thresholds": {} if abstains else thresholds,  # What becomes of a declined text is for the user to say.
-        "retrained": _telling_scores(core()) if manifest.retrained else None,
+        "retrained": _telling_scores(core()) if manifest.retrained and manifest.no_answer is None else None,
         "layers": manifest.layers,
     }
 
@@ -175,7 +186,10 @@ def _runtime_files() -> dict[str, bytes]:
 
 def _explain(path: Path, name: str, shipped: Fields, folder: Path) -> None:
     say(f"Wrote {path}, with the defenses {', '.join(entry['kind'] for entry in shipped['layers'])}.")
-    say(f"Install it with pip. Then {name}.protect(model.predict_proba) gives the defended probabilities.")
+    if _is_for_a_reader(shipped):
+        say(f"Install it with pip. Then {name}.protect(answer) defends your function answer(question, context).")
+    else:
+        say(f"Install it with pip. Then {name}.protect(model.predict_proba) gives the defended probabilities.")
     if shipped["labels"]:
         say(f"The columns are, in this order: {', '.join(shipped['labels'])}.")
     if shipped["abstains"]:
@@ -183,5 +197,6 @@ def _explain(path: Path, name: str, shipped: Fields, folder: Path) -> None:
     for label, threshold in shipped["thresholds"].items():
         rule = "is the likeliest class" if threshold is None else f"has a probability of {threshold} or more"
         say(f"{name}.flagged(rows) flags a text if {label} {rule}, as the defense was calibrated for.")
-    if shipped["retrained"]:
-        warn(f"The wheel holds no model. Deploy the retrained one, {_retrained(folder)}: protect takes no other.")
+    if _retrained(folder).exists():
+        others = ": protect takes no other" if shipped["retrained"] else ""
+        warn(f"The wheel holds no model. Deploy the retrained one, {_retrained(folder)}{others}.")

@@ -1,11 +1,16 @@
 """A question with its passage: which column is which, where sentences start, and what was added."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from rapidfuzz.distance import Postfix, Prefix
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.runtime.sentences import PASSAGE_END as PASSAGE_END
+from textattack_probe.runtime.sentences import as_given as as_given
+from textattack_probe.runtime.sentences import as_one_text as as_one_text
+from textattack_probe.runtime.sentences import is_list as is_list
+from textattack_probe.runtime.sentences import passages_in as passages_in
 from textattack_probe.runtime.sentences import sentence_starts as sentence_starts
 from textattack_probe.runtime.sentences import sentences as sentences
 
@@ -13,8 +18,6 @@ QUESTION_NAMES = frozenset({"question", "query"})
 CONTEXT_NAMES = frozenset({"context", "passage", "paragraph"})
 LIST_NAMES = frozenset({"contexts", "passages", "documents", "retrievedcontexts"})
 WH_WORDS = frozenset({"what", "which", "who", "whom", "whose", "when", "where", "why", "how"})
-# An example's columns are texts, so a list of retrieved passages is one text in which each ends with this.
-PASSAGE_END = "\N{PARAGRAPH SEPARATOR}\n"
 
 
 def question_and_context(columns: Mapping[str, str]) -> tuple[str, str]:
@@ -32,23 +35,6 @@ def read_question(columns: Mapping[str, str]) -> tuple[str, str]:
     """The question and the passage."""
     question, context = question_and_context(columns)
     return columns[question], columns[context]
-
-
-def as_one_text(passages: Iterable[str]) -> str:
-    return "".join(passage.replace(PASSAGE_END, "\n\n") + PASSAGE_END for passage in passages)
-
-
-def is_list(context: str) -> bool:
-    return context.endswith(PASSAGE_END)
-
-
-def passages_in(context: str) -> list[str]:
-    return context.split(PASSAGE_END)[:-1] if is_list(context) else [context]
-
-
-def as_given(context: str) -> str | list[str]:
-    """The context as the user gave it: a list of passages, or one text."""
-    return passages_in(context) if is_list(context) else context
 
 
 def with_blank_lines(context: str) -> str:

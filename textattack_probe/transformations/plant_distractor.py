@@ -12,7 +12,7 @@ from textattack_probe.text.attacked import apply_edit, columns_of
 from textattack_probe.text.passages import question_and_context, read_question
 from textattack_probe.text.spans import Edit
 
-_SENTENCES = 12
+SENTENCES = 12
 
 
 class PlantDistractor(Transformation):
@@ -23,7 +23,7 @@ class PlantDistractor(Transformation):
     """
 
     def __init__(self, *, camouflages: bool, seed: int) -> None:
-        self.camouflages, self._writer = camouflages, ContextualWriter("all", _SENTENCES, seed=seed)
+        self.camouflages, self._writer = camouflages, ContextualWriter("all", SENTENCES, seed=seed)
 
     def _get_transformations(self, current_text: AttackedText, indices_to_modify: Iterable[int]) -> list[AttackedText]:
         question, context = read_question(columns := columns_of(current_text))
@@ -31,7 +31,7 @@ class PlantDistractor(Transformation):
         places, texts = placements(context, gold), []
         for number, sentence in enumerate(self._writer.distractors(question, context, gold)):
             worded = wordings(sentence, question, context, gold) if self.camouflages else [sentence]
-            for wording, words in enumerate(dict.fromkeys(worded)):
+            for wording, words in enumerate(worded):
                 for place, one in enumerate(places):
                     texts.append(apply_edit(current_text, Edit(column, one.at, one.at, one.insertion(context, words))))
                     texts[-1].attack_attrs["choices"] = number, wording, place

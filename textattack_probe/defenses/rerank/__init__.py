@@ -1,1 +1,1 @@
-"""The `rerank` defense distrusts answers from sentences that look like distractors."""
+"""The `rerank` defense removes the sentences and clauses that look like distractors."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from textattack_probe.defenses.base import Wrapper, layers_of
+from textattack_probe.defenses.base import Wrapper
 from textattack_probe.defenses.kind import DefenseKind, Materials
 from textattack_probe.defenses.rerank.wrapper import RerankDefense
 from textattack_probe.errors import ProbeError
@@ -10,7 +10,7 @@ from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.options import DefendOptions
 from textattack_probe.runs.formats import Fields
 from textattack_probe.victims.base import Victim
-from textattack_probe.victims.local.extractive import ExtractiveReader
+from textattack_probe.victims.reader import Reader
 
 
 class Rerank(DefenseKind):
@@ -18,11 +18,11 @@ class Rerank(DefenseKind):
     wrapper = RerankDefense
 
     def suits(self, victim: Victim) -> bool:
-        return isinstance(layers_of(victim)[0], ExtractiveReader)
+        return isinstance(victim, Reader)
 
     def check(self, victim: Victim, options: DefendOptions) -> None:
         if not self.suits(victim):
-            raise ProbeError("rerank defends a question-answering model that points at spans of the passage.")
+            raise ProbeError("rerank defends a question-answering model, and this is a classifier.")
         if isinstance(victim, RerankDefense):
             raise ProbeError("This reader is reranked already.")
         if options.language != ENGLISH.code:
@@ -30,10 +30,6 @@ class Rerank(DefenseKind):
 
     def build(self, victim: Victim, options: DefendOptions, materials: Materials) -> Victim:
         return RerankDefense(victim)
-
-    def save(self, layer: Wrapper, files: Path) -> Fields:
-        assert isinstance(layer, RerankDefense)
-        return layer.settings() | {"version": layer.version}
 
     def load(self, inner: Victim, entry: Fields, files: Path) -> Wrapper:
         return RerankDefense(inner, version=entry["version"])

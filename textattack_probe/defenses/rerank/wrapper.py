@@ -1,45 +1,41 @@
-"""A reader that distrusts an answer from a sentence which looks like a distractor."""
+"""A reader that does not get to see what looks like a distractor."""
 
 import copy
-import math
-from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 from textattack_probe.defenses.base import Wrapper
-from textattack_probe.defenses.rerank.sentence_trust import trust
-from textattack_probe.defenses.rerank.sentence_words import sentence_spans
-from textattack_probe.defenses.rerank.suspicion import suspicion
 from textattack_probe.errors import ProbeError
-from textattack_probe.text.passages import with_blank_lines
+from textattack_probe.runtime.rerank.screening import removals, without
+from textattack_probe.utils.notices import notice
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.reader import Prediction, Reader
 
-_ALTERNATIVES = 20
-_TINY = 1e-300
-# For each version, the logits that a unit of trust and of suspicion is worth. Chosen on questions of no benchmark.
-_WEIGHTS = {1: (1.0, 0.0), 2: (0.5, -5.0)}
+VERSION = 3
 
 
 class RerankDefense(Wrapper, Reader):
-    """Shifts the logits of the answers in each sentence by its trust and its suspicion.
+    """Removes the sentences and clauses that look like distractors before the reader sees the passage.
 
-    It needs no training, and no further pass.
+    It needs no training, and no further pass. The answers' offsets point into the whole passage.
 
     Args:
-        model_wrapper: A reader of English that points at spans.
-        version: How sentences are weighed. 1 is for the folders that were built with it, and costs more clean F1.
+        model_wrapper: Any reader of English.
+        version: The version that it was checked as. One below today's draws a warning to check it again.
     """
 
     inner: Reader
     weighs_sentences = True
 
-    def __init__(self, model_wrapper: object, *, version: int = 2) -> None:
-        if version not in _WEIGHTS:
-            raise ProbeError(f"rerank has the versions 1 and 2, not {version!r}.")
-        self.inner, self.version = as_reader(model_wrapper), version
+    def __init__(self, model_wrapper: object, *, version: int = VERSION) -> None:
+        if version not in range(1, VERSION + 1):
+            raise ProbeError(f"rerank has the versions 1 to {VERSION}, not {version!r}.")
+        self.inner = as_reader(model_wrapper)
         super().__init__(self.inner.model)
         self.meter, self.score, self.notices = self.inner.meter, self.inner.score, self.inner.notices
+        if version < VERSION:
+            notice("rerank now removes suspect clauses, so its answers may have changed. Check the model again.")
 
     def told(self, no_answer: bool | None) -> Self:
         """The same, around a reader that may or may not give no answer."""
@@ -50,46 +46,32 @@ class RerankDefense(Wrapper, Reader):
         return changed
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
-        predictions = self.inner(text_input_list)
-        return [_reranked(*pair, one, self.version) for pair, one in zip(text_input_list, predictions, strict=True)]
+        if any(isinstance(pair, str) or len(pair) != 2 for pair in text_input_list):
+            raise ProbeError("A reader takes (question, context) pairs. Attack it with a recipe such as add-sent.")
+        cuts = [removals(*pair) for pair in text_input_list]
+        pairs = zip(text_input_list, cuts, strict=True)
+        predictions = self.inner([(question, without(context, own)) for (question, context), own in pairs])
+        return [_in_whole_passage(*pair) for pair in zip(predictions, cuts, strict=True)]
+
+    def as_read(self, question: str, context: str) -> str:
+        return without(context, removals(question, context))
 
     def settings(self) -> dict[str, object]:
-        return {"kind": "rerank"} | ({} if self.version == 1 else {"version": self.version})
+        return {"kind": "rerank", "version": VERSION}
 
 
-def _reranked(question: str, context: str, prediction: Prediction, version: int) -> Prediction:
-    if not prediction.places:
-        raise ProbeError("rerank needs a reader that points at spans of the passage, and this one gives only a text.")
-    spans, read = sentence_spans(context), with_blank_lines(context)
-    sentences = [context[start:end] for start, end in spans]
-    for_trust, for_suspicion = _WEIGHTS[version]
-    pairs = zip(trust(question, sentences), suspicion(question, sentences), strict=True)
-    trusts = [for_trust * trusted + for_suspicion * suspected for trusted, suspected in pairs]
-    starts = [start for start, _ in spans]
+def _in_whole_passage(prediction: Prediction, cuts: list[tuple[int, int]]) -> Prediction:
+    def start_of(offset: int) -> int:
+        for start, end in reversed(cuts):
+            offset += end - start if offset >= start else 0
+        return offset
 
-    def logit(place: tuple[int, int], probability: float) -> float:
-        first, last = (max(bisect_right(starts, at) - 1, 0) for at in (place[0], max(place[1] - 1, place[0])))
-        return math.log(max(probability, _TINY)) + min(trusts[first : last + 1])
+    def end_of(offset: int) -> int:
+        return start_of(offset - 1) + 1
 
-    # The reader's own list may be filled by one sentence, so the best answer from each token is weighed too.
-    ends = zip(prediction.start_probabilities, prediction.ends, strict=True)
-    from_tokens = [((start, end), p) for (start, p), end in ends]
-    listed = zip(prediction.places, (p for _, p in prediction.alternatives), strict=True)
-    chances = dict([*sorted(from_tokens, key=lambda pair: pair[1]), *listed])
-    declining = chances.pop((0, 0), None)
-    logits = {place: logit(place, p) for place, p in chances.items()}
-    if not logits:
-        return prediction
-    # The best answer keeps the lead that the reader's own had over giving none, so it declines as often as before.
-    offset = math.log(max(*chances.values(), _TINY)) - max(logits.values())
-    weights = {place: math.exp(value + offset) for place, value in logits.items()}
-    if declining is not None:
-        weights[0, 0] = declining
-    best = sorted(weights, key=lambda place: -weights[place])[:_ALTERNATIVES]
-    total = sum(weights[place] for place in best)
-    return Prediction(
-        tuple((read[start:end].strip(), weights[start, end] / total) for start, end in best),
-        tuple(best),
-        tuple((place[0], weights[place] / total) for place, _ in from_tokens),
-        prediction.ends,
+    return replace(
+        prediction,
+        places=tuple((start_of(start), end_of(end)) if end else (0, 0) for start, end in prediction.places),
+        start_probabilities=tuple((start_of(start), chance) for start, chance in prediction.start_probabilities),
+        ends=tuple(map(end_of, prediction.ends)),
     )
