@@ -2,12 +2,16 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Self
 
 import regex
 
 from ..layers import Entry, Example, Layer, Model, Rows
+from ..views import TooMuchWork
 from .form import MOST_LETTERS, CanonicalForm
+from .payloads import without_overrides
+from .readings import Readings
 from .segmentation import Word
 
 # Up to three words in lower case, in capitals or in title case, with punctuation only at the ends and between them.
@@ -21,7 +25,7 @@ _WINDOW = 24
 _BENEFIT_OF_THE_DOUBT = 4
 # Shorter words turn up by chance in names and in other languages.
 _SHORTEST_TELLING = 4
-LEAST_TAMPERING = 0.3
+LEAST_TAMPERING, _LEAST_MENDED = 0.3, 0.2
 
 
 class NormalizeTampered(Layer):
@@ -52,21 +56,22 @@ class NormalizeTampered(Layer):
         return changed
 
     def _judged(self, text: str) -> tuple[float, str]:
-        """Return the text's tampering and its canonical form.
+        """Return the text's tampering, and its canonical form or, if that is garbled, its loose reading.
 
-        Tampering is the highest share of letters, in any stretch of the form, of the words that no plain token holds.
+        Tampering is the share of letters in the words that only this reading finds.
         """
-        letters = self.form.alphabet.letters(text)
+        shown = without_overrides(text)
+        letters = self.form.alphabet.letters(shown)
         if len(letters) > MOST_LETTERS:
             return 0.0, text
-        words, plain_tokens = self.form.segmenter.cut(letters), self._plain_tokens(text)
-        lengths = [word.end - word.start for word in words]
-        hidden = [length * _is_hidden(word, plain_tokens) for word, length in zip(words, lengths, strict=True)]
-        shares = (
-            sum(hidden[at : at + _WINDOW]) / (sum(lengths[at : at + _WINDOW]) + _BENEFIT_OF_THE_DOUBT)
-            for at in range(max(len(words) - _WINDOW, 0) + 1)
-        )
-        return max(shares), self.form.written(words)
+        words, tokens = self.form.segmenter.cut(letters), self._plain_tokens(shown)
+        is_new = [shown != text or word.end - 1 not in tokens[word.start] for word in words]
+        tampering, canonical = _highest_share(words, is_new), {word.text for word in words}
+        with suppress(TooMuchWork):
+            for loose in Readings(self.form).loose(shown, words):
+                if (mended := _highest_share(loose, [word.text not in canonical for word in loose])) > _LEAST_MENDED:
+                    return max(mended, tampering), self.form.written(loose)
+        return tampering, self.form.written(words)
 
     def _plain_tokens(self, text: str) -> list[range]:
         """Return for each letter the places of the letters of its token, or none if that is not written plainly."""
@@ -80,7 +85,14 @@ class NormalizeTampered(Layer):
         return places
 
 
-def _is_hidden(word: Word, plain_tokens: Sequence[range]) -> bool:
-    return (
-        word.is_listed and word.end - word.start >= _SHORTEST_TELLING and word.end - 1 not in plain_tokens[word.start]
+def _highest_share(words: Sequence[Word], is_new: Sequence[bool]) -> float:
+    """Return the highest share of letters, in any stretch of the words, of those that are new and no scraps."""
+    lengths = [len(word.text) for word in words]
+    telling = [
+        length * (new and word.is_listed and word.end - word.start >= _SHORTEST_TELLING)
+        for word, length, new in zip(words, lengths, is_new, strict=True)
+    ]
+    return max(
+        sum(telling[at : at + _WINDOW]) / (sum(lengths[at : at + _WINDOW]) + _BENEFIT_OF_THE_DOUBT)
+        for at in range(max(len(words) - _WINDOW, 0) + 1)
     )

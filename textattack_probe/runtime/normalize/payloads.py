@@ -47,7 +47,11 @@ def _unescaped(text: str) -> str:
     """Undo all kinds of escape at once, so that an honest text with several of them has only one more copy."""
     if (once := without_references(text)) != without_references(once):
         text = once
-    text = _ESCAPE.sub(lambda found: _character(int(found[1] or found[2], 16)), unquote(text))
+    return without_overrides(_ESCAPE.sub(lambda found: _character(int(found[1] or found[2], 16)), unquote(text)))
+
+
+def without_overrides(text: str) -> str:
+    """Return the text in the order in which a right-to-left override shows it."""
     return str(_OVERRIDDEN.sub(lambda found: "".join(regex.findall(r"\X", without_references(found[1]))[::-1]), text))
 
 
