@@ -2,7 +2,7 @@
 
 python benchmarks/normalize.py DATA [spam] [toxic-bert] [classifier] [--rows N]
 
-The two networks get a sixteenth and an eighth of the rows.
+The two networks get a sixteenth and a quarter of the rows.
 """
 
 from collections.abc import Iterator
@@ -45,7 +45,13 @@ def _detector_lines(name: str, bare: Filter, out: Path, rows: int, **options: ob
 
 def classifier_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
     defended = textattack_probe.defend("normalize", CLASSIFIER, data / "sst2/train.csv", out=out / "classifier-model")
-    options = {"n": rows // 8, "threats": "rewrite", "max_seconds": NO_TIME_LIMIT, "out": out / f"classifier-{rows}"}
+    options = {
+        "n": rows // 4,
+        "seed": 1,
+        "threats": "rewrite",
+        "max_seconds": NO_TIME_LIMIT,
+        "out": out / f"classifier-{rows}",
+    }
     yield from _lines("SST-2", textattack_probe.check(defended, data / "sst2/dev.tsv", **options).summary)
     texts = [row.texts[0] for row in textattack_probe.load_dataset(data / "sst2/dev.tsv").examples]
     changed = sum(defended.layer.read(text) != text for text in texts)
@@ -60,6 +66,8 @@ def _lines(name: str, summary: Summary) -> Iterator[list[object]]:
         percent(summary.clean),
     ]
     yield ["", "`rewrite`", percent(summary.defense["rewrite"].undefended), with_interval(summary.threats["rewrite"])]
+    kind, score = next(iter(summary.threats["rewrite"].tricks.items()))
+    yield ["", "its worst kind alone", "", f"{percent(score)} ({kind})"]
 
 
 if __name__ == "__main__":

@@ -57,7 +57,9 @@ def test_a_classifier_reads_the_form_only_of_a_text_that_looks_tampered_with(tmp
     assert [layer.read(text) for text in clean] == clean
     for text in ("claim_your_prize", "ClaimYourPrize", "cl,aim yo,ur pr,ize", "ᴄʟᴀɪᴍ ʏᴏᴜʀ ᴘʀɪᴢᴇ", "cLaIm yOuR pRiZe"):
         assert layer.read(text) == "claim your prize"
-    for text in ("cl41m y0ur pr1z3", "cla7im yo7ur pri7ze", "\u202eezirp ruoy mialc"):
+    for text in ("cl41m y0ur pr1z3", "cla7im yo7ur pri7ze", "\u202eezirp ruoy mialc", "c7l7a7i7m y7o7u7r p7r7i7z7e"):
+        assert layer.read(text) == "claim your prize"
+    for text in ("claim🙂 your🙂 prize🙂", "ok claim ok your ok prize", "c l a i m   y o u r   p r i z e"):
         assert layer.read(text) == "claim your prize"
     assert load_victim(tmp_path, trust_code=True)(["claim_your_prize", "A Prize"]).argmax(1).tolist() == [1, 0]
 

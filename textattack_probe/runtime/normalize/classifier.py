@@ -1,6 +1,7 @@
 """`normalize` around a plain classifier."""
 
 import copy
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Self
@@ -9,10 +10,11 @@ import regex
 
 from ..layers import Entry, Example, Layer, Model, Rows
 from ..views import TooMuchWork
+from .filler import without_repeated_tokens
 from .form import MOST_LETTERS, CanonicalForm
 from .payloads import without_overrides
 from .readings import Readings
-from .segmentation import Word
+from .segmentation import Word, cost_of
 
 # Up to three words in lower case, in capitals or in title case, with punctuation only at the ends and between them.
 _WORD = r"(?:\p{Lu}?[\p{Ll}\p{Lo}\p{M}]++|[\p{Lu}\p{M}]++)(?:['’]\p{L}{1,2}+)?"
@@ -26,6 +28,9 @@ _BENEFIT_OF_THE_DOUBT = 4
 # Shorter words turn up by chance in names and in other languages.
 _SHORTEST_TELLING = 4
 LEAST_TAMPERING, _LEAST_MENDED = 0.3, 0.2
+_SHARE_OF_AN_ADDED_MARK = 0.35
+# Filler after every second word is a third of a text, and counts as half of it tampered with.
+_LEAST_FILLER, _FILLER_WEIGHT = 0.25, 1.5
 
 
 class NormalizeTampered(Layer):
@@ -58,27 +63,40 @@ class NormalizeTampered(Layer):
     def _judged(self, text: str) -> tuple[float, str]:
         """Return the text's tampering, and its canonical form or, if that is garbled, its loose reading.
 
-        Tampering is the share of letters in the words that only this reading finds.
+        Tampering is the share of letters in the words that only this reading finds, or else the share of filler.
         """
         shown = without_overrides(text)
-        letters = self.form.alphabet.letters(shown)
-        if len(letters) > MOST_LETTERS:
+        if len(self.form.alphabet.letters(shown)) > MOST_LETTERS:
             return 0.0, text
-        words, tokens = self.form.segmenter.cut(letters), self._plain_tokens(shown)
-        is_new = [shown != text or word.end - 1 not in tokens[word.start] for word in words]
-        tampering, canonical = _highest_share(words, is_new), {word.text for word in words}
+        shorter = without_repeated_tokens(self.form, shown)
+        filler = 1 - len(shorter.split()) / len(shown.split()) if shorter else 0.0
+        # Spaced letters repeat too, and are no filler.
+        if filler < _LEAST_FILLER or len(shorter) < 3 * len(shorter.split()):
+            shorter, filler = shown, 0.0
+        tampering, words = self._reading(shorter, is_all_new=shown != text)
+        return max(tampering, _FILLER_WEIGHT * filler), self.form.written(words)
+
+    def _reading(self, text: str, is_all_new: bool) -> tuple[float, list[Word]]:
+        letters, readings = self.form.alphabet.letters(text), Readings(self.form)
+        words, tokens = self.form.segmenter.cut(letters), self._plain_tokens(text)
+        tampering = _highest_share(words, [is_all_new or word.end - 1 not in tokens[word.start] for word in words])
+        canonical = {word.text for word in words}
         with suppress(TooMuchWork):
-            for loose in Readings(self.form).loose(shown, words):
+            for loose in sorted([*readings.loose(text, words), *readings.without_digits(text, letters)], key=cost_of):
                 if (mended := _highest_share(loose, [word.text not in canonical for word in loose])) > _LEAST_MENDED:
-                    return max(mended, tampering), self.form.written(loose)
-        return tampering, self.form.written(words)
+                    return max(mended, tampering), loose
+        return tampering, words
 
     def _plain_tokens(self, text: str) -> list[range]:
         """Return for each letter the places of the letters of its token, or none if that is not written plainly."""
         places: list[range] = []
-        for token in text.split():
+        tokens = text.split()
+        endings = Counter(token[-1] for token in tokens if token[1:] and not self.form.alphabet.letters(token[-1]))
+        # No writer puts the same mark after most words.
+        added = {mark for mark, count in endings.items() if count >= max(3, _SHARE_OF_AN_ADDED_MARK * len(tokens))}
+        for token in tokens:
             own = range(len(places), len(places) + len(self.form.alphabet.letters(token)))
-            found = _PLAIN.fullmatch(token)
+            found = token[-1] not in added and _PLAIN.fullmatch(token)
             words = [found[1], *found.captures(2)] if found else []
             is_plain = words and all(len(one) <= _LONGEST_WORD and self.form.alphabet.is_usual(one) for one in words)
             places += [own if is_plain or _ADDRESS.search(token) else range(0)] * len(own)

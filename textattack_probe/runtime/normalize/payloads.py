@@ -52,7 +52,9 @@ def _unescaped(text: str) -> str:
 
 def without_overrides(text: str) -> str:
     """Return the text in the order in which a right-to-left override shows it."""
-    return str(_OVERRIDDEN.sub(lambda found: "".join(regex.findall(r"\X", without_references(found[1]))[::-1]), text))
+    if "\u202e" not in (read := without_references(text)):
+        return text
+    return str(_OVERRIDDEN.sub(lambda found: "".join(regex.findall(r"\X", found[1])[::-1]), read))
 
 
 def _character(code: int) -> str:
