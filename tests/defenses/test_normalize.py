@@ -55,7 +55,7 @@ def test_a_classifier_reads_the_form_only_of_a_text_that_looks_tampered_with(tmp
     layer = defended(tmp_path).layer
     clean = ["A well-made, if over-long, film (by Kieślowski).", "See my_notes.txt: it's £1.50!", "Das ist gut", ""]
     assert [layer.read(text) for text in clean] == clean
-    for text in ("claim_your_prize", "ClaimYourPrize", "cl,aim yo,ur pr,ize", "ᴄʟᴀɪᴍ ʏᴏᴜʀ ᴘʀɪᴢᴇ", "cLaIm yOuR pRiZe"):
+    for text in ("claim_your_prize", "ClaimYourPrize", "cl/aim yo/ur pr/ize", "ᴄʟᴀɪᴍ ʏᴏᴜʀ ᴘʀɪᴢᴇ", "cLaIm yOuR pRiZe"):
         assert layer.read(text) == "claim your prize"
     for text in ("cl41m y0ur pr1z3", "cla7im yo7ur pri7ze", "\u202eezirp ruoy mialc", "c7l7a7i7m y7o7u7r p7r7i7z7e"):
         assert layer.read(text) == "claim your prize"

@@ -78,7 +78,7 @@ class NormalizeTampered(Layer):
 
     def _reading(self, text: str, is_all_new: bool) -> tuple[float, list[Word]]:
         letters, readings = self.form.alphabet.letters(text), Readings(self.form)
-        words, tokens = self.form.segmenter.cut(letters), self._plain_tokens(text)
+        words, tokens = self.form.segmenter.cut(letters), self._plain_words(text)
         tampering = _highest_share(words, [is_all_new or word.end - 1 not in tokens[word.start] for word in words])
         canonical = {word.text for word in words}
         with suppress(TooMuchWork):
@@ -87,19 +87,24 @@ class NormalizeTampered(Layer):
                     return max(mended, tampering), loose
         return tampering, words
 
-    def _plain_tokens(self, text: str) -> list[range]:
-        """Return for each letter the places of the letters of its token, or none if that is not written plainly."""
+    def _plain_words(self, text: str) -> list[range]:
+        """Return for each letter the places of the letters of its written word, or none if that is not written plainly."""
         places: list[range] = []
-        tokens = text.split()
-        endings = Counter(token[-1] for token in tokens if token[1:] and not self.form.alphabet.letters(token[-1]))
+        tokens, alphabet = text.split(), self.form.alphabet
+        endings = Counter(token[-1] for token in tokens if token[1:] and not alphabet.letters(token[-1]))
         # No writer puts the same mark after most words.
         added = {mark for mark, count in endings.items() if count >= max(3, _SHARE_OF_AN_ADDED_MARK * len(tokens))}
         for token in tokens:
-            own = range(len(places), len(places) + len(self.form.alphabet.letters(token)))
-            found = token[-1] not in added and _PLAIN.fullmatch(token)
+            letters, found = alphabet.letters(token), token[-1] not in added and _PLAIN.fullmatch(token)
             words = [found[1], *found.captures(2)] if found else []
-            is_plain = words and all(len(one) <= _LONGEST_WORD and self.form.alphabet.is_usual(one) for one in words)
-            places += [own if is_plain or _ADDRESS.search(token) else range(0)] * len(own)
+            parts = [alphabet.letters(one) for one in words if len(one) <= _LONGEST_WORD and alphabet.is_usual(one)]
+            if _ADDRESS.search(token):
+                parts = [letters]
+            if "".join(parts) != letters:
+                places += [range(0)] * len(letters)
+                continue
+            for part in parts:
+                places += [range(len(places), len(places) + len(part))] * len(part)
         return places
 
 
