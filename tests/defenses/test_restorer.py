@@ -73,6 +73,7 @@ def test_it_restores(written, meant):
         "e.g. U.S.A. a.m. x-ray co-op sci-fi e-mail, plan a b c d, from a to z, so it is up to me to go on",
         "it 's a film that does n't work , ca n't you see ?",
         "an atraumatic revolut for the 49ers, on power5 or an i5 at cc100p, and adware",
+        "bextra is safe, says the maker of bextra",
         "np.nanmean(x) os.listdir time_out user_name file(s) f(i,n) %(name)s key=valeu --verbse $top a|b",
         r"line\nnext \frac{a}{b} \u00e9t\u00e9 caf%C3%A9 C:\Users\tmpdir /usr/sbin a terr,ibel film",
         '&quot;fine&quot; [SEP] {{usrname}} <div class="navbr">ok</div> <|im_start|> :-) <3 ^_^ *sigh*',
@@ -134,7 +135,7 @@ def test_a_word_that_may_be_meant_has_its_correction_as_an_equal(written, other)
 def test_the_judge_is_asked_about_a_few_words_of_a_text():
     asked = []
     judged = Restorer(restorer().lexicon, lambda left, right, words: asked.append(words) or [None] * len(words))
-    assert judged.readings("so grext " * 200, 1, 4).best == "so great " * 200
+    assert "so great " * 200 in judged.by_rank("so grext " * 200, 1, 2)
     assert len(asked) == MOST_JUDGED
 
 

@@ -1,6 +1,7 @@
 """The plausible readings of a text, with their weights."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -105,16 +106,18 @@ class Restorer:
             if len(options) > 1:
                 doubts.append((words[place], options))
         guesses, judged = [options[0] for _, options in doubts], 0
+        times = Counter(word.key for word, _ in doubts)
         weighed: list[list[Option]] = []
         for doubt, (word, options) in enumerate(doubts):
             taken = weighed[-1][0].correction.end if weighed else 0
             if len(options := [one for one in options if one.correction.start >= taken]) < 2:
                 continue
-            lead = self._typos.lead_needed(text, word, options[0])
-            if judge and judged < MOST_JUDGED and options[0].gain - options[1].gain <= _CLOSE + min(lead, _CLOSE):
+            lead_of = partial(self._typos.lead_needed, text, word, is_repeated=times[word.key] > 1)
+            is_close = options[0].gain - options[1].gain <= _CLOSE + min(lead_of(options[0]), _CLOSE)
+            if judge and judged < MOST_JUDGED and is_close:
                 judged += 1
                 options = self._in_context(text, options, [*guesses[:doubt], *guesses[doubt + 1 :]], judge)
-            weighed.append(_sparing(word, options, self._typos.lead_needed(text, word, options[0])))
+            weighed.append(_sparing(word, options, lead_of(options[0])))
         return weighed
 
     def _in_context(self, text: str, options: list[Option], others: Sequence[Option], judge: Judge) -> list[Option]:

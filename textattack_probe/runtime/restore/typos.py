@@ -74,7 +74,7 @@ class TypoFinder:
                 words.append(Word(at + start, at + end, written[start:end], key))
         return words, doubtful
 
-    def lead_needed(self, text: str, word: Word, option: Option) -> float:
+    def lead_needed(self, text: str, word: Word, option: Option, is_repeated: bool) -> float:
         """How much likelier than the word as it is written an option must be, to be more than its equal."""
         if (option.correction.start, option.correction.end) != (word.start, word.end):
             return 0.0
@@ -83,6 +83,8 @@ class TypoFinder:
             return math.inf
         if len(keys) == 1 and is_a_slip(keys[0], word.key):
             return 0.0
+        if is_repeated:  # Few make the same typo twice.
+            return math.inf
         unseen = _UNSEEN_LEAD * lexicon.weight * any(key not in lexicon.seen for key in keys)
         if not lexicon.share(word.key):
             return max(_UNLISTED_LEAD + unseen - self._bonus(word.key), 0.0)
