@@ -92,6 +92,7 @@ def test_a_filter_on_words_becomes_one_on_letters_without_the_run_s_rows(run_of_
     refitted, scores = retraining.refitted, judge.Judge.scores
     monkeypatch.setattr(retraining, "refitted", lambda *given: fitted.append(given[1]) or refitted(*given))
     monkeypatch.setattr(judge.Judge, "scores", lambda *given: measured.extend(given[2]) or scores(*given))
+    monkeypatch.setattr(builder, "_GAIN_BEHIND_LAYERS", 0)
     model = word_filter()
     defended = textattack_probe.defend("auto", model, TRAIN + TEST, from_run=run_of_filter, out=tmp_path)
 
@@ -103,6 +104,13 @@ def test_a_filter_on_words_becomes_one_on_letters_without_the_run_s_rows(run_of_
     judged, tested = {row.texts[0] for row in measured}, {text for text, _ in TEST}
     assert candidates and not any(own & judged for own in (stand_in, *candidates))
     assert not tested & (judged | stored) and stored >= {text for text, _ in TRAIN}
+
+
+def test_a_new_model_is_left_out_where_the_layers_do_as_well(run_of_filter, tmp_path, capsys):
+    textattack_probe.defend("auto", word_filter(), TRAIN, from_run=run_of_filter, out=tmp_path)
+    assert steps(tmp_path) == {"letters": False, "augment": False, "restore": True}
+    assert "Behind the layers, the attacks' texts cost 0.0% with it and 0.0% without." in capsys.readouterr().out
+    assert not (tmp_path / "network").exists()
 
 
 def test_a_pipeline_that_was_trained_on_other_rows_too_is_its_own_baseline(run_of_filter, tmp_path, monkeypatch):
@@ -142,9 +150,9 @@ def test_a_network_is_retrained_on_a_copy_and_may_get_a_language_model(tiny, tin
     victim.model.classifier.bias.data[1] -= victim(texts).log().diff().median()
     data = list(zip(texts, victim(texts).argmax(1).tolist(), strict=True))
     run, before = textattack_probe.check(victim, data[-4:], threats="typos:1", effort="quick"), victim(texts)
-    monkeypatch.setattr(builder.Builder, "_keeps", lambda self, name, *_: not self._steps.append(Step(name, True, "")))
+    monkeypatch.setattr(builder.Builder, "_step", lambda _, name, *__: builder.Step(name, True, ""))
     monkeypatch.setattr(builder.Builder, "_objection", lambda *_, **__: None)
-    Step, masked_lm = builder.Step, tiny_folder(head="ForMaskedLM")
+    masked_lm = tiny_folder(head="ForMaskedLM")
     textattack_probe.defend("auto", victim, data, from_run=run, out=tmp_path, n=4, masked_lm=masked_lm)
     core, (layer,) = layers_of(load_victim(tmp_path))
     assert layer.settings()["masked_lm"] == masked_lm

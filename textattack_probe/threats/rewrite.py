@@ -3,7 +3,7 @@
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.disguises.rewriter import is_rewrite
-from textattack_probe.runs.plan import AUGMENT, LETTERS
+from textattack_probe.runs.plan import LETTERS
 from textattack_probe.search_methods import RewriteSearch
 from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns
@@ -17,7 +17,8 @@ class RewriteThreat(SearchedThreat):
 
     family, version = "rewrite", 1
     tasks = CLASSIFIERS
-    remedies = (LETTERS, AUGMENT, "normalize")
+    # A model that is trained on rewrites learns that marks and filler are alarming, and still falls to the next one.
+    remedies = (LETTERS, "normalize")
 
     @property
     def description(self) -> str:

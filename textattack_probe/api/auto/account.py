@@ -36,7 +36,7 @@ class Account:
         yield f"Against {listed(self.threats)}, on {self.attacked_rows} rows that were held apart:"
         for step in self.steps:
             verdict = {True: "Kept", False: "Left out", None: "Could not try"}[step.kept]
-            yield f"  {verdict} {_MODELS.get(step.remedy, step.remedy)}. {step.finding}"
+            yield f"  {verdict} {in_words(step.remedy)}. {step.finding}"
         if self.has_stand_in:
             yield "The model was trained on those rows, so the figures are of pipelines that were fitted without them."
         if self.without_remedy:
@@ -46,6 +46,10 @@ class Account:
             yield from (f"  {cost}" for cost in self.costs)
         else:
             yield "Nothing was kept, so the folder holds the model as it was."
+
+
+def in_words(remedy: str) -> str:
+    return _MODELS.get(remedy, remedy)
 
 
 def gains_in_words(remedy: str, task: Task, changes: Sequence[Change]) -> str:

@@ -10,7 +10,7 @@ from statistics import fmean
 import torch
 from scipy.stats import fisher_exact
 
-from textattack_probe.api.auto.account import Account, Step, costs_in_words, gains_in_words
+from textattack_probe.api.auto.account import Account, Step, costs_in_words, gains_in_words, in_words
 from textattack_probe.api.auto.judge import Change, Clean, Judge, compared, fooling_texts
 from textattack_probe.api.auto.retraining import Copies, FineTuning, Refitting, Retraining
 from textattack_probe.api.auto.rows import Pace, split_rows
@@ -48,11 +48,20 @@ from textattack_probe.victims.classifier import Classifier
 # Short runs survive most changes to a word, and longer ones keep more of its meaning.
 _RUNS_OF_LETTERS = ((1, 3), (2, 5))
 # What a remedy must gain, as a share of the attacked rows. A new model is more to review and deploy than a layer.
-_GAIN_OF_A_LAYER, _GAIN_OF_A_MODEL = 0.015, 0.05
+_GAIN_OF_A_LAYER, _GAIN_OF_A_MODEL, _GAIN_BEHIND_LAYERS = 0.015, 0.05, 0.01
 # A remedy may cost this part of its gain on clean rows, and all of them together this share of the clean rows.
 _COST_A_GAIN, _MOST_COST = 0.25, 0.05
 _FEWEST_TRAINED, _TIMED_TEXTS = 50, 10
 _SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class _Stack:
+    """The layers that help one model, from the inside out."""
+
+    layers: list[Wrapper]
+    clean: Clean
+    steps: list[Step]
 
 
 @dataclass(slots=True)
@@ -63,10 +72,16 @@ class _Candidate:
     clean: Clean
     copies: Copies = field(default_factory=dict)  # Those that it has learned.
     results: list[Result] = field(default_factory=list)
+    stack: _Stack | None = None
+    loss: float | None = None  # What the texts that fooled it still cost behind that stack.
 
 
 class Builder:
     """Whatever can be refused is refused when it is made."""
+
+    # The clean figures of the model as it was, and how many harmless rows the defended one may flag.
+    _before: Clean
+    _most_alarms: int
 
     def __init__(self, options: DefendOptions, inputs: Inputs, run: Run) -> None:
         self._options, self._train, self._model = options, inputs.dataset, without_decision(inputs.victim)
@@ -90,7 +105,7 @@ class Builder:
         unseen = None if options.calibrate_on is None else self._read(options.calibrate_on, inputs.victim)
         self._split = split_rows(self._train, unseen, run, self._pace, options.n, options.seed)
         self._attacked = self._split.judged[: self._pace.attacked(self._answered)]
-        self._steps: list[Step] = []
+        self._steps: list[Step] = []  # Those of retraining.
 
     def build(self, schedule: Schedule) -> tuple[Victim, Account]:
         """Return the defended model, and what was tried. The user's model is left as it is."""
@@ -100,17 +115,17 @@ class Builder:
         self._most_alarms = first.clean.false_alarms + self._extra_alarms(is_seen=not stand_in and self._is_seen())
         best = first
         if isinstance(retraining, Refitting) and LETTERS in self._remedies:
-            best = self._better(LETTERS, best, partial(self._on_letters, retraining))
+            best = self._better(LETTERS, best, partial(self._on_letters, retraining), schedule)
         if retraining and AUGMENT in self._remedies:
-            best = self._better(AUGMENT, best, partial(self._augmented, retraining, best, schedule.epochs))
-        with remembering(best.model, {}):
-            layers, after = self._layers(best, schedule)
+            best = self._better(AUGMENT, best, partial(self._augmented, retraining, best, schedule.epochs), schedule)
+        stack = self._stack(best, schedule)
         core = retraining.finished(best.model, best.copies) if retraining and best is not first else self._model
-        defended = _around(core, layers, schedule.work)
+        defended = _around(core, stack.layers, schedule.work)
         texts = [self._train.columns_of(row) for row in (self._split.harmless or self._split.judged)[:_TIMED_TEXTS]]
         seconds = latencies([self._model, defended], texts, self._judge.max_seconds)
-        costs = costs_in_words(self._task, self._split, self._before, after, seconds)
-        account = Account(self._answered, self._unanswered, len(self._attacked), bool(stand_in), self._steps, costs)
+        costs = costs_in_words(self._task, self._split, self._before, stack.clean, seconds)
+        steps = [*self._steps, *stack.steps]
+        account = Account(self._answered, self._unanswered, len(self._attacked), bool(stand_in), steps, costs)
         return copy.copy(defended), account
 
     def _read(self, data: object, victim: Victim) -> Rows:
@@ -187,9 +202,9 @@ class Builder:
         new.copies = copies
         return new
 
-    def _better(self, name: str, old: _Candidate, make: Callable[[], _Candidate]) -> _Candidate:
+    def _better(self, name: str, old: _Candidate, make: Callable[[], _Candidate], schedule: Schedule) -> _Candidate:
         """Attack the old model and the new one alike, and return the one to go on with."""
-        say(f"Trying {name}.", error=True)
+        say(f"Trying {in_words(name)}.", error=True)
         try:
             new = make()
         except ProbeError as error:
@@ -202,28 +217,47 @@ class Builder:
         changes = [compared(self._results(old, threats), self._results(new, threats), threat) for threat in threats]
         gain = fmean(change.gain for change in changes)
         objection = self._objection(old.clean, new.clean, gain)
-        return new if self._keeps(name, changes, gain >= _GAIN_OF_A_MODEL, objection) else old
+        if gain >= _GAIN_OF_A_MODEL and not objection and self._stack(old, schedule).layers:
+            # Copies can make a model jumpy. Its layers then need higher penalties, and the whole is no better.
+            before, after = self._loss(old, schedule), self._loss(new, schedule)
+            if before - after < _GAIN_BEHIND_LAYERS:
+                objection = f"Behind the layers, the attacks' texts cost {after:.1%} with it and {before:.1%} without."
+        self._steps.append(step := self._step(name, changes, gain >= _GAIN_OF_A_MODEL, objection))
+        return new if step.kept else old
 
-    def _layers(self, core: _Candidate, schedule: Schedule) -> tuple[list[Wrapper], Clean]:
+    def _loss(self, core: _Candidate, schedule: Schedule) -> float:
+        if core.loss is None:
+            model = (self._stack(core, schedule).layers or [core.model])[-1]
+            core.loss = self._judge.loss(model, self._results(core, self._answered), self._attacked)
+        return core.loss
+
+    def _stack(self, core: _Candidate, schedule: Schedule) -> _Stack:
+        if not core.stack:
+            with remembering(core.model, {}):
+                core.stack = self._new_stack(core, schedule)
+        return core.stack
+
+    def _new_stack(self, core: _Candidate, schedule: Schedule) -> _Stack:
         """Calibrate each layer inside the stack, and judge it alone, since the texts were found without any layer."""
         names = [name for name in self._remedies if name not in (LETTERS, AUGMENT)]
         layers: list[Wrapper] = []
-        clean = core.clean
+        clean, steps = core.clean, []
         for place, name in enumerate(names):
             say(f"Trying {name}.", error=True)
             alarms = (self._most_alarms - clean.false_alarms) // (len(names) - place)
             try:
                 layer = self._layer(name, layers[-1] if layers else core.model, alarms, schedule)
             except ProbeError as error:
-                self._steps.append(Step(name, None, str(error)))
+                steps.append(Step(name, None, str(error)))
                 continue
             alone, results = _around(core.model, [layer], schedule.work), self._results(core, self._remedies[name])
             replays = (self._judge.replayed(alone, results, self._attacked, one) for one in self._remedies[name])
             changes = [change for change in replays if change]
             gain, after = max((change.gain for change in changes), default=0), self._candidate(layer).clean
-            if self._keeps(name, changes, gain >= _GAIN_OF_A_LAYER, self._objection(clean, after, gain)):
+            steps.append(self._step(name, changes, gain >= _GAIN_OF_A_LAYER, self._objection(clean, after, gain)))
+            if steps[-1].kept:
                 layers, clean = [*layers, layer], after
-        return layers, clean
+        return _Stack(layers, clean, steps)
 
     def _layer(self, name: str, inner: Victim, alarms: int, schedule: Schedule) -> Wrapper:
         kind, options, harmless = KINDS[name], self._options, self._split.harmless
@@ -250,10 +284,9 @@ class Builder:
             return f"It takes the clean score from {old.score:.1%} to {new.score:.1%}."
         return None
 
-    def _keeps(self, name: str, changes: Sequence[Change], helps: bool, objection: str | None) -> bool:
+    def _step(self, name: str, changes: Sequence[Change], helps: bool, objection: str | None) -> Step:
         gains = gains_in_words(name, self._task, changes)
-        self._steps.append(Step(name, helps and not objection, f"{gains} {objection}" if objection else gains))
-        return helps and not objection
+        return Step(name, helps and not objection, f"{gains} {objection}" if objection else gains)
 
 
 def _around(model: Victim, layers: Sequence[Wrapper], work: Path) -> Victim:

@@ -81,6 +81,18 @@ class Judge:
                 after.append(fmean(self.scores(model, [replace(known[result.id], texts=one) for one in fooling])))
         return Change(threat, fmean(before), fmean(after), (sum(after) - sum(before)) / len(rows)) if before else None
 
+    def loss(self, model: Victim, results: Sequence[Result], rows: Sequence[Example]) -> float:
+        """Return the mean score that a model loses to the worst of each result's texts that fooled another."""
+        known, clean = (
+            {row.id: row for row in rows},
+            dict(zip((row.id for row in rows), self.scores(model, rows), strict=True)),
+        )
+        losses = []
+        for result in results:
+            copies = [replace(known[result.id], texts=texts) for texts in fooling_texts(result)]
+            losses.append(clean[result.id] - min([clean[result.id], *self.scores(model, copies)]))
+        return fmean(losses)
+
 
 def fooling_texts(result: Result) -> Mapping[tuple[str, ...], float]:
     """Return the text that broke an example, and a few of the tricks that did so too, each with its score."""

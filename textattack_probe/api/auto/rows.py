@@ -16,7 +16,7 @@ from textattack_probe.tasks.names import DETECTION
 
 _HELD_APART, _FEWEST_HELD = 0.4, 5
 # The fewest and the most rows of each use, and the share of the time that it gets.
-_ATTACKED, _CLEAN, _HARMLESS = (10, 60, 0.15), (50, 500, 0.02), (200, 5000, 0.35)
+_ATTACKED, _CLEAN, _HARMLESS = (10, 60, 0.15), (50, 500, 0.02), (200, 5000, 0.2)
 _TRAINING_SHARE = 0.3
 # A pass with its gradient costs about three without.
 _PASSES_A_STEP = 3
