@@ -92,7 +92,6 @@ def test_a_filter_on_words_becomes_one_on_letters_without_the_run_s_rows(run_of_
     refitted, scores = retraining.refitted, judge.Judge.scores
     monkeypatch.setattr(retraining, "refitted", lambda *given: fitted.append(given[1]) or refitted(*given))
     monkeypatch.setattr(judge.Judge, "scores", lambda *given: measured.extend(given[2]) or scores(*given))
-    monkeypatch.setattr(builder, "_GAIN_BEHIND_LAYERS", 0)
     model = word_filter()
     defended = textattack_probe.defend("auto", model, TRAIN + TEST, from_run=run_of_filter, out=tmp_path)
 
@@ -106,9 +105,11 @@ def test_a_filter_on_words_becomes_one_on_letters_without_the_run_s_rows(run_of_
     assert not tested & (judged | stored) and stored >= {text for text, _ in TRAIN}
 
 
-def test_a_new_model_is_left_out_where_the_layers_do_as_well(run_of_filter, tmp_path, capsys):
+def test_training_on_copies_is_left_out_where_the_layers_do_as_well(run_of_filter, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(builder, "suitable", lambda *_: ["augment", "restore"])
+    monkeypatch.setattr(builder, "_GAIN_OF_A_MODEL", 0)
     textattack_probe.defend("auto", word_filter(), TRAIN, from_run=run_of_filter, out=tmp_path)
-    assert steps(tmp_path) == {"letters": False, "augment": False, "restore": True}
+    assert steps(tmp_path) == {"augment": False, "restore": True}
     assert "Behind the layers, the attacks' texts cost 0.0% with it and 0.0% without." in capsys.readouterr().out
     assert not (tmp_path / "network").exists()
 

@@ -217,7 +217,7 @@ class Builder:
         changes = [compared(self._results(old, threats), self._results(new, threats), threat) for threat in threats]
         gain = fmean(change.gain for change in changes)
         objection = self._objection(old.clean, new.clean, gain)
-        if gain >= _GAIN_OF_A_MODEL and not objection and self._stack(old, schedule).layers:
+        if new.copies and gain >= _GAIN_OF_A_MODEL and not objection and self._stack(old, schedule).layers:
             # Copies can make a model jumpy. Its layers then need higher penalties, and the whole is no better.
             before, after = self._loss(old, schedule), self._loss(new, schedule)
             if before - after < _GAIN_BEHIND_LAYERS:
