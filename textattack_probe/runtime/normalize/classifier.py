@@ -88,7 +88,7 @@ class NormalizeTampered(Layer):
         return tampering, words
 
     def _plain_words(self, text: str) -> list[range]:
-        """Return for each letter the places of the letters of its written word, or none if that is not written plainly."""
+        """Return for each letter the places of its written word, or none if that is not written plainly."""
         places: list[range] = []
         tokens, alphabet = text.split(), self.form.alphabet
         endings = Counter(token[-1] for token in tokens if token[1:] and not alphabet.letters(token[-1]))
