@@ -3,28 +3,26 @@
     python scripts/fuzz.py CORPUS -max_total_time=600
 
 CORPUS is a folder that keeps the inputs that reached new code. Other arguments are libFuzzer's. It stops at the first
-text that makes a layer raise, give anything but probabilities, lose a detection or take too long, and prints it. Add
-such a text to `FOUND` in tests/defenses/test_any_string.py.
+text that makes a layer raise, give anything but probabilities, lose a detection or take too long, and prints it. Keep
+such a text as a test.
 """
 
 import sys
 import time
 import zlib
 from collections.abc import Sequence
-from functools import cache
-from importlib import import_module
+from functools import cache, partial
 
 import atheris
 import numpy as np
 
 with atheris.instrument_imports(include=["textattack_probe.runtime"]):
+    from textattack_probe.runtime import normalize, rerank, restore, windows
     from textattack_probe.runtime.layers import Example, Layer, Model, Rows
-    from textattack_probe.runtime.restore import from_entry
     from textattack_probe.runtime.restore.corrections import rewrite
+    from textattack_probe.runtime.restore.layers import RestoreLayer
     from textattack_probe.runtime.restore.restorer import Restorer
     from textattack_probe.runtime.views import ViewLayer
-
-    KINDS = {kind: import_module(f"textattack_probe.runtime.{kind}") for kind in ("normalize", "windows")}
 
 LANGUAGES = ("en", "en", "en", "de", "tr", "el", "hi")
 # The fuzzer cannot see into regular expressions or word lists, so each byte above 127 stands for one of these.
@@ -37,7 +35,7 @@ PIECES = [
 ]
 WORDS = {"counts": {"free": 9, "Prize": 2, "Straße": 2, "wat": 3}, "pairs": {"free prize": 2, "well-made": 2}}
 DETECTOR = {"detect": 1, "has_threshold": False, "penalties": {}}
-LONG, MOST_SECONDS = 20_000, 20
+LONG, ONE_LONG_IN, MOST_SECONDS = 10_000, 2_000, 30  # Instrumented code is several times slower.
 
 
 def predict(examples: Sequence[Example]) -> Rows:
@@ -54,22 +52,21 @@ def judge(left: str, right: str, words: Sequence[str]) -> list[float | None]:
 @cache
 def layers_for(language: str) -> list[Layer]:
     entry = {"language": language, "masked_lm": None, "abstain_within": None, **WORDS}
-    restore = from_entry(entry | {"abstain_within": 2.0}, judge)
     return [
-        restore,
-        from_entry(entry | DETECTOR),
-        KINDS["normalize"].from_entry(entry | DETECTOR),
-        KINDS["normalize"].from_entry(entry | {"tampered_above": 0.3}),
-        KINDS["windows"].from_entry(DETECTOR),
+        restore.from_entry(entry | {"abstain_within": 2.0}, judge),
+        restore.from_entry(entry | DETECTOR),
+        normalize.from_entry(entry | DETECTOR | {"harmless_words": ["the", "a"], "flagged_words": ["free", "prize"]}),
+        normalize.from_entry(entry | {"tampered_above": 0.3}),
+        windows.from_entry(DETECTOR),
     ]
 
 
 def check_layer(layer: Layer, text: str) -> None:
-    started = time.process_time()
     (row,) = layer.scores(Model(predict), [text])
-    assert time.process_time() - started < MOST_SECONDS, "too slow"
     assert row.min() >= 0 and abs(row.sum() - 1) < 1e-6, row
     assert not isinstance(layer, ViewLayer) or row[1] >= predict([text])[0, 1] - 1e-9, "a detection was lost"
+    if isinstance(layer, RestoreLayer):
+        check_corrections(layer.restorer, text)
 
 
 def check_corrections(restorer: Restorer, text: str) -> None:
@@ -79,22 +76,29 @@ def check_corrections(restorer: Restorer, text: str) -> None:
     assert rewrite(text, corrections) == restorer.readings(text, 1, 1).best
 
 
+def check_rerank(text: str) -> None:
+    """The text's first third is the question, so that they share words."""
+    question, passages = text[: len(text) // 3], [text, f"Ada won the prize in Paris. {text}"]
+    assert len(rerank.screen(question, text)) <= len(text)
+    assert all(isinstance(passage, str) for passage in rerank.screen(question, passages))
+
+
 def check(data: bytes) -> None:
-    """The first byte picks the language, and the second the layer and whether the text is repeated to a long one."""
+    """The first byte picks the language, and the second the layer. A few texts are also repeated to a long one."""
     if len(data) < 3:
         return
     layers = layers_for(language := LANGUAGES[data[0] % len(LANGUAGES)])
+    checks = [*(partial(check_layer, layer) for layer in layers), check_rerank]
+    chosen = checks[data[1] % len(checks)]
     text = "".join(chr(byte) if byte < 128 else PIECES[byte % len(PIECES)] for byte in data[2:])
-    layer = layers[data[1] % len(layers)]
-    try:
-        check_layer(layer, text)
-        if layer is layers[0]:
-            check_corrections(layer.restorer, text)
-        if zlib.crc32(data) % 2000 == 0:
-            check_layer(layer, text * (LONG // len(text)))
-    except Exception:
-        print(f"\n{type(layer).__name__} in {language}: {text!a}", file=sys.stderr)
-        raise
+    for times in (1, LONG // len(text)) if zlib.crc32(data) % ONE_LONG_IN == 0 else (1,):
+        started = time.process_time()
+        try:
+            chosen(text * times)
+            assert time.process_time() - started < MOST_SECONDS, "too slow"
+        except Exception:
+            print(f"\n{chosen} in {language}: {text!a} * {times}", file=sys.stderr)
+            raise
 
 
 if __name__ == "__main__":
