@@ -145,6 +145,17 @@ def test_a_remedy_that_costs_too_much_is_left_out(run_of_filter, tmp_path, monke
     assert defended(EXAMPLE).tolist() == word_filter().predict_proba(EXAMPLE).tolist()
 
 
+@pytest.mark.parametrize(("losses", "spent"), [([0.5, 0.5], [2, 2]), ([0.5, 0.1], [0, 2])])
+def test_the_spare_alarms_go_to_the_layer_that_needs_them(run_of_filter, tmp_path, monkeypatch, losses, spent):
+    given, layer, left = {}, builder.Builder._layer, iter(losses)
+    monkeypatch.setattr(builder, "suitable", lambda *_: ["restore", "normalize"])
+    monkeypatch.setattr(builder.Judge, "loss", lambda *_: next(left))
+    monkeypatch.setattr(builder.Builder, "_step", lambda _, name, *__: builder.Step(name, True, str(given[name])))
+    monkeypatch.setattr(builder.Builder, "_layer", lambda *own: given.update({own[1]: own[3]}) or layer(*own))
+    textattack_probe.defend("auto", word_filter(), TRAIN, from_run=run_of_filter, out=tmp_path, extra_false_alarms=0.25)
+    assert [int(step["finding"]) for step in json.loads((tmp_path / "auto.json").read_text())["steps"]] == spent
+
+
 @pytest.mark.slow
 def test_a_network_is_retrained_on_a_copy_and_may_get_a_language_model(tiny, tiny_folder, tmp_path, monkeypatch):
     victim, texts = load_victim(tiny()), [text for text, _ in TRAIN + TEST]

@@ -15,9 +15,8 @@ from textattack_probe.api.auto.judge import Change, Clean, Judge, compared, fool
 from textattack_probe.api.auto.retraining import Copies, FineTuning, Refitting, Retraining
 from textattack_probe.api.auto.rows import Pace, split_rows
 from textattack_probe.datasets.load import read_data
-from textattack_probe.datasets.rows import Rows
+from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.defenses.base import Wrapper, layers_of
-from textattack_probe.defenses.calibration import allowed_by_chance
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.folders import kind_of
 from textattack_probe.defenses.kind import Materials
@@ -51,17 +50,19 @@ _RUNS_OF_LETTERS = ((1, 3), (2, 5))
 _GAIN_OF_A_LAYER, _GAIN_OF_A_MODEL, _GAIN_BEHIND_LAYERS = 0.015, 0.05, 0.01
 # A remedy may cost this part of its gain on clean rows, and all of them together this share of the clean rows.
 _COST_A_GAIN, _MOST_COST = 0.25, 0.05
+_CLEAR = 0.05  # A difference in loss for which it is worth sharing out the false alarms in another way.
 _FEWEST_TRAINED, _TIMED_TEXTS = 50, 10
 _SIGNIFICANT = 0.05
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Stack:
     """The layers that help one model, from the inside out."""
 
     layers: list[Wrapper]
     clean: Clean
     steps: list[Step]
+    loss: float | None = None  # What the texts that fooled the model still cost behind them.
 
 
 @dataclass(slots=True)
@@ -73,7 +74,6 @@ class _Candidate:
     copies: Copies = field(default_factory=dict)  # Those that it has learned.
     results: list[Result] = field(default_factory=list)
     stack: _Stack | None = None
-    loss: float | None = None  # What the texts that fooled it still cost behind that stack.
 
 
 class Builder:
@@ -138,7 +138,7 @@ class Builder:
             return None, None
         stand_in = None
         try:
-            rows = {row.id: row for row in self._read(self._options.train, self._model).examples}
+            rows = self._with_own_classes()
             if not can_refit(self._model):
                 return FineTuning(rows, self._split, schedule), None
             refitting = Refitting(rows, self._split, self._model)
@@ -148,6 +148,12 @@ class Builder:
             self._steps += [Step(name, None, str(error)) for name in (LETTERS, AUGMENT) if name in self._remedies]
             return None, stand_in
         return refitting, stand_in
+
+    def _with_own_classes(self) -> dict[str, Example]:
+        try:
+            return {row.id: row for row in self._read(self._options.train, self._model).examples}
+        except ProbeError as error:
+            raise ProbeError("That needs training data with all of the model's labels.") from error
 
     def _is_seen(self) -> bool:
         """Tell whether the model makes clearly fewer mistakes on the rows held apart than on the run's."""
@@ -170,7 +176,8 @@ class Builder:
         share = EXTRA_FALSE_ALARMS if given is None else given
         if 0 < share * rows < 1:
             warn(f"{rows} harmless rows are too few to hold the extra false alarms to {share:.1%}.")
-        return 0 if is_seen or not rows else allowed_by_chance(rows, share)
+        # A penalty that flags k of these rows flags about k + 1 of as many new ones.
+        return 0 if is_seen else max(int(share * rows) - 1, 0)
 
     def _candidate(self, model: Victim) -> _Candidate:
         return _Candidate(model, self._judge.clean(model, self._split.judged, self._split.harmless))
@@ -219,32 +226,41 @@ class Builder:
         objection = self._objection(old.clean, new.clean, gain)
         if new.copies and gain >= _GAIN_OF_A_MODEL and not objection and self._stack(old, schedule).layers:
             # Copies can make a model jumpy. Its layers then need higher penalties, and the whole is no better.
-            before, after = self._loss(old, schedule), self._loss(new, schedule)
+            before, after = (self._loss(one, self._stack(one, schedule)) for one in (old, new))
             if before - after < _GAIN_BEHIND_LAYERS:
                 objection = f"Behind the layers, the attacks' texts cost {after:.1%} with it and {before:.1%} without."
         self._steps.append(step := self._step(name, changes, gain >= _GAIN_OF_A_MODEL, objection))
         return new if step.kept else old
 
-    def _loss(self, core: _Candidate, schedule: Schedule) -> float:
-        if core.loss is None:
-            model = (self._stack(core, schedule).layers or [core.model])[-1]
-            core.loss = self._judge.loss(model, self._results(core, self._answered), self._attacked)
-        return core.loss
+    def _loss(self, core: _Candidate, stack: _Stack) -> float:
+        if stack.loss is None:
+            model = stack.layers[-1] if stack.layers else core.model
+            stack.loss = self._judge.loss(model, self._results(core, self._answered), self._attacked)
+        return stack.loss
 
     def _stack(self, core: _Candidate, schedule: Schedule) -> _Stack:
-        if not core.stack:
-            with remembering(core.model, {}):
-                core.stack = self._new_stack(core, schedule)
+        """The spare false alarms go to the innermost layer, which has most views, unless the outermost needs them more.
+
+        Penalties add up, so what the inner layer is spared, the outer one may have to make up for.
+        """
+        if core.stack:
+            return core.stack
+        names = [name for name in self._remedies if name not in (LETTERS, AUGMENT)]
+        with remembering(core.model, {}):
+            core.stack = self._new_stack(core, names, names, schedule)
+            if len(names) > 1 and self._most_alarms > core.clean.false_alarms and self._loss(core, core.stack) > _CLEAR:
+                other = self._new_stack(core, names, names[-1:], schedule)
+                if self._loss(core, other) < self._loss(core, core.stack) - _CLEAR:
+                    core.stack = other
         return core.stack
 
-    def _new_stack(self, core: _Candidate, schedule: Schedule) -> _Stack:
+    def _new_stack(self, core: _Candidate, names: list[str], spenders: list[str], schedule: Schedule) -> _Stack:
         """Calibrate each layer inside the stack, and judge it alone, since the texts were found without any layer."""
-        names = [name for name in self._remedies if name not in (LETTERS, AUGMENT)]
         layers: list[Wrapper] = []
         clean, steps = core.clean, []
-        for place, name in enumerate(names):
+        for name in names:
             say(f"Trying {name}.", error=True)
-            alarms = (self._most_alarms - clean.false_alarms) // (len(names) - place)
+            alarms = self._most_alarms - clean.false_alarms if name in spenders else 0
             try:
                 layer = self._layer(name, layers[-1] if layers else core.model, alarms, schedule)
             except ProbeError as error:

@@ -1,5 +1,6 @@
 """Measures a model on given rows, under a run's threats and decision rule."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -82,16 +83,14 @@ class Judge:
         return Change(threat, fmean(before), fmean(after), (sum(after) - sum(before)) / len(rows)) if before else None
 
     def loss(self, model: Victim, results: Sequence[Result], rows: Sequence[Example]) -> float:
-        """Return the mean score that a model loses to the worst of each result's texts that fooled another."""
-        known, clean = (
-            {row.id: row for row in rows},
-            dict(zip((row.id for row in rows), self.scores(model, rows), strict=True)),
-        )
-        losses = []
+        """Return the score that a model loses to the texts that fooled another, under the threat that costs most."""
+        known = {row.id: (row, score) for row, score in zip(rows, self.scores(model, rows), strict=True)}
+        losses: dict[str, list[float]] = defaultdict(list)
         for result in results:
-            copies = [replace(known[result.id], texts=texts) for texts in fooling_texts(result)]
-            losses.append(clean[result.id] - min([clean[result.id], *self.scores(model, copies)]))
-        return fmean(losses)
+            row, clean = known[result.id]
+            copies = [replace(row, texts=texts) for texts in fooling_texts(result)]
+            losses[result.threat].append(clean - min([clean, *self.scores(model, copies)]))
+        return max(map(fmean, losses.values()))
 
 
 def fooling_texts(result: Result) -> Mapping[tuple[str, ...], float]:
