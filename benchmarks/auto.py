@@ -33,6 +33,8 @@ _WINDOW, _MARGIN = 4, 0.01
 
 def spam_behind_auto(data: Path, out: Path, rows: int) -> tuple[Filter, CheckRun, Victim]:
     bare = spam(data, out)
+    # The same decision as the pipeline's own, and it spares a call of `predict` for every view.
+    bare.options["threshold"] = 0.5
     run = bare.check(out / f"spam-{rows}", rows, threats=[*EDITS, PADDING])
     defended = textattack_probe.defend("auto", bare.model, bare.train, from_run=run, out=out / f"spam-auto-{rows}")
     return bare, run, defended

@@ -49,7 +49,7 @@ class ViewLayer(Layer):
         return self._raised(rows, np.array(penalised), model.multi_label)
 
     def calibrated(self, model: Model, harmless: Sequence[Example], threshold: float | None, extra: float) -> Self:
-        """Return a copy with the lowest penalties at which views flag at most the share `extra` of the harmless texts.
+        """Return a copy with penalties at which views flag at most the share `extra` of the harmless texts.
 
         The penalties are 0 if none of the texts that the model lets through has a view.
         """
@@ -68,7 +68,10 @@ class ViewLayer(Layer):
         # Each kind is first brought to one level, and then all are raised together.
         levels = {kind: _level(highest, kind) for kind in self.kinds}
         excesses = sorted((max(own[kind] - levels[kind] for kind in own) for own in highest), reverse=True)
-        return {kind: level + excesses[min(allowed, len(excesses) - 1)] for kind, level in levels.items()}
+        # Any value between these two flags the same texts. The lower one would flag most new texts beside them.
+        first_passed = min(allowed, len(excesses) - 1)
+        excess = (excesses[max(first_passed - 1, 0)] + excesses[first_passed]) / 2
+        return {kind: level + excess for kind, level in levels.items()}
 
     def log_odds(self, rows: Rows, multi_label: bool) -> Rows:
         """Return for each row the log-odds of the detected class, against what it has to beat."""
