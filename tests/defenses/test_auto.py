@@ -3,6 +3,7 @@
 import json
 import random
 import shlex
+from types import SimpleNamespace
 
 import pytest
 import skops.io
@@ -121,6 +122,15 @@ def test_a_pipeline_that_was_trained_on_other_rows_too_is_its_own_baseline(run_o
         with pytest.raises(ZeroDivisionError):
             textattack_probe.defend("auto", word_filter(), train, from_run=run_of_filter, out=tmp_path / str(number))
     assert [one is None for one in found] == [False, True]
+
+
+@pytest.mark.parametrize(("score", "alarms", "is_seen"), [(0.9, 5, False), (1.0, 5, True), (0.9, 0, True)])
+def test_a_model_that_does_better_than_in_the_run_has_seen_the_rows(score, alarms, is_seen):
+    run = SimpleNamespace(
+        clean=SimpleNamespace(upper=0.9, count=100), false_alarms=SimpleNamespace(value=0.05, count=100)
+    )
+    split = SimpleNamespace(judged=range(100), harmless=range(100))
+    assert judge.looks_seen(judge.Clean(score, alarms), split, run) == is_seen
 
 
 LAMBDA = word_filter(FunctionTransformer(lambda texts: texts))

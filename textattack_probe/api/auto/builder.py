@@ -8,10 +8,9 @@ from pathlib import Path
 from statistics import fmean
 
 import torch
-from scipy.stats import fisher_exact
 
 from textattack_probe.api.auto.account import Account, Step, costs_in_words, gains_in_words, in_words
-from textattack_probe.api.auto.judge import Change, Clean, Judge, compared, fooling_texts
+from textattack_probe.api.auto.judge import Change, Clean, Judge, compared, fooling_texts, looks_seen
 from textattack_probe.api.auto.retraining import Copies, FineTuning, Refitting, Retraining
 from textattack_probe.api.auto.rows import Pace, split_rows
 from textattack_probe.datasets.load import read_data
@@ -52,7 +51,6 @@ _GAIN_OF_A_LAYER, _GAIN_OF_A_MODEL, _GAIN_BEHIND_LAYERS = 0.015, 0.05, 0.01
 _COST_A_GAIN, _MOST_COST = 0.25, 0.05
 _CLEAR = 0.05  # A difference in loss for which it is worth sharing out the false alarms in another way.
 _FEWEST_TRAINED, _TIMED_TEXTS = 50, 10
-_SIGNIFICANT = 0.05
 
 
 @dataclass(slots=True)
@@ -112,7 +110,7 @@ class Builder:
         retraining, stand_in = self._retraining(schedule)
         first = self._candidate(stand_in or self._model)
         self._before = first.clean
-        self._most_alarms = first.clean.false_alarms + self._extra_alarms(is_seen=not stand_in and self._is_seen())
+        self._most_alarms = first.clean.false_alarms + self._extra_alarms(has_stand_in=bool(stand_in))
         best = first
         if isinstance(retraining, Refitting) and LETTERS in self._remedies:
             best = self._better(LETTERS, best, partial(self._on_letters, retraining), schedule)
@@ -155,23 +153,13 @@ class Builder:
         except ProbeError as error:
             raise ProbeError("That needs training data with all of the model's labels.") from error
 
-    def _is_seen(self) -> bool:
-        """Tell whether the model makes clearly fewer mistakes on the rows held apart than on the run's."""
-        held, clean, alarms = len(self._split.judged), self._summary.clean, self._summary.false_alarms
-        here = [(held * (1 - self._before.score), held), (self._before.false_alarms, len(self._split.harmless))]
-        there = [clean and ((1 - clean.upper) * clean.count, clean.count)]
-        there += [alarms and (alarms.value * alarms.count, alarms.count)]
-        pairs = [(own, other) for own, other in zip(here, there, strict=True) if other]
-        tables = ([[round(wrong), rows - round(wrong)] for wrong, rows in pair] for pair in pairs)
-        if is_seen := any(fisher_exact(table, alternative="less").pvalue < _SIGNIFICANT for table in tables):
+    def _extra_alarms(self, *, has_stand_in: bool) -> int:
+        """Return how many more harmless rows the whole stack may flag. Rows that the model has seen allow none."""
+        if is_seen := not has_stand_in and looks_seen(self._before, self._split, self._summary):
             warn(
                 "The model does better on these rows than on the check's, so it was probably trained on them. The "
                 "defense may cost more on new texts than is measured here. --calibrate-on takes unseen rows."
             )
-        return is_seen
-
-    def _extra_alarms(self, *, is_seen: bool) -> int:
-        """Return how many more harmless rows the whole stack may flag. Rows that the model has seen allow none."""
         rows, given = len(self._split.harmless), self._options.extra_false_alarms
         share = EXTRA_FALSE_ALARMS if given is None else given
         if 0 < share * rows < 1:

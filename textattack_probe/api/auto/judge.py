@@ -5,12 +5,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from scipy.stats import fisher_exact
+
+from textattack_probe.api.auto.rows import Split
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.defenses.decision import decided
 from textattack_probe.engine.cascade import Runner
 from textattack_probe.engine.execution.flight import in_flight, lanes_for
 from textattack_probe.engine.inference import ask_each
 from textattack_probe.engine.jobs import Job, by_family
+from textattack_probe.metrics.summary import Summary
 from textattack_probe.options import DefendOptions, Limits
 from textattack_probe.report.progress import progress
 from textattack_probe.runs.plan import Plan
@@ -19,6 +23,7 @@ from textattack_probe.utils.seeding import seeded
 from textattack_probe.victims.base import Victim
 
 _TRICKS_REPLAYED = 3
+_SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +104,20 @@ def fooling_texts(result: Result) -> Mapping[tuple[str, ...], float]:
         return {}
     tricks = [trick for _, trick in sorted(result.tricks.items()) if not trick.score]
     drawn = seeded(0, result.id, result.threat).sample(tricks, min(len(tricks), _TRICKS_REPLAYED))
-    return {tuple(one.perturbed.values()): one.score or 0.0 for one in (result, *drawn)}
+    return {tuple(result.perturbed.values()): result.score or 0.0} | {tuple(one.perturbed.values()): 0 for one in drawn}
+
+
+def looks_seen(here: Clean, split: Split, run: Summary) -> bool:
+    """Tell whether a model makes clearly fewer mistakes on the rows held apart than on the run's."""
+
+    def is_rarer(share: float, rows: int, share_in_run: float, rows_in_run: int) -> bool:
+        table = [[round(p * n), n - round(p * n)] for p, n in ((share, rows), (share_in_run, rows_in_run))]
+        return bool(fisher_exact(table, alternative="less").pvalue < _SIGNIFICANT)
+
+    if run.clean and is_rarer(1 - here.score, len(split.judged), 1 - run.clean.upper, run.clean.count):
+        return True
+    rows, alarms = len(split.harmless), run.false_alarms
+    return bool(rows and alarms and is_rarer(here.false_alarms / rows, rows, alarms.value, alarms.count))
 
 
 def compared(old: Sequence[Result], new: Sequence[Result], threat: str) -> Change:
