@@ -48,20 +48,19 @@ def distractors(data: Path, out: Path, rows: int) -> Iterator[str]:
 
 
 def linear(train: Path) -> Pipeline:
-    rows = load_dataset(train).examples
-    model = make_pipeline(TfidfVectorizer(), LogisticRegression())
-    return model.fit([one.texts[0] for one in rows], [one.truth for one in rows])
+    rows = pandas.read_csv(train)
+    return make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(rows.iloc[:, 0], rows.iloc[:, 1])
 
 
 def rephrase(data: Path, out: Path, rows: int) -> Iterator[str]:
-    """On the reference classifier, and beside `words:2` on two linear models. Each run's successes are written out."""
+    """On the reference classifier, and beside `words:2` on a linear model. Each run's successes are written out."""
+    dev = data / "sst2/dev.tsv"
     victims = {
-        "distilbert": (CLASSIFIER, "sst2/dev.tsv", ["rephrase"]),
-        "linear": (linear(data / "sst2/train.csv"), "sst2/dev.tsv", ["rephrase", "words:2"]),
-        "banking": (linear(data / "banking77/train.csv"), "banking77/test.csv", ["rephrase", "words:2"]),
+        "distilbert": (CLASSIFIER, ["rephrase"]),
+        "linear": (linear(data / "sst2/train.csv"), ["rephrase", "words:2"]),
     }
-    for name, (model, file, threats) in victims.items():
-        run = check(model, data / file, threats=threats, n=rows, out=out / f"{name}-{rows}", max_seconds=NO_TIME_LIMIT)
+    for name, (model, threats) in victims.items():
+        run = check(model, dev, threats=threats, n=rows, out=out / f"{name}-{rows}", max_seconds=NO_TIME_LIMIT)
         yield f"{name}: clean {with_interval(run.summary.clean)}"
         for threat, score in run.summary.threats.items():
             kinds = {kind: with_interval(one) for kind, one in score.tricks.items()}
