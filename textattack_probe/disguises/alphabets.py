@@ -7,6 +7,7 @@ from functools import cache
 
 from confusable_homoglyphs import categories
 
+from textattack_probe.runtime.decorative import DECORATIVE
 from textattack_probe.runtime.glyphs import confusable_with, look_alikes
 
 _MATHEMATICAL = (
@@ -69,9 +70,16 @@ def in_script(script: str, letter: str) -> str:
     return next((other for other in others if categories.alias(other) == script), letter)
 
 
+def in_decorative(name: str, letter: str) -> str:
+    """Return a letter in one of `DECORATIVE`."""
+    is_plain = len(letter) == 1 and letter in string.ascii_letters
+    return DECORATIVE[name][string.ascii_lowercase.index(letter.lower())] if is_plain else letter
+
+
 @cache
 def forms_of(letter: str) -> frozenset[str]:
     """Return the characters that stand for a letter in any of these alphabets, in either case."""
     cases = {one for one in (letter, letter.lower(), letter.upper()) if len(one) == 1}
     styled = {in_alphabet(name, one)[0] for name in (*STYLED, *LETTER_LIKE) for one in cases}
+    styled |= {in_decorative(name, letter) for name in DECORATIVE}
     return frozenset(cases | styled | {in_script(script, one) for script in SCRIPTS for one in cases})

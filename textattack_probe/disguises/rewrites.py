@@ -11,6 +11,7 @@ from wordfreq import top_n_list
 from textattack_probe.disguises import alphabets
 from textattack_probe.disguises.respellings import RESPELLINGS, Letters, masked, respelled, stored_backwards, with_signs
 from textattack_probe.language.profiles import get_language
+from textattack_probe.runtime.decorative import DECORATIVE
 from textattack_probe.runtime.glyphs import LEET
 
 # The changes of one rewrite may together strain a reader so much. A change that nobody sees has no strain.
@@ -74,6 +75,7 @@ def changes_in(code: str) -> dict[str, list[Change]]:
         "invisible": [Change(Step.INSIDE, 0, partial(_spaced, mark)) for mark in _INVISIBLE],
         "styled": [_alphabet(partial(alphabets.in_alphabet, name), 1) for name in alphabets.STYLED],
         "letter-like": [_alphabet(partial(alphabets.in_alphabet, name), 1) for name in alphabets.LETTER_LIKE],
+        "decorative": [_alphabet(partial(alphabets.in_decorative, name), 2) for name in DECORATIVE],
         "look-alikes": [_alphabet(partial(alphabets.in_script, script), 1) for script in alphabets.SCRIPTS],
         "accents": [_alphabet(partial(_marked, mark, language.vowels), 1) for mark in _ACCENTS]
         + [_alphabet(partial(_marked, mark, ""), 1) for mark in _LINES],

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, combinations, islice
 
+from more_itertools import unique_everseen
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
@@ -21,13 +22,14 @@ _PARENT_WEIGHTS = (6, 2, 1)
 # A kind that has done nothing is drawn so often, beside the one that has done most.
 _LEAST_WEIGHT = 0.06
 _NO_EFFECT = 1e-4
+_PAIRED = 3
 
 _Rewrite = tuple[Change, ...]
 
 
 class RewriteSearch(ProbeSearch):
-    """Tries each kind of rewrite once. Then it adds a change to one of the best so far, or swaps one for another, and
-    favours the kinds that have done most on this text. A success keeps only the changes that it needs.
+    """Tries each kind of rewrite once, and the best kinds in pairs. Then it adds a change to one of the best so far, or
+    swaps one for another, and favours the kinds that have done most. A success keeps only the changes that it needs.
 
     Args:
         effort: The most queries. Each kind is tried once even so.
@@ -44,8 +46,9 @@ class RewriteSearch(ProbeSearch):
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         state = _RewriteState(self, initial_result)
         by_kind = state.survey()
+        pairs = state.best_pairs()
         while not succeeded(state.results[state.best]) and (room := min(self.room, _QUERIES_A_STEP)) > 0:
-            if not state.ask(dict(islice(state.new_texts(state.draws()), room))):
+            if not state.ask(dict(islice(state.new_texts(chain(pairs, state.draws())), room))):
                 break
         state.undo_what_is_not_needed()
         return replace(self.record_of(state.results[state.best], state.candidates.any_found), by_kind=by_kind)
@@ -88,6 +91,13 @@ class _RewriteState:
         for kind in self.transformation.kinds:
             texts |= islice(self.new_texts((change,) for change in self.transformation.changes_of(kind)), 1)
         return {self._kinds[change]: result for (change,), result in self.ask(texts).items()}
+
+    def best_pairs(self) -> Iterator[_Rewrite]:
+        """Pair the changes that did most by themselves, each of another step."""
+        least = log_odds(self.results[()].score) + _NO_EFFECT
+        harmful = (rewrite[0] for rewrite in self._ranked() if log_odds(self.results[rewrite].score) > least)
+        best = list(unique_everseen(harmful, key=lambda change: change.step))[:_PAIRED]
+        return filter(fit_together, combinations(best, 2))
 
     def new_texts(self, rewrites: Iterable[_Rewrite]) -> Iterator[tuple[_Rewrite, AttackedText]]:
         for rewrite in rewrites:

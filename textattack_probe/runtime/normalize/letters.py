@@ -9,13 +9,20 @@ from string import ascii_lowercase
 import regex
 from anyascii import anyascii
 
+from ..decorative import DECORATIVE
+
 _REFERENCE = regex.compile(r"&(?:#(?:([0-9]++)|[xX]([0-9a-fA-F]++));?|[A-Za-z][A-Za-z0-9]{1,31};)")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 # Alphabets that Unicode files under symbols: in brackets, circles and squares, regional indicators, and outlined.
 _SYMBOL_ALPHABETS = (0x249C, 0x24B6, 0x24D0, 0x1F110, 0x1F130, 0x1F150, 0x1F170, 0x1F1E6, 0x1CCD6)
 _SYMBOL_LETTERS = {chr(first + at): letter for first in _SYMBOL_ALPHABETS for at, letter in enumerate(ascii_lowercase)}
 # People write these for Latin letters, and Unicode's confusables lack them or name another letter.
-_LIKENESSES = dict(zip("ғҒиИпяЯшШщдДєЄεωμπδςΣΛ", "ffnnnrrwwwaaeeewundcea", strict=True))
+_LIKENESSES = dict(zip("ғҒиИпяЯшШщдДєЄεωμπδςΣΛ", "ffnnnrrwwwaaeeewundcea", strict=True)) | {
+    glyph: letter
+    for alphabet in DECORATIVE.values()
+    for glyph, letter in zip(alphabet, ascii_lowercase, strict=True)
+    if not glyph.isascii()
+}
 # These have too many letters to learn from the common words.
 _LARGE_SCRIPTS = {"CJK", "HIRAGANA", "HANGUL"}
 # Their vowel signs are marks to Unicode, and letters to a reader.
