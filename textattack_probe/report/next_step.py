@@ -74,9 +74,9 @@ def _about_auto(plan: Plan, threats: list[str]) -> str:
         f"Defend the model against {listed(threats)}. This command tries the defenses that are made for that, and "
         "keeps those that help. Put your labelled training data in the place of TRAIN."
     )
-    if spelled := [name for name in threats if LETTERS in plan.threats[name].remedies]:
+    if any(LETTERS in plan.threats[name].remedies for name in threats):
         advice += (
             " This model counts whole words, so one changed letter hides a word from it. A model on runs of letters "
-            f'(analyzer="char_wb") usually does better under {listed(spelled)}, and the command measures one.'
+            '(analyzer="char_wb") usually loses fewer texts to changed spellings, and the command measures one.'
         )
     return advice
