@@ -43,7 +43,7 @@ def test_the_worst_variant_counts_and_is_gated_and_reported(tmp_path):
 
 def test_a_text_without_variants_or_with_an_error_is_undecided():
     def picky(text):
-        return [text + "!"] if text.endswith("a") else [] if text.endswith("b") else 1 / 0
+        return [text + "!"] if text.endswith("a") else [" "] if text.endswith("b") else 1 / 0
 
     score = run(picky).summary.threats["picky"]
     assert (score.held, score.broken, score.undecided) == (2, 0, 8)
@@ -123,6 +123,8 @@ def test_the_command_takes_a_file_s_function(cli, tmp_path, monkeypatch):
         ([shout, shout], "Two of your threats are called shout"),
         ([Threat.of(shout, name="noise")], "noise is the name of one of our threats"),
         ([Threat.of(lambda text: None, name="nothing")], "It must return a list of texts, and gave None"),
+        ([Threat.of(lambda text: {"text": text}, name="keyed")], "It must return a list of texts, and gave {"),
+        ([Threat.of(lambda text: text + "\ud83d", name="cut")], "half of a surrogate pair"),
         (["missing.py:shout"], "There is no file missing.py"),
     ],
 )

@@ -159,3 +159,14 @@ def test_the_recipe_finds_its_words_in_the_data_that_it_is_given():
     assert attack.attack("a prize", 1).perturbed_text() == "garden garden a prize"
     with pytest.raises(ProbeError, match="on other rows"):
         ProbeTrigger.build(Filter())
+
+
+def test_a_word_that_works_only_at_the_end_is_found(tmp_path, monkeypatch):
+    some = neutral_words("en")[:60]
+    monkeypatch.setattr("textattack_probe.threats.trigger.words_to_try", lambda *_: some)
+
+    def model(texts):
+        return [0.9 if "prize" in text and not text.endswith(some[-1]) else 0.1 for text in texts]
+
+    score = checked(model, tmp_path).summary.threats["trigger:2"]
+    assert (score.broken, score.found["after"][-1]) == (4, some[-1])

@@ -80,8 +80,10 @@ def find_trigger(targets: Sequence[Target], words: Sequence[str], size: int) -> 
     of_each_class = unique_everseen(by_length, key=lambda target: str(target.clean.output))
     has_scores = any(target.clean.score for target in targets)
     first, second = (size, size) if has_scores else _REPEATS_WITHOUT_SCORES
-    words = _best_words(words, first, list(islice(of_each_class, _FIRST_ROWS)))[:_SECOND_WORDS]
-    words = _best_words(words, second, targets[-_SECOND_ROWS:])[:_KEPT_WORDS]
+    screened = _screened(words, first, list(islice(of_each_class, _FIRST_ROWS)))[:_SECOND_WORDS]
+    again = [Trigger(one.before[:1] * second, one.after[:1] * second) for one in screened]
+    kept = _ranked(again, targets[-_SECOND_ROWS:])[:_KEPT_WORDS]
+    words = [(one.before or one.after)[0] for one in kept]
     top = tuple((words * size)[:size])
     starts = [Trigger(before=top), Trigger(after=top), Trigger(before=top[:1] * size), Trigger(after=top[:1] * size)]
     best = _ranked(starts, targets)[0]
@@ -95,12 +97,15 @@ def find_trigger(targets: Sequence[Target], words: Sequence[str], size: int) -> 
 def most_queries(words: int, size: int) -> int:
     """Return the most queries that `find_trigger` makes."""
     a_step = (_KEPT_WORDS + 1) * _HEAT_ROWS + _FINALISTS * MOST_ROWS
-    return words * _FIRST_ROWS + _SECOND_WORDS * _SECOND_ROWS + 4 * MOST_ROWS + (size + _EXTRA_STEPS) * a_step
+    return 2 * words * _FIRST_ROWS + _SECOND_WORDS * _SECOND_ROWS + 4 * MOST_ROWS + (size + _EXTRA_STEPS) * a_step
 
 
-def _best_words(words: Sequence[str], repeats: int, targets: Sequence[Target]) -> list[str]:
-    """A word goes first, where a model that truncates still reads it."""
-    return [one.before[0] for one in _ranked([Trigger(before=(word,) * repeats) for word in words], targets)]
+def _screened(words: Sequence[str], repeats: int, targets: Sequence[Target]) -> list[Trigger]:
+    """A word goes first, where a model that truncates still reads it. If none works there, each also goes last."""
+    ranked = _ranked([Trigger(before=(word,) * repeats) for word in words], targets)
+    if any(succeeded(result) for target in targets for result in target.under(ranked)):
+        return ranked
+    return _ranked([*ranked, *(Trigger(after=(word,) * repeats) for word in words)], targets)
 
 
 def _ranked(triggers: Sequence[Trigger], targets: Sequence[Target]) -> list[Trigger]:

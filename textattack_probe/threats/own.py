@@ -144,7 +144,8 @@ class OwnThreat(SearchedThreat):
         return self.protection.holds_listed(original, perturbed) and self._admits(original, perturbed)
 
     def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
-        return all(original[name] == perturbed[name] for name in self.fixed_columns)
+        is_wiped = any(original[name].strip() and not text.strip() for name, text in perturbed.items())
+        return not is_wiped and all(original[name] == perturbed[name] for name in self.fixed_columns)
 
     def can_attack(self, original: Columns) -> bool:
         return True

@@ -1,6 +1,7 @@
 """A user's function as a transformation."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 
 from textattack.shared import AttackedText
 from textattack.transformations import Transformation
@@ -9,6 +10,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.text.attacked import apply_edit, columns_of
 from textattack_probe.text.spans import Edit
 
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 VariantsOf = Callable[[str], str | Iterable[str]]
 
 
@@ -25,8 +27,10 @@ class Variants(Transformation):
 
     def _of(self, text: str) -> list[str]:
         given = self.function(text)
-        variants = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        variants = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
         for variant in variants:
             if not isinstance(variant, str):
                 raise ProbeError(f"It must return a list of texts, and gave {repr(variant)[:60]}.")
+            if _HALF_A_PAIR.search(variant):
+                raise ProbeError(f"It gave a text with half of a surrogate pair: {variant[:60]!a}.")
         return sorted(variants) if isinstance(given, set | frozenset) else list(dict.fromkeys(variants))
