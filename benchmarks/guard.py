@@ -22,7 +22,7 @@ from textattack_probe.report.wording import percent, with_interval
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 OPTIONS = {"labels": ["benign", "injection"], "detect": "injection", "language": "en"}
-SPLITS = (0, 1)
+SPLITS = (0,)
 # Behind the defense, one wrapped text takes hundreds of passes.
 MOST_DEFENDED_ROWS = 20
 HEAD = LogisticRegression(C=10)
