@@ -136,7 +136,11 @@ class OwnThreat(SearchedThreat):
 
     def record(self, victim: Victim) -> ThreatRecord:
         return ThreatRecord(
-            self.behaviour, self.description, {"keep": sorted(self.protection.keep)}, source=self.source
+            self.behaviour,
+            self.description,
+            {"keep": sorted(self.protection.keep)},
+            source=self.source,
+            blames_words=not self._is_function,
         )
 
     def admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:

@@ -1,9 +1,11 @@
 """`rewrite`."""
 
+from dataclasses import replace
+
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.disguises.rewriter import is_rewrite
-from textattack_probe.runs.plan import LETTERS
+from textattack_probe.runs.plan import LETTERS, ThreatRecord
 from textattack_probe.search_methods import RewriteSearch
 from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns
@@ -23,6 +25,9 @@ class RewriteThreat(SearchedThreat):
     @property
     def description(self) -> str:
         return "A mechanical rewrite of the whole text"
+
+    def record(self, victim: Victim) -> ThreatRecord:
+        return replace(super().record(victim), blames_words=False)
 
     def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         code, protection = self.language.code, self.protection
