@@ -87,16 +87,17 @@ def _under_padding(detector: Filter, texts: Sequence[str], out: Path) -> tuple[i
     Every run of four words is a view of any padded copy, and the other layers only add views. So a text is safe if one
     of its own runs raises the alarm.
     """
-    (windows,) = (one for one in layers_of(detector.model)[1] if isinstance(one, WindowsDefense))
-    model, layer = as_model(windows.inner), windows.layer
+    kept = [one for one in layers_of(detector.model)[1] if isinstance(one, WindowsDefense)]
 
-    def is_safe(words: list[str]) -> bool:
+    def is_safe(words: list[str], windows: WindowsDefense) -> bool:
+        model, layer = as_model(windows.inner), windows.layer
         runs = [" ".join(words[start : start + _WINDOW]) for start in range(len(words) - _WINDOW + 1)]
         odds = layer.log_odds(model.predict(runs), model.multi_label) if runs else []
         return any(one - layer.penalties[str(_WINDOW)] > _MARGIN for one in odds)
 
-    others = detector.test[detector.test.text.isin([text for text in texts if not is_safe(text.split())])]
-    results = detector.check(out, len(others), others, threats=PADDING, concurrency=1).results()
+    unproved = [text for text in texts if not any(is_safe(text.split(), windows) for windows in kept)]
+    others = detector.test[detector.test.text.isin(unproved)]
+    results = detector.check(out, len(others), others, threats=PADDING, concurrency=1).results() if unproved else []
     return len(texts) - len(others), sum(result.state == State.HELD for result in results)
 
 
