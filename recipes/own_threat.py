@@ -1,12 +1,11 @@
-"""Two threats of your own, beside one of ours.
+"""Two threats of your own. From Python, give the objects: `check(model, data, threats=[shout, swapped_letters])`.
 
-python recipes/own_threat.py
-textattack-probe check MODEL DATA --threat typos:1 --threat recipes/own_threat.py:shout
+textattack-probe check distilbert/distilbert-base-uncased-finetuned-sst-2-english -n 3 \
+    --threat recipes/own_threat.py:shout --threat recipes/own_threat.py:swapped_letters
 """
 
 from textattack.transformations import WordSwapNeighboringCharacterSwap
 
-from textattack_probe import check
 from textattack_probe.constraints import ContentWordsOnly, EditBudget
 from textattack_probe.threats import Threat
 
@@ -20,9 +19,3 @@ swapped_letters = Threat.of(
     [ContentWordsOnly(), EditBudget(max_words=2)],
     name="swapped-letters",
 )
-
-if __name__ == "__main__":
-    model = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-    run = check(model, threats=["noise", shout, swapped_letters], n=2, out="runs/own-threats")
-    for name, score in run.summary.threats.items():
-        print(f"{name}: {score.value:.0%}")

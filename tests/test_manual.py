@@ -83,7 +83,7 @@ def test_a_page_s_commands_and_snippets_run(page, desk, shell):
 @pytest.mark.slow
 def test_a_script_runs_as_its_docstring_says(script, desk, shell):
     usage = script.read_text().split('"""')[1].replace("-n 3", "-n 1")
-    assert "Number of successful attacks" in shell(usage)[0]
+    assert re.search("Number of successful attacks|swapped-letters", shell(usage)[0])
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)

@@ -50,7 +50,7 @@ def victim_and_examples(name):
         texts = [example.texts[0][:48] for example in load_dataset("sample-reviews").examples[:4]]
         victim.model.classifier.bias.data[1] += HEAD_START
         return victim, [({"text": text}, int(victim([text]).argmax())) for text in texts]
-    pairs = [example.texts for example in load_dataset("sample-questions").examples[:9:3]]
+    pairs = json.loads(RELEASED.with_name("released-questions.json").read_text())
     rows = [({"question": q, "context": c}, [overlap_reader([(q, c)])[0].answer]) for q, c in pairs]
     return load_victim(overlap_reader, task="question-answering"), rows
 

@@ -34,7 +34,8 @@ def test_an_unknown_keyword_is_a_type_error():
 
 def test_every_option_of_a_threat_or_a_defense_has_an_owner():
     assert {name for threat in THREATS for name in threat.own_options()} == declarations(ThreatOptions).keys()
-    assert {name for kind in KINDS.values() for name in kind.options} == declarations(DefenseOptions).keys()
+    of_kinds = {name for kind in KINDS.values() for name in kind.options}
+    assert declarations(DefenseOptions).keys() ^ of_kinds == {"minutes"}  # That one is for `auto`.
 
 
 def test_help_imports_no_model_library():

@@ -36,6 +36,7 @@ def test_a_killed_worker_s_example_is_retried(cli, reviews, tmp_path, stored, mo
 def test_an_example_that_kills_every_worker_of_a_running_cluster_is_an_error(reviews, tmp_path, stored, monkeypatch):
     monkeypatch.setenv("TOY_MARKER", str(tmp_path / "killed"))
     monkeypatch.setenv("TOY_ALWAYS", "1")
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", True)  # As when Ray was imported before.
     with connected(None) as ray:
         address = ray.get_runtime_context().gcs_address
         assert address.startswith("127.0.0.1:")

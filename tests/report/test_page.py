@@ -71,7 +71,7 @@ def test_a_check_s_page_on_a_phone(page, tmp_path):
     page.goto((run.folder / "report.html").as_uri())
 
     assert page.inner_text("#verdict") == "One typo changes the answer for every text"
-    assert (page.locator(".threat").count(), page.locator("#telling article").count()) == (3, 3)
+    assert [page.locator(part).count() for part in (".threat", ".tricks .threat", "#telling article")] == [8, 5, 3]
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.locator("#classes tbody tr").count() == page.locator("#confusions tbody tr").count() == 10
     assert page.inner_text("#classes tbody th") == page.inner_text("#confusions tbody th") == HOSTILE

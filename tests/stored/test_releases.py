@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from textattack_probe import load_victim
+from textattack_probe.defenses.base import layers_of
 
 HERE = Path(__file__).parent
 COMMANDS = {
@@ -100,3 +101,12 @@ def test_an_older_run_that_ended_with_an_error_answers_and_is_not_added_to(cli, 
     before = contents(folder / "check")
     done = cli(*COMMANDS["check"].split())
     assert (done.status, "with another --out" in done.out, contents(folder / "check")) == (1, True, before)
+
+
+@pytest.mark.parametrize("release", ["release-0.4.0"])
+def test_a_stack_of_views_opens_with_every_layer(folder):
+    """`defend windows`, `restore` and `normalize` wrote it in turn, each with `--detect 1`."""
+    texts = ["a dull film", "a graet film", "a_great_film", "YSBncmVhdCBmaWxtIGZvciBhbGw=", "ᴀ ɢʀᴇᴀᴛ ꜰɪʟᴍ"]
+    stack = load_victim("stack", trust_code=True)
+    assert [layer.settings()["kind"] for layer in layers_of(stack)[1]] == ["windows", "restore", "normalize"]
+    assert stack(texts).argmax(1).tolist() == [0, 1, 1, 1, 1]

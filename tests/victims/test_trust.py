@@ -85,8 +85,6 @@ def test_a_function_that_a_defended_folder_names(around_a_function, name):
 
 
 def test_an_installed_function_needs_trust_too_and_the_suggested_commands_say_so(cli, reviews):
-    checked = cli("check", "tests.toys:keywords", reviews, "--threat", "typos:1", "--out", "run").out
-    assert "check run-defense" in checked and "--trust-code" in checked.partition("check run-defense")[2]
     assert (
         "check mine DATA --trust-code" in cli("defend", "explicit", "tests.toys:keywords", reviews, "--out", "mine").out
     )

@@ -6,7 +6,7 @@ import pickle
 import pkgutil
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -28,6 +28,7 @@ from textattack_probe.threats.base import Threat
 from textattack_probe.victims.base import Victim
 
 _API_SERVER = "ray._private.node.Node.start_api_server"
+_CLUSTER_SWITCH = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
 _TRIES = 3
 _START_SECONDS = 900
 
@@ -64,14 +65,14 @@ def connected(address: str | None) -> Iterator[ModuleType]:
     """Ray, joined to a running cluster or to a new one on loopback."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if address is None:
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On every system, this keeps Ray on loopback.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On every system, this keeps Ray on loopback.
     try:
         import ray
     except ImportError as error:
         raise ProbeError("--workers and --ray-address need Ray. Run `pip install ray`, or leave them out.") from error
     local = {"include_dashboard": False, "object_store_memory": 100 * 2**20, "_node_ip_address": "127.0.0.1"}
     try:
-        with nullcontext() if address else _without_api_server(ray):
+        with nullcontext() if address else _off_the_network(ray):
             ray.init(address or "local", logging_level="ERROR", log_to_driver=False, **({} if address else local))
     except ProbeError:
         raise
@@ -83,16 +84,22 @@ def connected(address: str | None) -> Iterator[ModuleType]:
         ray.shutdown()
 
 
-def _without_api_server(ray: ModuleType) -> AbstractContextManager[object]:
-    """Even with no dashboard and no usage reports, that server asks the clouds' metadata addresses where it runs."""
+@contextmanager
+def _off_the_network(ray: ModuleType) -> Iterator[None]:
+    """Even with no dashboard and no usage reports, the API server asks the clouds' metadata addresses where it runs.
+
+    Ray reads the variable that keeps it on loopback when it is imported, which the user's program may have done.
+    """
     try:
         pkgutil.resolve_name(_API_SERVER)
+        pkgutil.resolve_name(_CLUSTER_SWITCH)
     except (ImportError, AttributeError) as error:
         raise ProbeError(
             f"Ray {ray.__version__} has moved the private call by which we keep it off the network. Install an earlier "
             "Ray, or start a cluster yourself and give --ray-address."
         ) from error
-    return mock.patch(_API_SERVER)
+    with mock.patch(_API_SERVER), mock.patch(_CLUSTER_SWITCH, False):
+        yield
 
 
 def results_from_ray(

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="utf-8"?>
 <testsuites>
-  <testsuite name="textattack-probe" time="0.5" tests="1" failures="0" errors="0" skipped="1">
+  <testsuite name="textattack-probe" time="1.7" tests="1" failures="0" errors="0" skipped="1">
     <testcase classname="score" name="probe-char">
       <skipped message="No gate is set. Accuracy: 33.3% (6–79)" />
     </testcase>
