@@ -12,10 +12,11 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
+import outside_evasions
+import outside_rewrites
 import torch
 from filters import SHORT, Filter, messages, spam, toxic_bert
 from harness import parse_arguments, print_table, rate
-from outside_rewrites import REWRITES
 
 import textattack_probe
 from textattack_probe.api.check_run import CheckRun
@@ -45,10 +46,13 @@ def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
     checked = replace(bare, model=defended).check(out / f"spam-defended-{rows}", rows, threats=[*EDITS, PADDING])
     yield from _lines("spam", run.summary, checked.summary)
     texts = [result.original["text"] for result in run.results() if result.threat == PADDING]
-    for name, flags in [("", bare.flags), ("defended", lambda own: defended(own).argmax(1).tolist())]:
-        left = {kind: int(sum(flags(list(map(write, texts))))) for kind, write in REWRITES.items()}
-        worst = min(left, key=left.__getitem__)
-        yield ["", "the worst of outside_rewrites.py", *[""] * bool(name), f"{left[worst]} of {len(texts)} ({worst})"]
+    for outside in (outside_rewrites, outside_evasions):
+        cells = []
+        for flags in (bare.flags, lambda own: defended(own).argmax(1).tolist()):
+            left = {kind: int(sum(flags(list(map(write, texts))))) for kind, write in outside.REWRITES.items()}
+            worst = min(left, key=left.__getitem__)
+            cells.append(f"{left[worst]} of {len(texts)} ({worst})")
+        yield ["", f"the worst of {outside.__name__}.py", *cells]
 
 
 def toxic_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
