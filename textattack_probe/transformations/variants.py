@@ -27,10 +27,11 @@ class Variants(Transformation):
 
     def _of(self, text: str) -> list[str]:
         given = self.function(text)
-        variants = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
-        for variant in variants:
+        variants = []
+        for variant in given if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]:
             if not isinstance(variant, str):
                 raise ProbeError(f"It must return a list of texts, and gave {repr(variant)[:60]}.")
             if _HALF_A_PAIR.search(variant):
                 raise ProbeError(f"It gave a text with half of a surrogate pair: {variant[:60]!a}.")
+            variants.append(variant)
         return sorted(variants) if isinstance(given, set | frozenset) else list(dict.fromkeys(variants))
