@@ -127,8 +127,7 @@ def _choose_language(given: str | None, sample: Sequence[Example]) -> tuple[Lang
     if given is None:
         return None, [
             f"The texts are in {found.name}, which is not supported, so our threats attack no example. If that is a "
-            "mistake, "
-            "give --language."
+            "mistake, give --language."
         ]
     language = get_language(given)
     if found.code == language.code:
