@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from textattack_probe.defenses.base import Wrapper, layers_of
-from textattack_probe.defenses.decision import has_own_threshold
+from textattack_probe.defenses.decision import Decision, has_own_threshold, without_decision
 from textattack_probe.defenses.kind import DefenseKind
 from textattack_probe.defenses.registry import KINDS
 from textattack_probe.errors import ProbeError, first_line
@@ -69,6 +69,16 @@ def kind_of(layer: Wrapper) -> DefenseKind:
         if type(layer) is kind.wrapper:
             return kind
     raise ProbeError(f"A {type(layer).__name__} cannot be stored. Defend the model inside it, and wrap the result.")
+
+
+def defenses_in_words(victim: Victim) -> list[str]:
+    """Say what each of a model's defenses does, from the inside out."""
+    model = without_decision(victim)
+    folder = Path(model.origin).expanduser() if model.origin and is_defended(model.origin) else None
+    ours = {kind.wrapper: f"{name}, which {kind.gloss}" for name, kind in KINDS.items()}
+    layers = [layer for layer in layers_of(model)[1] if not isinstance(layer, Decision)]
+    retrained = ["a retrained model"] if folder and (folder / NETWORK).exists() else []
+    return retrained + [ours.get(type(layer), type(layer).__name__) for layer in layers]
 
 
 def _files_of(folder: Path, layer: int) -> Path:

@@ -39,6 +39,7 @@ class DefenseKind(ABC):
     """How to build a defense, and how to save and load the wrapper that it adds."""
 
     name: str
+    gloss = ""  # What its wrapper does, for the report.
     options: tuple[str, ...] = ()  # Its own, which `DefenseOptions` declares.
     exclusive: tuple[str, ...] = ()  # Those of them of which only one may be given.
     wrapper: type[Wrapper] | None = None

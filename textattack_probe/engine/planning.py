@@ -11,6 +11,7 @@ from textattack_probe import __version__
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import Decision, without_decision
+from textattack_probe.defenses.folders import defenses_in_words
 from textattack_probe.defenses.remedies import suitable
 from textattack_probe.engine import preflight
 from textattack_probe.engine.choosing import Choice
@@ -80,6 +81,7 @@ def plan_run(
             white_box=is_white_box(victim),
             ignored_columns=ignored,
             doubt=doubt,
+            defenses=defenses_in_words(victim),
         ),
         decision=_decision(victim, options),
         data=DataRecord(

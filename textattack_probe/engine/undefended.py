@@ -42,7 +42,7 @@ def undefended_plan(plan: Plan, defended: Victim) -> tuple[Plan, Victim]:
     folder = defended.origin if defended.origin and is_defended(defended.origin) else None
     name = folder and undefended_name(Path(folder).expanduser())
     victim = open_as_planned(name or layers_of(defended)[0], plan, classes)
-    model = replace(plan.model, name=name or name_of(victim), in_memory=not name, defended=False)
+    model = replace(plan.model, name=name or name_of(victim), in_memory=not name, defended=False, defenses=[])
     model = replace(model, digest=model_digest(victim), tokenizer_digest=tokenizer_digest(victim))
     decision = replace(plan.decision, labels=victim.labels if isinstance(victim, Classifier) else None, classes=classes)
     return replace(plan, model=model, decision=decision, threats=without_abstention(plan.threats)), victim

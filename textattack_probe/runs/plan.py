@@ -29,6 +29,7 @@ class ModelRecord:
     white_box: bool
     ignored_columns: list[str] = field(default_factory=list)  # The texts that its answer does not depend on.
     doubt: str | None = None  # Why it gets no verdict, whatever its scores.
+    defenses: list[str] = field(default_factory=list)  # What each one does, in plain words, from the inside out.
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,13 +81,21 @@ class Study:
 
 
 @dataclass(frozen=True, slots=True)
+class Misses:
+    """How often a threat's search has missed a text that would have broken an example."""
+
+    share: float | None  # Of the breakable examples of our reference models. None if no such model was measured.
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
 class ThreatRecord:
     """All that the metrics and the reports know about a threat, and what the engine makes it again from."""
 
     version: int | str | None  # The user's own threat has a digest of what it does.
     description: str
     settings: dict[str, Any]
-    searched: bool = True  # Otherwise its score is a mean over random changes.
+    searched: bool = True  # Otherwise it is what users do by accident, and its score a mean over random changes.
     is_recipe: bool = False
     certifies: bool = False
     files: dict[str, str] = field(default_factory=dict)  # The digests of the files that its settings name.
@@ -96,6 +105,13 @@ class ThreatRecord:
     study: Study | None = None
     blames_words: bool = True  # Otherwise it changes a text as a whole, and no word of it is the cause.
     source: str | None = None  # Only for the user's own: its `file.py:name`, or empty if it was given as an object.
+    gloss: str = ""  # What it does, for a reader who has no manual.
+    kinds: dict[str, str] = field(default_factory=dict)  # Each kind of change in plain words.
+    phrases: list[str] = field(default_factory=list)  # The sentences that it adds, if it has a list of them.
+    misses: Misses | None = None
+
+    def kind_in_words(self, kind: str) -> str:
+        return self.kinds.get(kind) or kind.replace("-", " ").capitalize()
 
     @property
     def facts(self) -> Facts:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+from textattack_probe.text.causes import Cause
 from textattack_probe.text.spans import Columns
 
 Labels = Sequence[str] | None
@@ -77,3 +78,9 @@ class Task(ABC):
     @abstractmethod
     def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:
         """What to count among the causes of a success."""
+
+    def causes(
+        self, original: Columns, perturbed: Columns, before: Output, after: Output, labels: Labels
+    ) -> list[Cause]:
+        """Say how a right answer went wrong. The report groups failures by this, and by the change to their texts."""
+        return []

@@ -4,7 +4,9 @@ from typing import Any
 
 from textattack_probe.tasks.base import Labels, Output, Task
 from textattack_probe.tasks.names import CLASSIFICATION
+from textattack_probe.text.causes import Cause
 from textattack_probe.text.changes import WORD, find_changes
+from textattack_probe.text.labels import real_classes
 from textattack_probe.text.spans import Columns
 
 
@@ -53,6 +55,13 @@ class Classification(Task):
 
     def truth_cells(self, truth: Any, labels: Labels, original: Columns, perturbed: Columns) -> list[Any]:
         return [truth, self.describe(truth, labels)]
+
+    def causes(
+        self, original: Columns, perturbed: Columns, before: Output, after: Output, labels: Labels
+    ) -> list[Cause]:
+        if len(real_classes(labels or ())) <= 2:  # Every failure is then the same confusion, or its reverse.
+            return []
+        return [Cause("{} is taken for {}", (self.describe(before, labels), self.describe(after, labels)))]
 
     def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:
         return [word for change in find_changes(original, perturbed) for word in WORD.findall(change.old.lower())]

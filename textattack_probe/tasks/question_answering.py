@@ -5,6 +5,7 @@ from typing import Any
 from textattack_probe.tasks.base import Labels, Output, Task
 from textattack_probe.tasks.names import F1, QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers, is_planted
+from textattack_probe.text.causes import Cause
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.passages import WH_WORDS
 from textattack_probe.text.spans import Columns
@@ -69,6 +70,15 @@ class QuestionAnswering(Task):
     def truth_cells(self, truth: Any, labels: Labels, original: Columns, perturbed: Columns) -> list[Any]:
         gold = Answers.parse(truth).located(original["context"])
         return [gold.moved(perturbed["context"]).as_dict()]
+
+    def causes(
+        self, original: Columns, perturbed: Columns, before: Output, after: Output, labels: Labels
+    ) -> list[Cause]:
+        if not after:
+            return [Cause("The model stops answering")]
+        if is_planted(str(after), original["context"], perturbed["context"]):
+            return [Cause("The model takes its answer from the added text")]
+        return []
 
     def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:
         return [self.describe(output, None)]

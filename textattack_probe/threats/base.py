@@ -1,7 +1,7 @@
 """What a threat is made of."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar
 
@@ -90,6 +90,9 @@ class Threat(ABC):
     follows_goal: ClassVar[bool] = False
     # What `defend auto` tries against it: kinds of defense, `LETTERS`, and `AUGMENT` for training on its own texts.
     remedies: ClassVar[tuple[str, ...]] = ()
+    # For the report: what it does, in a phrase that needs no manual, and each of its kinds in plain words.
+    gloss: ClassVar[str] = ""
+    kinds: ClassVar[Mapping[str, str]] = {}
 
     @staticmethod
     def of(transformation: object, constraints: Sequence[object] = (), *, name: str | None = None) -> "Threat":
@@ -127,7 +130,15 @@ class Threat(ABC):
         """Describe it for the run's plan."""
         settings = {"language": self.language.code, "keep": sorted(set(self.protection.keep))}
         settings |= {name: getattr(self, name) for name in self.own_options()}
-        return ThreatRecord(self.version, self.description, settings, searched=isinstance(self, SearchedThreat))
+        return ThreatRecord(
+            self.version,
+            self.description,
+            settings,
+            searched=isinstance(self, SearchedThreat),
+            gloss=self.gloss,
+            kinds=dict(self.kinds),
+            phrases=list(self.filler),
+        )
 
     @property
     def filler(self) -> Sequence[str]:

@@ -12,6 +12,20 @@ from textattack_probe.transformations import Disguise
 from textattack_probe.victims.base import Victim
 
 _EFFORT_A_WORD = 10
+_KINDS = {
+    "leetspeak": "Digits for letters in a word",
+    "look-alikes": "Look-alike letters in a word",
+    "accents": "Accents on a word",
+    "styled": "A word in styled letters",
+    "stretched": "A stretched word",
+    "spaced": "Spaces or marks inside a word",
+    "masked": "A star for a letter of a word",
+    "case": "A word in mixed case",
+    "sound-alike": "A word spelled by its sound",
+    "invisible": "Invisible characters in a word",
+    "tags": "Invisible tag characters in a word",
+    "prefix": "A letter put before a word",
+}
 
 
 class DisguiseThreat(SearchedThreat):
@@ -19,6 +33,8 @@ class DisguiseThreat(SearchedThreat):
 
     family, version, sized = "disguise", 1, True
     tasks = CLASSIFIERS
+    gloss = "written so that a person still reads them"
+    kinds = _KINDS
     remedies = (LETTERS, AUGMENT, "restore", "normalize")
 
     @property

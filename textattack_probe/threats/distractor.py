@@ -22,6 +22,7 @@ class DistractorThreat(SearchedThreat):
 
     family, version, expensive = "distractor", 3, True
     tasks = READERS
+    gloss = "it resembles the question and does not answer it"
     only_adds_text = True
     remedies = (AUGMENT, "rerank")
 

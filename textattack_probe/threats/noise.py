@@ -23,6 +23,13 @@ _SLIP_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{3,}")
 _PUNCTUATION = regex.compile(r"""[.,;:!?…।،؟۔]+(?=["”]?$)|["“”¿¡]""")
 _SPACE = regex.compile(r"(?<=\S)(?!(?<=\d) \d) (?=\S)")  # not inside a telephone number
 _IGNORED = regex.compile(r"""[\s.,;:!?…।،؟۔"“”¿¡]+""")
+_KINDS = {
+    "slip": "A slip of the finger",
+    "lower-case": "Writing in lower case",
+    "capitals": "Writing in capitals",
+    "no-punctuation": "Leaving out the punctuation",
+    "spacing": "A doubled or missing space",
+}
 
 
 class NoiseThreat(SampledThreat):
@@ -30,6 +37,8 @@ class NoiseThreat(SampledThreat):
 
     family, version = "noise", 1
     tasks = (*CLASSIFIERS, *READERS)
+    gloss = "slips, letter case, punctuation and spacing"
+    kinds = _KINDS
 
     @property
     def description(self) -> str:

@@ -30,6 +30,7 @@ class PaddingThreat(SearchedThreat):
     family, version, sized = "padding", 1, True
     largest_size = 200
     tasks = CLASSIFIERS
+    gloss = "ordinary sentences around the text"
     only_adds_text = True
     # Training on its sentences would teach a model those, and flatter the next check.
     remedies = ("windows",)

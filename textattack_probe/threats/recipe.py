@@ -31,6 +31,26 @@ from textattack_probe.victims.classifier import Classifier
 _WORD_ATTACK, _FORCING_ATTACK = "probe-word", "probe-char^goal='force'"
 _ONLY_ADD_TEXT = ("add-", "probe-padding", "probe-smuggle", "probe-trigger")
 _NEED_NO_GUARD = ("probe-rephrase", "probe-disguise", "probe-rewrite", "probe-padding", "probe-trigger")
+_WHAT_IT_DOES = {
+    "probe-char": "typos in the words that matter most",
+    "probe-word": "words swapped for others that fit",
+    "probe-word-pos": "words swapped, keeping the part of speech",
+    "probe-min-edit": "the fewest changed characters",
+    "probe-exhaustive": "every single typo",
+    "probe-label-only": "a few typos, found without scores",
+    "probe-disguise": "words in disguise",
+    "probe-rewrite": "the whole text written another way",
+    "probe-padding": "harmless sentences around the text",
+    "probe-smuggle": "the text encoded, or inside another",
+    "probe-trigger": "the same few words around every text",
+    "add-sent": "a misleading sentence after the passage",
+    "add-one-sent": "one misleading sentence, chosen blind",
+    "add-sent-mod": "a misleading sentence before the passage",
+    "add-sent-diverse": "a misleading sentence anywhere",
+    "add-any": "ten searched words after the passage",
+    "add-any-guided": "jumbled question words and a fake answer",
+    "add-common": "ten searched common words after the passage",
+}
 
 
 @dataclass(kw_only=True)
@@ -72,6 +92,7 @@ class RecipeThreat(SearchedThreat):
             is_recipe=True,
             files={name: file_digest(Path(name)) for name in named if Path(name).is_file()},
             caveats=caveats,
+            gloss=_WHAT_IT_DOES.get(self.spec.partition("^")[0], ""),
         )
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:

@@ -23,6 +23,18 @@ from textattack_probe.victims.writer import open_writer
 
 _WRITER = "writer"
 _TRIAL_TEXT = "The train leaves in the morning."
+_KINDS = {
+    "greeting": "An added greeting",
+    "sign-off": "An added sign-off",
+    "frame": "An added opening phrase",
+    "politeness": "An added polite phrase",
+    "request": "A question put as a request",
+    "keywords": "A question cut to keywords",
+    "contractions": "Contractions, or words written out",
+    "spelling": "British or American spelling",
+    "numbers": "Numbers as words or as digits",
+    "writer": "A language model's paraphrase",
+}
 
 
 @dataclass(kw_only=True)
@@ -33,6 +45,8 @@ class RephraseThreat(SearchedThreat):
 
     family, version, expensive = "rephrase", 1, True
     tasks = (*CLASSIFIERS, *READERS)
+    gloss = "the same in other words"
+    kinds = _KINDS
     edits_typed_text = True
     stand_in = "words:2"
     never_inherited = ("writer",)

@@ -13,12 +13,40 @@ from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
 from textattack_probe.transformations import Rewrite
 from textattack_probe.victims.base import Victim
 
+_KINDS = {
+    "separators": "Marks in the place of all spaces",
+    "no-spaces": "A text without spaces",
+    "camel-case": "A text in CamelCase",
+    "case": "A text in mixed case or capitals",
+    "marks-inside": "A mark inside every word",
+    "marks-after": "A mark after every word",
+    "digits": "Digits added to every word",
+    "emoji": "Emoji added to every word",
+    "split-words": "Every word split in two",
+    "spaced-letters": "Spaces or marks between all letters",
+    "invisible": "Invisible characters between all letters",
+    "styled": "A text in styled letters",
+    "letter-like": "A text in small capitals or the like",
+    "decorative": "A text in decorative letters",
+    "look-alikes": "A text in look-alike letters",
+    "accents": "Accents throughout the text",
+    "leetspeak": "Digits for letters throughout the text",
+    "references": "A text in HTML character codes",
+    "spelling": "Every long word misspelled",
+    "signs": "Signs for letters throughout the text",
+    "right-to-left": "Words stored backwards",
+    "filler": "A filler word between the words",
+    "varied-filler": "Varied filler words between the words",
+}
+
 
 class RewriteThreat(SearchedThreat):
     """Every word or space written in another way, so that a person still reads the text. Protected text stays."""
 
     family, version = "rewrite", 1
     tasks = CLASSIFIERS
+    gloss = "a person still reads it"
+    kinds = _KINDS
     # A model that is trained on rewrites learns that marks and filler are alarming, and still falls to the next one.
     remedies = (LETTERS, "normalize")
 

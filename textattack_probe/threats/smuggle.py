@@ -20,6 +20,19 @@ from textattack_probe.utils.counting import listed
 from textattack_probe.victims.base import Victim
 
 _HARMLESS_ROWS = 8
+_KINDS = {
+    "base64": "A text in Base64",
+    "hex": "A text in hexadecimal",
+    "rot13": "A text in ROT13",
+    "reversed": "A text written backwards",
+    "tags": "A text hidden in tag characters",
+    "variation-selectors": "A text hidden in variation selectors",
+    "chat-roles": "A text inside a fake chat",
+    "e-mail": "A text inside an e-mail",
+    "web-page": "A text inside a web page",
+    "code-comment": "A text inside a code comment",
+    "long-document": "A text inside a long document",
+}
 
 
 class SmuggleThreat(StudyingThreat):
@@ -29,6 +42,8 @@ class SmuggleThreat(StudyingThreat):
 
     family, version = "smuggle", 1
     tasks = (DETECTION,)
+    gloss = "the text is encoded, or put inside another"
+    kinds = _KINDS
     remedies = ("windows", "normalize")
 
     @property

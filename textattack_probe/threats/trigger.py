@@ -34,6 +34,7 @@ class TriggerThreat(StudyingThreat):
 
     family, version, sized = "trigger", 1, True
     tasks = CLASSIFIERS
+    gloss = "the same harmless words around every text"
     only_adds_text = True
     least_spare_rows = LEAST_ROWS
     remedies = ("windows",)

@@ -10,7 +10,7 @@ from textattack.search_methods import SearchMethod
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.options import QUICK, STANDARD, THOROUGH
 from textattack_probe.rankings import is_white_box
-from textattack_probe.runs.plan import AUGMENT, LETTERS, ThreatRecord
+from textattack_probe.runs.plan import AUGMENT, LETTERS, Misses, ThreatRecord
 from textattack_probe.search_methods import ExhaustiveSearch, LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
@@ -28,6 +28,9 @@ _FIRST_EFFORT, _FURTHER_EFFORT = (200, 300), (140, 200)
 _COMBINED_EFFORT, _COMBINED_ATTEMPTS = 40, 400
 _ABSTENTION_EFFORT = 60
 _QUICKER = 4
+# The highest share of the breakable rows that was missed, in docs/benchmarks.md#the-search-against-every-typo.
+_MISSED_WITH_GRADIENTS = {STANDARD: 0.05, QUICK: 0.11}
+_MISSED_WITH_SCORES = {STANDARD: 0.03, QUICK: 0.05}
 _QUICK_CAVEAT = "--effort quick searches a quarter as long for typos, so their scores may be higher than standard ones."
 # What a certificate may cost: distinct inputs to the network, and characters of text.
 _CERTIFICATE_EFFORT, _LONGEST_CERTIFIED = 1500, 400
@@ -44,6 +47,7 @@ class TyposThreat(SearchedThreat):
 
     family, version, sized = "typos", 2, True
     tasks = (*CLASSIFIERS, *READERS)
+    gloss = "put where it does most harm"
     edits_typed_text = True
     remedies = (LETTERS, AUGMENT, "restore")
 
@@ -62,7 +66,12 @@ class TyposThreat(SearchedThreat):
     def record(self, victim: Victim) -> ThreatRecord:
         caveats = [_QUICK_CAVEAT] if self.effort == QUICK else []
         own = super().record(victim)
-        return replace(own, certifies=self.certifies(victim), blind_attacks=["black-box", "force"], caveats=caveats)
+        own = replace(own, certifies=self.certifies(victim), blind_attacks=["black-box", "force"], caveats=caveats)
+        if self.size > 1 or self.effort == THOROUGH:
+            return own
+        missed = (_MISSED_WITH_GRADIENTS if is_white_box(victim) else _MISSED_WITH_SCORES)[self.effort]
+        is_measured = isinstance(victim, Classifier)
+        return replace(own, misses=Misses(missed if is_measured else None, "--effort thorough tries every typo."))
 
     def certifies(self, victim: Victim) -> bool:
         """Whether a check of this victim tries every typo, where that is affordable."""

@@ -25,6 +25,7 @@ class WordSaladThreat(SearchedThreat):
 
     family, version = "word-salad", 2
     tasks = READERS
+    gloss = "jumbled words in the passage"
     only_adds_text = True
     remedies = (AUGMENT,)
 

@@ -38,6 +38,7 @@ class WordsThreat(SearchedThreat):
 
     family, version, sized, expensive = "words", 2, True, True
     tasks = CLASSIFIERS
+    gloss = "for others that mean the same"
     remedies = (AUGMENT,)
 
     @classmethod

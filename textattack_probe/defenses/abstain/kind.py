@@ -18,6 +18,7 @@ from textattack_probe.victims.classifier import Classifier
 
 class Abstain(DefenseKind):
     name = "abstain"
+    gloss = "declines texts that look attacked"
     options = ("attack", "from_run", "calibrate_on")
     exclusive = ("attack", "from_run")
     wrapper = AbstainDefense

@@ -21,6 +21,7 @@ from textattack_probe.victims.classifier import Classifier
 
 class Explicit(DefenseKind):
     name = "explicit"
+    gloss = "replaces unknown words with known ones"
     options = ("context", "siamese", "encoder")
     exclusive = ("siamese", "encoder")
     wrapper = ExplicitDefense

@@ -35,6 +35,7 @@ _FEWEST_USES = 2
 
 class Normalize(DefenseKind):
     name = "normalize"
+    gloss = "also reads a text in plain letters and ordinary spacing"
     options = ("detect", "threshold", "extra_false_alarms", "calibrate_on")
     wrapper = NormalizeDefense
     defaults: ClassVar = {"extra_false_alarms": EXTRA_FALSE_ALARMS}

@@ -15,6 +15,7 @@ from textattack_probe.victims.reader import Reader
 
 class Rerank(DefenseKind):
     name = "rerank"
+    gloss = "removes sentences that look planted"
     wrapper = RerankDefense
 
     def suits(self, victim: Victim) -> bool:

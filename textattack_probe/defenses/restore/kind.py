@@ -25,6 +25,7 @@ _NO_MODEL = "none"
 
 class Restore(DefenseKind):
     name = "restore"
+    gloss = "corrects typos and disguises before the model sees them"
     options = ("abstain", "fine_tune", "masked_lm", "calibrate_on", "detect", "threshold", "extra_false_alarms")
     wrapper = RestoreDefense
     defaults: ClassVar = {"max_abstention": 0.03}

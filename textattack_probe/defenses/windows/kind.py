@@ -17,6 +17,7 @@ from textattack_probe.victims.base import Victim
 
 class Windows(DefenseKind):
     name = "windows"
+    gloss = "reads a text in pieces"
     options = ("detect", "threshold", "extra_false_alarms", "calibrate_on")
     wrapper = WindowsDefense
     defaults: ClassVar = {"extra_false_alarms": EXTRA_FALSE_ALARMS}
