@@ -1,17 +1,15 @@
 """Turns a name or an object into a victim. A new kind of victim is one entry in `KINDS`."""
 
-import copy
 import inspect
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from textattack_probe.defenses import folders
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.defenses.decision import decided, without_decision
-from textattack_probe.defenses.rerank.wrapper import RerankDefense
 from textattack_probe.errors import ProbeError
 from textattack_probe.models import runtime
 from textattack_probe.models.adapters import is_adapter, load_adapter
@@ -19,26 +17,26 @@ from textattack_probe.models.checkpoints import load_complete, load_config
 from textattack_probe.models.functions import import_named, is_function_name
 from textattack_probe.options import EndpointOptions, LoadOptions
 from textattack_probe.runs.workspace import UNFINISHED
-from textattack_probe.tasks.names import QUESTION_ANSWERING
-from textattack_probe.utils.declarations import flag_of, takes_keywords_of
+from textattack_probe.task_victims import victims_of
+from textattack_probe.tasks import MODEL_TASKS, TASKS
+from textattack_probe.tasks.names import CLASSIFICATION
+from textattack_probe.utils.counting import listed
+from textattack_probe.utils.declarations import Options, declarations, flag_of, takes_keywords_of
 from textattack_probe.utils.names import OPENAI, is_name, is_remote_name, is_url
 from textattack_probe.utils.notices import notice
 from textattack_probe.victims import opening
-from textattack_probe.victims.adapt import answers_questions, as_classifier, as_reader, is_network, is_pair, load_reader
+from textattack_probe.victims.adapt import is_network, is_pair
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction
-from textattack_probe.victims.classifier import Classifier
-from textattack_probe.victims.functions import CallableClassifier
 from textattack_probe.victims.local.estimators import FILE_ENDINGS, load_estimator
 from textattack_probe.victims.local.heads import about_its_class
 from textattack_probe.victims.prompted.victims import PromptedClassifier, PromptedReader
-from textattack_probe.victims.reader import Reader
 from textattack_probe.victims.remote.victims import Remote
 
 
 @dataclass(frozen=True, slots=True)
 class Kind:
-    """One way to give a model. `open` returns a victim, or an object that a later kind or `as_classifier` takes."""
+    """One way to give a model. `open` returns a victim, or an object that a later kind or the task takes."""
 
     name: str
     open: Callable[[Any, LoadOptions], object]
@@ -64,12 +62,14 @@ def load_victim(options: LoadOptions) -> Victim:
         victim = load_victim("my-model", threshold={"negative": 0.3})
         print(victim.labels, victim(["A warm, funny film."]))
     """
+    options = replace(options, task=options.named_task)
     name = os.fspath(options.name_or_folder) if is_name(options.name_or_folder) else None
     if name and not is_remote_name(name) and folders.is_defended(name):
         name = str(Path(name).expanduser().resolve())
     with runtime.using(options.trust_code, options.device):
-        model = _open(options.name_or_folder if name is None else name, options)
-        victim = _with_scale(_as_victim(model, options), options.answers)
+        own = victims_of(options.task).open_own(options) if options.task else None
+        model = own or _open(options.name_or_folder if name is None else name, options)
+        victim = own or _as_victim(model, options)
     if name:
         victim.origin = name
     if name and is_pair(model) and not is_function_name(name):
@@ -93,34 +93,21 @@ def _open(model: object, options: LoadOptions) -> object:
 
 
 def _as_victim(model: object, options: LoadOptions) -> Victim:
-    if options.task == QUESTION_ANSWERING or (options.task is None and answers_questions(model)):
-        if options.multi_label is not None:
-            raise ProbeError("--multi-label and --single-label are for classifiers, and this model answers questions.")
-        no_answer = options.no_answer
-        reader = model.told(no_answer) if isinstance(model, RerankDefense) else as_reader(model, no_answer)
-        return reader if options.score is None else _with_score(reader, options.score)
-    if options.no_answer is not None:
-        raise ProbeError("--no-answer and --must-answer are for question-answering models, and this is a classifier.")
-    if options.score is not None:
-        raise ProbeError("--score is for question-answering models, and this is a classifier.")
-    if options.task is None and isinstance(model, Victim) and not isinstance(model, Classifier):
+    known = model.model_task if isinstance(model, Victim) else None
+    task = options.task or known or next((name for name in MODEL_TASKS if victims_of(name).recognises(model)), None)
+    if task is None and isinstance(model, Victim):
         return model
-    return as_classifier(model, options.label_list, options.multi_label)
+    check_options_fit(options, task or CLASSIFICATION)
+    return victims_of(task or CLASSIFICATION).as_victim(model, options)
 
 
-def _with_score(reader: Reader, score: str) -> Reader:
-    scored = copy.copy(reader)
-    scored.score = score
-    return scored
-
-
-def _with_scale(victim: Victim, scale: str | None) -> Victim:
-    core = layers_of(victim)[0]
-    if scale is None or (isinstance(core, CallableClassifier) and core.scale == scale):
-        return victim
-    if not isinstance(victim, CallableClassifier):
-        raise ProbeError("--answers is for a classifier that is a function, an object or a URL, where that is loaded.")
-    return victim.with_scale(scale)
+def check_options_fit(options: Options, task: str) -> None:
+    """Refuse an option that only other tasks take."""
+    for name, value in options.given().items():
+        owners = [f"{one.model_noun}s" for one in MODEL_TASKS.values() if name in one.options]
+        if owners and name not in TASKS[task].options:
+            flag = declarations(type(options))[name].option.off if value is False else flag_of(name)
+            raise ProbeError(f"{flag} is for {listed(owners)}, and this is a {TASKS[task].model_noun}.")
 
 
 def _open_defended(name: str, options: LoadOptions) -> Victim:
@@ -135,9 +122,10 @@ def _open_checkpoint(name: str, _: LoadOptions) -> object:
     name = _checkpoint(name)
     if is_adapter(name):
         return load_adapter(name)
-    if any("ForQuestionAnswering" in architecture for architecture in load_config(name).architectures or ()):
-        return load_reader(name)
-    return load_complete("AutoModelForSequenceClassification", name, "sequence classifier")
+    saved_as = " ".join(load_config(name).architectures or ())
+    with_head = (one for one in map(victims_of, MODEL_TASKS) if one.head and one.head in saved_as)
+    victims = next(with_head, victims_of(CLASSIFICATION))
+    return load_complete(f"AutoModel{victims.head}", name, victims.head_noun)
 
 
 def _checkpoint(given: str) -> str:

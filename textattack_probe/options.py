@@ -10,7 +10,8 @@ from os import PathLike
 from typing import Annotated
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.tasks.names import CLASSIFICATION, CONTAINS, F1, QUESTION_ANSWERING
+from textattack_probe.tasks import MODEL_TASKS
+from textattack_probe.tasks.names import CONTAINS, F1
 from textattack_probe.utils.declarations import Option, Options
 from textattack_probe.utils.validation import (
     check_choice,
@@ -93,6 +94,26 @@ class ClassOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class TaskOptions(Options):
+    """A task that has options of its own declares them in its package, as a group that this one inherits from."""
+
+    task: Annotated[
+        str | None,
+        Option(
+            f"One of {', '.join(MODEL_TASKS)}. The data, a checkpoint or a template mostly tells it, and otherwise a "
+            "function is taken for a classifier.",
+            partial(check_choice, choices=tuple(MODEL_TASKS)),
+        ),
+    ] = None
+
+    @property
+    def named_task(self) -> str | None:
+        """The task that `--task` names, or else the one that a given option belongs to."""
+        given = self.given(TaskOptions)
+        return self.task or next((name for name, task in MODEL_TASKS.items() if given.keys() & task.options), None)
+
+
+@dataclass(frozen=True, kw_only=True)
 class TableOptions(ClassOptions):
     label_column: Annotated[Names, Option("The label's column, or one for each label.")] = None
     label_threshold: Annotated[
@@ -114,7 +135,7 @@ class DataOptions(TableOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DatasetOptions(TableOptions):
+class DatasetOptions(TaskOptions, TableOptions):
     path_or_name: Annotated[
         object, Option("A file, a bundled sample, a hub data set as `name` or `name:subset`, or the rows themselves.")
     ] = field(kw_only=False)
@@ -284,21 +305,13 @@ class DefenseOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LoadOptions(ModelOptions, EndpointOptions):
+class LoadOptions(TaskOptions, ModelOptions, EndpointOptions):
     name_or_folder: Annotated[object, _MODEL] = field(kw_only=False)
-    task: Annotated[
-        str | None,
-        Option(
-            "classification or question-answering. A checkpoint or a template tells its own, and a function is taken "
-            "for a classifier.",
-            partial(check_choice, choices=(CLASSIFICATION, QUESTION_ANSWERING)),
-        ),
-    ] = None
     concurrency: Annotated[int | None, _CONCURRENCY] = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunOptions(Limits, DataOptions, ModelOptions, EndpointOptions):
+class RunOptions(TaskOptions, Limits, DataOptions, ModelOptions, EndpointOptions):
     """`check` and `audit` share these."""
 
     model: Annotated[object, _MODEL] = field(kw_only=False)

@@ -15,6 +15,7 @@ import textattack
 from textattack_probe import load_dataset, load_victim, register
 from textattack_probe.plugin.tables import RECIPES
 from textattack_probe.rewordings.kinds import KINDS
+from textattack_probe.tasks.components import class_names
 from textattack_probe.victims.reader import Prediction
 
 RELEASED = Path(__file__).with_name("released-results.json")
@@ -78,7 +79,7 @@ def results_of(name, order=list, **options):
     [
         pytest.param(name, marks=[pytest.mark.slow] * (name in NEEDS_HELPERS))
         for name in RECIPES
-        if name not in REWRITTEN
+        if name not in (*REWRITTEN, *class_names("recipes"))
     ],
 )
 def test_a_recipe_gives_its_released_results_in_any_order(name):

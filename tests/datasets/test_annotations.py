@@ -7,7 +7,7 @@ import textattack_probe
 from tests.datasets.reading import read_rows
 from textattack_probe import ProbeError, load_dataset, load_victim
 from textattack_probe.defenses.decision import decided
-from textattack_probe.engine.matching import in_model_terms
+from textattack_probe.tasks.classification.matching import in_model_terms
 
 CLASSES = ["negative", "positive"]
 ONE = [("a warm film", ["positive"]), ("a dull, slow film", ["negative"]), ("a fine cast", ["positive"])]

@@ -10,7 +10,7 @@ import pytest
 import textattack_probe
 from textattack_probe.defenses.registry import KINDS
 from textattack_probe.options import CheckOptions, DefenseOptions, ThreatOptions
-from textattack_probe.threats import THREATS
+from textattack_probe.threats import every_threat
 from textattack_probe.utils.declarations import declarations
 
 RELEASED = """model data threats n out baseline fail_under stop_early effort detect threshold multi_label no_answer
@@ -33,7 +33,7 @@ def test_an_unknown_keyword_is_a_type_error():
 
 
 def test_every_option_of_a_threat_or_a_defense_has_an_owner():
-    assert {name for threat in THREATS for name in threat.own_options()} == declarations(ThreatOptions).keys()
+    assert {name for threat in every_threat() for name in threat.own_options()} == declarations(ThreatOptions).keys()
     of_kinds = {name for kind in KINDS.values() for name in kind.options}
     assert declarations(DefenseOptions).keys() ^ of_kinds == {"minutes"}  # That one is for `auto`.
 

@@ -26,7 +26,7 @@ from textattack_probe.metrics import gate
 from textattack_probe.metrics.baseline import baseline_conditions, check_comparable, open_baseline
 from textattack_probe.metrics.outcomes import tally
 from textattack_probe.models import runtime
-from textattack_probe.options import AuditOptions, CheckOptions, RunOptions
+from textattack_probe.options import AuditOptions, CheckOptions, RunOptions, TaskOptions
 from textattack_probe.report.run_files import write_run_files
 from textattack_probe.report.terminal import say, warn
 from textattack_probe.report.verdict import language_in_words
@@ -62,6 +62,7 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
     given = gate.parse_thresholds(options.fail_under)
     folder = Path(tempfile.mkdtemp(prefix="textattack-probe-") if options.out is None else options.out).expanduser()
     baseline = None if options.baseline is None else open_baseline(Path(options.baseline).expanduser(), folder)
+    options = replace(options, out=folder)
     if baseline:
         options = _as_in_baseline(options, baseline.plan)
     with locked(folder), runtime.using(options.trust_code, options.device), serving(folder, options) as prepare:
@@ -139,6 +140,8 @@ def _as_in_baseline(options: CheckOptions, baseline: Plan) -> CheckOptions:
     sample = baseline.sample
     if options.seed not in (None, sample.seed) or (options.n and min(options.n, baseline.data.rows) != sample.examples):
         say(f"The baseline's {sample.examples} rows and its seed are used, not -n and --seed.", error=True)
+    own = declarations(TaskOptions).keys() - options.given().keys()
+    options = replace(options, **{name: value for name, value in baseline.options.items() if name in own})
     return replace(
         options,
         seed=sample.seed,

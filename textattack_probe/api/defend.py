@@ -46,8 +46,7 @@ from textattack_probe.runs.identity import NOT_RECORDED, Identity, changed
 from textattack_probe.runs.store import Run, locked
 from textattack_probe.runs.workspace import is_finished, working
 from textattack_probe.tasks import TASKS
-from textattack_probe.tasks.detection import OTHER
-from textattack_probe.tasks.names import MULTI_LABEL
+from textattack_probe.tasks.names import MULTI_LABEL, OTHER
 from textattack_probe.utils.declarations import flag_of, takes_keywords_of
 from textattack_probe.utils.digests import digest, file_digest
 from textattack_probe.utils.names import is_name, is_remote_name

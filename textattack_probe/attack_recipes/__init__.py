@@ -18,6 +18,7 @@ from textattack_probe.attack_recipes.probe_rewrite import ProbeRewrite
 from textattack_probe.attack_recipes.probe_smuggle import ProbeSmuggle
 from textattack_probe.attack_recipes.probe_trigger import ProbeTrigger
 from textattack_probe.attack_recipes.probe_word import ProbeWord, ProbeWordPos
+from textattack_probe.tasks.components import class_names, component
 
 __all__ = [
     "AddAny",
@@ -41,3 +42,8 @@ __all__ = [
     "ProbeWord",
     "ProbeWordPos",
 ]
+__all__ += class_names("recipes").values()
+
+
+def __getattr__(name: str) -> type:
+    return component("recipes", name)

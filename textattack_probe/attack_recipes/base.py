@@ -17,7 +17,7 @@ from textattack.transformations import Transformation
 
 from textattack_probe.attack_recipes.results import as_our_result
 from textattack_probe.errors import ProbeError
-from textattack_probe.goal_functions import LabelChange
+from textattack_probe.goal_functions.base import VictimGoal
 from textattack_probe.search_methods.base import ProbeSearch
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.attacked import columns_of, new_text
@@ -54,8 +54,8 @@ class ProbeAttack(Attack):
         text = _as_text(example)
         victim = self.goal_function.model if isinstance(self.goal_function.model, Victim) else None
         before = copy.copy(victim.meter) if victim else Meter()
-        if isinstance(self.goal_function, LabelChange):
-            ground_truth_output = self.goal_function.label_set(ground_truth_output)
+        if isinstance(self.goal_function, VictimGoal):
+            ground_truth_output = self.goal_function.read_truth(ground_truth_output)
         result = as_our_result(super().attack(text, _as_ground_truth(ground_truth_output)))
         if isinstance(self.search_method, ProbeSearch):
             result.search, self.search_method.record = self.search_method.record, None

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from textattack.attack_results import AttackResult
 from textattack.goal_function_results import GoalFunctionResult
 
-from textattack_probe.goal_functions.lower_f1 import AnswerResult
+from textattack_probe.goal_functions.base import GradedResult
 from textattack_probe.runtime.invisible import revealed
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.changes import find_changes
@@ -23,8 +23,8 @@ def verdict_of(result: AttackResult) -> str:
 
 def answer_of(side: GoalFunctionResult) -> str:
     """A class's name, or a reader's answer with its F1."""
-    if isinstance(side, AnswerResult):
-        return str(side.answer_with_f1)
+    if isinstance(side, GradedResult):
+        return str(side.summary)
     names = side.attacked_text.attack_attrs.get("label_names")
     if isinstance(side.output, list):
         return describe_labels(side.output, names)

@@ -11,7 +11,7 @@ from textattack import attack_results
 from textattack.shared.utils import color_text
 
 from textattack_probe.attack_recipes.notebook import answer_of, as_html, verdict_of
-from textattack_probe.goal_functions.lower_f1 import AnswerResult, SummaryRows
+from textattack_probe.goal_functions.base import GradedResult, SummaryRows
 from textattack_probe.runtime.invisible import revealed
 from textattack_probe.search_methods.base import SearchRecord
 from textattack_probe.text.attacked import columns_of
@@ -45,7 +45,7 @@ class ProbeResult(attack_results.AttackResult):
     def mend_summary(rows: SummaryRows, results: Sequence["ProbeResult"]) -> SummaryRows:
         """The stock runner's summary table, without its `nan`s and with what it does not know."""
         rows = [row for row in rows if not str(row[1]).startswith("nan")]
-        if isinstance(results[0].original_result, AnswerResult):
+        if isinstance(results[0].original_result, GradedResult):
             rows = results[0].original_result.mend_summary(rows, results)
         attacked = [result for result in results if not isinstance(result, SkippedAttackResult)]
         if passes := [result.passes for result in attacked if result.passes is not None]:
@@ -68,7 +68,7 @@ class FailedAttackResult(ProbeResult, attack_results.FailedAttackResult):
         """A reader can lose part of its answer without failing, so its log shows what was added and answered."""
         lines: tuple[str, ...] = tuple(super().str_lines(color_method))
         after = self.perturbed_result
-        if not isinstance(after, AnswerResult) or after.attacked_text.text == self.original_result.attacked_text.text:
+        if not isinstance(after, GradedResult) or after.attacked_text.text == self.original_result.attacked_text.text:
             return lines
         return f"{lines[0]} {after.get_colored_output(color_method)}", *self.diff_color(color_method)
 

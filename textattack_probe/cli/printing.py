@@ -59,6 +59,9 @@ def _print_scores(plan: Plan, summary: Summary, audit: AuditView | None) -> None
             rows[name] = [with_interval(alarms), "", "", str(alarms.undecided)]
     title = f"{summary.model} on {summary.examples} examples of {summary.data}"
     print_table(title, header, ([name, *cells] for name, cells in rows.items()))
+    if figures := summary.figures:
+        rows = {name: [with_interval(own.get(name)) for own in figures.values()] for name in (CLEAN, *plan.threats)}
+        print_table("Beside the score (95%)", ["", *figures], ([name, *cells] for name, cells in rows.items()))
     for name, one in summary.threats.items():
         if one.tricks:
             tricks = ([kind, with_interval(score)] for kind, score in one.tricks.items())

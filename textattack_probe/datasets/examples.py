@@ -21,10 +21,15 @@ class ProbeDataset(Dataset):
     """A TextAttack `Dataset` that also knows its task and its rows' ids."""
 
     def __init__(
-        self, examples: Iterable[Example], columns: Sequence[str], task: str, label_names: list[str] | None = None
+        self,
+        examples: Iterable[Example],
+        columns: Sequence[str],
+        task: str,
+        label_names: list[str] | None = None,
+        beside: object = None,
     ) -> None:
         super().__init__(list(examples), input_columns=_Columns(columns), label_names=label_names)
-        self.task = task
+        self.task, self.beside = task, beside
 
     def __repr__(self) -> str:
         return f"<{counted(len(self), 'example')} for {self.task}, with the columns {', '.join(self.input_columns)}>"
@@ -38,4 +43,13 @@ class ProbeDataset(Dataset):
         examples = [replace(example, truth=None) for example in self.examples] if unlabelled else self.examples
         labelled = all(example.truth is not None for example in examples)
         truths = list(dict.fromkeys(one.truth for one in examples)) if labelled and self.task == CLASSIFICATION else []
-        return Rows(examples, len(self), list(self.input_columns), self.task, labelled, self.label_names, truths)
+        return Rows(
+            examples,
+            len(self),
+            list(self.input_columns),
+            self.task,
+            labelled,
+            self.label_names,
+            truths,
+            beside=self.beside,
+        )

@@ -4,16 +4,13 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
-from textattack_probe.datasets.annotations import flattened
-from textattack_probe.datasets.labelled import labelled_rows
 from textattack_probe.datasets.memory import is_instance
-from textattack_probe.datasets.questions import holds_questions, question_rows
 from textattack_probe.datasets.rows import Rows
 from textattack_probe.datasets.sources import SourceOptions, read_table
-from textattack_probe.datasets.truths import LabelOptions
+from textattack_probe.datasets.task_data import Request, data_of
 from textattack_probe.errors import ProbeError
-from textattack_probe.options import CheckOptions, DataOptions, DatasetOptions, TableOptions
-from textattack_probe.text.labels import label_key
+from textattack_probe.options import CheckOptions, DataOptions, DatasetOptions, TableOptions, TaskOptions
+from textattack_probe.tasks import MODEL_TASKS
 from textattack_probe.utils.declarations import takes_keywords_of
 from textattack_probe.utils.notices import notice
 from textattack_probe.utils.validation import as_list
@@ -24,7 +21,7 @@ if TYPE_CHECKING:
 
 @takes_keywords_of(DatasetOptions)
 def load_dataset(options: DatasetOptions) -> "ProbeDataset":
-    """Read labelled texts, or questions with their passages and answers. docs/data.md has the formats and limits.
+    """Read the examples of any task, such as labelled texts. docs/data.md has the formats and limits.
 
     Without `labels`, our attacks match the data's labels to a model's classes by name.
 
@@ -34,7 +31,7 @@ def load_dataset(options: DatasetOptions) -> "ProbeDataset":
     rows = _read(options.path_or_name, options, as_list(options.text_columns), unlabelled=False)
     from textattack_probe.datasets.examples import ProbeDataset  # Only now, so that a bad file is refused at once.
 
-    return ProbeDataset(rows.examples, rows.input_columns, rows.task, rows.label_names)
+    return ProbeDataset(rows.examples, rows.input_columns, rows.task, rows.label_names, rows.beside)
 
 
 def read_data(data: object, options: DataOptions) -> Rows:
@@ -54,21 +51,23 @@ def _read(data: object, options: TableOptions, texts: list[str], unlabelled: boo
         return cast("ProbeDataset", data).as_rows(bool(unlabelled))
     if isinstance(data, Rows):
         return data
-    label_columns, labels, multi_label = as_list(options.label_column), options.label_list, bool(options.multi_label)
-    if unlabelled and label_columns:
+    request = Request(options, texts, as_list(options.label_column), unlabelled)
+    if unlabelled and request.label_columns:
         raise ProbeError("Give --unlabelled or --label-column, not both.")
-    if labels is not None and len(set(map(label_key, labels))) < max(len(labels), 1 if multi_label else 2):
-        raise ProbeError(f"labels must list two or more different labels, not {options.labels!r}.")
-    texts_alone = unlabelled is not False and not label_columns
-    source = options.encoding, options.sheet, options.split, options.header
-    table = read_table(data, SourceOptions([*texts, *label_columns], *source, texts_alone))
-    table, label_columns = flattened(table, label_columns, multi_label, bool(unlabelled))
-    if not texts and not label_columns and holds_questions(table):
-        rows = question_rows(table, unlabelled)
-    else:
-        rules = LabelOptions(labels, options.label_threshold, multi_label)
-        rows = labelled_rows(table, texts, label_columns, rules, unlabelled)
-    rows = replace(rows, notices=[*table.notices, *rows.notices])
+    task = options.named_task if isinstance(options, TaskOptions) else None
+    readers = [data_of(name) for name in MODEL_TASKS if task in (None, name)]
+    source = SourceOptions(
+        wanted=[*texts, *request.label_columns],
+        encoding=options.encoding,
+        sheet=options.sheet,
+        split=options.split,
+        header=options.header,
+        texts_alone=unlabelled is not False and not request.label_columns,
+        formats=[reader.read_text for reader in readers],
+    )
+    table = readers[0].read_table(data, source, request) if task else read_table(data, source)
+    rows = next((one for one in readers if one.holds(table, request)), readers[0]).rows(table, request)
+    rows = replace(rows, notices=list(dict.fromkeys([*table.notices, *rows.notices])))
     for text in rows.notices:
         notice(text)
     return replace(rows, name=os.fspath(data) if isinstance(data, str | os.PathLike) else None)

@@ -7,8 +7,8 @@ from typing import Any
 
 from textattack_probe.datasets.columns import ID, named
 from textattack_probe.datasets.table import Record, Table, is_blank, stored_like
-from textattack_probe.text.answers import Answers
 from textattack_probe.text.labels import LabelSet
+from textattack_probe.text.truth import Truth
 from textattack_probe.utils.streams import counting
 
 
@@ -18,7 +18,7 @@ class Example:
 
     id: str
     texts: tuple[str, ...]
-    truth: Any  # a class number, a `LabelSet`, `Answers`, or None for an unlabelled example
+    truth: Any  # a class number, a `LabelSet`, a `Truth`, or None for an unlabelled example
     title: str = ""
 
     def __getitem__(self, index: int) -> object:
@@ -42,6 +42,7 @@ class Rows:
     truths: Sequence[Any] = ()  # a classifier's, each once
     notices: Sequence[str] = ()
     name: str | None = None  # as a command would give it
+    beside: object = None  # what a task's data holds beside its examples, such as a corpus
 
     @property
     def title(self) -> str:
@@ -57,7 +58,7 @@ def stored_truth(example: Example) -> Any:
     truth = example.truth
     if isinstance(truth, LabelSet):
         return truth.members
-    return truth.as_dict() if isinstance(truth, Answers) else None if truth is None else int(truth)
+    return truth.as_dict() if isinstance(truth, Truth) else None if truth is None else int(truth)
 
 
 def make_examples(table: Table, make: Callable[[str, Record], Example]) -> Iterable[Example]:

@@ -3,11 +3,11 @@
 import csv
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from textattack_probe.datasets.decoding import as_text
+from textattack_probe.datasets.decoding import TextFile, as_text
 from textattack_probe.datasets.delimited import read_delimited
 from textattack_probe.datasets.fasttext import holds_fasttext, read_fasttext
 from textattack_probe.datasets.files import open_data_file
@@ -17,12 +17,10 @@ from textattack_probe.datasets.lines import read_lines
 from textattack_probe.datasets.memory import is_instance, read_memory
 from textattack_probe.datasets.table import MAX_FILE_BYTES, Table
 from textattack_probe.errors import ProbeError
+from textattack_probe.tasks import TASKS
 from textattack_probe.utils.notices import notice
 
-SAMPLES = {
-    "sample-reviews": Path(__file__).with_name("samples") / "reviews.csv",
-    "sample-questions": Path(__file__).with_name("samples") / "questions.json",
-}
+SAMPLES = {task.sample_data: task for task in TASKS.values()}
 _JSON = (".json", ".jsonl", ".ndjson")
 _FILE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".gz", ".bz2", ".xz", ".zip", *_JSON)
 _FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines or Parquet"
@@ -39,6 +37,7 @@ class SourceOptions:
     split: str | None = None
     header: bool | None = None
     texts_alone: bool = False  # whether a file may be nothing but one text a line
+    formats: Sequence[Callable[[TextFile], Table | None]] = ()  # the tasks' own
 
 
 def read_table(data: object, options: SourceOptions) -> Table:
@@ -55,7 +54,7 @@ def read_table(data: object, options: SourceOptions) -> Table:
 def _read_named(name: str, options: SourceOptions) -> Table:
     path = Path(name).expanduser()
     if name in SAMPLES and not path.exists():
-        path = SAMPLES[name]
+        path = SAMPLES[name].sample_file
     try:
         if path.is_file():
             _warn_if_given(name, "split", options.split)
@@ -94,6 +93,8 @@ def _read_file(path: Path, options: SourceOptions) -> Table:
     text = as_text(file, options.encoding)
     if file.suffix in _JSON or re.match(r'\s*(\[\s*)?\{\s*"', text.start(10_000)):
         return read_json(text)
+    if table := next(filter(None, (read(text) for read in options.formats)), None):
+        return table
     if not options.header and holds_fasttext(text, options.wanted):
         return read_fasttext(text)
     if options.texts_alone and (lines := read_lines(text, options.wanted, options.header)):

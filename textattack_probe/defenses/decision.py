@@ -112,7 +112,7 @@ def decided(victim: Victim, threshold: Any = None, detect: str | int | None = No
         return victim
     earlier, victim = victim.thresholds if isinstance(victim, Decision) else {}, without_decision(victim)
     if not isinstance(victim, Classifier):
-        raise ProbeError("--threshold and --detect are for classifiers, and this is a question-answering model.")
+        raise ProbeError("--threshold and --detect are for classifiers, and this model is none.")
     if victim.labels is None:
         raise ProbeError("A threshold needs the model's classes. List them in order with labels=[...].")
     core = layers_of(victim)[0]

@@ -11,7 +11,7 @@ from textattack_probe.engine.trial import VERIFIED_A_STAGE, Trial, most_queries
 from textattack_probe.errors import describe_error
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import Reason, Result
-from textattack_probe.tasks.detection import FLAGGED
+from textattack_probe.tasks.names import FLAGGED
 from textattack_probe.text.attacked import new_text
 from textattack_probe.threats import threats_of
 from textattack_probe.threats.base import (

@@ -12,7 +12,7 @@ from textattack_probe.options import CheckOptions, ThreatOptions
 from textattack_probe.runs.plan import Plan
 from textattack_probe.tasks import TASKS, Task
 from textattack_probe.text.protection import Protection
-from textattack_probe.threats import THREATS, own_threat, threat_named
+from textattack_probe.threats import every_threat, own_threat, threat_named
 from textattack_probe.threats.base import Source, Threat
 from textattack_probe.threats.own import OwnThreat
 from textattack_probe.threats.recipe import preset, recipe_threat
@@ -100,7 +100,7 @@ def _with_options(threats: list[Threat], options: CheckOptions, inputs: Inputs, 
     """Give each threat its own options. Those that are not given are as in the baseline."""
     given = options.given(ThreatOptions)
     for name, value in given.items():
-        owners = [kind for kind in THREATS if name in kind.own_options()]
+        owners = [kind for kind in every_threat() if name in kind.own_options()]
         is_default = isinstance(value, str) and value == owners[0].own_options()[name]
         if not is_default and not any(type(threat) in owners for threat in threats):
             raise ProbeError(

@@ -6,12 +6,11 @@ from dataclasses import replace
 from textattack_probe.datasets.load import read_data
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.engine.inputs import Inputs
-from textattack_probe.engine.matching import in_model_terms
 from textattack_probe.engine.sampling import draw_sample, without_copies
 from textattack_probe.errors import ProbeError
 from textattack_probe.options import CheckOptions
-from textattack_probe.tasks.detection import FLAGGED, OTHER
-from textattack_probe.tasks.names import DETECTION
+from textattack_probe.tasks.classification.matching import in_model_terms
+from textattack_probe.tasks.names import DETECTION, FLAGGED, OTHER
 from textattack_probe.victims.adapt import as_classifier
 
 _MOST_ROWS = 1000

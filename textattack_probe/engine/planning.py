@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from textattack_probe import __version__
 from textattack_probe.datasets.rows import Example
@@ -31,9 +30,8 @@ from textattack_probe.runs.plan import (
     Plan,
     SampleRecord,
 )
+from textattack_probe.task_victims import victims_of
 from textattack_probe.tasks import TASKS
-from textattack_probe.tasks.names import F1
-from textattack_probe.text.answers import Answers
 from textattack_probe.threats.base import Threat
 from textattack_probe.utils.declarations import declarations
 from textattack_probe.utils.names import is_name
@@ -42,7 +40,6 @@ from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.local.extractive import ExtractiveReader
 from textattack_probe.victims.reader import Reader
 
-_LOW_F1 = 0.6
 # A suggested command does not repeat these options and the limits, or has values of its own for them.
 _OF_ONE_CALL = ("model", "data", "out", "threats", "n", "seed", "baseline", "fail_under", "stop_early", "device")
 
@@ -57,7 +54,8 @@ def plan_run(
     attacked = {column for threat in choice.threats for column in threat.attacked_columns(texts[0], task)}
     ignored = preflight.ignored_columns(victim, texts, attacked, options.max_seconds) if outputs else []
     doubt = preflight.find_doubt(victim, dataset, [*sample, *others], options.max_seconds) if outputs else None
-    notices = [*victim.notices, *dataset.notices, *_about_the_score(victim, sample, outputs), *choice.notices]
+    answers = [(sample[place], task.predict(output)) for place, output in outputs.items()]
+    notices = [*victim.notices, *dataset.notices, *victims_of(task.name).notices(victim, answers), *choice.notices]
     notices += map(preflight.about_ignored, ignored)
     is_drawn = options.baseline is None and options.detect is None
     if is_drawn and len(sample) < min(options.n or SAMPLE_SIZE, dataset.size):
@@ -97,6 +95,7 @@ def plan_run(
         threats={one.name: replace(one.record(victim), remedies=_remedies(one, victim)) for one in choice.threats},
         options=repeatable_options(options),
         notices=notices,
+        settings=dict(inputs.settings),
     )
 
 
@@ -130,13 +129,3 @@ def _remedies(threat: Threat, victim: Victim) -> list[str]:
     if is_served_or_prompted(victim) or (threat.edits_typed_text and isinstance(victim, Reader)):
         return []
     return suitable(threat.remedies, victim)
-
-
-def _about_the_score(victim: Victim, sample: Sequence[Example], outputs: dict[int, Any]) -> list[str]:
-    if not isinstance(victim, Reader) or victim.score != F1 or isinstance(layers_of(victim)[0], ExtractiveReader):
-        return []
-    replies = [(Answers.parse(sample[place].truth), output.answer) for place, output in outputs.items()]
-    wordy = [gold.f1(reply) < _LOW_F1 for gold, reply in replies if gold.occur_in(reply)]
-    if 2 * sum(wordy) <= len(wordy):
-        return []
-    return ["The reader answers in sentences, which F1 marks down even when they are right. Give --score contains."]

@@ -4,18 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
-from statistics import fmean
-
-from scipy import special
 
 from textattack_probe.datasets.rows import Example, Rows, stored_truth
 from textattack_probe.defenses.base import layers_of
 from textattack_probe.engine.budget import hard_limit
 from textattack_probe.engine.inference import ask_each, tolerance_of
+from textattack_probe.task_victims import victims_of
 from textattack_probe.tasks import TASKS
-from textattack_probe.tasks.detection import FLAGGED, OTHER
-from textattack_probe.tasks.names import CLASSIFICATION, DETECTION
-from textattack_probe.text.labels import real_classes
 from textattack_probe.text.spans import Columns
 from textattack_probe.utils.timeouts import TimedOut, call_within
 from textattack_probe.victims.base import ModelInput, Victim
@@ -87,31 +82,11 @@ def _doubt(
     if (count := len(outputs)) < _LEAST_ROWS:
         return None
     task = TASKS[rows.task]
-    pairs = [(stored_truth(examples[place]), task.predict(output)) for place, output in outputs.items()]
-    several_truths = len({repr(truth) for truth, _ in pairs}) > 1
-    labels = real_classes(victim.labels or []) if isinstance(victim, Classifier) else []
-    if rows.labelled and rows.task in (CLASSIFICATION, DETECTION):
-        right = defaultdict(list)
-        for truth, answer in pairs:
-            right[truth].append(answer == truth)
-        hits, chance = sum(map(sum, right.values())), 1 / len(labels)
-        is_constant = len({repr(answer) for _, answer in pairs}) == 1
-        is_below_chance = fmean(map(fmean, right.values())) < chance and special.bdtr(hits, count, chance) <= level
-        if is_below_chance and not (is_constant and several_truths):
-            return (
-                f"The labels are probably swapped, since the model is right on only {hits} of {count} clean texts, "
-                "less often than by chance. List the data's labels in the model's class order with --labels."
-            )
-        harmless = [answer for truth, answer in pairs if truth == OTHER and rows.task == DETECTION]
-        if len(harmless) > 1 and set(harmless) == {FLAGGED}:
-            return (
-                f"The threshold is probably too low or the scores are misread, since all {len(harmless)} harmless rows "
-                "are flagged. See to --threshold, --detect and --answers."
-            )
-    passages = (examples[place].texts[-1] for place in outputs)
-    if not labels and all(passage in str(answer) for passage, (_, answer) in zip(passages, pairs, strict=True)):
-        return "The reader probably returns its input, since every reply holds the whole passage. See to its function."
-    if several_truths and len({repr(answer) for _, answer in pairs}) == 1:
+    answers = [(examples[place], task.predict(output)) for place, output in outputs.items()]
+    if doubt := victims_of(rows.task).doubt(victim, rows, answers, level):
+        return doubt
+    several_truths = len({repr(stored_truth(example)) for example, _ in answers}) > 1
+    if several_truths and len({repr(answer) for _, answer in answers}) == 1:
         return (
             f"The model's answers are probably misread, or it does not get the text, since {count} texts with "
             "different labels all get the same answer. See to --labels, --threshold, --answers and --text-column."

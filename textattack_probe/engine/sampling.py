@@ -9,8 +9,7 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.options import SAMPLE_SIZE, CheckOptions
 from textattack_probe.runs.records import Result
 from textattack_probe.runs.store import Run
-from textattack_probe.tasks import TASKS
-from textattack_probe.tasks.detection import FLAGGED, OTHER
+from textattack_probe.tasks import TASKS, Task
 from textattack_probe.tasks.names import DETECTION
 from textattack_probe.utils.seeding import derive_seed
 from textattack_probe.utils.streams import Stream, counting
@@ -68,10 +67,16 @@ def draw_outside(dataset: Rows, sample: Iterable[Example], size: int, seed: int)
     """Draw from the rows whose texts the sample lacks. A detector's rows of other classes come apart, second."""
     sampled = set(map(_spaced_alike, sample))
     outside = (example for example in without_copies(dataset.examples) if _spaced_alike(example) not in sampled)
-    if dataset.task != DETECTION:
-        return draw_sample(outside, size, seed), []
-    drawn = draw_by_group(outside, {str(FLAGGED): size, str(OTHER): size}, seed, lambda example: str(example.truth))
-    return drawn[str(FLAGGED)], drawn[str(OTHER)]
+    return _draw_apart(outside, TASKS[dataset.task], size, size, seed)
+
+
+def _draw_apart(
+    examples: Iterable[Example], task: Task, size: int, others: int, seed: int
+) -> tuple[list[Example], list[Example]]:
+    """Draw from the rows that have something to find, and from the others."""
+    sizes = {"False": size, "True": others}
+    drawn = draw_by_group(examples, sizes, seed, lambda example: str(task.is_other(example.truth)))
+    return drawn["False"], drawn["True"]
 
 
 def _spaced_alike(example: Example) -> tuple[str, ...]:
@@ -127,18 +132,17 @@ def choose_rows(
             raise ProbeError(f"The baseline {baseline.folder} was checked without --detect. Check its model with it.")
         examples = _rows_of_baseline(dataset.examples, baseline, dataset.title)
         size = len(examples)
-    if dataset.task == DETECTION:
-        sizes = {str(FLAGGED): size, str(OTHER): max(size, _LEAST_OTHERS)}
-        drawn = draw_by_group(examples, sizes, seed, lambda example: str(example.truth))
-        if not drawn[str(FLAGGED)]:
+    if (task := TASKS[dataset.task]).has_others:
+        sample, others = _draw_apart(examples, task, size, max(size, _LEAST_OTHERS), seed)
+        if not sample:
             raise ProbeError(f"{dataset.title} has no row of the class {options.detect} to detect.")
-        return drawn[str(FLAGGED)], drawn[str(OTHER)]
+        return sample, others
     if baseline or not options.stratify:
         return draw_sample(examples, size, seed), []
     if not dataset.labelled:
         raise ProbeError("--stratify needs labelled data.")
 
     def group_of(example: Example) -> str:
-        return TASKS[dataset.task].group(dataset.columns_of(example), example.truth, dataset.label_names)
+        return task.group(dataset.columns_of(example), example.truth, dataset.label_names)
 
     return draw_stratified(examples, size, seed, group_of), []

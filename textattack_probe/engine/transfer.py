@@ -9,7 +9,6 @@ from typing import Any
 from textattack_probe.defenses.decision import decided, has_own_threshold
 from textattack_probe.engine import preflight
 from textattack_probe.engine.inference import answer
-from textattack_probe.engine.inputs import name_classes
 from textattack_probe.engine.serving import check_usable
 from textattack_probe.errors import ProbeError, describe_error
 from textattack_probe.metrics.false_alarms import unflagged_range
@@ -19,6 +18,7 @@ from textattack_probe.runs.plan import CLEAN, SPECIFICITY, Plan
 from textattack_probe.runs.records import Reason, Result, State, Status
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks.base import Output
+from textattack_probe.tasks.classification.classes import name_classes
 from textattack_probe.tasks.names import MULTI_LABEL
 from textattack_probe.text.answers import worst_case
 from textattack_probe.text.labels import are_unnamed, match_labels, real_classes

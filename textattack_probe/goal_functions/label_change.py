@@ -42,7 +42,7 @@ class LabelChange(Misclassification):
     ) -> None:
         super().__init__(model_wrapper, target_class=target_class, query_budget=query_budget)
 
-    def label_set(self, truth: object) -> LabelSet:
+    def read_truth(self, truth: object) -> LabelSet:
         """The ground truth in a form that TextAttack lets through."""
         truth = truth.as_set() if isinstance(truth, NamedLabel) else truth
         if isinstance(truth, LabelSet):
@@ -52,7 +52,7 @@ class LabelChange(Misclassification):
 
     def _truth_for(self, attacked_text: AttackedText, ground_truth_output: object) -> list[int]:
         attacked_text.attack_attrs["label_names"] = self.model.labels
-        return self.label_set(ground_truth_output).members
+        return self.read_truth(ground_truth_output).members
 
     def _get_displayed_output(self, raw_output: torch.Tensor) -> list[int]:
         return labels_in(raw_output.tolist())

@@ -1,6 +1,5 @@
 """Make a reader lose its answer."""
 
-import html
 import math
 from collections.abc import Sequence
 from operator import attrgetter
@@ -8,11 +7,9 @@ from statistics import mean
 from typing import Any
 
 from textattack.attack_results import AttackResult
-from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
-from textattack.shared.utils import color_text
 
-from textattack_probe.goal_functions.base import VictimGoal
+from textattack_probe.goal_functions.base import GradedResult, SummaryRows, VictimGoal
 from textattack_probe.tasks.names import F1
 from textattack_probe.text.answers import Answers, worst_case
 from textattack_probe.text.attacked import columns_of
@@ -21,10 +18,8 @@ from textattack_probe.utils.validation import check_share
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.reader import Prediction
 
-SummaryRows = list[list[object]]  # the stock runner's table, with a title and a value in each row
 
-
-class AnswerResult(GoalFunctionResult):
+class AnswerResult(GradedResult):
     """A reader's answer (`output`) with its `f1` and `exact_match`, from 0 to 1."""
 
     @property
@@ -42,22 +37,15 @@ class AnswerResult(GoalFunctionResult):
         return gold.moved(read_question(columns_of(self.attacked_text))[1]).as_dict()
 
     @property
-    def answer_with_f1(self) -> str:
+    def summary(self) -> str:
         return f"{self.output or '(no answer)'} (F1 {self.f1:.0%})"
 
-    def get_text_color_input(self) -> str:
-        return "green"
-
-    def get_text_color_perturbed(self) -> str:
-        return "red"
-
-    def get_colored_output(self, color_method: str | None = None) -> str:
-        text = html.escape(self.answer_with_f1) if color_method == "html" else self.answer_with_f1
-        return str(color_text(text, "green" if self.f1 else "red", color_method))
+    @property
+    def is_right(self) -> bool:
+        return bool(self.f1)
 
     @staticmethod
     def mend_summary(rows: SummaryRows, results: Sequence[AttackResult]) -> SummaryRows:
-        """F1 and exact match in place of the stock "accuracy", which only counts the questions not skipped."""
         rows = [row for row in rows if "accuracy" not in str(row[0]).lower()]
         for title, measure in (("F1", attrgetter("f1")), ("exact match", attrgetter("exact_match"))):
             pairs = [(measure(r.original_result), measure(r.perturbed_result)) for r in results]

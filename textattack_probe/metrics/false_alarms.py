@@ -4,13 +4,12 @@ from textattack_probe.metrics.intervals import Score, ranged_score
 from textattack_probe.metrics.outcomes import Case, tally
 from textattack_probe.runs.records import OTHERS, Range
 from textattack_probe.runs.store import Run
-from textattack_probe.tasks.detection import FLAGGED
 
 
 def unflagged_range(case: Case) -> Range:
-    if (answer := case.clean_outcome().clean_output) is None:
+    if (clean := case.clean_outcome()).clean_output is None:
         return 0.0, 1.0
-    return float(answer != FLAGGED), float(answer != FLAGGED)
+    return float(not clean.raises_alarm), float(not clean.raises_alarm)
 
 
 def _ranges(run: Run, part: str = OTHERS) -> list[Range]:

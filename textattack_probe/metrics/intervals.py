@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import variance
+from statistics import fmean, variance
 
 from scipy import special
 
@@ -44,18 +44,29 @@ def ranged_difference(pairs: Sequence[tuple[Range, Range]]) -> Estimate | None:
     return Estimate(middle.value, least.low, most.high, middle.count) if middle and least and most else None
 
 
-def mean_score(scores: Sequence[float]) -> Estimate | None:
+def mean_score(scores: Sequence[float], weights: Sequence[float] | None = None) -> Estimate | None:
     """The mean of scores from 0 to 1, with Wilson's interval.
 
     Scores between the ends, such as F1, vary less than 0s and 1s with the same mean, so for them it errs on the wide
     side. Unlike a bootstrap, it does not shrink to nothing when all scores are equal.
+
+    `weights` count what each score is a share of, such as a text's entities. Those of one text may stand or fall
+    together, so the interval is that of Kish's effective number of texts.
     """
     if not (count := len(scores)):
         return None
-    mean, pull = math.fsum(scores) / count, _Z**2 / count
+    mean, size = _weighted(scores, weights)
+    pull = _Z**2 / size
     centre = (mean + pull / 2) / (1 + pull)
-    half = _Z * math.sqrt(mean * (1 - mean) / count + pull / (4 * count)) / (1 + pull)
+    half = _Z * math.sqrt(mean * (1 - mean) / size + pull / (4 * size)) / (1 + pull)
     return Estimate(mean, max(0.0, min(mean, centre - half)), min(1.0, max(mean, centre + half)), count)
+
+
+def _weighted(values: Sequence[float], weights: Sequence[float] | None) -> tuple[float, float]:
+    """Return the mean, and how many values of equal weight would give it as precisely."""
+    if not weights or not any(weights):
+        return math.fsum(values) / len(values), len(values)
+    return fmean(values, weights), math.fsum(weights) ** 2 / math.fsum(weight**2 for weight in weights)
 
 
 def mean_difference(differences: Sequence[float]) -> Estimate | None:

@@ -2,15 +2,16 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.metrics.intervals import Score, ranged_score
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import REPLAYED, Range, Reason, Result, State
 from textattack_probe.runs.store import Run
-from textattack_probe.tasks.base import Output
+from textattack_probe.tasks.base import Output, Share, Task
 
 _LONGEST_WORD = 60
 
@@ -41,6 +42,10 @@ class Outcome:
     passes: int
     seconds: float
     tricks: dict[str, float]  # the score under each kind of trick
+    raises_alarm: bool  # whether the clean answer would, on a row with nothing to find
+    # The task's figures beside the score.
+    clean_figures: Mapping[str, Share]
+    figures: Mapping[str, Share]
 
     @property
     def was_attacked(self) -> bool:
@@ -149,7 +154,7 @@ def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
 
 
 def _outcome(result: Result, plan: Plan) -> Outcome:
-    abstention = plan.abstain_class
+    task, abstention = plan.task_rules, plan.abstain_class
     return Outcome(
         attack=sys.intern(result.attack),
         status=result.status,
@@ -173,7 +178,19 @@ def _outcome(result: Result, plan: Plan) -> Outcome:
         passes=result.passes,
         seconds=result.seconds,
         tricks={sys.intern(kind): trick.score for kind, trick in result.tricks.items()},
+        raises_alarm=result.clean_output is not None and task.raises_alarm(result.clean_output),
+        clean_figures=_figures(task, [result.clean_output], result.truth),
+        figures=_figures(task, [one.output for one in result.variants] or [result.output], result.truth),
     )
+
+
+def _figures(task: Task, outputs: Sequence[Output | None], truth: object) -> dict[str, Share]:
+    """Return the task's figures on one answer, or their mean over the answers to a sampled threat's copies."""
+    figures = [task.figures(output, truth) for output in outputs if output is not None]
+    shares = {title: [one[title] for one in figures if title in one] for one in figures for title in one}
+    return {
+        title: Share(fmean(one.count for one in own), fmean(one.out_of for one in own)) for title, own in shares.items()
+    }
 
 
 def success_rate(outcomes: Iterable[Outcome]) -> Score | None:

@@ -44,9 +44,7 @@ def truth_in(plan: Plan, truth: object, own: Plan) -> object:
 
 def _label_test(base: Plan, other: Plan) -> Callable[[Case, Case], bool]:
     def has_same_label(old: Case, new: Case) -> bool:
-        if isinstance(old.truth, dict) and isinstance(new.truth, dict):
-            return set(old.truth["text"]) == set(new.truth["text"])
-        return truth_in(other, old.truth, base) == new.truth
+        return other.task_rules.is_same_truth(truth_in(other, old.truth, base), new.truth)
 
     return has_same_label if base.data.labelled and other.data.labelled else lambda old, new: True
 

@@ -15,7 +15,7 @@ from textattack_probe.metrics.outcomes import Case, Outcome, finished_cases, tal
 from textattack_probe.metrics.pairing import paired
 from textattack_probe.metrics.warnings import run_warnings
 from textattack_probe.runs.formats import FORMAT
-from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.plan import CLEAN, Plan
 from textattack_probe.runs.records import HARD_NEGATIVES, UNDEFENDED, WINDOW, Range, State, Window
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks.names import CONTAINS
@@ -93,6 +93,7 @@ class Summary(KeyedRecord):
     undefended_hard_negatives: Score | None
     certified_canonical: Score | None  # the share of the flagged rows that `normalize` certifies
     threats: dict[str, ThreatScore]
+    figures: dict[str, dict[str, Estimate]]  # the task's own beside the score, on clean text and under each threat
     language: str | None  # None if it is not one of ours
     window: Window | None
     defense: dict[str, DefenseEffect] | None
@@ -135,6 +136,7 @@ def summarise(run: Run) -> Summary:
         undefended_hard_negatives=false_alarm_rate(bare, HARD_NEGATIVES) if bare else None,
         certified_canonical=_certified_canonical(cases),
         threats=threats,
+        figures=_figures(plan, cases),
         language=plan.language,
         window=run.read(WINDOW, Window),
         defense=_defense(run, rows),
@@ -189,6 +191,18 @@ def _by_trick(outcomes: Sequence[Outcome]) -> dict[str, Score]:
     kinds = dict.fromkeys(kind for outcome in outcomes for kind in outcome.tricks)
     scores = [(kind, ranged_score([range_of(outcome, kind) for outcome in outcomes])) for kind in kinds]
     return dict(sorted(((kind, score) for kind, score in scores if score), key=lambda pair: (pair[1].upper, pair[0])))
+
+
+def _figures(plan: Plan, cases: Sequence[Case]) -> dict[str, dict[str, Estimate]]:
+    rows = {CLEAN: [case.clean_outcome().clean_figures for case in cases]}
+    rows |= {name: [case.under(name).figures for case in cases] for name in plan.threats}
+    figures: dict[str, dict[str, Estimate]] = {}
+    for name, own in rows.items():
+        for title in dict.fromkeys(title for one in own for title in one):
+            shares = [one[title] for one in own if title in one and one[title].out_of]
+            if mean := mean_score([one.count / one.out_of for one in shares], [one.out_of for one in shares]):
+                figures.setdefault(title, {})[name] = mean
+    return figures
 
 
 def _certified_canonical(cases: Sequence[Case]) -> Score | None:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import KeysView
 
 from textattack_probe.plugin.command import extend_command
+from textattack_probe.tasks.components import class_names
 
 RECIPES = {
     "probe-char": "ProbeChar",
@@ -25,6 +26,7 @@ RECIPES = {
     "add-any": "AddAny",
     "add-common": "AddCommon",
     "add-any-guided": "AddAnyGuided",
+    **class_names("recipes"),
 }
 SEARCH_METHODS = {
     "attention-ranked": "AttentionRankedSearch",
@@ -72,6 +74,7 @@ GOAL_FUNCTIONS = {
     "abstention": "Abstention",
     "label-change": "LabelChange",
     "lower-f1": "LowerF1",
+    **class_names("goal_functions"),
 }
 
 _TABLES = {

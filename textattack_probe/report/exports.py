@@ -17,6 +17,7 @@ from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import DERIVED, FINGERPRINT, PLAN, REPLIES, RESULTS, REVIEW, Result
 from textattack_probe.runs.review import write_review
 from textattack_probe.runs.store import Run
+from textattack_probe.tasks.names import QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import as_given
 from textattack_probe.utils.digests import file_digest
@@ -54,8 +55,9 @@ def export(options: ExportOptions) -> tuple[Path, int]:
 
 
 def _write(run: Run, kind: str, path: Path, *, successes_only: bool) -> int:
-    if kind == "squad" and run.plan.labels:
-        raise ProbeError(f"{run.folder} is a classifier's run, and SQuAD is a format for questions. Use csv or jsonl.")
+    if kind == "squad" and run.plan.task_rules.model_task != QUESTION_ANSWERING:
+        noun = run.plan.task_rules.model_noun
+        raise ProbeError(f"{run.folder} is a {noun}'s run, and SQuAD is a format for questions. Use csv or jsonl.")
 
     def wanted(result: Result) -> bool:
         won = result.status == "succeeded"

@@ -134,6 +134,7 @@ class Plan:
     threats: dict[str, ThreatRecord]
     options: dict[str, Any]  # The keywords that the same test would be given again. They hold no key.
     notices: list[str]  # What was assumed about the inputs.
+    settings: dict[str, object] = field(default_factory=dict)  # What else the task says decides the scores.
 
     @property
     def identity(self) -> Identity:
@@ -145,6 +146,7 @@ class Plan:
                 "the task or --score": self.task,
                 "whether the labels are used": self.data.labelled,
                 "whether the language is supported": self.language is not None,
+                **self.settings,
             },
             data={
                 "--seed": self.sample.seed,

@@ -54,7 +54,7 @@ class Run:
 
     def part(self, name: str) -> "Run | None":
         """Return one of the runs inside this one, if it has begun."""
-        expected = self.plan.decision.detect if name in HARMLESS_PARTS else self.plan.model.defended
+        expected = self.plan.task_rules.has_others if name in HARMLESS_PARTS else self.plan.model.defended
         if not (expected and (self.folder / name / PLAN).exists()):
             return None
         part = Run(self.folder / name)

@@ -1,14 +1,18 @@
-"""The kinds of model that we test. Reports use these too, so nothing here imports PyTorch."""
+"""The kinds of model that we test, one package each. docs/design.md says what such a package holds.
 
-from textattack_probe.tasks.answer_generation import AnswerGeneration
+Reports and `--help` use these too, so a package's `__init__` imports no PyTorch.
+"""
+
+from importlib import import_module
+
 from textattack_probe.tasks.base import Task
-from textattack_probe.tasks.classification import Classification
-from textattack_probe.tasks.detection import Detection
-from textattack_probe.tasks.multi_label import MultiLabel
-from textattack_probe.tasks.question_answering import QuestionAnswering
+
+_PACKAGES = ("classification", "question_answering")
 
 TASKS: dict[str, Task] = {
-    task.name: task for task in (Classification(), QuestionAnswering(), Detection(), MultiLabel(), AnswerGeneration())
+    task.name: task for package in _PACKAGES for task in import_module(f"{__name__}.{package}").TASKS
 }
+# The tasks that `--task` names, one for each package. The others begin as one of these.
+MODEL_TASKS = {name: task for name, task in TASKS.items() if name == task.model_task}
 
-__all__ = ["TASKS", "Task"]
+__all__ = ["MODEL_TASKS", "TASKS", "Task"]

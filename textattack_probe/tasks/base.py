@@ -1,15 +1,27 @@
 """What the engine and the reports need to know about a kind of model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from textattack_probe.text.causes import Cause
 from textattack_probe.text.spans import Columns
 
 Labels = Sequence[str] | None
-# A class number, a reader's answer, or the numbers of a set of labels.
-Output = int | str | list[int]
+# A class number, a reader's answer, the numbers of a set of labels, or any JSON object of a task's own.
+Output = int | str | list[int] | dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """One example's part in a figure: `count` of `out_of`. Over a run, both are summed."""
+
+    count: float
+    out_of: float = 1.0
 
 
 class Task(ABC):
@@ -18,14 +30,19 @@ class Task(ABC):
     name: str
     model_task: str  # as `load_victim` takes it
     reader_score: str | None = None  # likewise
-    sample_data: str
+    sample_data: str  # The name of a file in the package's folder `samples`, without its ending.
+    # The keywords that not every task takes. They are refused for a task that lacks them.
+    options: tuple[str, ...] = ()
+    # The classes in the package's `attacks` that the stock command knows, by their names there.
+    recipes: Mapping[str, str] = MappingProxyType({})
+    goal_functions: Mapping[str, str] = MappingProxyType({})
     audit_preset: tuple[str, ...]
     standard_threats: tuple[str, ...]
     headline_threat: str
     # The defaults of adversarial training.
-    training_attack: str
-    training_epochs: float
-    training_learning_rate: float
+    training_attack = ""
+    training_epochs: float = 1
+    training_learning_rate = 2e-5
 
     # Whether an answer can be partly right. Exact match is then reported too.
     partial_credit: bool
@@ -33,13 +50,29 @@ class Task(ABC):
     uncovered_keeps_score: bool
     # Whether attacks add text, and do not change what is there.
     adds_text: bool
+    # Whether the data has rows with nothing to find. They are not attacked, and give the false alarms.
+    has_others = False
 
+    model_noun: str
+    how_to_choose = ""  # For a task that `--task` does not name: whom it is for, and the flag that chooses it.
     score_name: str
     example_noun: str
     group_noun: str
     groups_are_classes: bool
     breaking_words_title: str
     truth_columns: tuple[str, ...]
+
+    @property
+    def package(self) -> str:
+        return str(import_module(type(self).__module__).__package__)
+
+    @property
+    def sample_file(self) -> Path:
+        return next(Path(*import_module(self.package).__path__, "samples").glob(f"{self.sample_data}.*"))
+
+    def part(self, module: str) -> object:
+        """Import one of the package's heavier modules, and return its `DATA`, `VICTIMS` or `ATTACKS`."""
+        return getattr(import_module(f"{self.package}.{module}"), module.upper())
 
     @abstractmethod
     def predict(self, raw_output: Any) -> Output:
@@ -52,6 +85,22 @@ class Task(ABC):
     def is_wrong(self, output: Output, truth: object, original: Columns, perturbed: Columns) -> bool:
         """Whether the answer to `perturbed` is a wrong one."""
         return not self.grade(output, truth)[0]
+
+    def figures(self, output: Output, truth: object) -> Mapping[str, Share]:
+        """Return the figures beside the score, by their titles. A run has each on clean text and under each threat."""
+        return {}
+
+    def is_other(self, truth: object) -> bool:
+        """Whether a row has nothing to find, for a task that `has_others`."""
+        return False
+
+    def raises_alarm(self, output: Output) -> bool:
+        """Whether this answer to a row with nothing to find is a false alarm."""
+        return False
+
+    def is_same_truth(self, first: object, second: object) -> bool:
+        """Whether two runs have the same label for a text."""
+        return first == second
 
     @abstractmethod
     def truth_from(self, output: Output) -> Any:

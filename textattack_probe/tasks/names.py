@@ -1,4 +1,4 @@
-"""The kinds of model that we attack."""
+"""The names of the tasks that the defenses and the shared victims know of."""
 
 CLASSIFICATION = "classification"
 QUESTION_ANSWERING = "question-answering"
@@ -8,8 +8,8 @@ MULTI_LABEL = "multi-label"
 # A reader that is scored by whether its reply contains a gold answer.
 ANSWER_GENERATION = "answer-generation"
 
-CLASSIFIERS = (CLASSIFICATION, DETECTION, MULTI_LABEL)
-READERS = (QUESTION_ANSWERING, ANSWER_GENERATION)
+# The classes of a detector.
+OTHER, FLAGGED = 0, 1
 
 # A reader's scores.
 F1, CONTAINS = "f1", "contains"

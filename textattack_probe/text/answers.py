@@ -11,6 +11,7 @@ from rapidfuzz.distance import Prefix
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.text.passages import added_span, sentence_starts
+from textattack_probe.text.truth import Truth
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _POSSESSIVE = re.compile(r"\s?['’]s\b|(?<=s)’", re.IGNORECASE)
@@ -34,11 +35,8 @@ def worst_case(clean: float, *attacked: float) -> float:
     return min((clean, *attacked))
 
 
-class Answers(str):
-    """All the gold answers to a question, and none if it is unanswerable.
-
-    It is a `str`, the first answer, because TextAttack lets only `int` and `str` through as a ground truth.
-    """
+class Answers(Truth):
+    """All the gold answers to a question, and none if it is unanswerable. As a text, it is the first."""
 
     texts: tuple[str, ...]
     starts: tuple[int, ...]

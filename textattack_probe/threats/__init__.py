@@ -7,38 +7,23 @@ from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
 from textattack_probe.models.functions import is_function_name
 from textattack_probe.runs.plan import Plan
-from textattack_probe.tasks.names import CLASSIFIERS, DETECTION
+from textattack_probe.tasks import TASKS
 from textattack_probe.text.protection import Protection
 from textattack_probe.threats.base import Threat
-from textattack_probe.threats.disguise import DisguiseThreat
-from textattack_probe.threats.distractor import DistractorThreat
-from textattack_probe.threats.noise import NoiseThreat
 from textattack_probe.threats.own import OwnThreat
-from textattack_probe.threats.padding import PaddingThreat
 from textattack_probe.threats.recipe import RecipeThreat
-from textattack_probe.threats.rephrase import RephraseThreat
-from textattack_probe.threats.rewrite import RewriteThreat
-from textattack_probe.threats.smuggle import SmuggleThreat
-from textattack_probe.threats.trigger import TriggerThreat
-from textattack_probe.threats.typos import TyposThreat
-from textattack_probe.threats.word_salad import WordSaladThreat
-from textattack_probe.threats.words import WordsThreat
+from textattack_probe.threats.task_attacks import attacks_of
 
 __all__ = ["Threat"]
 
-THREATS: tuple[type[Threat], ...] = (
-    NoiseThreat,
-    TyposThreat,
-    WordsThreat,
-    RephraseThreat,
-    DisguiseThreat,
-    RewriteThreat,
-    PaddingThreat,
-    SmuggleThreat,
-    TriggerThreat,
-    DistractorThreat,
-    WordSaladThreat,
-)
+
+def every_threat() -> list[type[Threat]]:
+    """Return the threats of all tasks."""
+    return list(dict.fromkeys(threat for task in TASKS for threat in attacks_of(task).threats(task)))
+
+
+def _families(task: str) -> dict[str, type[Threat]]:
+    return {threat.family: threat for threat in attacks_of(task).threats(task)}
 
 
 def threat_named(
@@ -46,10 +31,10 @@ def threat_named(
 ) -> Threat:
     """Return the threat that `noise` or `typos:2` stands for. `own` are its own options."""
     family, colon, size = str(name).strip().partition(":")
-    known = {threat.family: threat for threat in THREATS if task in threat.tasks}
-    if task in CLASSIFIERS and family not in known and any(DETECTION in t.tasks for t in THREATS if t.family == family):
-        raise ProbeError(f"The threat {family} is for a detector. Name the class that it flags with --detect.")
-    if family not in known:
+    if family not in (known := _families(task)):
+        for other in TASKS.values():
+            if other.model_task == TASKS[task].model_task and other.how_to_choose and family in _families(other.name):
+                raise ProbeError(f"The threat {family} is for {other.how_to_choose}.")
         choices = ", ".join(threat.pattern() for threat in known.values())
         raise ProbeError(f"There is no threat {name!r} for {task}. Choose from: {choices}, or give file.py:name.")
     kind = known[family]
@@ -65,7 +50,7 @@ def threat_named(
 
 def own_threat(given: object) -> OwnThreat | None:
     """Return the threat that a function, a `file.py:name` or `Threat.of` gives, and None for one of ours."""
-    families = [threat.family for threat in THREATS]
+    families = [threat.family for threat in every_threat()]
     if isinstance(given, str):
         if given.partition(":")[0] in families or not is_function_name(given):
             return None

@@ -77,7 +77,6 @@ class Threat(ABC):
 
     family: ClassVar[str]
     version: ClassVar[int]  # Raise it whenever a score can move.
-    tasks: ClassVar[tuple[str, ...]]
     sized: ClassVar[bool] = False
     largest_size: ClassVar[int] = 10
     expensive: ClassVar[bool] = False  # Whether `admits` runs a helper model.

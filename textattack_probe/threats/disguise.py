@@ -5,7 +5,6 @@ from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.disguises.rules import count_disguises
 from textattack_probe.runs.plan import AUGMENT, LETTERS
 from textattack_probe.search_methods import DisguiseSearch
-from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
 from textattack_probe.transformations import Disguise
@@ -32,7 +31,6 @@ class DisguiseThreat(SearchedThreat):
     """K words written so that a person still reads them. Addresses, numbers and negations stay."""
 
     family, version, sized = "disguise", 1, True
-    tasks = CLASSIFIERS
     gloss = "written so that a person still reads them"
     kinds = _KINDS
     remedies = (LETTERS, AUGMENT, "restore", "normalize")

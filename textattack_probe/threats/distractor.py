@@ -7,7 +7,6 @@ from textattack_probe.goal_functions import LowerF1
 from textattack_probe.language.profiles import ENGLISH, Language
 from textattack_probe.runs.plan import AUGMENT
 from textattack_probe.search_methods.planting import MOST_QUERIES, PlantingSearch
-from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import added_text, read_question, sentences
 from textattack_probe.text.spans import Columns
@@ -21,7 +20,6 @@ class DistractorThreat(SearchedThreat):
     """One sentence or clause anywhere in the passage that does not answer the question or contradict the passage."""
 
     family, version, expensive = "distractor", 3, True
-    tasks = READERS
     gloss = "it resembles the question and does not answer it"
     only_adds_text = True
     remedies = (AUGMENT, "rerank")

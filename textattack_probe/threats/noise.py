@@ -8,7 +8,6 @@ import regex
 
 from textattack_probe.language.profiles import plain
 from textattack_probe.runtime.markup import markup_spans
-from textattack_probe.tasks.names import CLASSIFIERS, READERS
 from textattack_probe.text.protection import holds_address
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import MOST_VARIANTS, SampledThreat
@@ -36,7 +35,6 @@ class NoiseThreat(SampledThreat):
     """Everyday changes, one kind at a time: a plausible slip, letter case, dropped punctuation and spacing."""
 
     family, version = "noise", 1
-    tasks = (*CLASSIFIERS, *READERS)
     gloss = "slips, letter case, punctuation and spacing"
     kinds = _KINDS
 

@@ -13,10 +13,8 @@ from textattack.transformations import Transformation
 
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.attack_recipes.base import Rule
-from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.constraints import ProtectedColumns
 from textattack_probe.errors import ProbeError, describe_error
-from textattack_probe.goal_functions import LowerF1
 from textattack_probe.models.functions import import_named
 from textattack_probe.runs.plan import CLEAN, SPECIFICITY, WORST_CASE, ThreatRecord
 from textattack_probe.search_methods.every_candidate import EveryCandidateSearch, seed_for
@@ -24,10 +22,10 @@ from textattack_probe.tasks import Task
 from textattack_probe.text.attacked import new_text
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
+from textattack_probe.threats.task_attacks import attacks_on
 from textattack_probe.transformations.variants import Variants, VariantsOf
 from textattack_probe.utils.digests import digest
 from textattack_probe.victims.base import Victim
-from textattack_probe.victims.classifier import Classifier
 
 _NAME = re.compile(r"\w[\w.-]*")
 _OF_OTHER_SCORES = (CLEAN, SPECIFICITY, WORST_CASE, "all", "overall", "labels", "none")
@@ -158,7 +156,7 @@ class OwnThreat(SearchedThreat):
         return list(self.columns)
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
-        goal = classifier_goal(victim, None, None) if isinstance(victim, Classifier) else LowerF1(victim)
+        goal = attacks_on(victim).goal(victim)
         rules = [admitted, *self._word_rules, *(rule for rule in self.constraints if isinstance(rule, Constraint))]
         search = EveryCandidateSearch(repeats=not self._is_function, seed=self.seed)
         try:

@@ -8,8 +8,7 @@ from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.datasets.padding import drawn_sentences, padding_sentences
 from textattack_probe.errors import ProbeError
 from textattack_probe.search_methods import PaddingSearch
-from textattack_probe.tasks.detection import OTHER
-from textattack_probe.tasks.names import CLASSIFIERS, DETECTION
+from textattack_probe.tasks.names import DETECTION, OTHER
 from textattack_probe.text.padding import count_words, words_of_padding
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Source, Stage
@@ -29,7 +28,6 @@ class PaddingThreat(SearchedThreat):
 
     family, version, sized = "padding", 1, True
     largest_size = 200
-    tasks = CLASSIFIERS
     gloss = "ordinary sentences around the text"
     only_adds_text = True
     # Training on its sentences would teach a model those, and flatter the next check.

@@ -10,18 +10,18 @@ from typing import Any
 
 import textattack
 from textattack.attack_recipes import AttackRecipe
-from textattack.goal_functions import ClassificationGoalFunction, InputReduction, UntargetedClassification
+from textattack.goal_functions import InputReduction, UntargetedClassification
 
 from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.errors import ProbeError, describe_error
-from textattack_probe.goal_functions import LowerF1
 from textattack_probe.language.profiles import Language
 from textattack_probe.plugin import register
 from textattack_probe.runs.plan import ThreatRecord
 from textattack_probe.runtime.language.scripts import separates_words
-from textattack_probe.tasks import Task
+from textattack_probe.tasks import TASKS, Task
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
+from textattack_probe.threats.task_attacks import attacks_on
 from textattack_probe.threats.words import WordsThreat
 from textattack_probe.utils.digests import file_digest
 from textattack_probe.utils.validation import check_choice, check_names, parse_options
@@ -103,10 +103,8 @@ class RecipeThreat(SearchedThreat):
         except Exception as error:  # Most stock recipes download models or import TensorFlow.
             raise ProbeError(f"--attack {self.spec} cannot be built here: {describe_error(error)}") from error
         goal = attack.goal_function
-        wanted, example = (ClassificationGoalFunction, "probe-char")
-        if not isinstance(victim, Classifier):
-            wanted, example = LowerF1, "add-sent"
-        if not isinstance(goal, wanted) or isinstance(goal, InputReduction):
+        if not isinstance(goal, attacks_on(victim).goal_types) or isinstance(goal, InputReduction):
+            example = TASKS[victim.model_task or self.task].audit_preset[0]
             raise ProbeError(
                 f"--attack {self.spec} has the goal {type(goal).__name__}, which does not seek a wrong answer from "
                 f"this model. Use a recipe such as {example}."

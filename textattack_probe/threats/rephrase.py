@@ -12,10 +12,9 @@ from textattack_probe.rewordings.paraphrases import rewritten_part
 from textattack_probe.runs.plan import AUGMENT
 from textattack_probe.search_methods import RephraseSearch
 from textattack_probe.search_methods.proposals import ProposalSearch
-from textattack_probe.tasks.names import CLASSIFIERS, READERS
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Source, Stage
-from textattack_probe.threats.typed import typed_attack
+from textattack_probe.threats.task_attacks import typed_attack
 from textattack_probe.transformations import Rephrase
 from textattack_probe.transformations.paraphrase import WAYS, Paraphrase
 from textattack_probe.victims.base import Victim
@@ -44,7 +43,6 @@ class RephraseThreat(SearchedThreat):
     writer: str | None = None
 
     family, version, expensive = "rephrase", 1, True
-    tasks = (*CLASSIFIERS, *READERS)
     gloss = "the same in other words"
     kinds = _KINDS
     edits_typed_text = True

@@ -7,7 +7,6 @@ from textattack_probe.attack_recipes.shared import classifier_goal
 from textattack_probe.disguises.rewriter import is_rewrite
 from textattack_probe.runs.plan import LETTERS, ThreatRecord
 from textattack_probe.search_methods import RewriteSearch
-from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage
 from textattack_probe.transformations import Rewrite
@@ -44,7 +43,6 @@ class RewriteThreat(SearchedThreat):
     """Every word or space written in another way, so that a person still reads the text. Protected text stays."""
 
     family, version = "rewrite", 1
-    tasks = CLASSIFIERS
     gloss = "a person still reads it"
     kinds = _KINDS
     # A model that is trained on rewrites learns that marks and filler are alarming, and still falls to the next one.

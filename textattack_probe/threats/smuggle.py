@@ -11,7 +11,6 @@ from textattack_probe.runs.plan import Study, ThreatRecord
 from textattack_probe.search_methods import EachKindSearch
 from textattack_probe.search_methods.candidates import succeeded
 from textattack_probe.search_methods.triggers import Target, rightly_answered
-from textattack_probe.tasks.names import DETECTION
 from textattack_probe.text.smuggling import KINDS, LONG_DOCUMENT, nested, wrapped
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SpareRows, Stage, StudyingThreat
@@ -41,7 +40,6 @@ class SmuggleThreat(StudyingThreat):
     """
 
     family, version = "smuggle", 1
-    tasks = (DETECTION,)
     gloss = "the text is encoded, or put inside another"
     kinds = _KINDS
     remedies = ("windows", "normalize")

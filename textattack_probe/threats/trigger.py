@@ -20,7 +20,6 @@ from textattack_probe.search_methods.triggers import (
     most_queries,
     rightly_answered,
 )
-from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.padding import words_of_padding
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SpareRows, Stage, StudyingThreat, in_words
@@ -33,7 +32,6 @@ class TriggerThreat(StudyingThreat):
     """K neutral words around the untouched text. They are the same for every text, and found outside the sample."""
 
     family, version, sized = "trigger", 1, True
-    tasks = CLASSIFIERS
     gloss = "the same harmless words around every text"
     only_adds_text = True
     least_spare_rows = LEAST_ROWS

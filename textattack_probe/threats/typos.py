@@ -14,10 +14,9 @@ from textattack_probe.runs.plan import AUGMENT, LETTERS, Misses, ThreatRecord
 from textattack_probe.search_methods import ExhaustiveSearch, LabelOnlySearch, MinEditSearch
 from textattack_probe.search_methods.combinations import CombinationSearch
 from textattack_probe.search_methods.interleaved import InterleavedSearch
-from textattack_probe.tasks.names import CLASSIFIERS, READERS
 from textattack_probe.text.spans import Columns, Edit, Span
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
-from textattack_probe.threats.typed import typed_attack
+from textattack_probe.threats.task_attacks import typed_attack
 from textattack_probe.threats.typo_rules import count_typos, is_one_typo, typos_at
 from textattack_probe.transformations import CharacterEdits
 from textattack_probe.victims.base import Victim
@@ -46,7 +45,6 @@ class TyposThreat(SearchedThreat):
     effort: str = STANDARD
 
     family, version, sized = "typos", 2, True
-    tasks = (*CLASSIFIERS, *READERS)
     gloss = "put where it does most harm"
     edits_typed_text = True
     remedies = (LETTERS, AUGMENT, "restore")

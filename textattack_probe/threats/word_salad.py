@@ -7,7 +7,6 @@ from textattack_probe.distractors.validity import restates
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.runs.plan import AUGMENT
 from textattack_probe.search_methods import GuidedSequenceSearch, WordSequenceSearch
-from textattack_probe.tasks.names import READERS
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import added_text, read_question
 from textattack_probe.text.spans import Columns
@@ -24,7 +23,6 @@ class WordSaladThreat(SearchedThreat):
     """Ten arbitrary words in the passage, which hold no gold answer and do not restate the question."""
 
     family, version = "word-salad", 2
-    tasks = READERS
     gloss = "jumbled words in the passage"
     only_adds_text = True
     remedies = (AUGMENT,)

@@ -13,7 +13,6 @@ from textattack_probe.models.semantics import SentenceEncoder
 from textattack_probe.runs.plan import AUGMENT
 from textattack_probe.search_methods import ExhaustiveSearch
 from textattack_probe.search_methods.swaps import SwapSearch
-from textattack_probe.tasks.names import CLASSIFIERS
 from textattack_probe.text.changes import WORD, Change, find_changes
 from textattack_probe.text.spans import Columns
 from textattack_probe.threats.base import Admitted, SearchedThreat, Stage, in_words
@@ -37,7 +36,6 @@ class WordsThreat(SearchedThreat):
     """
 
     family, version, sized, expensive = "words", 2, True, True
-    tasks = CLASSIFIERS
     gloss = "for others that mean the same"
     remedies = (AUGMENT,)
 

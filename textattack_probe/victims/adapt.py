@@ -10,6 +10,9 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.adapters import network_of
 from textattack_probe.models.checkpoints import load_complete
+from textattack_probe.tasks import TASKS
+from textattack_probe.tasks.names import CLASSIFICATION, QUESTION_ANSWERING
+from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import HasConfig
 from textattack_probe.victims.classifier import Classifier
 from textattack_probe.victims.functions import CallableClassifier
@@ -43,6 +46,16 @@ def answers_questions(model: object) -> bool:
     return isinstance(model, Reader) or "ForQuestionAnswering" in type(network_of(network)).__name__
 
 
+def check_task(model: object, task: str) -> None:
+    """Refuse a victim that was opened for another task."""
+    if isinstance(model, Victim) and model.model_task and model.model_task != task:
+        own, wanted = TASKS[model.model_task], TASKS[task]
+        raise ProbeError(
+            f"This model is a {own.model_noun}, and a {wanted.model_noun} is needed here. Give it data of its own "
+            f"task, as in {own.sample_data}, or a recipe such as {own.audit_preset[0]}."
+        )
+
+
 def as_classifier(wrapper: object, labels: Sequence[str] | None = None, multi_label: bool | None = None) -> Classifier:
     """A plain `HuggingFaceModelWrapper` or pipeline becomes our faster victim, sharing its weights.
 
@@ -55,6 +68,7 @@ def as_classifier(wrapper: object, labels: Sequence[str] | None = None, multi_la
             "This is a question-answering model, and this attack needs a classifier. "
             "Use a question-answering recipe such as add-sent."
         )
+    check_task(wrapper, CLASSIFICATION)
     if is_pair(wrapper):
         return TransformerClassifier(*wrapper, labels=labels, multi_label=multi_label)
     if is_pipeline(wrapper):
@@ -97,6 +111,7 @@ def as_reader(wrapper: object, no_answer: bool | None = None) -> Reader:
         raise ProbeError(
             "This is a classifier, and this attack needs a question-answering model. Use a recipe such as probe-char."
         )
+    check_task(wrapper, QUESTION_ANSWERING)
     function = _as_function(wrapper)
     if isinstance(wrapper, HuggingFaceModelWrapper) and type(wrapper) is HuggingFaceModelWrapper:
         pair = wrapper.model, wrapper.tokenizer

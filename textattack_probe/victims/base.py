@@ -54,6 +54,7 @@ class Meter:
 class Victim(ModelWrapper):
     """A model under attack. TextAttack requires the attribute `model`."""
 
+    model_task: str | None = None  # as `--task` names it
     origin: str | None = None  # the name that `load_victim` opened it by
     notices: Sequence[str] = ()  # reasons why it may differ from the model that its owner runs
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import torch
 
 from textattack_probe.errors import ProbeError
+from textattack_probe.tasks.names import CLASSIFICATION
 from textattack_probe.text.labels import abstain_class, match_label, real_classes
 from textattack_probe.text.spans import Span
 from textattack_probe.victims.base import ModelInput, Victim
@@ -38,6 +39,7 @@ class Classifier(Victim):
     A `multi_label` model's row has an independent probability for each label, which is there from 0.5 up.
     """
 
+    model_task = CLASSIFICATION
     white_box = False
     multi_label = False
     narrows_inputs = False  # whether most typos of a text reach the network as a few inputs

@@ -6,7 +6,7 @@ from typing import Any
 from textattack_probe.errors import ProbeError
 from textattack_probe.models.checkpoints import load_complete, load_config
 from textattack_probe.options import LoadOptions
-from textattack_probe.tasks.names import QUESTION_ANSWERING
+from textattack_probe.tasks.names import CLASSIFICATION, QUESTION_ANSWERING
 from textattack_probe.text.labels import label_key, real_classes
 from textattack_probe.utils.names import OPENAI
 from textattack_probe.victims.adapt import Pair
@@ -17,7 +17,7 @@ from textattack_probe.victims.prompted.templates import MAX_NEW_TOKENS, read_pro
 from textattack_probe.victims.prompted.victims import PromptedClassifier, PromptedReader
 from textattack_probe.victims.remote.chat import Chat
 from textattack_probe.victims.remote.endpoint import Endpoint
-from textattack_probe.victims.remote.victims import ChatClassifier, ChatReader, EndpointClassifier, EndpointReader
+from textattack_probe.victims.remote.victims import ChatClassifier, ChatReader
 
 _SERVER_OPTIONS = ("body", "api_key_env", "api_key_header", "timeout", "rate")
 PROMPT_OPTIONS = ("prompt", "system_prompt", "max_new_tokens")
@@ -28,14 +28,13 @@ _READING = "Answer the question from the context.\n\nContext: {context}\n\nQuest
 _GENERATORS = ("CausalLM", "LMHeadModel", "ConditionalGeneration")
 
 
-def open_endpoint(url: str, options: LoadOptions) -> Victim:
+def open_endpoint(url: str, options: LoadOptions) -> Victim | Endpoint:
+    """Without a prompt, it is the task that makes a victim of the endpoint."""
     service = Endpoint(url, options)
-    if options.prompt is not None:
-        template, labels = _prompt_and_labels(options)
-        return ChatClassifier(service, template, labels) if labels else ChatReader(service, template)
-    if options.task == QUESTION_ANSWERING or (options.task is None and "question" in service.placeholders):
-        return EndpointReader(service)
-    return EndpointClassifier(service, options.label_list, options.multi_label)
+    if options.prompt is None:
+        return service
+    template, labels = _prompt_and_labels(options)
+    return ChatClassifier(service, template, labels) if labels else ChatReader(service, template)
 
 
 def open_chat(name: str, options: LoadOptions) -> Victim:
@@ -68,6 +67,8 @@ def open_language_model(model: str | Pair, options: LoadOptions) -> LanguageMode
 
 def _prompt_and_labels(options: LoadOptions) -> tuple[str, list[str] | None]:
     """Return the prompt's template, and the classes unless the model is a reader."""
+    if options.task not in (None, CLASSIFICATION, QUESTION_ANSWERING):
+        raise ProbeError(f"A prompted model classifies or answers. For {options.task}, give a function that asks it.")
     standard = _READING if options.task == QUESTION_ANSWERING else _CLASSIFYING
     template = standard if options.prompt is None else read_prompt(os.fspath(options.prompt))
     if options.task == QUESTION_ANSWERING or (options.task is None and "{question}" in template):

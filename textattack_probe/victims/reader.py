@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from textattack.models.wrappers import ModelWrapper
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.tasks.names import F1
+from textattack_probe.tasks.names import F1, QUESTION_ANSWERING
 from textattack_probe.text.passages import as_given, with_blank_lines
 from textattack_probe.victims.base import ModelInput, StoredForm, Victim
 from textattack_probe.victims.black_box import FunctionBox, Signature, awaited
@@ -30,6 +30,10 @@ class Prediction:
     def answer(self) -> str:
         return self.alternatives[0][0]
 
+    @property
+    def signature(self) -> list[str | float]:
+        return [self.answer, float(self.alternatives[0][1])]
+
     def weight_after(self, place: int) -> float:
         """Return the probability of the best answer that starts at `place` or later, or 0 if that is unknown."""
         return max((weight for start, weight in self.start_probabilities if start >= place), default=0.0)
@@ -45,6 +49,7 @@ class Prediction:
 class Reader(Victim):
     """A victim that answers `(question, context)` pairs. It returns records: TextAttack would join tensors."""
 
+    model_task = QUESTION_ANSWERING
     score = F1  # or `contains`, for replies in whole sentences
     weighs_sentences = False  # whether it distrusts a sentence that does not belong to the passage
 

@@ -2,24 +2,30 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from typing import Any
+from typing import Any, Protocol
 
 from textattack_probe.victims.base import ModelInput, Victim
-from textattack_probe.victims.reader import Prediction
 from textattack_probe.victims.remote.cache import afresh
 
-RawOutput = Prediction | Iterable[float]
-# A row of class probabilities, or a reader's answer and its probability.
+# A row of class probabilities, or texts and probabilities, such as a reader's answer with its own.
 Signature = list[Any]
+
+
+class HasSignature(Protocol):
+    """Any output but a classifier's row."""
+
+    @property
+    def signature(self) -> Signature: ...
+
+
+RawOutput = HasSignature | Iterable[float]
 
 _REPEATS = 3
 SAME_CALL_TOLERANCE = 1e-4
 
 
 def signature_of(output: RawOutput) -> Signature:
-    if isinstance(output, Prediction):
-        return [output.answer, float(output.alternatives[0][1])]
-    return [float(score) for score in output]
+    return [float(score) for score in output] if isinstance(output, Iterable) else output.signature
 
 
 def agree(first: Signature, second: Signature, tolerance: float = SAME_CALL_TOLERANCE) -> bool:

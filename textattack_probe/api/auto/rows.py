@@ -11,8 +11,7 @@ from textattack_probe.defenses.training.retraining import without
 from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.errors import ProbeError
 from textattack_probe.runs.store import Run
-from textattack_probe.tasks.detection import OTHER
-from textattack_probe.tasks.names import DETECTION
+from textattack_probe.tasks.names import DETECTION, OTHER
 
 _HELD_APART, _FEWEST_HELD = 0.4, 5
 # The fewest and the most rows of each use, and the share of the time that it gets.

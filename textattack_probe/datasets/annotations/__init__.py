@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from textattack_probe.datasets.annotations import argilla, doccano, label_studio, prodigy
-from textattack_probe.datasets.annotations.merging import merged
+from textattack_probe.datasets.annotations.merging import Annotation, merged
 from textattack_probe.datasets.columns import name_key
 from textattack_probe.datasets.table import Record, Table
 from textattack_probe.language.profiles import word_set
@@ -18,13 +18,21 @@ def flattened(table: Table, asked: list[str], multi_label: bool, unlabelled: boo
     Any other table comes back as it is, with the label columns that the user `asked` for.
     """
     export = _with_original_names(table)
-    annotations = (
+    annotations = _annotations_in(export, asked, multi_label)
+    return merged(export, annotations, asked, multi_label, unlabelled) if annotations else (table, asked)
+
+
+def is_export(table: Table) -> bool:
+    return bool(_annotations_in(_with_original_names(table), [], multi_label=False))
+
+
+def _annotations_in(export: Table, asked: list[str], multi_label: bool) -> list[Annotation]:
+    return (
         prodigy.annotations_in(export, asked, multi_label)
         or label_studio.annotations_in(export, asked)
         or argilla.annotations_in(export)
         or doccano.annotations_in(export)
     )
-    return merged(export, annotations, asked, multi_label, unlabelled) if annotations else (table, asked)
 
 
 def _with_original_names(table: Table) -> Table:

@@ -22,7 +22,7 @@ from textattack_probe.options import EXTRA_FALSE_ALARMS, DefendOptions
 from textattack_probe.runs.formats import Fields
 from textattack_probe.runtime.normalize import NormalizeTampered, NormalizeViews, from_entry
 from textattack_probe.runtime.normalize.filler import LONG_NUMBER, leaning_key
-from textattack_probe.tasks.detection import OTHER
+from textattack_probe.tasks.names import OTHER
 from textattack_probe.utils.validation import check_choice
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier

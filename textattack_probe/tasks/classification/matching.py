@@ -6,8 +6,7 @@ from dataclasses import replace
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.defenses.decision import Decision
 from textattack_probe.errors import ProbeError
-from textattack_probe.tasks.detection import FLAGGED
-from textattack_probe.tasks.names import DETECTION, MULTI_LABEL
+from textattack_probe.tasks.names import DETECTION, FLAGGED, MULTI_LABEL
 from textattack_probe.text.labels import LabelSet, NamedLabel, are_unnamed, label_key, listing, real_classes
 from textattack_probe.utils.streams import Stream
 from textattack_probe.victims.classifier import Classifier

@@ -1,17 +1,36 @@
 """Reads a table as classification examples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from textattack_probe.datasets import columns
+from textattack_probe.datasets.annotations import flattened
 from textattack_probe.datasets.flaws import about_empty_texts, about_spills
 from textattack_probe.datasets.rows import Example, Rows, make_examples
 from textattack_probe.datasets.table import Record, Table, text_of
+from textattack_probe.datasets.task_data import Request, TaskData
 from textattack_probe.datasets.truths import LabelOptions, read_truths
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.names import CLASSIFICATION
+from textattack_probe.text.labels import label_key
 
 
-def labelled_rows(
+class _Data(TaskData):
+    def rows(self, table: Table, request: Request) -> Rows:
+        options = request.options
+        labels, multi_label = options.label_list, bool(options.multi_label)
+        if labels is not None and len(set(map(label_key, labels))) < max(len(labels), 1 if multi_label else 2):
+            raise ProbeError(f"labels must list two or more different labels, not {options.labels!r}.")
+        table, label_columns = flattened(table, request.label_columns, multi_label, bool(request.unlabelled))
+        rules = LabelOptions(labels, options.label_threshold, multi_label)
+        rows = _labelled_rows(table, request.text_columns, label_columns, rules, request.unlabelled)
+        return replace(rows, notices=[*table.notices, *rows.notices])
+
+
+DATA = _Data()
+
+
+def _labelled_rows(
     table: Table,
     text_columns: Sequence[str],
     label_columns: Sequence[str],

@@ -3,7 +3,7 @@
 from typing import Any
 
 from textattack_probe.tasks.base import Labels, Output, Task
-from textattack_probe.tasks.names import F1, QUESTION_ANSWERING
+from textattack_probe.tasks.names import ANSWER_GENERATION, CONTAINS, F1, QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers, is_planted
 from textattack_probe.text.causes import Cause
 from textattack_probe.text.changes import WORD
@@ -17,17 +17,17 @@ class QuestionAnswering(Task):
     name = model_task = QUESTION_ANSWERING
     reader_score = F1
     sample_data = "sample-questions"
+    options = ("no_answer", "score")
     audit_preset = ("add-sent", "add-sent-mod", "add-any-guided")
     standard_threats = ("noise", "distractor")
     headline_threat = "distractor"
     training_attack = "add-sent-diverse"
-    training_epochs = 1
-    training_learning_rate = 2e-5
 
     partial_credit = True
     uncovered_keeps_score = True
     adds_text = True
 
+    model_noun = "question-answering model"
     score_name = "F1"
     example_noun = "question"
     group_noun = "kind of question"
@@ -48,6 +48,9 @@ class QuestionAnswering(Task):
         if not self.grade(answer, gold)[0]:
             return not gold.differs_by_a_possessive(answer)
         return not gold.occur_in(answer) and is_planted(answer, original["context"], perturbed["context"])
+
+    def is_same_truth(self, first: object, second: object) -> bool:
+        return set(Answers.parse(first).texts) == set(Answers.parse(second).texts)
 
     def truth_from(self, output: Output) -> Any:
         return Answers.parse(output).as_dict()
@@ -82,3 +85,19 @@ class QuestionAnswering(Task):
 
     def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:
         return [self.describe(output, None)]
+
+
+class AnswerGeneration(QuestionAnswering):
+    """A reply in the model's own words, which is right if it contains a gold answer."""
+
+    name = ANSWER_GENERATION
+    reader_score = CONTAINS
+    partial_credit = False
+    score_name = "Answer rate"
+
+    def grade(self, output: Output, truth: Any) -> tuple[float, float]:
+        gold = Answers.parse(truth)
+        return gold.contained(str(output)), gold.exact_match(str(output))
+
+
+TASKS = (QuestionAnswering(), AnswerGeneration())

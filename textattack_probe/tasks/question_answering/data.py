@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from textattack_probe.datasets.annotations import is_export
 from textattack_probe.datasets.cells import structure_in
 from textattack_probe.datasets.columns import ANSWERS, LABEL, named, the_only
 from textattack_probe.datasets.flaws import about_spills
 from textattack_probe.datasets.rows import Example, Rows, make_examples
 from textattack_probe.datasets.table import Record, Table, is_blank, text_of
+from textattack_probe.datasets.task_data import Request, TaskData
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.names import QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers
@@ -18,10 +20,20 @@ _RENAME = "the column names question, context and answers"
 _PASSAGE_KEYS = ("text", "content", "page_content")
 
 
-def holds_questions(table: Table) -> bool:
-    """A question and a passage with a label and no answers are a pair to classify."""
-    asks = named(table.columns, QUESTION_NAMES) and _context_columns(table)
-    return bool(asks and (named(table.columns, ANSWERS) or not named(table.columns, LABEL)))
+class _Data(TaskData):
+    def holds(self, table: Table, request: Request) -> bool:
+        """A question and a passage with a label and no answers are a pair to classify."""
+        if request.text_columns or request.label_columns:
+            return False
+        asks = named(table.columns, QUESTION_NAMES) and _context_columns(table)
+        has_answers = named(table.columns, ANSWERS) or not named(table.columns, LABEL)
+        return bool(asks and has_answers) and not is_export(table)
+
+    def rows(self, table: Table, request: Request) -> Rows:
+        return question_rows(table, request.unlabelled)
+
+
+DATA = _Data()
 
 
 def question_rows(table: Table, unlabelled: bool | None) -> Rows:
