@@ -32,7 +32,7 @@ def signature(name: str, function: Any) -> str:
 
 def with_imports(code: str) -> str:
     used: dict[str, list[str]] = {}
-    for name in sorted(HOMES.keys() & re.findall(r"(?<![.\w])\w+(?=[.(])", code)):
+    for name in sorted(HOMES.keys() & re.findall(r"(?<![.\w])\w+(?=[.()])", code)):
         used.setdefault(HOMES[name], []).append(name)
     imports = [f"from {module} import {', '.join(names)}" for module, names in sorted(used.items())]
     return "```python\n" + "\n".join(imports) + f"\n\n{code}\n```"

@@ -43,7 +43,7 @@ def model_digest(victim: Victim) -> str:
     if isinstance(victim.model, HasConfig) and isinstance(victim.model.config, transformers.PretrainedConfig):
         config = victim.model.config.to_diff_dict()
         parts.append({k: v for k, v in config.items() if k not in ("_name_or_path", "transformers_version")})
-    if isinstance(victim, HasTokenizer) and (tokenizer := victim.tokenizer) is not None:
+    if (tokenizer := _tokenizer_of(victim)) is not None:
         parts += [
             sorted(tokenizer.get_vocab().items()),
             tokenizer.tokenize("A Naïve Test."),
@@ -58,14 +58,19 @@ def model_digest(victim: Victim) -> str:
 
 def tokenizer_digest(victim: Victim) -> str | None:
     """Digest how the tokenizer cleans, splits and cuts a text. `model_digest` has its vocabulary."""
-    core = layers_of(victim)[0]
-    if not isinstance(core, HasTokenizer) or (tokenizer := core.tokenizer) is None:
+    if (tokenizer := _tokenizer_of(layers_of(victim)[0])) is None:
         return None
     parts = [getattr(tokenizer, name, None) for name in _TOKENIZER_SETTINGS]
     if backend := getattr(tokenizer, "backend_tokenizer", None):
         # Each call sets these two.
         parts.append({k: v for k, v in json.loads(backend.to_str()).items() if k not in ("truncation", "padding")})
     return digest(parts)
+
+
+def _tokenizer_of(victim: Victim) -> "transformers.PreTrainedTokenizerBase | None":
+    """A user's own class may keep any kind of object under that name. Its answers identify it."""
+    tokenizer = victim.tokenizer if isinstance(victim, HasTokenizer) else None
+    return tokenizer if isinstance(tokenizer, transformers.PreTrainedTokenizerBase) else None
 
 
 def sample_digest(examples: Iterable[Example]) -> str:

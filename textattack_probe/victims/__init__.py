@@ -7,7 +7,16 @@ Example:
 
 from textattack_probe.victims.functions import CallableClassifier
 from textattack_probe.victims.local.extractive import ExtractiveReader
+from textattack_probe.victims.local.spans import SpanLogits, SpanReader
 from textattack_probe.victims.local.transformer import TransformerClassifier
 from textattack_probe.victims.reader import CallableReader, ReaderEnsemble
 
-__all__ = ["CallableClassifier", "CallableReader", "ExtractiveReader", "ReaderEnsemble", "TransformerClassifier"]
+__all__ = [
+    "CallableClassifier",
+    "CallableReader",
+    "ExtractiveReader",
+    "ReaderEnsemble",
+    "SpanLogits",
+    "SpanReader",
+    "TransformerClassifier",
+]

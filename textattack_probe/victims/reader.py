@@ -61,6 +61,13 @@ class Reader(Victim):
         return context
 
 
+def plain_pairs(inputs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Return the pairs for a reader of one text, with blank lines between the passages of a list."""
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in inputs):
+        raise ProbeError("A reader takes (question, context) pairs. Attack it with a recipe such as add-sent.")
+    return [(question, with_blank_lines(context)) for question, context in inputs]
+
+
 class CallableReader(FunctionBox, Reader):
     """Any function or `async def` that returns an answer as text, such as a generative model or a RAG pipeline.
 

@@ -1,11 +1,9 @@
 """Hugging Face readers that point at a span of the passage."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from textattack_probe.errors import ProbeError
@@ -15,9 +13,9 @@ from textattack_probe.utils.validation import check_count, check_flag
 from textattack_probe.victims.base import Meter
 from textattack_probe.victims.local.heads import check_reader_head
 from textattack_probe.victims.local.network import Encoded, Logits, accepted, place, run_batches, window_of
-from textattack_probe.victims.reader import Prediction, Reader
+from textattack_probe.victims.local.spans import SpanLogits, likeliest_answers
+from textattack_probe.victims.reader import Prediction, Reader, plain_pairs
 
-_SPANS_KEPT = 20
 _LONGEST_QUESTION = 64
 # Each passage is on its question's topic and lacks the answer. Only a model trained to abstain declines most of them.
 _UNANSWERABLE = (
@@ -78,9 +76,7 @@ class ExtractiveReader(Reader):
             self.meter = Meter()
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
-        if any(isinstance(pair, str) or len(pair) != 2 for pair in text_input_list):
-            raise ProbeError("A reader takes (question, context) pairs. Attack it with a recipe such as add-sent.")
-        pairs = [(question, with_blank_lines(context)) for question, context in text_input_list]
+        pairs = plain_pairs(text_input_list)
         windows = [self._windows(question, context) for question, context in pairs]
         rows = [window.row for own in windows for window in own]
         outputs = iter(run_batches(self.model, self.tokenizer, self.meter, rows))
@@ -128,44 +124,10 @@ class ExtractiveReader(Reader):
         return windows
 
     def _predict(self, context: str, windows: list[tuple[_Window, Logits, int]]) -> Prediction:
-        scores: dict[tuple[int, int], float] = {}
-        declines: list[float] = []
-        start_scores: list[tuple[int, float]] = []
-        best_ends: list[int] = []
+        read = []
         for window, logits, place_in_batch in windows:
             starts, ends = (logits[name][place_in_batch].float() for name in ("start_logits", "end_logits"))
-            declines.append(float(starts[window.null] + ends[window.null]))
-            sums = self._span_scores(window, starts, ends)
-            for span, score in _best_spans(window, sums):
-                scores[span] = max(score, scores.get(span, score))
-            if window.offsets:
-                start_scores += zip((start for start, _ in window.offsets), sums.amax(1).tolist(), strict=True)
-                best_ends += [window.offsets[last][1] for last in sums.argmax(1).tolist()]
-        if self.no_answer or not scores:
-            # A window without the answer rightly declines, so the passage is declined only as far as every window is.
-            scores[0, 0] = min(declines)
-        best = sorted(scores, key=lambda span: -scores[span])[:_SPANS_KEPT]
-        total = float(torch.tensor([scores[span] for span in best], dtype=torch.float64).logsumexp(0))
-        if not math.isfinite(total):
-            raise ProbeError("The model's scores are not all numbers. If it runs in half precision, try float32.")
-        return Prediction(
-            tuple((context[a:b].strip(), math.exp(scores[a, b] - total)) for a, b in best),
-            tuple(best),
-            tuple((start, math.exp(min(score - total, 0))) for start, score in start_scores),
-            tuple(best_ends),
-        )
-
-    def _span_scores(self, window: _Window, starts: torch.Tensor, ends: torch.Tensor) -> torch.Tensor:
-        """By first and last token of the passage."""
-        length = len(window.offsets)
-        passage = slice(window.first, window.first + length)
-        allowed = torch.ones(length, length, dtype=torch.bool).triu().tril(self.max_answer_tokens - 1)
-        return (starts[passage, None] + ends[None, passage]).masked_fill(~allowed, -torch.inf)
-
-
-def _best_spans(window: _Window, sums: torch.Tensor) -> list[tuple[tuple[int, int], float]]:
-    top, length = sums.flatten().topk(min(_SPANS_KEPT, int((~sums.isneginf()).sum()))), len(sums)
-    return [
-        ((window.offsets[index // length][0], window.offsets[index % length][1]), score)
-        for index, score in zip(top.indices.tolist(), top.values.tolist(), strict=True)
-    ]
+            passage = slice(window.first, window.first + len(window.offsets))
+            declines = float(starts[window.null] + ends[window.null]) if self.no_answer else None
+            read.append(SpanLogits(window.offsets, starts[passage], ends[passage], declines))
+        return likeliest_answers(context, read, self.max_answer_tokens)

@@ -92,6 +92,13 @@ def without_dropout(model: torch.nn.Module) -> Iterator[None]:
 
 
 @contextmanager
+def evaluating(model: torch.nn.Module) -> Iterator[None]:
+    """Within it, the model runs without dropout and gradients, and for this thread alone."""
+    with _learned.setdefault(model, _Learned()).turn, without_dropout(model), torch.no_grad():
+        yield
+
+
+@contextmanager
 def leaving_no_hooks(model: torch.nn.Module) -> Iterator[None]:
     """Asked for its attention, Transformers 5 adds hooks to a model for good, and then it cannot be pickled."""
     before = [(module, set(module._forward_hooks), _HAS_HOOKS in vars(module)) for module in model.modules()]
@@ -133,7 +140,7 @@ def _run_batches(
     outputs = {}
     # Without that id, such a model refuses any batch.
     waiting = group_by_length(list(distinct), 0 if pad is None else budget, padding)
-    with learned.turn, without_dropout(model), torch.no_grad():
+    with evaluating(model):
         while waiting:
             if len(group := waiting.pop()) > 1 and learned.plain_only:
                 waiting += [[key] for key in group]

@@ -1,0 +1,1 @@
+"""BiDAF and Match-LSTM, as the example of bringing your own PyTorch reader."""
