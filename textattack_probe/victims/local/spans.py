@@ -60,6 +60,8 @@ class SpanReader(Reader):
         print(LongestWord(torch.nn.Identity())([("Where did Ada go?", "Ada went to Lisbon.")])[0].answer)
     """
 
+    model: torch.nn.Module
+
     def __init__(self, model: torch.nn.Module, *, max_answer_tokens: int = 30, batch_size: int = 32) -> None:
         if not isinstance(model, torch.nn.Module):
             raise ProbeError(f"A SpanReader needs a torch.nn.Module as its model, not {type(model).__name__}.")
