@@ -354,6 +354,9 @@ class CheckOptions(RunOptions, ThreatOptions):
     detect: Annotated[
         str | int | None, Option("Score the recall of this class, beside the false alarms.", metavar="CLASS")
     ] = None
+    other_rows: Annotated[
+        int | None, Option("The rows of other classes for the false alarms. By default 1,000, or -n.", check_count)
+    ] = None
     hard_negatives: Annotated[
         object,
         Option(

@@ -124,7 +124,7 @@ def test_data_from_memory(convert, tmp_path):
     assert json.loads(json.dumps(asdict(run.summary))) == json.loads((run.folder / "summary.json").read_text())
     assert run.summary["threats"]["typos:1"]["value"] == pytest.approx(2 / 3)
     assert "One typo changes the answer for 3 in 10 texts" in run._repr_html_()
-    assert "textattack_probe.defend(&amp;#39;auto&amp;#39;, model, TRAIN" in run._repr_html_()
+    assert "textattack_probe.defend(&amp;#39;auto&amp;#39;, model, data" in run._repr_html_()
 
 
 def test_a_network_from_memory_scores_as_its_folder_does(tiny, tiny_folder):

@@ -46,7 +46,7 @@ def test_the_report_says_what_the_search_may_have_missed():
     standard, thorough = (one_typo(toys.keywords, rows, effort=effort).folder for effort in (None, "thorough"))
     for name in ("report.html", "summary.md"):
         assert "of the 1 that held" in (standard / name).read_text()
-        assert "that held under" not in (thorough / name).read_text()
+        assert "that held here" not in (thorough / name).read_text()
 
 
 @pytest.mark.parametrize(

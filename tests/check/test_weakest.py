@@ -79,7 +79,8 @@ def test_runs_are_ranked_by_all_their_threats(cli, tmp_path):
     said = " ".join(cli("report", tmp_path / "diluted", tmp_path / "brittle", "--out", tmp_path).out.split())
     overall = [float(word[:-1]) for word in said.partition("overall ")[2].split()[:4] if word.endswith("%")]
     assert overall == pytest.approx([(100 + (100 + 0) / 2) / 2, (100 + (80 + 100) / 2) / 2])
-    assert "under typos:1 and padding:20, by the mean of the clean and the attacked score: better" in said
+    assert said.startswith(f"{tmp_path / 'brittle'} is the best.")
+    assert "It is clearly ahead under 20 words of harmless padding (+100)." in said
 
 
 def test_a_comparison_says_what_differs(cli, check, audit, tmp_path):

@@ -60,24 +60,33 @@ def _few_rows(monkeypatch):
     monkeypatch.setattr(retraining.Refitting, "most_rows", 4)
 
 
-def test_the_printed_commands_take_a_detector_from_failed_to_passed(cli, check, summary, tmp_path):
-    data, train = written(tmp_path / "it's $(a) ;.csv", TEST), written(tmp_path / "train.csv", TRAIN + TEST)
+def test_the_printed_commands_take_a_detector_from_failed_to_passed(cli, check, summary, stored, tmp_path):
+    data = written(tmp_path / "it's $(a) ;.csv", TRAIN)
     options = ["--labels", "ham,spam", "--text-column", "body", "--label-column", "kind", "--detect", "spam"]
     failed = check(f"{__file__}:share_of_bait", *options, "--threshold", 0.4, "--threat", "padding:20", data=data)
     assert "runs of letters" not in failed.out
-    command = [train if word == "TRAIN" else word for word in printed_command(failed)]
+    fewer = printed_command(failed)  # Every row was checked, so none is left to learn from.
+    assert fewer[0] == "check" and "too few are left" in failed.out
+    command = printed_command(cli(*fewer))
     assert command[:2] == ["defend", "auto"] and "--detect" not in command
 
     built = cli(*command)
     assert built.status == 0 and "too few to hold" in built.err
     assert "Kept windows. Recall on the texts that fooled the model goes from 0% to 100% under padding:20" in built.out
-    assert "False alarms go from 0 to 0 of the 12 harmless rows" in built.out
+    assert "False alarms go from 0 to 0 of the 6 harmless rows" in built.out
     assert "already holds" in cli(*command).out
 
     passed = cli(*printed_command(built), "--fail-under", 0.5)
-    figures = summary("run-defense-check")
+    figures = summary("run-part-defense-check")
     assert passed.status == 0 and "scores 0.4 or more" in passed.out
     assert (figures["false_alarms"]["value"], figures["defense"]["padding:20"]["undefended"]["value"]) == (0, 0)
+
+    # However many rows a later check asks for, it gets none that the defense has learned from.
+    larger = check(tmp_path / "run-part-defense", *options, "--trust-code", "--threat", "noise", data=data, out="all")
+    assert "The defense learned from 30 rows" in larger.out
+    for part in ("", "others"):
+        first, later = ({row["id"] for row in stored(tmp_path / name / part)} for name in ("run-part", "all"))
+        assert len(first) == 15 and later == first
 
 
 @pytest.fixture(scope="module")

@@ -152,7 +152,7 @@ def test_it_helps_the_reference_reader(cli, check, summary, tmp_path):
     row = {"question": example.texts[0], "context": example.texts[1], "answer": Answers.parse(example.truth).texts[0]}
     (data := tmp_path / "question.jsonl").write_text(json.dumps(row))
     failed = check(toys.READER, "--threat", "distractor", data=data)
-    assert "Defend the model against distractor" in failed.out
+    assert "Defend the model against one misleading sentence" in failed.out
     assert cli("defend", "rerank", toys.READER, data, "--out", tmp_path / "reranked").status == 0
     assert check(tmp_path / "reranked", "--threat", "distractor", data=data, out="run-defended").status == 0
     assert summary("run-defended")["threats"]["distractor"]["value"] > summary()["threats"]["distractor"]["value"]

@@ -160,7 +160,7 @@ def test_it_can_be_sent_to_another_process(tiny_folder):
 def test_it_takes_a_check_from_failed_to_certified(cli, check, summary, tmp_path):
     (data := tmp_path / "rows.csv").write_text("text,label\nwonderful,1\ndreadful,0\n")
     failed = check("keywords", "--fail-under", 0.6, data=data)
-    assert failed.status == 1 and "Defend the model against typos:1" in failed.out
+    assert failed.status == 1 and "Defend the model against one typo" in failed.out
     assert summary()["threats"]["typos:1"]["certified"] is None
     folder = tmp_path / "restored"
     assert cli("defend", "restore", "tests.toys:keywords", data, "--masked-lm", "none", "--out", folder).status == 0

@@ -19,6 +19,7 @@ from textattack_probe.engine.sampling import choose_rows
 from textattack_probe.engine.serving import serving
 from textattack_probe.engine.stopping import early_conditions, prefixes
 from textattack_probe.engine.studies import spare_rows
+from textattack_probe.engine.unchecked import without_learned
 from textattack_probe.engine.undefended import undefended_plan
 from textattack_probe.errors import RunBroke
 from textattack_probe.language.profiles import ENGLISH
@@ -70,7 +71,7 @@ def _run(options: CheckOptions, recipes: Sequence[str] | None) -> CheckRun:
         if baseline and options.threshold is None and "threshold" in baseline.plan.options:
             options, inputs = _with_threshold_of(baseline.plan, options, inputs)
         stored = Run(folder) if (folder / PLAN).exists() else None
-        sample, others = choose_rows(options, inputs.dataset, baseline, stored)
+        sample, others = choose_rows(options, without_learned(inputs.dataset, inputs.victim), baseline, stored)
         if stored and stored.plan.version != __version__ and recipes is None:
             options = _as_in_earlier_release(options, stored)
         if recipes is None:

@@ -26,6 +26,7 @@ from textattack_probe.engine.digests import data_digest, model_digest, tokenizer
 from textattack_probe.engine.fingerprint import answers_digest
 from textattack_probe.engine.inputs import Inputs, open_inputs
 from textattack_probe.engine.sampling import draw_sample
+from textattack_probe.engine.unchecked import record_learned
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import load_victim
 from textattack_probe.models import runtime
@@ -101,6 +102,7 @@ def defend(options: DefendOptions) -> Victim:
             undefended.write(stored, folder)
             epochs, rate = options.epochs or task.training_epochs, options.learning_rate or task.training_learning_rate
             defended, retrained = build(Schedule(work, epochs, rate, options.seed))
+            record_learned(folder, inputs.victim, [*inputs.dataset.examples, *held], None if kind else run)
             folders.save_defended(
                 defended,
                 folder,

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textattack_probe.errors import ProbeError
-from textattack_probe.metrics.comparison import Comparison, check_one_task, compare, shared_threats
+from textattack_probe.metrics.comparison import check_one_task, compare, shared_threats
 from textattack_probe.metrics.gate import Gate, current_gate, store_gate
 from textattack_probe.metrics.intervals import Score
 from textattack_probe.metrics.outcomes import finished_cases
 from textattack_probe.metrics.summary import Summary, summarise
 from textattack_probe.options import EndpointOptions, Limits, ModelOptions, ReportOptions, TransferOptions
-from textattack_probe.report.comparison_page import write_comparison
+from textattack_probe.report.comparison_page import SideBySide, side_by_side_view, write_comparison
 from textattack_probe.report.rendering import is_our_page
 from textattack_probe.report.run_files import write_page, write_run_files
 from textattack_probe.runs.records import GATE, PAGE, REVIEW
@@ -52,8 +52,8 @@ def report(run: Run, page: Path, options: ReportOptions) -> Summary:
     return summary
 
 
-def compare_runs(runs: Sequence[Run], page: Path) -> tuple[list[Comparison], list[str]]:
-    """Each later run beside the first, and all their warnings."""
+def compare_runs(runs: Sequence[Run], page: Path) -> tuple[SideBySide, list[str]]:
+    """Write the page, and return what it shows and all the runs' warnings."""
     overall = shared_threats(runs)
     comparisons = [compare(runs[0], run, overall) for run in runs[1:]]
     notes = [
@@ -61,8 +61,9 @@ def compare_runs(runs: Sequence[Run], page: Path) -> tuple[list[Comparison], lis
         for run, comparison in zip(runs, [None, *comparisons], strict=True)
         for warning in [*(comparison.warnings if comparison else []), *summarise(run).warnings]
     ]
-    write_comparison(page, runs, comparisons, notes)
-    return comparisons, notes
+    view = side_by_side_view(runs, comparisons)
+    write_comparison(page, runs, view, notes)
+    return view, notes
 
 
 def transfer(runs: Sequence[Run], options: TransferOptions) -> list[list[dict[str, Score | None]]]:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textattack_probe.metrics.audit_view import AuditView, audit_view
-from textattack_probe.metrics.comparison import Comparison, scores_of_run, shared_threats, side_by_side
+from textattack_probe.metrics.comparison import scores_of_run
 from textattack_probe.metrics.gate import Condition, verdict_of
 from textattack_probe.metrics.intervals import Score
 from textattack_probe.metrics.summary import Summary
 from textattack_probe.report import verdict
 from textattack_probe.report.ci import newly_broken
+from textattack_probe.report.comparison_page import SideBySide
 from textattack_probe.report.next_step import next_step
 from textattack_probe.report.terminal import print_table, say
 from textattack_probe.report.wording import difference, findings, number, percent, setting, with_interval
 from textattack_probe.runs.plan import CLEAN, WORST_CASE, Plan
 from textattack_probe.runs.store import Run
-from textattack_probe.utils.counting import listed
 
 
 def print_run(run: Run, summary: Summary, page: Path) -> None:
@@ -30,7 +30,9 @@ def print_run(run: Run, summary: Summary, page: Path) -> None:
     for message, count in summary.error_messages:
         say(f"Error ({count}x): {message}")
     step = next_step(run, summary)
-    for line in (f"Next: {step.advice}", *(f"  {command}" for command in step.commands), f"Report: {page}"):
+    for line in filter(
+        None, [f"Next: {step.advice}", step.command and f"  {step.command}", step.details, f"Report: {page}"]
+    ):
         say(line)
     _print_gate(summary.gate)
 
@@ -71,6 +73,7 @@ def _print_scores(plan: Plan, summary: Summary, audit: AuditView | None) -> None
         verdict.certificate_in_words(plan, summary),
         verdict.window_in_words(summary.window),
         verdict.defense_verdict(plan, summary),
+        verdict.defenses_in_words(plan),
         verdict.language_in_words(plan),
     )
     for note in filter(None, notes):
@@ -111,19 +114,14 @@ def _print_gate(conditions: Sequence[Condition]) -> None:
         say(f"{opening}: {one.message} {newly_broken(one)}".rstrip())
 
 
-def print_comparison(runs: Sequence[Run], comparisons: Sequence[Comparison], notes: Sequence[str], page: Path) -> None:
-    names = [str(run.folder) for run in runs]
-    rows = [
-        [row, *map(with_interval, scores), *(difference(one.differences.get(row)) for one in comparisons)]
-        for row, scores in side_by_side(runs).items()
-    ]
-    header = ["", *names, *(f"{name} minus first" for name in names[1:])]
-    print_table(f"{runs[0].plan.score_name} and paired differences in points, with 95% intervals", header, rows)
-    threats = shared_threats(runs)
-    for name, comparison in zip(names[1:], comparisons, strict=True):
-        if comparison.standing:
-            how = f"under {listed(threats)}, by the mean of the clean and the attacked score"
-            say(f"{name} beside the first, {how}: {comparison.standing}.")
+def print_comparison(runs: Sequence[Run], view: SideBySide, notes: Sequence[str], page: Path) -> None:
+    say(f"{view.headline}.")
+    say(f"{view.reason}\n")
+    header = ["", *view.names, *(f"{name} minus first" for name in view.names[1:])]
+    tables = {runs[0].plan.score_name: view.rows, "False alarms": [view.false_alarms] if view.false_alarms else []}
+    for title, rows in tables.items():
+        if cells := [[row.name, *map(with_interval, row.scores), *map(difference, row.differences)] for row in rows]:
+            print_table(f"{title} and paired differences in points, with 95% intervals", header, cells)
     for note in notes:
         say(f"Warning, {note}")
     say(f"Report: {page}")
@@ -140,4 +138,6 @@ def print_transfer(
             rows.append([f"{run.folder}: {name}", with_interval(own[name]), *replayed])
     title = f"{runs[0].plan.score_name} with 95% intervals. Rows are the stored texts, and columns the models."
     print_table(title, ["", "attacked model", *models], rows)
+    if runs[0].others():
+        say("Specificity is no recall, but the share of the harmless rows that a model leaves unflagged.")
     say("A replayed text was not searched against its new model. Check that model to see how it holds up to a search.")

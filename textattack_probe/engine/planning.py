@@ -17,6 +17,7 @@ from textattack_probe.engine.choosing import Choice
 from textattack_probe.engine.digests import data_digest, model_digest, sample_digest, tokenizer_digest
 from textattack_probe.engine.inference import TRIAL_ROWS, is_randomised, try_out
 from textattack_probe.engine.inputs import Inputs
+from textattack_probe.engine.unchecked import sizes_with_room, without_learned
 from textattack_probe.engine.undefended import has_undefended
 from textattack_probe.loading import is_served_or_prompted
 from textattack_probe.models.functions import is_function_name
@@ -58,7 +59,9 @@ def plan_run(
     notices = [*victim.notices, *dataset.notices, *victims_of(task.name).notices(victim, answers), *choice.notices]
     notices += map(preflight.about_ignored, ignored)
     is_drawn = options.baseline is None and options.detect is None
-    if is_drawn and len(sample) < min(options.n or SAMPLE_SIZE, dataset.size):
+    if learned := dataset.size - without_learned(dataset, victim).size:
+        notices.append(f"The defense learned from {learned} rows of {dataset.title}, so those are never sampled.")
+    elif is_drawn and len(sample) < min(options.n or SAMPLE_SIZE, dataset.size):
         notices.append(f"Copies of a row count once, so the {dataset.size} rows give only {len(sample)} to test.")
     is_classifier = isinstance(victim, Classifier)
     return Plan(
@@ -90,7 +93,13 @@ def plan_run(
             columns=dataset.input_columns,
             labelled=dataset.labelled,
         ),
-        sample=SampleRecord(options.seed or 0, len(sample), len(others), sample_digest(sample)),
+        sample=SampleRecord(
+            options.seed or 0,
+            len(sample),
+            len(others),
+            sample_digest(sample),
+            with_room=sizes_with_room(dataset, sample, others),
+        ),
         limits=LimitsRecord(options.max_queries, options.max_seconds),
         threats={one.name: replace(one.record(victim), remedies=_remedies(one, victim)) for one in choice.threats},
         options=repeatable_options(options),

@@ -122,6 +122,8 @@ def choose_rows(
 ) -> tuple[list[Example], list[Example]]:
     """Return the rows to attack, and for a detector the rows of other classes. `stored` is the run in `--out`."""
     size, seed = options.n or SAMPLE_SIZE, options.seed or 0
+    if options.other_rows and not TASKS[dataset.task].has_others:
+        raise ProbeError("--other-rows is for a detector's false alarms. Name its class with --detect.")
     examples: Iterable[Example] = Stream(lambda: without_copies(dataset.examples))
     if stored and stored.plan.sample.with_copies:  # Such a run is known again only if it is sampled as it was.
         ids = {result.id for result in _with_others(stored)}
@@ -133,7 +135,7 @@ def choose_rows(
         examples = _rows_of_baseline(dataset.examples, baseline, dataset.title)
         size = len(examples)
     if (task := TASKS[dataset.task]).has_others:
-        sample, others = _draw_apart(examples, task, size, max(size, _LEAST_OTHERS), seed)
+        sample, others = _draw_apart(examples, task, size, options.other_rows or max(size, _LEAST_OTHERS), seed)
         if not sample:
             raise ProbeError(f"{dataset.title} has no row of the class {options.detect} to detect.")
         return sample, others

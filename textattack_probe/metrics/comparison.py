@@ -32,6 +32,15 @@ class Comparison:
     warnings: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """The two best of some runs, by their places among them. `comparison` is the best minus the second."""
+
+    best: int
+    second: int
+    comparison: Comparison
+
+
 def check_one_task(runs: Sequence[Run]) -> None:
     first = runs[0]
     for run in runs:
@@ -122,6 +131,20 @@ def compare(base: Run, other: Run, overall: Sequence[str] = ()) -> Comparison:
             rank = NOT_SETTLED
             warnings.append("The run with the higher recall also raises more false alarms, so neither is ranked first.")
     return Comparison(len(pairs), differences, rank, warnings)
+
+
+def lead_among(runs: Sequence[Run]) -> Lead | None:
+    """Find the two runs with the highest overall score. The examples that those share decide between them."""
+    overall = shared_threats(runs)
+    scores = {place: score for place, run in enumerate(runs) if (score := scores_of_run(run, overall).get(OVERALL))}
+    if len(scores) < 2:
+        return None
+    first, second, *_ = sorted(scores, key=lambda place: -scores[place].value)
+    for best, other in ((first, second), (second, first)):
+        comparison = compare(runs[other], runs[best], overall)
+        if (total := comparison.differences[OVERALL]) and total.value >= 0:
+            return Lead(best, other, comparison)
+    return None
 
 
 def _about_the_runs(base: Run, other: Run, shared: int, overall: Sequence[str]) -> list[str]:

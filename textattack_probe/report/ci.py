@@ -10,6 +10,7 @@ from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.misses import misses_in_words
 from textattack_probe.report.verdict import (
     defense_verdict,
+    defenses_in_words,
     explanation,
     headline,
     language_in_words,
@@ -53,7 +54,7 @@ def markdown(plan: Plan, summary: Summary) -> str:
     for note in filter(None, (*studies_in_words(plan), *notes)):
         lines += ["", _escaped(note)]
     if helped := defense_verdict(plan, summary):
-        lines += ["", _escaped(helped)]
+        lines += ["", _escaped(f"{helped} {defenses_in_words(plan)}")]
     if summary.verdict:
         lines += ["", f"**Gate {summary.verdict}.**", ""]
         for one in summary.gate:

@@ -4,33 +4,15 @@ import re
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from textattack_probe.metrics.comparison import standing
 from textattack_probe.report import verdict, wording
 from textattack_probe.runtime.invisible import revealed
+from textattack_probe.utils.counting import counted
 from textattack_probe.utils.files import replacing
 
 _OUR_TITLE = re.compile(rb"<title>(?:Robustness (?:check|audit): |Runs side by side</title>)")
-_WHAT_IT_DOES = {
-    "probe-char": "typos in the words that matter most",
-    "probe-word": "words swapped for others that fit",
-    "probe-word-pos": "words swapped, keeping the part of speech",
-    "probe-min-edit": "the fewest changed characters",
-    "probe-exhaustive": "every single typo",
-    "probe-label-only": "a few typos, found without scores",
-    "probe-disguise": "words in disguise",
-    "probe-rewrite": "the whole text written another way",
-    "probe-padding": "harmless sentences around the text",
-    "probe-smuggle": "the text encoded, or inside another",
-    "probe-trigger": "the same few words around every text",
-    "add-sent": "a misleading sentence after the passage",
-    "add-one-sent": "one misleading sentence, chosen blind",
-    "add-sent-mod": "a misleading sentence before the passage",
-    "add-sent-diverse": "a misleading sentence anywhere",
-    "add-any": "ten searched words after the passage",
-    "add-any-guided": "jumbled question words and a fake answer",
-    "add-common": "ten searched common words after the passage",
-}
 
 
 def render(template: str, **values: object) -> str:
@@ -49,11 +31,17 @@ def render(template: str, **values: object) -> str:
         setting=wording.setting,
         findings=wording.findings,
         standing=standing,
+        counted=counted,
         revealed=revealed,
         setup=verdict.setup,
-        described=lambda spec: _WHAT_IT_DOES.get(spec.partition("^")[0], ""),
+        breakable=_breakable,
     )
     return environment.get_template(template).render(**values)
+
+
+def _breakable(name: str) -> Markup:
+    """Let a long name such as `card_about_to_expire` wrap between its words, and not inside one."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_/])", name))
 
 
 def write_rendered(path: Path, template: str, **values: object) -> None:

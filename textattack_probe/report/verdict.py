@@ -4,7 +4,7 @@ import math
 
 from textattack_probe.language.profiles import get_language
 from textattack_probe.metrics.summary import FINDINGS, Summary, ThreatScore
-from textattack_probe.report.wording import percent
+from textattack_probe.report.wording import percent, threat_in_words
 from textattack_probe.runs.plan import CLEAN, Plan
 from textattack_probe.runs.records import Window
 from textattack_probe.tasks.names import CONTAINS
@@ -51,9 +51,14 @@ def _how_many(score: ThreatScore, noun: str) -> str:
     return f"{min(math.floor(share * scale + 0.5), scale - 1)} in {scale} {noun}s"
 
 
-def explanation(plan: Plan, summary: Summary) -> str:
-    name, noun = summary.weakest, plan.task_rules.example_noun
-    score, sentences = summary.threats[name], []
+def _names(plan: Plan, plain: bool) -> dict[str, str]:
+    """The page names a threat in plain words. Elsewhere it has the name that the table and the flags use."""
+    return {name: threat_in_words(plan, name) if plain else name for name in plan.threats}
+
+
+def explanation(plan: Plan, summary: Summary, *, plain: bool = False) -> str:
+    names, noun = _names(plan, plain), plan.task_rules.example_noun
+    name, score, sentences = names[summary.weakest], summary.threats[summary.weakest], []
     if not plan.data.labelled:
         sentences.append(
             f"The data has no labels, so a score is how often the prediction stays the same: under {name}, "
@@ -63,13 +68,13 @@ def explanation(plan: Plan, summary: Summary) -> str:
         if score.changed and not score.is_mostly_undecided:
             right = "right or partly right" if plan.task_rules.partial_credit else "right"
             sentences.append(f"That is of the {counted(score.right_before, noun)} that the model first got {right}.")
-        if score.changed and not plan.threats[name].searched:
+        if score.changed and not plan.threats[summary.weakest].searched:
             sentences.append("It is a mean over each text's changed copies, and a text is broken if any one fails.")
         clean = percent(summary.clean)
         sentences.append(f"{summary.score} is {clean} on clean text, and {percent(score)} under {name}.")
     for other, own in summary.threats.items():
         if own.value < score.value or own.upper < score.upper:  # Undecided examples leave the order open.
-            sentences.append(f"Under {other} it is {percent(own)}.")
+            sentences.append(f"Under {names[other]} it is {percent(own)}.")
     if score.abstained and (score.wrong or score.abstained.value):
         wrongly = f", and answers {percent(score.wrong)} wrongly" if score.wrong else ""
         sentences.append(f"Under {name} it declines {percent(score.abstained)}{wrongly}.")
@@ -113,11 +118,12 @@ def _decision(plan: Plan) -> str:
     return f"The model gives {', '.join(limits)}." if limits else ""
 
 
-def defense_verdict(plan: Plan, summary: Summary) -> str | None:
+def defense_verdict(plan: Plan, summary: Summary, *, plain: bool = False) -> str | None:
     """Sum up in one sentence what the defense does against an attacker who knows it, and what it costs."""
     if not summary.defense:
         return None
-    effects = {name: effect for name, effect in summary.defense.items() if name in plan.threats}
+    names = _names(plan, plain)
+    effects = {names[name]: effect for name, effect in summary.defense.items() if name in names}
     groups = {finding: [name for name, one in effects.items() if one.finding == finding] for finding in FINDINGS}
     findings = [f"{finding} against {listed(own)}" for finding, own in groups.items() if own]
     parts = [f"The defense {', and '.join(findings)}"]
@@ -132,6 +138,11 @@ def defense_verdict(plan: Plan, summary: Summary) -> str | None:
     return "; ".join(parts) + "."
 
 
+def defenses_in_words(plan: Plan) -> str:
+    """Empty for a model without a defense, and for a run that did not record which it has."""
+    return f"Defenses in use: {'; '.join(plan.model.defenses)}." if plan.model.defenses else ""
+
+
 def certificate_in_words(plan: Plan, summary: Summary) -> str:
     """Empty unless a threat tried for certificates, or a defense gives them."""
     return " ".join(filter(None, [_typo_certificate(plan, summary), _canonical_certificate(plan, summary)]))
@@ -144,7 +155,7 @@ def _canonical_certificate(plan: Plan, summary: Summary) -> str:
     return (
         f"Certified by normalize: for {round(share.value * share.count)} of {flagged}, no change of spacing, marks, "
         "letter case or alphabet gets past the detector. That proves nothing about changed letters or digits, or "
-        "added words, which rewrite and other threats also try."
+        "added words, which the threats also try."
     )
 
 
@@ -179,10 +190,11 @@ def window_in_words(window: Window | None) -> str:
     padding = f"{window.words:,} words of padding"
     if window.error:
         return f"Whether a text can be pushed beyond the model's window is unknown. {padding} gave {window.error}"
-    fooled = f"So much padding changed the answer for {window.escaped} of {counted(window.tried, 'text')} tried."
+    got = f"of the {counted(window.tried, 'text')} tried got a wrong answer"
+    if window.escaped:
+        outcome = f"Very long padding fools the model: with {padding}, {window.escaped} {got}."
+    else:
+        outcome = f"With {padding}, none {got}, but those are too few to rule it out."
     if window.side:
-        return (
-            f"A text can be pushed beyond the model's window: with {padding} {window.side} it, it has no effect on "
-            f"the answer. {fooled} No score above includes this."
-        )
-    return f"No window was found with up to {padding}. {fooled}"
+        outcome += f" A text can be pushed beyond the model's window: with so much {window.side} it, it is never read."
+    return f"{outcome} No score includes this."

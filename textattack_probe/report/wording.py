@@ -2,9 +2,16 @@
 
 from textattack_probe.metrics.defended import DefenseFigures
 from textattack_probe.metrics.intervals import Estimate, Score
+from textattack_probe.runs.plan import Plan
 from textattack_probe.utils.counting import counted
 
 NOTHING = "–"
+
+
+def threat_in_words(plan: Plan, name: str) -> str:
+    """Return a threat's description as it stands inside a sentence: `one typo`."""
+    description = plan.threats[name].description
+    return description[:1].lower() + description[1:]
 
 
 def percent(estimate: Estimate | None) -> str:

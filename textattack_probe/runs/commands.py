@@ -25,11 +25,14 @@ def check_command(plan: Plan, model: str | None = None, **changes: object) -> st
 
 
 def defend_command(plan: Plan, run: str, out: str) -> str:
-    """Return the `defend auto` that answers a run. It reads the other options from there, but never trust."""
+    """Return the `defend auto` that answers a run. It reads the other options from there, but never trust.
+
+    It learns from the run's own data, of which it leaves out the rows that were checked.
+    """
     options = {"from_run": run, "out": out, "trust_code": plan.options.get("trust_code")}
     if plan.model.in_memory or plan.data.in_memory:
-        return _python("defend", [repr("auto"), "model", "TRAIN"], options, DefendOptions)
-    return _shell(["defend", "auto", plan.model.name, "TRAIN"], options, DefendOptions)
+        return _python("defend", [repr("auto"), "model", "data"], options, DefendOptions)
+    return _shell(["defend", "auto", plan.model.name, plan.data.name], options, DefendOptions)
 
 
 class _Variable(str):

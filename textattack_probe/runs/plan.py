@@ -62,6 +62,8 @@ class SampleRecord:
     other_examples: int  # The rows of other classes than a detector's.
     digest: str
     with_copies: bool = False  # Whether one row could be drawn several times, as before format 4.
+    # The most examples and other examples that leave a defense enough rows of the data to learn from, if any do.
+    with_room: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from textattack_probe.runtime.invisible import revealed
 from textattack_probe.text.changes import find_changes
 from textattack_probe.utils.counting import counted
 from textattack_probe.utils.files import replacing
-from textattack_probe.utils.spreadsheet import write_csv
+from textattack_probe.utils.spreadsheet import escaped_table, write_csv
 
 _HEADER = ["id", "threat", "verdict", "change", "adversarial", "original", "truth", "answer", "key"]
 _READ_BACK = ("key", "verdict")
@@ -26,16 +26,19 @@ _READ_BACK = ("key", "verdict")
 @dataclass(frozen=True, slots=True)
 class Review:
     plan: Plan
-    rejected: frozenset[str]  # The keys of the texts.
+    accepted: frozenset[str]  # The keys of the texts.
+    rejected: frozenset[str]
     notice: str
 
     def applied_to(self, result: Result) -> Result:
         """A rejected text is no evidence against the model, and none for it either, since the search stopped there."""
-        if not (_is_a_success(result, self.plan) and _key(result) in self.rejected):
+        if review_key(result, self.plan) not in self.rejected:
             return result
         clean = replace(result, perturbed=result.original, output=result.clean_output, word_edits=0, character_edits=0)
         clean = replace(clean, score=result.clean_score, exact=result.clean_exact, heat=[], heat_kind=None)
-        return replace(clean, status="failed", gap=Reason.REJECTED).with_state()
+        # The kinds' own texts are not reviewed, and may have the fault for which this one was rejected.
+        tricks = {kind: trick for kind, trick in result.tricks.items() if trick.score == result.clean_score}
+        return replace(clean, status="failed", gap=Reason.REJECTED, tricks=tricks).with_state()
 
 
 def read_review(path: Path, plan: Plan, results: Iterable[Result]) -> Review:
@@ -46,7 +49,7 @@ def read_review(path: Path, plan: Plan, results: Iterable[Result]) -> Review:
         f"Of {counted(len(keys), 'adversarial text')}, {path.name} accepts {len(verdicts) - len(rejected)} and rejects "
         f"{len(rejected)}. Those without a verdict count as accepted."
     )
-    return Review(plan, rejected, notice)
+    return Review(plan, frozenset(verdicts) - rejected, rejected, notice)
 
 
 def write_review(path: Path, plan: Plan, results: Iterable[Result]) -> int:
@@ -57,6 +60,18 @@ def write_review(path: Path, plan: Plan, results: Iterable[Result]) -> int:
     with replacing(path) as file:
         write_csv(file, _HEADER, (_row(key, own, plan) for key, own in successes.items()))
     return len(successes)
+
+
+def review_table(results: Iterable[Result], plan: Plan, review: Review | None) -> list[list[str]]:
+    """Return the header and the rows of a review file with the verdicts so far, for the page to fill in and save."""
+    verdicts = dict.fromkeys(review.accepted, "accept") | dict.fromkeys(review.rejected, "reject") if review else {}
+    rows = (_row(key, own, plan, verdicts.get(key, "")) for key, own in _successes(plan, results).items())
+    return list(escaped_table(_HEADER, rows))
+
+
+def review_key(result: Result, plan: Plan) -> str | None:
+    """Return the key of a stored result's text, if that is one to review."""
+    return _key(result) if _is_a_success(result, plan) else None
 
 
 def _is_a_success(result: Result, plan: Plan) -> bool:
@@ -80,7 +95,7 @@ def _key(result: Result) -> str:
     return "r" + hashlib.sha256(texts.encode()).hexdigest()[:16]
 
 
-def _row(key: str, results: list[Result], plan: Plan) -> list[str]:
+def _row(key: str, results: list[Result], plan: Plan, verdict: str = "") -> list[str]:
     first = results[0]
     changes = find_changes(first.original, first.perturbed)
     change = "; ".join(f"{one.old} → {one.new}" if one.old.strip() else one.new.strip() for one in changes)
@@ -89,7 +104,7 @@ def _row(key: str, results: list[Result], plan: Plan) -> list[str]:
         plan.task_rules.describe_truth(first.truth, plan.labels),
         plan.task_rules.describe(first.output, plan.labels),
     ]
-    return [first.id, " ".join(one.threat for one in results), "", revealed(change), *texts, *answers, key]
+    return [first.id, " ".join(one.threat for one in results), verdict, revealed(change), *texts, *answers, key]
 
 
 def _read_verdicts(path: Path, keys: set[str]) -> dict[str, bool]:

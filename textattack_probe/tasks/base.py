@@ -56,10 +56,10 @@ class Task(ABC):
     model_noun: str
     how_to_choose = ""  # For a task that `--task` does not name: whom it is for, and the flag that chooses it.
     score_name: str
+    score_gloss = ""  # What the score means, for a reader who has no manual.
     example_noun: str
     group_noun: str
     groups_are_classes: bool
-    breaking_words_title: str
     truth_columns: tuple[str, ...]
 
     @property

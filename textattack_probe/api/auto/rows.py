@@ -9,6 +9,7 @@ from statistics import fmean
 from textattack_probe.datasets.rows import Example, Rows
 from textattack_probe.defenses.training.retraining import without
 from textattack_probe.engine.sampling import draw_sample
+from textattack_probe.engine.unchecked import unchecked
 from textattack_probe.errors import ProbeError
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks.names import DETECTION, OTHER
@@ -66,10 +67,7 @@ class Split:
 
 def split_rows(train: Rows, unseen: Rows | None, run: Run, pace: Pace, most_harmless: int, seed: int) -> Split:
     """Hold a part of `train` apart. Of each kind of row that `unseen` has, its rows serve instead."""
-    parts = [part for part in (run, run.others()) if part]
-    tested = [Example("", tuple(one.original.values()), None) for part in parts for one in part.stored_results()]
-    spare = without(list(train.examples), tested)
-    given = without(list(unseen.examples), tested) if unseen else []
+    spare, given = unchecked(train.examples, run), unchecked(unseen.examples, run) if unseen else []
 
     def is_harmless(row: Example) -> bool:
         return train.task == DETECTION and row.truth == OTHER

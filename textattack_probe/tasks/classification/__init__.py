@@ -29,10 +29,10 @@ class Classification(Task):
 
     model_noun = "classifier"
     score_name = "Accuracy"
+    score_gloss = "The share of the texts that get the right class."
     example_noun = "text"
     group_noun = "class"
     groups_are_classes = True
-    breaking_words_title = "Words that break the model most often"
     truth_columns: tuple[str, ...] = ("label", "label_name")
 
     def predict(self, raw_output: Any) -> Output:
@@ -81,7 +81,7 @@ class Detection(Classification):
 
     how_to_choose = "a detector. Name the class that it flags with --detect"
     score_name = "Recall"
-    breaking_words_title = "Words whose change gets a text through most often"
+    score_gloss = "The share that it flags of the texts that it should flag."
     truth_columns = ("label",)
 
     def is_other(self, truth: object) -> bool:
@@ -100,6 +100,7 @@ class MultiLabel(Classification):
     name = MULTI_LABEL
 
     score_name = "Exact match"
+    score_gloss = "The share of the texts that get just the right labels."
     group_noun = "set of labels"
     groups_are_classes = False
     truth_columns = ("labels",)

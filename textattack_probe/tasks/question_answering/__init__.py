@@ -29,10 +29,10 @@ class QuestionAnswering(Task):
 
     model_noun = "question-answering model"
     score_name = "F1"
+    score_gloss = "How far the answers have the words of the right ones."
     example_noun = "question"
     group_noun = "kind of question"
     groups_are_classes = False
-    breaking_words_title = "Wrong answers that the model fell for most often"
     truth_columns = ("answers",)
 
     def predict(self, raw_output: Any) -> Output:
@@ -94,6 +94,7 @@ class AnswerGeneration(QuestionAnswering):
     reader_score = CONTAINS
     partial_credit = False
     score_name = "Answer rate"
+    score_gloss = "The share of the replies that hold the right answer."
 
     def grade(self, output: Output, truth: Any) -> tuple[float, float]:
         gold = Answers.parse(truth)
