@@ -18,6 +18,7 @@ from nbclient import NotebookClient
 import textattack_probe
 from textattack_probe import load_dataset
 from textattack_probe.plugin import tables
+from textattack_probe.tasks import TASKS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -30,6 +31,8 @@ def desk(tmp_path, tiny, tiny_folder, monkeypatch):
     """A folder with the files that the manual names."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(tiny_folder(head="ForQuestionAnswering"), "my-reader")
+    shutil.copytree(tiny_folder(head="ForTokenClassification", labels=("O", "B-PER", "B-LOC", "B-ORG")), "my-tagger")
+    shutil.copy(TASKS["tagging"].sample_file, "entities.jsonl")
     shutil.copytree(ROOT / "recipes", "recipes")
     reviews = [{"text": e.texts[0][:30], "label": int(e.truth)} for e in load_dataset("sample-reviews").examples]
     for name, rows in [("reviews.csv", reviews[:3]), ("train.csv", reviews)]:

@@ -1,6 +1,7 @@
 """Transformers loads a tagger's head into a classifier without a word. Such a model is never run."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from textattack_probe.attack_recipes import ProbeChar
 from textattack_probe.models.entities import EntityTagger
 
 TAGS = ("O", "B-PER", "I-PER")
-REFUSAL = "was trained for token classification"
+REFUSAL = "was trained for token classification|This model is a tagger, and a classifier is needed"
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,7 @@ def test_a_tagger_is_refused_however_it_is_given(tagger, opened):
     [
         (TAGS, ["BertNer"], REFUSAL),
         (TAGS, None, REFUSAL),
-        (("no", "yes"), ["BertCrfForTokenClassification"], REFUSAL),
+        (("no", "yes"), ["BertCrfForTokenClassification"], "none is O"),
         (("score",), ["BertForMultipleChoice"], "was trained for multiple choice"),
     ],
 )
@@ -83,13 +84,13 @@ def test_a_classifier_is_not_taken_for_the_helper_that_tags_names(tiny_folder):
 )
 def test_the_stock_command_refuses_it_for_our_parts(stock, tagger, reviews, attack):
     done = stock("attack", *attack, "--model-from-huggingface", tagger, "--dataset-from-file", reviews, "-n", 1)
-    assert (done.status, REFUSAL in done.err) == (2, True)
+    assert (done.status, bool(re.search(REFUSAL, done.err))) == (2, True)
 
 
 def test_a_stock_recipe_runs_as_it_would_without_us_but_is_warned(stock, tagger, reviews, notices):
     options = "--model-from-huggingface", tagger, "--dataset-from-file", reviews, "-n", 1, "--query-budget", 5
     assert stock("attack", "--recipe", "deepwordbug", *options).status == 0
-    assert any(REFUSAL in text for text in notices)
+    assert any(re.search(REFUSAL, text) for text in notices)
 
 
 @pytest.mark.slow
@@ -101,4 +102,4 @@ def test_a_tagger_can_be_the_base_that_train_starts_from(cli, tagger, tmp_path):
 @pytest.mark.slow
 def test_the_real_tagger():
     with pytest.raises(ProbeError, match=REFUSAL):
-        load_victim("dslim/bert-base-NER")
+        load_victim("dslim/bert-base-NER", task="classification")

@@ -149,7 +149,9 @@ def _as_in_baseline(options: CheckOptions, baseline: Plan) -> CheckOptions:
         language=options.language or baseline.language,
         keep=options.keep or baseline.options.get("keep"),
         score=options.score or baseline.task_rules.reader_score,
-        detect=baseline.decision.detect if options.detect is None else options.detect,
+        detect=(baseline.decision.detect or baseline.options.get("detect"))
+        if options.detect is None
+        else options.detect,
     )
 
 

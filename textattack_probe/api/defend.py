@@ -86,9 +86,10 @@ def defend(options: DefendOptions) -> Victim:
     with locked(folder), runtime.using(options.trust_code, options.device):
         attacks = _attack_options(options)
         inputs = open_inputs(attacks, plan_copy if is_remote_name(options.model) else lambda _: None)
+        if not (task := TASKS[inputs.dataset.task]).has_defenses:
+            raise ProbeError(f"There is no defense for a {task.model_noun}. To train on a check's texts, export them.")
         if kind:
             kind.check(inputs.victim, options)
-        task = TASKS[inputs.dataset.task]
         run = Run(Path(options.from_run).expanduser()) if options.from_run else None
         held = _calibration_rows(kind, options, attacks, inputs)
         identity = _identity(options, attacks, inputs, held, run)

@@ -15,8 +15,6 @@ from textattack_probe.tasks.names import FLAGGED
 from textattack_probe.text.attacked import new_text
 from textattack_probe.threats import threats_of
 from textattack_probe.threats.base import (
-    MOST_KINDS,
-    MOST_VARIANTS,
     Admitted,
     SampledThreat,
     SearchedThreat,
@@ -28,7 +26,6 @@ from textattack_probe.utils.timeouts import TimedOut, call_within
 from textattack_probe.victims.base import Victim, model_input
 
 REPLAY = "replay"
-_SAMPLED = MOST_VARIANTS + MOST_KINDS
 
 
 class Runner:
@@ -66,7 +63,9 @@ class Runner:
         words = sum(len(new_text({"text": text}).words) for text in job.example.texts)
         characters = sum(map(len, job.example.texts))
         bounds = (
-            most_queries(self.cascades[name][1], words, characters) if name in self.cascades else _SAMPLED
+            most_queries(self.cascades[name][1], words, characters)
+            if name in self.cascades
+            else self.threats[name].most_copies
             for name in names
         )
         checks = VERIFIED_A_STAGE * max((len(stages) for _, stages in self.cascades.values()), default=0)
@@ -105,6 +104,8 @@ class Runner:
         if weaker and weaker.name not in known:
             self._attack(weaker, clean, job, known)
         truth = job.example.truth if self.plan.data.labelled else clean.truth
+        assert clean.clean_output is not None
+        truth = self.plan.task_rules.at_stake(truth, clean.clean_output)
         trial = Trial(self.plan, self.victim, threat, clean, truth)
         if weaker:
             trial.go_on_from(known[weaker.name])
@@ -124,6 +125,8 @@ class Runner:
         threat = trial.threat
         if threat.follows_goal:
             trial.follow(self.cascades[threat.name][1][0])
+        elif not self.plan.task_rules.weight(trial.truth):  # Without labels, the model may have found nothing.
+            trial.gap = Reason.UNTRIED
         elif not self.plan.is_worth_attacking:
             trial.gap = Reason.DOUBTED
         elif (threat.needs_language and not self.plan.language) or not threat.can_attack(trial.clean.original):

@@ -58,7 +58,7 @@ def plan_run(
     answers = [(sample[place], task.predict(output)) for place, output in outputs.items()]
     notices = [*victim.notices, *dataset.notices, *victims_of(task.name).notices(victim, answers), *choice.notices]
     notices += map(preflight.about_ignored, ignored)
-    is_drawn = options.baseline is None and options.detect is None
+    is_drawn = options.baseline is None and not task.has_others
     if learned := dataset.size - without_learned(dataset, victim).size:
         notices.append(f"The defense learned from {learned} rows of {dataset.title}, so those are never sampled.")
     elif is_drawn and len(sample) < min(options.n or SAMPLE_SIZE, dataset.size):

@@ -13,10 +13,11 @@ from textattack_probe.engine.serving import check_usable
 from textattack_probe.errors import ProbeError, describe_error
 from textattack_probe.metrics.false_alarms import unflagged_range
 from textattack_probe.metrics.intervals import Score, ranged_score
-from textattack_probe.metrics.outcomes import tally_results
+from textattack_probe.metrics.outcomes import tally_results, weights_of
 from textattack_probe.runs.plan import CLEAN, SPECIFICITY, Plan
 from textattack_probe.runs.records import Reason, Result, State, Status
 from textattack_probe.runs.store import Run
+from textattack_probe.task_victims import victims_of
 from textattack_probe.tasks.base import Output
 from textattack_probe.tasks.classification.classes import name_classes
 from textattack_probe.tasks.names import MULTI_LABEL
@@ -44,6 +45,8 @@ def transfer_scores(run: Run, victim: Victim, threshold: object = None) -> dict[
         if not threshold and "threshold" in run.plan.options and not has_own_threshold(victim):
             threshold = {names[name]: value for name, value in decision.thresholds.items()}
         victim = decided(victim, threshold, names[decision.detect] if decision.detect else None)
+    else:
+        victim = victims_of(run.plan.task).as_planned(victim, run.plan, None)
     labels = victim.labels if isinstance(victim, Classifier) else None
     plan = replace(run.plan, decision=replace(run.plan.decision, labels=labels))
 
@@ -62,9 +65,10 @@ def transfer_scores(run: Run, victim: Victim, threshold: object = None) -> dict[
                 yield replace(result, gap=found.gap, limit=found.limit, error=found.error)
 
     cases = tally_results(plan, replayed()).cases
-    scores = {name: ranged_score([case.outcomes[name].range for case in cases]) for name in plan.threats}
+    weights = weights_of(cases)
+    scores = {name: ranged_score([case.outcomes[name].range for case in cases], weights) for name in plan.threats}
     if plan.data.labelled:
-        scores = {CLEAN: ranged_score([case.clean_range for case in cases]), **scores}
+        scores = {CLEAN: ranged_score([case.clean_range for case in cases], weights), **scores}
     if others := run.others():
         answers = tally_results(others.plan, (replay(one, one.truth, victim, plan) for one in others.results()))
         scores[SPECIFICITY] = ranged_score(list(map(unflagged_range, answers.cases)))
@@ -82,6 +86,7 @@ def replay(found: Result, truth: object, victim: Victim, plan: Plan) -> Result:
         truth = truth if plan.data.labelled else task.truth_from(before)
         clean_score, clean_exact = task.grade(before, truth)
         blank = replace(blank, truth=truth, clean_output=before, clean_score=clean_score, clean_exact=clean_exact)
+        truth = task.at_stake(truth, before)
         outputs = [before if text == found.original else answer(victim, text, plan) for text in texts]
     except Exception as error:  # The user's function may raise anything.
         check_usable(victim)

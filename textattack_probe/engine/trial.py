@@ -118,6 +118,10 @@ class Trial:
     def _is_defended(self) -> bool:
         return isinstance(without_decision(self.victim), Defense)
 
+    @property
+    def _counts_as_tried(self) -> bool:
+        return self.covered or (self.plan.task_rules.uncovered_keeps_score and not self.threat.edits_typed_text)
+
     def _is_wrong(self, finding: Finding) -> bool:
         is_wrong = self.plan.task_rules.is_wrong(finding.output, self.truth, self.clean.original, finding.perturbed)
         return is_wrong and finding.output != self.plan.abstain_class
@@ -168,14 +172,15 @@ class Trial:
         self.last_attack = threat.name
         original = self.clean.original
         typed = self.plan.task_rules.typed_columns(original)
-        for variant in threat.variants(original, typed):
+        for variant in threat.variants(original, typed, self.truth):
             if self.budget.is_spent():
                 return
             self.budget.queries += 1
             self._variants += filter(None, [self.verify(threat.name, variant)])
             self.covered = True
+        kinds = threat.one_of_each_kind(original, typed, self.truth)
         # A kind that the mean lacks is asked for its own score, and changes neither the mean nor the state.
-        for kind, variant in threat.one_of_each_kind(original, typed).items() if self.covered else ():
+        for kind, variant in kinds.items() if self._counts_as_tried else ():
             finding = next((one for one in (self._unchanged, *self._variants) if one.perturbed == variant), None)
             if finding is None and self.budget.queries + 1 < self.budget.max_queries:
                 self.budget.queries += 1
@@ -268,8 +273,7 @@ class Trial:
         elif isinstance(self.threat, SampledThreat):  # A mean over some of the copies is no bound on the whole.
             worst = self._unchanged
             score, exact = worst.score, worst.exact
-        needs_no_cover = self.plan.task_rules.uncovered_keeps_score and not self.threat.edits_typed_text
-        if not ((self.covered or needs_no_cover) and self.threat.can_attack(original)):
+        if not (self._counts_as_tried and self.threat.can_attack(original)):
             gap = gap or Reason.UNTRIED
         if set(self.threat.attacked_columns(original, self.plan.task_rules)) & set(self.plan.model.ignored_columns):
             gap = gap or Reason.IGNORED

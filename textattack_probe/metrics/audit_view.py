@@ -8,7 +8,7 @@ from statistics import fmean
 
 from textattack_probe.metrics.defended import DefenseFigures, defense_figures
 from textattack_probe.metrics.intervals import Estimate, Score, mean_score, ranged_score
-from textattack_probe.metrics.outcomes import Case, Outcome, success_rate, tally
+from textattack_probe.metrics.outcomes import Case, Outcome, success_rate, tally, weights_of
 from textattack_probe.runs.store import Run
 
 _CURVE_POINTS = 40
@@ -58,7 +58,7 @@ def audit_view(run: Run) -> AuditView | None:
     cases, groups = counted.cases, counted.groups(run.plan)
     graded = cases if run.plan.task_rules.partial_credit else []
     return AuditView(
-        worst_case=ranged_score([case.range for case in cases]),
+        worst_case=ranged_score([case.range for case in cases], weights_of(cases)),
         clean_exact_match=mean_score([case.clean_outcome().clean_exact for case in graded]),
         worst_case_exact_match=mean_score([case.worst_exact for case in graded]),
         attacks={spec: _attack_figures([case.outcomes[spec] for case in cases]) for spec in specs},
@@ -78,7 +78,7 @@ def _attack_figures(outcomes: Sequence[Outcome]) -> AttackFigures:
     won = [outcome for outcome in finished if outcome.status == "succeeded"]
     exhaustive = any(outcome.certified is not None for outcome in outcomes)
     return AttackFigures(
-        worst_case=ranged_score([outcome.range for outcome in outcomes]),
+        worst_case=ranged_score([outcome.range for outcome in outcomes], weights_of(outcomes)),
         success_rate=success_rate(outcomes),
         coverage=mean_score([outcome.covered for outcome in finished]),
         certified=mean_score([bool(o.certified) for o in outcomes if exhaustive]),
@@ -93,9 +93,11 @@ def _attack_figures(outcomes: Sequence[Outcome]) -> AttackFigures:
 
 def _group_figures(cases: Sequence[Case], specs: Sequence[str]) -> GroupFigures:
     return GroupFigures(
-        clean=ranged_score([case.clean_range for case in cases]),
-        worst_case=ranged_score([case.range for case in cases]),
-        attacks={spec: ranged_score([case.outcomes[spec].range for case in cases]) for spec in specs},
+        clean=ranged_score([case.clean_range for case in cases], weights_of(cases)),
+        worst_case=ranged_score([case.range for case in cases], weights_of(cases)),
+        attacks={
+            spec: ranged_score([case.outcomes[spec].range for case in cases], weights_of(cases)) for spec in specs
+        },
     )
 
 
@@ -105,6 +107,7 @@ def _curves(
     """The score if only the texts that were found within some budget counted."""
     costs = sorted({0, *(cost(o) for case in cases for o in case.outcomes.values() if o.range[1] < case.clean)})
     budgets = sorted({*costs[:: math.ceil(len(costs) / _CURVE_POINTS)], costs[-1]})
+    weights = weights_of(cases) if any(weights_of(cases)) else None
     chosen = {spec: [spec] for spec in specs}
     if len(specs) > 1:
         chosen[ALL_ATTACKS] = list(specs)
@@ -114,6 +117,6 @@ def _curves(
         return min([case.clean, *within])
 
     return {
-        name: [(budget, fmean(score(case, names, budget) for case in cases)) for budget in budgets]
+        name: [(budget, fmean([score(case, names, budget) for case in cases], weights)) for budget in budgets]
         for name, names in chosen.items()
     }

@@ -68,11 +68,12 @@ def baseline_conditions(baseline: Run, run: Run) -> Iterator[Condition]:
         yield Condition("baseline", "labels", Verdict.INCONCLUSIVE, message)
     if not pairs:
         return
+    weights = {new.id: old.weight for old, new in pairs}
     if run.plan.data.labelled:
-        yield _compared(CLEAN, {new.id: (old.clean_range, new.clean_range) for old, new in pairs}, tests)
+        yield _compared(CLEAN, {new.id: (old.clean_range, new.clean_range) for old, new in pairs}, tests, weights)
     else:
         agreement = {new.id: _agreement(old, new, baseline.plan, run.plan) for old, new in pairs}
-        yield _compared(CLEAN, agreement, tests, title="The share of clean answers that are the baseline's")
+        yield _compared(CLEAN, agreement, tests, weights, title="The share of clean answers that are the baseline's")
     for name in run.plan.threats:
         yield _under_threat(name, pairs, tests) if name in threats else _outdated(name, baseline, run.plan)
     if others:
@@ -97,7 +98,9 @@ def _under_threat(name: str, pairs: Pairs, tests: int) -> Condition:
     ranges = {example: (old.range, new.range) for example, (old, new) in outcomes.items()}
     untried = {example for example, (old, new) in outcomes.items() if old.gap == new.gap == Reason.UNTRIED}
     cut_short = {example for example, (_, new) in outcomes.items() if new.gap != Reason.ERROR}
-    condition = _compared(name, ranges, tests, left_out=untried, excused=cut_short)
+    condition = _compared(
+        name, ranges, tests, {new.id: old.weight for old, new in pairs}, left_out=untried, excused=cut_short
+    )
     kept = [new for _, new in pairs if new.id not in untried]
     if condition.verdict == Verdict.PASSED and (
         len(kept) < LEAST_ATTACKED * len(pairs) or is_mostly_untried(kept, name)
@@ -122,6 +125,7 @@ def _compared(
     name: str,
     ranges: Mapping[str, tuple[Range, Range]],
     tests: int,
+    weights: Mapping[str, float] | None = None,
     *,
     title: str | None = None,
     left_out: Collection[str] = (),
@@ -131,7 +135,9 @@ def _compared(
 
     An example that the baseline decided and this model leaves open stops a pass, unless it is `excused`.
     """
-    verdict = judge_drop([pair for example, pair in ranges.items() if example not in left_out], tests)
+    weights = weights or dict.fromkeys(ranges, 1)
+    judged = [example for example in ranges if example not in left_out]
+    verdict = judge_drop([ranges[example] for example in judged], tests, [weights[example] for example in judged])
     finding = _FINDINGS[verdict]
     lost = [one for one, (old, new) in ranges.items() if old[0] == old[1] and new[0] < new[1] and one not in excused]
     if lost and verdict == Verdict.PASSED:
@@ -141,7 +147,9 @@ def _compared(
         )
     broken = [example for example, (old, new) in ranges.items() if new[1] < old[0] - ROUNDING]
     mended = sum(new[0] > old[1] + ROUNDING for old, new in ranges.values())
-    before, after = (ranged_score([pair[side] for pair in ranges.values()]) for side in (0, 1))
+    before, after = (
+        ranged_score([pair[side] for pair in ranges.values()], [weights[one] for one in ranges]) for side in (0, 1)
+    )
     assert before and after
     message = (
         f"{title or name} is {score_in_words(after)}, and was {score_in_words(before)} in the baseline: "

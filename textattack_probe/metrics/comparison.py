@@ -8,7 +8,7 @@ from statistics import fmean
 from textattack_probe.errors import ProbeError
 from textattack_probe.metrics.false_alarms import specificity, unflagged_range
 from textattack_probe.metrics.intervals import Estimate, Score, ranged_difference, ranged_score
-from textattack_probe.metrics.outcomes import Case, tally
+from textattack_probe.metrics.outcomes import Case, tally, weights_of
 from textattack_probe.metrics.pairing import paired, relabelled
 from textattack_probe.runs.identity import in_words
 from textattack_probe.runs.migrations import threats_that_edited_markup
@@ -88,7 +88,7 @@ def ranges_of(case: Case, plan: Plan, overall: Sequence[str] = ()) -> dict[str, 
 
 def scores_of(cases: Sequence[Case], plan: Plan, overall: Sequence[str] = ()) -> dict[str, Score | None]:
     rows = [ranges_of(case, plan, overall) for case in cases]
-    return {name: ranged_score([row[name] for row in rows]) for name in rows[0]}
+    return {name: ranged_score([row[name] for row in rows], weights_of(cases)) for name in rows[0]}
 
 
 def scores_of_run(run: Run, overall: Sequence[str] = ()) -> dict[str, Score | None]:
@@ -113,10 +113,10 @@ def compare(base: Run, other: Run, overall: Sequence[str] = ()) -> Comparison:
         rows.append(WORST_CASE)
     if overall:
         rows.append(OVERALL)
-    pairs = [
-        (ranges_of(old, base.plan, overall), ranges_of(new, other.plan, overall)) for old, new in paired(base, other)
-    ]
-    differences = {row: ranged_difference([(old[row], new[row]) for old, new in pairs]) for row in rows}
+    cases = paired(base, other)
+    pairs = [(ranges_of(old, base.plan, overall), ranges_of(new, other.plan, overall)) for old, new in cases]
+    weights = weights_of(old for old, _ in cases)
+    differences = {row: ranged_difference([(old[row], new[row]) for old, new in pairs], weights) for row in rows}
     warnings = _about_the_runs(base, other, len(pairs), overall)
     if (clean := differences.get(CLEAN)) and standing(clean) != NOT_SETTLED:
         ahead = [name for name in overall if (change := differences[name]) and change.value * clean.value < 0]

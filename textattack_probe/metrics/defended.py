@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 
 from textattack_probe.metrics.intervals import Estimate, Score, mean_score, ranged_score
-from textattack_probe.metrics.outcomes import Case, Outcome, success_rate, tally, wrong_range
+from textattack_probe.metrics.outcomes import Case, Outcome, success_rate, tally, weights_of, wrong_range
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import LATENCY, UNDEFENDED, Latency
 from textattack_probe.runs.store import Run
@@ -80,11 +80,15 @@ def clean_line(plan: Plan, setting: str, cases: Sequence[Case]) -> Line:
     classified = [(case.clean_range, case.clean_outcome().clean_abstained) for case in cases if plan.labels]
     wrong = ranged_score([(0, 0) if declined else (1 - high, 1 - low) for (low, high), declined in classified])
     abstained = mean_score([declined for _, declined in classified])
-    return Line("clean", setting, ranged_score([case.clean_range for case in cases]), wrong, abstained)
+    return Line(
+        "clean", setting, ranged_score([case.clean_range for case in cases], weights_of(cases)), wrong, abstained
+    )
 
 
 def attacked_line(plan: Plan, name: str, setting: str, outcomes: Sequence[Outcome]) -> Line:
     classified = outcomes if plan.labels else []
     wrong = ranged_score([wrong_range(outcome) for outcome in classified])
     abstained = mean_score([outcome.abstained and not outcome.gap for outcome in classified])
-    return Line(name, setting, ranged_score([outcome.range for outcome in outcomes]), wrong, abstained)
+    return Line(
+        name, setting, ranged_score([outcome.range for outcome in outcomes], weights_of(outcomes)), wrong, abstained
+    )

@@ -29,18 +29,18 @@ class Score(Estimate):
     upper: float
 
 
-def ranged_score(ranges: Sequence[Range]) -> Score | None:
-    lows, highs = mean_score([low for low, _ in ranges]), mean_score([high for _, high in ranges])
+def ranged_score(ranges: Sequence[Range], weights: Sequence[float] | None = None) -> Score | None:
+    lows, highs = (mean_score([own[end] for own in ranges], weights) for end in (0, 1))
     if not lows or not highs:
         return None
     return Score(lows.value, lows.low, highs.high, lows.count, sum(low < high for low, high in ranges), highs.value)
 
 
-def ranged_difference(pairs: Sequence[tuple[Range, Range]]) -> Estimate | None:
+def ranged_difference(pairs: Sequence[tuple[Range, Range]], weights: Sequence[float] | None = None) -> Estimate | None:
     """The second minus the first. Its interval holds however the undecided examples would turn out."""
-    middle = mean_difference([new[0] - old[0] for old, new in pairs])
-    least = mean_difference([new[0] - old[1] for old, new in pairs])
-    most = mean_difference([new[1] - old[0] for old, new in pairs])
+    middle = mean_difference([new[0] - old[0] for old, new in pairs], weights)
+    least = mean_difference([new[0] - old[1] for old, new in pairs], weights)
+    most = mean_difference([new[1] - old[0] for old, new in pairs], weights)
     return Estimate(middle.value, least.low, most.high, middle.count) if middle and least and most else None
 
 
@@ -69,13 +69,13 @@ def _weighted(values: Sequence[float], weights: Sequence[float] | None) -> tuple
     return fmean(values, weights), math.fsum(weights) ** 2 / math.fsum(weight**2 for weight in weights)
 
 
-def mean_difference(differences: Sequence[float]) -> Estimate | None:
+def mean_difference(differences: Sequence[float], weights: Sequence[float] | None = None) -> Estimate | None:
     """The mean of paired differences from -1 to 1, with a t interval.
 
     The variance counts one more pair that differs each way, so that a few agreeing pairs do not pass for certainty.
     """
     if not (count := len(differences)):
         return None
-    mean = math.fsum(differences) / count
-    half = float(special.stdtrit(count + 1, 0.975)) * math.sqrt(variance([*differences, -1, 1]) / count)
+    mean, size = _weighted(differences, weights)
+    half = float(special.stdtrit(size + 1, 0.975)) * math.sqrt(variance([*differences, -1, 1]) / size)
     return Estimate(mean, max(-1.0, mean - half), min(1.0, mean + half), count)

@@ -42,6 +42,7 @@ class Outcome:
     passes: int
     seconds: float
     tricks: dict[str, float]  # the score under each kind of trick
+    weight: float  # how many things its score is a share of
     raises_alarm: bool  # whether the clean answer would, on a row with nothing to find
     # The task's figures beside the score.
     clean_figures: Mapping[str, Share]
@@ -72,6 +73,10 @@ class Case:
     def clean_outcome(self) -> Outcome:
         # A randomised model may answer each attack's first query differently; the lowest score counts.
         return min(self.outcomes.values(), key=lambda outcome: (outcome.clean is None, outcome.clean))
+
+    @property
+    def weight(self) -> float:
+        return self.clean_outcome().weight
 
     @property
     def clean_range(self) -> Range:
@@ -115,6 +120,10 @@ class Tally:
         return {name: groups[name] for name in order if name and name in groups}
 
 
+def weights_of(examples: Iterable[Case | Outcome]) -> list[float]:
+    return [one.weight for one in examples]
+
+
 def tally(run: Run) -> Tally:
     counted = tally_results(run.plan, run.results())
     replays = {case.id: case.outcomes for case in tally(part).cases} if (part := run.part(REPLAYED)) else {}
@@ -155,6 +164,7 @@ def tally_results(plan: Plan, results: Iterable[Result]) -> Tally:
 
 def _outcome(result: Result, plan: Plan) -> Outcome:
     task, abstention = plan.task_rules, plan.abstain_class
+    truth = result.truth if result.clean_output is None else task.at_stake(result.truth, result.clean_output)
     return Outcome(
         attack=sys.intern(result.attack),
         status=result.status,
@@ -178,9 +188,10 @@ def _outcome(result: Result, plan: Plan) -> Outcome:
         passes=result.passes,
         seconds=result.seconds,
         tricks={sys.intern(kind): trick.score for kind, trick in result.tricks.items()},
+        weight=task.weight(result.truth),
         raises_alarm=result.clean_output is not None and task.raises_alarm(result.clean_output),
-        clean_figures=_figures(task, [result.clean_output], result.truth),
-        figures=_figures(task, [one.output for one in result.variants] or [result.output], result.truth),
+        clean_figures=_figures(task, [result.clean_output], truth),
+        figures=_figures(task, [one.output for one in result.variants] or [result.output], truth),
     )
 
 

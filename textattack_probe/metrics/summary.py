@@ -11,7 +11,7 @@ from textattack_probe.metrics.defended import attacked_line, awaits_replays, cle
 from textattack_probe.metrics.false_alarms import false_alarm_rate
 from textattack_probe.metrics.gate import Condition, current_gate, verdict_of
 from textattack_probe.metrics.intervals import Estimate, Score, mean_score, ranged_difference, ranged_score
-from textattack_probe.metrics.outcomes import Case, Outcome, finished_cases, tally, wrong_range
+from textattack_probe.metrics.outcomes import Case, Outcome, finished_cases, tally, weights_of, wrong_range
 from textattack_probe.metrics.pairing import paired
 from textattack_probe.metrics.warnings import run_warnings
 from textattack_probe.runs.formats import FORMAT
@@ -151,7 +151,7 @@ def summarise(run: Run) -> Summary:
 
 
 def _threat_score(plan: Plan, name: str, outcomes: Sequence[Outcome]) -> ThreatScore:
-    score = ranged_score([outcome.range for outcome in outcomes])
+    score = ranged_score([outcome.range for outcome in outcomes], weights_of(outcomes))
     assert score
     decided = [outcome for outcome in outcomes if outcome.state != State.UNDECIDED]
     broken = sum(outcome.state == State.BROKEN for outcome in decided)
@@ -188,8 +188,9 @@ def _by_trick(outcomes: Sequence[Outcome]) -> dict[str, Score]:
             return outcome.tricks[kind], outcome.tricks[kind]
         return 0.0, 1.0 if outcome.clean is None else outcome.clean
 
+    weights = weights_of(outcomes)
     kinds = dict.fromkeys(kind for outcome in outcomes for kind in outcome.tricks)
-    scores = [(kind, ranged_score([range_of(outcome, kind) for outcome in outcomes])) for kind in kinds]
+    scores = [(kind, ranged_score([range_of(outcome, kind) for outcome in outcomes], weights)) for kind in kinds]
     return dict(sorted(((kind, score) for kind, score in scores if score), key=lambda pair: (pair[1].upper, pair[0])))
 
 

@@ -57,9 +57,10 @@ def loading(name: str) -> Iterator[None]:
         ) from error
 
 
-def check_saved_task(model: PreTrainedModel) -> None:
+def check_saved_task(model: PreTrainedModel, wanted: str | None = None) -> None:
     """Refuse a model whose head was trained for another task, such as a name tagger loaded as a classifier."""
     runs_as = _task_in(type(model).__name__)
+    runs_as = runs_as and (wanted or runs_as)
     # PEFT trains a head of its own, and leaves the base model's config as it was.
     if not runs_as or getattr(model, "peft_config", None):
         return

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from textattack_probe.tasks.base import Task
 
-_PACKAGES = ("classification", "question_answering")
+_PACKAGES = ("classification", "question_answering", "tagging")
 
 TASKS: dict[str, Task] = {
     task.name: task for package in _PACKAGES for task in import_module(f"{__name__}.{package}").TASKS

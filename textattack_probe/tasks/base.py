@@ -39,6 +39,7 @@ class Task(ABC):
     audit_preset: tuple[str, ...]
     standard_threats: tuple[str, ...]
     headline_threat: str
+    has_defenses = True
     # The defaults of adversarial training.
     training_attack = ""
     training_epochs: float = 1
@@ -85,6 +86,14 @@ class Task(ABC):
     def is_wrong(self, output: Output, truth: object, original: Columns, perturbed: Columns) -> bool:
         """Whether the answer to `perturbed` is a wrong one."""
         return not self.grade(output, truth)[0]
+
+    def weight(self, truth: object) -> float:
+        """Return how many things an example's score is a share of, such as its entities. Means are over those."""
+        return 1
+
+    def at_stake(self, truth: object, clean_output: Output) -> object:
+        """Return the truth that attacks are graded by, where that depends on what the clean answer got right."""
+        return truth
 
     def figures(self, output: Output, truth: object) -> Mapping[str, Share]:
         """Return the figures beside the score, by their titles. A run has each on clean text and under each threat."""

@@ -21,7 +21,7 @@ from textattack_probe.text.spans import Columns
 from textattack_probe.victims.base import Victim
 
 MOST_VARIANTS = 8
-MOST_KINDS = 5
+_MOST_KINDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +79,7 @@ class Threat(ABC):
     version: ClassVar[int]  # Raise it whenever a score can move.
     sized: ClassVar[bool] = False
     largest_size: ClassVar[int] = 10
+    most_copies: ClassVar[int] = MOST_VARIANTS + _MOST_KINDS  # How many texts a sampled threat asks about.
     expensive: ClassVar[bool] = False  # Whether `admits` runs a helper model.
     only_adds_text: ClassVar[bool] = False
     needs_language: ClassVar[bool] = True  # Whether it only works in the languages that we have a record of.
@@ -241,12 +242,12 @@ class SampledThreat(Threat):
         return task.typed_columns(original)
 
     @abstractmethod
-    def variants(self, original: Columns, typed: Sequence[str]) -> list[Columns]:
-        """Up to `MOST_VARIANTS` changed copies of an example. Only the columns `typed` differ."""
+    def variants(self, original: Columns, typed: Sequence[str], truth: object = None) -> list[Columns]:
+        """Return changed copies of an example. Only the columns `typed` differ."""
 
     @abstractmethod
-    def one_of_each_kind(self, original: Columns, typed: Sequence[str]) -> dict[str, Columns]:
-        """A copy for each of up to `MOST_KINDS` kinds. It is the original where the kind is the text's own style."""
+    def one_of_each_kind(self, original: Columns, typed: Sequence[str], truth: object = None) -> dict[str, Columns]:
+        """Return a copy for each kind. It is the original where the kind is the text's own style."""
 
 
 class Admitted(TextConstraint):

@@ -52,12 +52,12 @@ class NoiseThreat(SampledThreat):
     def _is_slip(self, old: str, new: str) -> bool:
         return count_typos(old, new, 1, self.language.code) == 1
 
-    def variants(self, original: Columns, typed: Sequence[str]) -> list[Columns]:
+    def variants(self, original: Columns, typed: Sequence[str], truth: object = None) -> list[Columns]:
         # The kinds take turns, and those that have more to give make up for one that does not apply.
         in_turn = filter(None, chain.from_iterable(zip_longest(*self._copies(original, typed))))
         return list({tuple(copy.values()): copy for copy in in_turn}.values())[:MOST_VARIANTS]
 
-    def one_of_each_kind(self, original: Columns, typed: Sequence[str]) -> dict[str, Columns]:
+    def one_of_each_kind(self, original: Columns, typed: Sequence[str], truth: object = None) -> dict[str, Columns]:
         slips, _, unpunctuated, spacings = self._copies(original, typed)
         kinds = {"slip": slips, "no-punctuation": [*unpunctuated, original], "spacing": spacings}
         for kind, case in {"lower-case": str.lower, "capitals": str.upper}.items():

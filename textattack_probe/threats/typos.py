@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import ClassVar
 
 from textattack.search_methods import SearchMethod
 
@@ -47,7 +48,7 @@ class TyposThreat(SearchedThreat):
     family, version, sized = "typos", 2, True
     gloss = "put where it does most harm"
     edits_typed_text = True
-    remedies = (LETTERS, AUGMENT, "restore")
+    remedies: ClassVar[tuple[str, ...]] = (LETTERS, AUGMENT, "restore")
 
     @property
     def description(self) -> str:

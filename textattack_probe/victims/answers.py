@@ -10,6 +10,7 @@ from typing import Any
 from textattack_probe.errors import ProbeError, first_line
 
 # These are the keys under which libraries and servers give a class and its score, in small letters and without `_`.
+_SPAN_TYPES = ("label", "entity", "entity_group", "entity_type", "type")
 _LABEL_KEY = re.compile(
     r"(?:predicted|prediction|top|display)?(?:label|class|classe|category|prediction|intent|name)(?:name)?s?"
 )
@@ -138,6 +139,8 @@ def _is_record(value: object) -> bool:
 
 def _from_fields(fields: Mapping[object, object]) -> Answer:
     """Parse a dict from class to score, or a record such as `{"label": ..., "score": ...}`."""
+    if {"start", "end"} <= fields.keys() and not fields.keys().isdisjoint(_SPAN_TYPES):
+        raise ValueError("these are a tagger's spans, so give --task tagging.")
     label, score = _field(fields, _LABEL_KEY), _field(fields, _SCORE_KEY)
     flags = [key for key, value in fields.items() if isinstance(value, bool)]
     if label is None and score is not None and len(flags) == 1:  # As in `{"is_spam": False, "confidence": 0.9}`.

@@ -42,14 +42,14 @@ def check_classifier_head(model: PreTrainedModel) -> None:
             f"{name!r} is a question-answering model, and this attack needs a classifier. "
             "Use a question-answering recipe such as add-sent."
         )
+    check_saved_task(model, "SequenceClassification")
     if type(model).__module__.startswith("transformers.") and "ForSequenceClassification" not in type(model).__name__:
         raise ProbeError(
             f"{name!r} is a {type(model).__name__}, and this attack needs a sequence classifier. "
             "Load it with AutoModelForSequenceClassification, or wrap it in a function that returns class scores."
         )
-    check_saved_task(model)
     _check_config_was_read(model)
-    _check_trained(model, "Classification", "sequence classifier")
+    check_trained(model, "Classification", "sequence classifier")
 
 
 def check_reader_head(model: PreTrainedModel) -> None:
@@ -62,7 +62,7 @@ def check_reader_head(model: PreTrainedModel) -> None:
             "use a recipe such as probe-char. Wrap a generative model in textattack_probe.victims.CallableReader."
         )
     _check_config_was_read(model)
-    _check_trained(model, "ForQuestionAnswering", "question-answering model")
+    check_trained(model, "ForQuestionAnswering", "question-answering model")
 
 
 def _check_config_was_read(model: PreTrainedModel) -> None:
@@ -74,7 +74,7 @@ def _check_config_was_read(model: PreTrainedModel) -> None:
         )
 
 
-def _check_trained(model: PreTrainedModel, suffix: str, kind: str) -> None:
+def check_trained(model: PreTrainedModel, suffix: str, kind: str) -> None:
     if not _looks_fresh(model):
         return
     if model.name_or_path and not saved_as(model, suffix):

@@ -33,6 +33,7 @@ class Endpoint(Service):
     """`answer_path` is a JMESPath expression. It leads to the answer, or for a batch to the list of them."""
 
     asks_for_every_score = False
+    answers_are_lists = False  # Whether one answer is itself a list, such as a text's spans.
     _takes_lists: bool | None = None  # It is unknown until a request with the default body has worked.
 
     def __init__(self, url: str, options: LoadOptions) -> None:
@@ -102,6 +103,9 @@ class Endpoint(Service):
             found = next((part for part in found.values() if _are_records(part, count)), found)
         # Servers disagree on whether the answer to one input is in a list.
         is_listed = isinstance(found, list) and len(found) == count
+        if is_listed and self.answers_are_lists and count == 1:
+            parts = found[0].values() if isinstance(found[0], dict) else found
+            is_listed = is_batched(self._body) if self._body else any(isinstance(part, list) for part in parts)
         answers: list[object] = found if is_listed else [found]
         if count > 1 and isinstance(found, list) and not is_listed:
             # It would be the same next time, so the texts go one by one at once.
