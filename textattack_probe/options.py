@@ -457,15 +457,22 @@ class ExportOptions(Options):
     format: Annotated[
         str,
         Option(
-            "squad, csv, jsonl, review or wheel.",
-            partial(check_choice, choices=("squad", "csv", "jsonl", "review", "wheel")),
+            "squad, csv, jsonl, review, pytest or wheel.",
+            partial(check_choice, choices=("squad", "csv", "jsonl", "review", "pytest", "wheel")),
         ),
     ]
-    out: Annotated[
-        str | None, Option("The file, or a wheel's folder. By default RUN/adversarial.*, RUN/review.csv or dist.")
+    out: Annotated[str | None, Option("The file, or a wheel's folder. By default a file in RUN, or dist.")] = None
+    function: Annotated[
+        str | None,
+        Option("For pytest, the function to test. By default the run's model, if it is one.", metavar="MODULE:NAME"),
     ] = None
     name: Annotated[str | None, Option("What a wheel is imported as, such as spam_guard.")] = None
     with_language_model: Annotated[bool, Option("Let a wheel need PyTorch, if restore uses a language model.")] = False
     trust_code: Annotated[bool, Option("For a wheel, run a model's code if it must be asked for scores.")] = False
     successes_only: Annotated[bool, Option("Leave out the attempts that failed.")] = False
     force: Annotated[bool, _FORCE] = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.function is not None and self.format != "pytest":
+            raise ProbeError("--function is for --format pytest.")

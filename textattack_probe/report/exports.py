@@ -4,7 +4,7 @@ import json
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from textattack_probe.datasets.rows import Example
 from textattack_probe.datasets.squad_files import write_squad
 from textattack_probe.errors import ProbeError
 from textattack_probe.options import ExportOptions
+from textattack_probe.report.replays import data_of_tests, function_of, source_of_tests
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import DERIVED, FINGERPRINT, PLAN, REPLIES, RESULTS, REVIEW, Result
 from textattack_probe.runs.review import write_review
@@ -25,33 +26,66 @@ from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv
 
 _NAMES = {"squad": "adversarial.json", "csv": "adversarial.csv", "jsonl": "adversarial.jsonl", "review": REVIEW}
+_TESTS = "test_failures.py"
 _OF_THE_RUN = (PLAN, RESULTS, FINGERPRINT, REPLIES, *DERIVED)
 _LEDGER = ".exported"  # The digests of the files that export wrote, and so may replace.
 
 
 def export(options: ExportOptions) -> tuple[Path, int]:
     """Write the file, and return its path and how many adversarial texts it holds."""
-    if options.name is not None:
-        raise ProbeError("--name is for --format wheel. Name another format's file with --out.")
-    run = Run(Path(options.run))
-    path = Path(options.out or run.folder / _NAMES[options.format])
-    if path.resolve() in {(run.folder / name).resolve() for name in _OF_THE_RUN}:
-        raise ProbeError(f"{path} is part of the run. Export to another file.")
+    run = _opened(options)
+    _refuse_the_run_s_own(run, path := Path(options.out or run.folder / _NAMES[options.format]))
     if options.format == "review":
         return path, write_review(path, run.plan, run.stored_results())
     if path.resolve() == (run.folder / REVIEW).resolve():
         raise ProbeError(f"{path} is where the run's review belongs. Export to another file.")
     with tempfile.TemporaryDirectory() as scratch:
         count = _write(run, options.format, new := Path(scratch, "export"), successes_only=options.successes_only)
-        ledger = run.folder / _LEDGER
-        ours = [*(ledger.read_text().split() if ledger.exists() else ()), file_digest(new)]
-        if path.is_file() and not options.force and file_digest(path) not in ours:
+        _put_in_place(run, {path: new}, force=options.force)
+    return path, count
+
+
+def export_tests(options: ExportOptions) -> tuple[Path, int, str | None]:
+    """Write a test file with its data beside it. Return its path, how many texts it has, and its function's name."""
+    run = _opened(options)
+    path = Path(options.out or run.folder)
+    path = path if path.suffix == ".py" else path / _TESTS
+    if path.parent.is_file():
+        raise ProbeError(f"--out {path.parent} is a file. Give a name that ends in .py, or a folder.")
+    _refuse_the_run_s_own(run, data_path := path.with_suffix(".json"))
+    function = function_of(run.plan, options.function)
+    source, (data, count) = source_of_tests(run.plan, function, path), data_of_tests(run, function)
+    with tempfile.TemporaryDirectory() as scratch:
+        new = {path: Path(scratch, "tests"), data_path: Path(scratch, "data")}
+        for file, text in zip(new.values(), (source, data), strict=True):
+            file.write_text(text, encoding="utf-8")
+        _put_in_place(run, new, force=options.force)
+    return path, count, function
+
+
+def _opened(options: ExportOptions) -> Run:
+    if options.name is not None:
+        raise ProbeError("--name is for --format wheel. Name another format's file with --out.")
+    return Run(Path(options.run))
+
+
+def _refuse_the_run_s_own(run: Run, path: Path) -> None:
+    if path.resolve() in {(run.folder / name).resolve() for name in _OF_THE_RUN}:
+        raise ProbeError(f"{path} is part of the run. Export to another file.")
+
+
+def _put_in_place(run: Run, new: Mapping[Path, Path], *, force: bool) -> None:
+    """Copy each new file to its path, unless any of them would replace a file that is not as we wrote it."""
+    ledger = run.folder / _LEDGER
+    ours = [*(ledger.read_text().split() if ledger.exists() else ()), *map(file_digest, new.values())]
+    for path in new:
+        if path.is_file() and not force and file_digest(path) not in ours:
             raise ProbeError(f"{path} is no export of this run. Give another --out, or --force to replace it.")
-        with replacing(path) as file, new.open(encoding="utf-8", newline="") as content:
+    for path, source in new.items():
+        with replacing(path) as file, source.open(encoding="utf-8", newline="") as content:
             shutil.copyfileobj(content, file)
     with suppress(OSError):  # A run that cannot be written to can still be exported.
         ledger.write_text("\n".join(dict.fromkeys(ours)))
-    return path, count
 
 
 def _write(run: Run, kind: str, path: Path, *, successes_only: bool) -> int:
