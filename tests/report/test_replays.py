@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -110,6 +111,20 @@ def test_several_labels_and_a_reader(cli, tmp_path):
     assert outcomes(exported(cli, f"{__file__}:fussy", rows, tmp_path / "reader")) == {(True, False)}
 
 
+def capitalised(text):
+    return [(*word.span(), "B-PERSON") for word in re.finditer(r"[A-Z][a-z]+", text)]
+
+
+def test_a_tagger_must_keep_the_entities_that_it_had_found(cli, tmp_path):
+    spans = [{"start": 3, "end": 6, "label": "PER"}, {"start": 11, "end": 15, "label": "PER"}]
+    rows = [{"text": "so Ada met omar today", "spans": spans}]
+    tests = exported(cli, f"{__file__}:capitalised", rows, tmp_path, threats="noise", task="tagging")
+    assert outcomes(tests) == {(True, False)}
+    assert "so ada met omar today" in [case["changed"]["text"] for case in tests["STORED"]["cases"]]
+    for case in tests["STORED"]["cases"]:  # A tagger that marks everything passes, wherever the entity now lies.
+        assert tests["is_right"](lambda text: [(0, len(text), "name")], case["changed"], case, {})
+
+
 def fussy(question, context):
     return context[1][-5:] if "great" in question else None
 
@@ -123,7 +138,9 @@ def test_a_reader_is_graded_as_the_package_grades_it(answer, gold, added, task):
     original = {"question": "Who?", "context": "Osei led the Orrin Trust."}
     changed = original | {"context": " ".join([original["context"], *added])}
     case = {"original": original, "truth": truth}
-    is_right = reader_replay.is_right(lambda question, context: reply, changed, case, {"task": task})
+    is_right = reader_replay.is_right(
+        lambda question, context: reply, changed, case, {"score": TASKS[task].reader_score}
+    )
     assert is_right != TASKS[task].is_wrong(reply, truth, original, changed)
 
 

@@ -82,12 +82,7 @@ def export(options: ExportOptions) -> None:
     from textattack_probe.report.terminal import say
 
     if options.format == "pytest":
-        path, count, function = exports.export_tests(options)
-        say(f"Wrote {count} texts that fooled the model as tests: {path}, with its data in {path.stem}.json")
-        if not function:
-            say("The run's model is no function. Name yours in MODEL at the top of that file, or with --function.")
-        say("What still fails is expected to. After a fix, run the file with Python, and a relapse breaks the build.")
-        say("A replay flatters, and is no score: an attacker finds new texts. For a score, check the model again.")
+        say("\n".join(exports.export_tests(options)))
         return
     path, count = exports.export(options)
     say(f"Wrote {count} adversarial texts to {path}")

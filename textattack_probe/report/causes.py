@@ -97,8 +97,8 @@ def _explained(failures: Sequence[Failure], plan: Plan) -> Iterator[tuple[Cause,
     yield from kinds
     if first.output == plan.abstain_class:
         yield Cause("The model declines to answer"), first
-    elif result.clean_output is not None:
-        own = plan.task_rules.causes(result.original, first.perturbed, result.clean_output, first.output, plan.labels)
+    else:
+        own = plan.task_rules.causes(result.original, first.perturbed, first.clean_output, first.output, plan.labels)
         yield from ((cause, first) for cause in own)
     if first.kind is None and (threat.blames_words or not result.tricks):
         yield from ((cause, first) for cause in _in_the_text(first, threat, has_kind=bool(kinds)))

@@ -19,7 +19,7 @@ from textattack_probe.report.verdict import (
     window_in_words,
 )
 from textattack_probe.report.wording import with_interval
-from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.plan import CLEAN, Plan
 
 _IDS_LISTED = 20
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -47,6 +47,11 @@ def markdown(plan: Plan, summary: Summary) -> str:
         if threat.tricks:
             lines += ["", f"| Kind, under {name} | {summary.score} (95% interval) |", "|---|---|"]
             lines += [f"| {_escaped(kind)} | {with_interval(score)} |" for kind, score in threat.tricks.items()]
+    if summary.figures:
+        names = [CLEAN, *summary.threats]
+        lines += ["", f"| Beside the score | {' | '.join(map(_escaped, names))} |", "|---" * (1 + len(names)) + "|"]
+        for title, own in summary.figures.items():
+            lines.append(f"| {_escaped(title)} | {' | '.join(with_interval(own.get(name)) for name in names)} |")
     window = summary.window
     if window and window.error:  # An exception's message may quote a text.
         window = replace(window, error=window.error.partition(":")[0])

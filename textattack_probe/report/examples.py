@@ -176,7 +176,7 @@ def excerpt(group: Group, plan: Plan) -> Excerpt:
         if start < one.end and one.start < end
     ]
     pieces = [Piece("… ")] * bool(start) + _pieces(text[start:end], inside, []) + [Piece("…")] * (end < len(text))
-    return Excerpt(pieces, _answer(failure.result.clean_output, plan), _answer(failure.output, plan))
+    return Excerpt(pieces, _answer(failure.clean_output, plan), _answer(failure.output, plan))
 
 
 def _answer(output: Output | None, plan: Plan) -> str:

@@ -13,7 +13,7 @@ from textattack_probe.datasets.rows import Example
 from textattack_probe.datasets.squad_files import write_squad
 from textattack_probe.errors import ProbeError
 from textattack_probe.options import ExportOptions
-from textattack_probe.report.replays import data_of_tests, function_of, source_of_tests
+from textattack_probe.report.replays import OUT_OF_REACH, data_of_tests, function_of, source_of_tests
 from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import DERIVED, FINGERPRINT, PLAN, REPLIES, RESULTS, REVIEW, Result
 from textattack_probe.runs.review import write_review
@@ -21,6 +21,7 @@ from textattack_probe.runs.store import Run
 from textattack_probe.tasks.names import QUESTION_ANSWERING
 from textattack_probe.text.answers import Answers
 from textattack_probe.text.passages import as_given
+from textattack_probe.utils.counting import counted
 from textattack_probe.utils.digests import file_digest
 from textattack_probe.utils.files import replacing
 from textattack_probe.utils.spreadsheet import write_csv
@@ -45,8 +46,8 @@ def export(options: ExportOptions) -> tuple[Path, int]:
     return path, count
 
 
-def export_tests(options: ExportOptions) -> tuple[Path, int, str | None]:
-    """Write a test file with its data beside it. Return its path, how many texts it has, and its function's name."""
+def export_tests(options: ExportOptions) -> list[str]:
+    """Write a test file with its data beside it, and return what the user needs to know about them."""
     run = _opened(options)
     path = Path(options.out or run.folder)
     path = path if path.suffix == ".py" else path / _TESTS
@@ -54,13 +55,24 @@ def export_tests(options: ExportOptions) -> tuple[Path, int, str | None]:
         raise ProbeError(f"--out {path.parent} is a file. Give a name that ends in .py, or a folder.")
     _refuse_the_run_s_own(run, data_path := path.with_suffix(".json"))
     function = function_of(run.plan, options.function)
-    source, (data, count) = source_of_tests(run.plan, function, path), data_of_tests(run, function)
+    source, (data, count, left_out) = source_of_tests(run.plan, function, path), data_of_tests(run, function)
     with tempfile.TemporaryDirectory() as scratch:
         new = {path: Path(scratch, "tests"), data_path: Path(scratch, "data")}
         for file, text in zip(new.values(), (source, data), strict=True):
             file.write_text(text, encoding="utf-8")
         _put_in_place(run, new, force=options.force)
-    return path, count, function
+    notes = [
+        f"Wrote {counted(count, 'text')} that fooled the model as tests: {path}, with its data in {data_path.name}"
+    ]
+    if left_out:
+        notes.append(f"It leaves out {counted(left_out, 'failure')}, since {OUT_OF_REACH}.")
+    if not function:
+        notes.append("The run's model is no function. Name yours in MODEL at the top of that file, or with --function.")
+    return [
+        *notes,
+        "What still fails is expected to. After a fix, run the file with Python, and then a relapse breaks the build.",
+        "A replay flatters, and is no score: an attacker finds new texts. For a score, check the model again.",
+    ]
 
 
 def _opened(options: ExportOptions) -> Run:

@@ -20,6 +20,7 @@ from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import UNDEFENDED, State
 from textattack_probe.runs.store import Run
 
+OUT_OF_REACH = "they change what a function is not given, such as the passages that it searches"
 _IMPORTS = ("asyncio", "functools", "importlib.util", "inspect", "json", "sys")
 
 
@@ -57,9 +58,9 @@ def _from_folder(function: str, folder: Path) -> str:
     return f"{Path(os.path.relpath(Path(where).expanduser().resolve(), folder.resolve())).as_posix()}:{name}"
 
 
-def data_of_tests(run: Run, function: str | None) -> tuple[str, int]:
-    """Return the JSON file that the tests read, and how many texts it has."""
-    plan, cases = run.plan, dict[str, dict[str, object]]()
+def data_of_tests(run: Run, function: str | None) -> tuple[str, int, int]:
+    """Return the JSON file that the tests read, how many texts it has, and how many could not go into it."""
+    plan, found = run.plan, dict[str, dict[str, object]]()
     for failure, is_fixed in _failures(run):
         result = failure.result
         case = {
@@ -68,19 +69,24 @@ def data_of_tests(run: Run, function: str | None) -> tuple[str, int]:
             "original": result.original,
             "changed": failure.perturbed,
             "right": plan.task_rules.describe_truth(result.truth, plan.labels),
-            "truth": result.truth,
+            "truth": plan.task_rules.replay_truth(
+                result.truth, failure.clean_output, result.original, failure.perturbed
+            ),
         }
-        cases.setdefault(json.dumps([result.id, failure.perturbed]), case)
-    if not cases:
+        found.setdefault(json.dumps([result.id, failure.perturbed]), case)
+    if found and not (cases := [case for case in found.values() if case["truth"] is not None]):
+        raise ProbeError(f"No failure of {run.folder} can be replayed: {OUT_OF_REACH}.")
+    if not found:
         raise ProbeError(f"No changed text fooled the model in {run.folder}, so there is nothing to replay.")
     decision = asdict(plan.decision) | {
-        "task": plan.task,
+        "score": plan.task_rules.reader_score,
+        "settings": plan.settings,
         # A threshold of the model's own is applied by the model, and another function may answer in another form.
         "thresholds": plan.decision.thresholds if "threshold" in plan.options else {},
         "answer_form": (plan.decision.answer_form or {}) if function == plan.model.name else {},
     }
-    ordered = sorted(cases.values(), key=lambda case: str(case["name"]))
-    return json.dumps({"run": decision, "cases": ordered}, indent=1) + "\n", len(cases)
+    ordered = sorted(cases, key=lambda case: str(case["name"]))
+    return json.dumps({"run": decision, "cases": ordered}, indent=1) + "\n", len(cases), len(found) - len(cases)
 
 
 def _failures(run: Run) -> Iterator[tuple[Failure, bool]]:

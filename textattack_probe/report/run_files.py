@@ -14,7 +14,7 @@ from textattack_probe.report.misses import misses_in_words
 from textattack_probe.report.next_step import next_step
 from textattack_probe.report.rendering import render, write_rendered
 from textattack_probe.runs.formats import write_record
-from textattack_probe.runs.plan import Plan
+from textattack_probe.runs.plan import CLEAN, Plan
 from textattack_probe.runs.records import JUNIT, MARKDOWN, PAGE, SUMMARY
 from textattack_probe.runs.review import review_table
 from textattack_probe.runs.store import Run
@@ -60,6 +60,7 @@ def _values(run: Run, summary: Summary) -> dict[str, object]:
         "plan": plan,
         "summary": summary,
         "audit": audit,
+        "titles": {CLEAN: "No attack"} | {name: threat.description for name, threat in plan.threats.items()},
         "plots": _plots(plan, audit) if audit else [],
         "headline": verdict.headline(plan, summary),
         "explanation": verdict.explanation(plan, summary, plain=True),

@@ -137,6 +137,10 @@ class Task(ABC):
     def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:
         """What to count among the causes of a success."""
 
+    def replay_truth(self, truth: object, clean_output: Output, original: Columns, perturbed: Columns) -> object:
+        """Return as JSON what `replay.py` grades a failure by, or None if no function can be given that failure."""
+        return truth
+
     def causes(
         self, original: Columns, perturbed: Columns, before: Output, after: Output, labels: Labels
     ) -> list[Cause]:

@@ -16,7 +16,7 @@ def is_right(model: Callable[..., object], texts: Mapping[str, str], case: Case,
     """An answer is wrong if it shares no word with a right one, or comes from the added text and holds none."""
     answer, golds = ask(model, texts), case["truth"]["text"]
     words, wanted = words_of(answer), [words for words in map(words_of, golds) if words]
-    if not wanted or run["task"] == "answer-generation":
+    if not wanted or run["score"] == "contains":
         return holds(answer, golds) or words in (wanted or [[]])
     if not any(set(words) & set(gold) for gold in wanted):
         plain = [words_of(re.sub(r"(?i)\s?['’]s\b|(?<=s)’", "", text)) for text in (answer, *golds)]

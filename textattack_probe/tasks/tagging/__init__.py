@@ -7,6 +7,7 @@ from typing import Any
 
 from textattack_probe.tasks.base import Labels, Output, Share, Task
 from textattack_probe.tasks.tagging.entities import Entities, as_dicts
+from textattack_probe.tasks.tagging.type_names import names_of_type
 from textattack_probe.text.causes import Cause
 from textattack_probe.text.changes import WORD
 from textattack_probe.text.spans import Columns
@@ -37,10 +38,10 @@ class Tagging(Task):
 
     model_noun = "tagger"
     score_name = "Recall"
+    score_gloss = "The share of the entities that it marks whole."
     example_noun = "text"
     group_noun = "set of types"
     groups_are_classes = False
-    breaking_words_title = ""
     truth_columns = ("spans",)
 
     def predict(self, raw_output: Any) -> Output:
@@ -103,6 +104,17 @@ class Tagging(Task):
 
     def truth_cells(self, truth: object, labels: Labels, original: Columns, perturbed: Columns) -> list[object]:
         return [as_dicts(span for span in Entities.parse(truth).moved(perturbed["text"]) if span.start < span.end)]
+
+    def replay_truth(self, truth: object, clean_output: Output, original: Columns, perturbed: Columns) -> object:
+        """Return for each of the two texts where the entities lie that the clean answer found."""
+        gold = Entities.parse(truth).staked(Entities.parse(clean_output))
+        return {
+            text: [
+                {"start": one.start, "end": one.end, "types": names_of_type(one.label)}
+                for one in map(gold.moved(text).__getitem__, gold.counted)
+            ]
+            for text in (*original.values(), *perturbed.values())
+        }
 
     def causes(
         self, original: Columns, perturbed: Columns, before: Output, after: Output, labels: Labels

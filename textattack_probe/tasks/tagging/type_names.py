@@ -40,6 +40,12 @@ def is_same_type(first: str, second: str) -> bool:
     return type_key(first) in (type_key(second), broad_type(second)) or broad_type(first) == type_key(second)
 
 
+def names_of_type(name: str) -> list[str]:
+    """Return the spellings, in small letters and without marks, of all the types that count as this one."""
+    known = {type_key(name), *_SYNONYMS, *_KEYS, *_WHOLES}
+    return sorted(one for one in known if is_same_type(one, name))
+
+
 def split_tag(tag: str) -> tuple[str, str]:
     """Return `B` and `PER` for `B-PER`. A tag without a prefix has an empty one."""
     found = _TAG.fullmatch(tag)
