@@ -165,7 +165,7 @@ def test_a_function_whose_answers_are_misread_fails_loudly(cli, tmp_path):
     with pytest.raises(TypeError, match="answered 'POSITIVE', and its classes are"):
         tests["test_the_answers_are_read_rightly"]()
     cli("export", tmp_path, "--format", "pytest", "--function", "tests.toys:three_classes")
-    with pytest.raises(TypeError, match="answered 2, and its classes are"):
+    with pytest.raises(TypeError, match="cannot be read for sure"):
         runpy.run_path(str(tmp_path / "test_failures.py"))["test_the_answers_are_read_rightly"]()
 
 
