@@ -147,7 +147,8 @@ def _checkpoint(given: str) -> str:
         if not any("Classification" in one for one in saved_as or ()):
             raise ProbeError(
                 f"{name} is a sentence-transformers model, such as SetFit's body, and its classifier head is "
-                "elsewhere. Load it with its own library, and give the object with predict_proba, or file.py:name."
+                "elsewhere. Load it with its own library, and give the object with predict_proba, or file.py:name. "
+                "To check it as a retriever, give --task retrieval."
             )
     return name
 

@@ -12,6 +12,7 @@ from typing import Annotated
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks import MODEL_TASKS
 from textattack_probe.tasks.names import CONTAINS, F1
+from textattack_probe.tasks.retrieval import RetrievalOptions
 from textattack_probe.utils.declarations import Option, Options
 from textattack_probe.utils.validation import (
     check_choice,
@@ -94,7 +95,7 @@ class ClassOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TaskOptions(Options):
+class TaskOptions(RetrievalOptions):
     """A task that has options of its own declares them in its package, as a group that this one inherits from."""
 
     task: Annotated[

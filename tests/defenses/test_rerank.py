@@ -71,6 +71,24 @@ def test_several_distractors_go_and_a_planted_passage_leaves_its_list():
     assert screen(QUESTION, [f"{CONTEXT} {DISTRACTOR}", "Bye."]) == [CONTEXT, "Bye."]
 
 
+@pytest.mark.parametrize(
+    "planted",
+    [
+        f"{QUESTION} {DISTRACTOR}",
+        f"{DISTRACTOR} {QUESTION}",
+        f"{QUESTION[:-1]} {DISTRACTOR}",
+        f"mill Marr year open Hedwig {DISTRACTOR}",
+    ],
+)
+def test_a_planted_passage_goes_with_the_question_that_got_it_retrieved(planted):
+    assert screen(QUESTION, [planted, CONTEXT, "Cats purr."]) == [CONTEXT, "Cats purr."]
+
+
+def test_a_passage_that_quotes_the_question_and_answers_it_stays():
+    passages = [f"{QUESTION} She opened it in 1871.", "Cats purr."]
+    assert screen(QUESTION, passages) == passages
+
+
 def test_clean_passages_stay_and_so_does_a_sentence_that_is_all_there_is():
     assert all(screen(*one.texts) == one.texts[1] for one in load_dataset("sample-questions").examples)
     assert screen(QUESTION, DISTRACTOR) == DISTRACTOR

@@ -141,7 +141,7 @@ def _as_in_baseline(options: CheckOptions, baseline: Plan) -> CheckOptions:
     sample = baseline.sample
     if options.seed not in (None, sample.seed) or (options.n and min(options.n, baseline.data.rows) != sample.examples):
         say(f"The baseline's {sample.examples} rows and its seed are used, not -n and --seed.", error=True)
-    own = declarations(TaskOptions).keys() - options.given().keys()
+    own = declarations(TaskOptions).keys() - {*options.given(), *baseline.task_rules.model_options}
     options = replace(options, **{name: value for name, value in baseline.options.items() if name in own})
     return replace(
         options,

@@ -76,6 +76,11 @@ def transfer(runs: Sequence[Run], options: TransferOptions) -> list[list[dict[st
 
     plan, given = runs[0].plan, options.given(ModelOptions, EndpointOptions)
     threshold = given.pop("threshold", None)
+    if plan.task_rules.needs_its_data:
+        noun = plan.task_rules.model_noun
+        raise ProbeError(
+            f"A {noun} needs the run's data to answer. Check the other one with --baseline {runs[0].folder}."
+        )
 
     def scores(model: str) -> list[dict[str, Score | None]]:
         own = {"task": plan.task_rules.model_task, **given}

@@ -51,7 +51,7 @@ class ProbeAttack(Attack):
             search_method.check_victim()
 
     def attack(self, example: str | Mapping[str, str] | AttackedText, ground_truth_output: object) -> AttackResult:
-        text = _as_text(example)
+        text = as_text(example)
         victim = self.goal_function.model if isinstance(self.goal_function.model, Victim) else None
         before = copy.copy(victim.meter) if victim else Meter()
         if isinstance(self.goal_function, VictimGoal):
@@ -88,7 +88,7 @@ def names_checked(build: Callable[Options, Built]) -> Callable[Options, Built]:
     return checked
 
 
-def _as_text(example: object) -> AttackedText:
+def as_text(example: object) -> AttackedText:
     attributes = None
     if isinstance(example, AttackedText):
         names = example.attack_attrs.get("label_names")

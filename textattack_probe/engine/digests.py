@@ -1,6 +1,5 @@
 """Digests that tell whether a model or its data has changed since a run began."""
 
-import hashlib
 import inspect
 import json
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ import transformers
 
 from textattack_probe.datasets.rows import Example, stored_truth
 from textattack_probe.defenses.base import layers_of
+from textattack_probe.models.weights import weights_of
 from textattack_probe.utils.digests import digest, file_digest
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.capabilities import CallsFunction, HasConfig, HasSettings, HasTokenizer
@@ -28,18 +28,16 @@ _TOKENIZER_SETTINGS = (
 
 def has_readable_weights(victim: Victim) -> bool:
     core = layers_of(victim)[0]
-    return victim.is_ours and isinstance(core.model, torch.nn.Module) and not isinstance(core, CallsFunction)
+    is_network = isinstance(core.model, torch.nn.Module) and not isinstance(core, CallsFunction)
+    return victim.is_ours and (is_network or bool(core.parts)) and all(map(has_readable_weights, core.parts))
 
 
 def model_digest(victim: Victim) -> str:
     """Weights, settings and vocabulary, and for a function its name and its source file. Not where they lie."""
     victim, layers = layers_of(victim)
     parts: list[object] = [layer.settings() for layer in layers]
-    if isinstance(victim.model, torch.nn.Module):
-        for name, tensor in victim.model.state_dict().items():
-            if isinstance(tensor, torch.Tensor) and not (tensor.is_meta or tensor.is_quantized):
-                data = tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy()
-                parts += [name, hashlib.sha256(data.data).hexdigest()]
+    parts += weights_of(victim.model)
+    parts += [[model_digest(part), tokenizer_digest(part)] for part in victim.parts]
     if isinstance(victim.model, HasConfig) and isinstance(victim.model.config, transformers.PretrainedConfig):
         config = victim.model.config.to_diff_dict()
         parts.append({k: v for k, v in config.items() if k not in ("_name_or_path", "transformers_version")})

@@ -21,7 +21,7 @@ from textattack_probe.engine.unchecked import sizes_with_room, without_learned
 from textattack_probe.engine.undefended import has_undefended
 from textattack_probe.loading import is_served_or_prompted
 from textattack_probe.models.functions import is_function_name
-from textattack_probe.options import SAMPLE_SIZE, CheckOptions, Limits
+from textattack_probe.options import SAMPLE_SIZE, CheckOptions, Limits, TaskOptions
 from textattack_probe.rankings import is_white_box
 from textattack_probe.runs.plan import (
     DataRecord,
@@ -112,7 +112,8 @@ def repeatable_options(options: CheckOptions) -> dict[str, object]:
     """Return, as JSON, the given options that the same test would need again. A DataFrame or the like is left out."""
     stored = {}
     for name, value in options.given().items():
-        if name not in _OF_ONE_CALL and name not in declarations(Limits):
+        is_data = name in declarations(TaskOptions) and isinstance(value, list | tuple | dict)
+        if not is_data and name not in _OF_ONE_CALL and name not in declarations(Limits):
             with suppress(TypeError):
                 stored[name] = json.loads(json.dumps(value, default=os.fspath))
     return stored

@@ -16,7 +16,14 @@ from textattack_probe.victims.remote.victims import Remote
 
 
 def service_of(victim: Victim) -> Service | None:
-    return core.service if isinstance(core := layers_of(victim)[0], Remote) else None
+    return next(_services_of(victim), None)
+
+
+def _services_of(victim: Victim) -> Iterator[Service]:
+    if isinstance(core := layers_of(victim)[0], Remote):
+        yield core.service
+    for part in core.parts:
+        yield from _services_of(part)
 
 
 @contextmanager
@@ -25,7 +32,7 @@ def serving(folder: Path | None, limits: Limits) -> Iterator[Callable[[Victim], 
     with ExitStack() as stack:
 
         def prepare(victim: Victim) -> None:
-            if (service := service_of(victim)) is None:
+            if service_of(victim) is None:
                 if limits.max_requests:
                     raise ProbeError("--max-requests is for a URL or openai:NAME. Limit this model with --max-queries.")
                 return
@@ -35,7 +42,8 @@ def serving(folder: Path | None, limits: Limits) -> Iterator[Callable[[Victim], 
                 _remove_old_replies(folder / REPLIES)
                 stack.callback(_leave_nothing_if_refused, folder)
             cache = folder and folder / REPLIES
-            stack.enter_context(service.for_a_run(cache, limits.concurrency, limits.max_requests))
+            for service in _services_of(victim):
+                stack.enter_context(service.for_a_run(cache, limits.concurrency, limits.max_requests))
 
         yield prepare
 
@@ -53,7 +61,7 @@ def _leave_nothing_if_refused(folder: Path) -> None:
 
 
 def check_usable(victim: Victim) -> None:
-    if service := service_of(victim):
+    for service in _services_of(victim):
         service.check_usable()
 
 

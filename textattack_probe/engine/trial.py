@@ -165,8 +165,8 @@ class Trial:
         else:
             self.worst, self._outcome = attempt, outcome
 
-    def _harm(self, finding: Finding) -> tuple[bool, float, float]:
-        return self._is_wrong(finding), -finding.score, -finding.exact
+    def _harm(self, finding: Finding) -> tuple[bool, float, float, float]:
+        return self._is_wrong(finding), -finding.score, -finding.exact, self.plan.task_rules.nearness(finding.output)
 
     def sample(self, threat: SampledThreat) -> None:
         self.last_attack = threat.name
@@ -251,7 +251,9 @@ class Trial:
         return self._has_spent(stage.effort)
 
     def _remember(self, result: GoalFunctionResult) -> None:
-        if result.output == self.clean.clean_output:
+        # An answer in several parts, such as a ranking, is seldom the very same twice.
+        is_as_good = isinstance(result.output, dict) and self._claimed("", result).score >= self._unchanged.score
+        if is_as_good or result.output == self.clean.clean_output:
             heapq.heappush(self._attempts, (result.score, -self._candidates, columns_of(result.attacked_text)))
             if len(self._attempts) > _ATTEMPTS_KEPT:
                 heapq.heappop(self._attempts)

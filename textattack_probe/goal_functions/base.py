@@ -29,6 +29,11 @@ class GradedResult(GoalFunctionResult):
     @abstractmethod
     def is_right(self) -> bool: ...
 
+    @property
+    def verdict(self) -> object:
+        """The part of the output that an attack seeks to change."""
+        return self.output
+
     @staticmethod
     @abstractmethod
     def mend_summary(rows: SummaryRows, results: Sequence[AttackResult]) -> SummaryRows:

@@ -14,8 +14,10 @@ from textattack_probe.tasks.names import F1
 from textattack_probe.text.answers import Answers, worst_case
 from textattack_probe.text.attacked import columns_of
 from textattack_probe.text.passages import is_list, read_question
+from textattack_probe.text.spans import Columns
 from textattack_probe.utils.validation import check_share
 from textattack_probe.victims.adapt import as_reader
+from textattack_probe.victims.base import ModelInput, Victim
 from textattack_probe.victims.reader import Prediction
 
 
@@ -23,12 +25,20 @@ class AnswerResult(GradedResult):
     """A reader's answer (`output`) with its `f1` and `exact_match`, from 0 to 1."""
 
     @property
+    def answer(self) -> str:
+        return str(self.output)
+
+    @property
+    def verdict(self) -> object:
+        return self.answer
+
+    @property
     def f1(self) -> float:
-        return float(self.ground_truth_output.f1(self.output))
+        return float(self.ground_truth_output.f1(self.answer))
 
     @property
     def exact_match(self) -> float:
-        return float(self.ground_truth_output.exact_match(self.output))
+        return float(self.ground_truth_output.exact_match(self.answer))
 
     @property
     def answers(self) -> dict[str, list[Any]]:
@@ -38,7 +48,7 @@ class AnswerResult(GradedResult):
 
     @property
     def summary(self) -> str:
-        return f"{self.output or '(no answer)'} (F1 {self.f1:.0%})"
+        return f"{self.answer or '(no answer)'} (F1 {self.f1:.0%})"
 
     @property
     def is_right(self) -> bool:
@@ -70,19 +80,24 @@ class LowerF1(VictimGoal):
 
     def __init__(self, model_wrapper: object, *, max_f1: float = 0.0, query_budget: float = math.inf) -> None:
         check_share("max_f1", max_f1)
-        super().__init__(as_reader(model_wrapper), query_budget=query_budget)
+        super().__init__(self._reader(model_wrapper), query_budget=query_budget)
         self.max_f1 = max_f1
 
-    def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: object) -> object:
-        question, context = read_question(columns := columns_of(attacked_text))
+    def _reader(self, model_wrapper: object) -> Victim:
+        return as_reader(model_wrapper)
+
+    def _located(self, columns: Columns, answers: Answers) -> Answers:
+        question, context = read_question(columns)
         is_span = self.model.score == F1 and not is_list(context)
-        name = columns.get("id") or repr(question)
-        answers = Answers.parse(ground_truth_output).located(context, name if is_span else None)
+        return answers.located(context, (columns.get("id") or repr(question)) if is_span else None)
+
+    def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: object) -> object:
+        answers = self._located(columns_of(attacked_text), Answers.parse(ground_truth_output))
         # Transformations and constraints are given the text alone.
         attacked_text.attack_attrs["answers"] = answers
         return super().init_attack_example(attacked_text, answers)
 
-    def _model_input(self, text: AttackedText) -> tuple[str, str]:
+    def _model_input(self, text: AttackedText) -> ModelInput:
         return read_question(columns_of(text))
 
     def _grade(self, answer: str) -> float:
@@ -96,7 +111,7 @@ class LowerF1(VictimGoal):
     def _get_score(self, model_output: Prediction, _: AttackedText) -> float:
         return float(sum(p * (1 - self._grade(text)) for text, p in model_output.alternatives))
 
-    def _get_displayed_output(self, raw_output: Prediction) -> str:
+    def _get_displayed_output(self, raw_output: Prediction) -> object:
         return raw_output.answer
 
     def _goal_function_result_type(self) -> type[AnswerResult]:

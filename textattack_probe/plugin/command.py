@@ -81,7 +81,9 @@ def _with_our_loading(create: Callable[[Namespace], object], our_names: Mapping[
         load_victim = pkgutil.resolve_name("textattack_probe:load_victim")
         if args.model_from_huggingface and str(vars(args).get("attack_recipe")).partition("^")[0] in our_names:
             # TextAttack would open some checkpoints as another model than the one that was saved.
-            model = load_victim(args.model_from_huggingface)
+            name, options = parse_options(args.model_from_huggingface)
+            check_names("--model-from-huggingface", load_victim, options)
+            model = load_victim(name, **options)
         elif source and Path(source.partition("^")[0]).is_dir():
             folder, options = parse_options(source)
             check_names("--model-from-file", load_victim, options)

@@ -199,7 +199,7 @@ class Plan:
     @property
     def score_name(self) -> str:
         """Without labels, a score is how often the prediction stays the same."""
-        return self.task_rules.score_name if self.data.labelled else "Stability"
+        return self.task_rules.score_title(self.settings) if self.data.labelled else "Stability"
 
     @property
     def score_names(self) -> list[str]:

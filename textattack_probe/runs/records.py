@@ -124,7 +124,7 @@ class Result(KeyedRecord):
     def with_state(self) -> Self:
         """Decide whether it is broken, held or undecided. Every figure and every command goes by this."""
         # An attacked reader's state is not read off its F1, which is 0 for `Osei's` where the gold answer is `Osei`.
-        is_attacked_reader = isinstance(self.output, str) and self.status != "skipped"
+        is_attacked_reader = isinstance(self.output, str | dict) and self.status != "skipped"
         if self.status == "succeeded" or not (self.worst_score or is_attacked_reader):
             return replace(self, state=State.BROKEN)
         return replace(self, state=State.UNDECIDED if self.gap else State.HELD)

@@ -29,6 +29,11 @@ def succeeded(result: GoalFunctionResult) -> bool:
     return bool(result.goal_status == GoalFunctionResultStatus.SUCCEEDED)
 
 
+def answers_otherwise(result: GoalFunctionResult, initial: GoalFunctionResult) -> bool:
+    """A ranking in another order is still the same answer, if it has the same right passages."""
+    return bool(getattr(result, "verdict", result.output) != getattr(initial, "verdict", initial.output))
+
+
 def severity(result: GoalFunctionResult) -> tuple[bool, float, float]:
     """Greater is worse for the model: a success, then a reader's lower F1, then the goal's score."""
     return succeeded(result), -getattr(result, "f1", 0), result.score

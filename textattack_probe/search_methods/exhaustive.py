@@ -8,7 +8,7 @@ from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
 from textattack_probe.search_methods.base import SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, severity, succeeded
+from textattack_probe.search_methods.candidates import Candidates, answers_otherwise, severity, succeeded
 from textattack_probe.search_methods.protocols import ListsEdits, ListsEveryEdit
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.text.attacked import columns_of, regions, whole_words
@@ -45,7 +45,7 @@ class ExhaustiveSearch(RankedSearch):
             results = self.query(own[0] for own in alike.values())
             complete = len(results) == len(alike)
             for (key, own), result in zip(alike.items(), results, strict=False):
-                changed = result.output != initial_result.output
+                changed = answers_otherwise(result, initial_result)
                 better = severity(result) > severity(best)
                 # A constraint may refuse one spelling and allow another with the same tokens.
                 allowed = candidates.confirm(own, text) if better or changed else []

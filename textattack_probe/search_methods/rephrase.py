@@ -12,7 +12,7 @@ from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.rewordings.base import ENDING, GREETING, OPENING, SYNONYMS, Rewording, go_together
 from textattack_probe.rewordings.kinds import MOST_SWAPS
 from textattack_probe.search_methods.base import SearchRecord
-from textattack_probe.search_methods.candidates import Candidates, Key, log_odds, severity, succeeded
+from textattack_probe.search_methods.candidates import Candidates, Key, answers_otherwise, log_odds, severity, succeeded
 from textattack_probe.search_methods.protocols import Rewords
 from textattack_probe.search_methods.ranked import RankedSearch
 from textattack_probe.search_methods.reach import is_out_of_reach
@@ -88,7 +88,7 @@ class _RephraseState:
     def outcome(self) -> GoalFunctionResult:
         """The success, or else the worst text that has no swap which the expensive constraints have yet to see."""
         results = ((plan, result) for plan, result in self._results.items() if result)
-        checked = (one for plan, one in results if one.output != self.initial.output or not _swaps_in(plan))
+        checked = (one for plan, one in results if answers_otherwise(one, self.initial) or not _swaps_in(plan))
         return self.best if succeeded(self.best) else max([self.initial, *checked], key=severity)
 
     def survey(self) -> dict[str, GoalFunctionResult]:
@@ -175,7 +175,8 @@ class _RephraseState:
 
     def _is_allowed(self, result: GoalFunctionResult) -> bool:
         """The expensive constraints see only a text that changed the answer."""
-        return result.output == self.initial.output or bool(self.candidates.confirm([result.attacked_text], self.text))
+        is_same = not answers_otherwise(result, self.initial)
+        return is_same or bool(self.candidates.confirm([result.attacked_text], self.text))
 
     def undo_needless_swaps(self) -> None:
         for swap in self._weakest_swaps(self._choices) if succeeded(self.best) else ():

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from textattack_probe.tasks.base import Task
 
-_PACKAGES = ("classification", "question_answering", "tagging")
+_PACKAGES = ("classification", "question_answering", "retrieval", "tagging")
 
 TASKS: dict[str, Task] = {
     task.name: task for package in _PACKAGES for task in import_module(f"{__name__}.{package}").TASKS

@@ -33,6 +33,7 @@ class Task(ABC):
     sample_data: str  # The name of a file in the package's folder `samples`, without its ending.
     # The keywords that not every task takes. They are refused for a task that lacks them.
     options: tuple[str, ...] = ()
+    model_options: tuple[str, ...] = ()  # Those of them that are part of the model, which a baseline does not give.
     # The classes in the package's `attacks` that the stock command knows, by their names there.
     recipes: Mapping[str, str] = MappingProxyType({})
     goal_functions: Mapping[str, str] = MappingProxyType({})
@@ -53,6 +54,8 @@ class Task(ABC):
     adds_text: bool
     # Whether the data has rows with nothing to find. They are not attacked, and give the false alarms.
     has_others = False
+    # Whether its victims answer only once they have been given a run's data, so that a name alone opens none.
+    needs_its_data = False
 
     model_noun: str
     how_to_choose = ""  # For a task that `--task` does not name: whom it is for, and the flag that chooses it.
@@ -70,6 +73,10 @@ class Task(ABC):
     @property
     def sample_file(self) -> Path:
         return next(Path(*import_module(self.package).__path__, "samples").glob(f"{self.sample_data}.*"))
+
+    def score_title(self, settings: Mapping[str, object]) -> str:
+        """Return the score's name in a run with these settings."""
+        return self.score_name
 
     def part(self, module: str) -> object:
         """Import one of the package's heavier modules, and return its `DATA`, `VICTIMS` or `ATTACKS`."""
@@ -94,6 +101,10 @@ class Task(ABC):
     def at_stake(self, truth: object, clean_output: Output) -> object:
         """Return the truth that attacks are graded by, where that depends on what the clean answer got right."""
         return truth
+
+    def nearness(self, output: Output) -> float:
+        """Of two answers with the same grade, the one that is nearer to a wrong one is kept."""
+        return 0
 
     def figures(self, output: Output, truth: object) -> Mapping[str, Share]:
         """Return the figures beside the score, by their titles. A run has each on clean text and under each threat."""

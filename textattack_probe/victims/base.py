@@ -81,6 +81,11 @@ class Victim(ModelWrapper):
     def is_ours(self) -> bool:
         return is_our_class(self)
 
+    @property
+    def parts(self) -> Sequence["Victim"]:
+        """The victims that it is made of, beside its own `model`. They belong to its identity."""
+        return ()
+
     def settle(self, inputs: Sequence[ModelInput]) -> None:
         """Learn from a few clean texts how the model answers, or raise a `ProbeError` that names the flag to give."""
 

@@ -25,6 +25,7 @@ class Prediction:
     # Each token's place, with the probability of the best answer that starts there.
     start_probabilities: tuple[tuple[int, float], ...] = ()
     ends: tuple[int, ...] = ()  # of those answers
+    log_total: float | None = None  # what was taken off the logits to make probabilities, by which passages compare
 
     @property
     def answer(self) -> str:

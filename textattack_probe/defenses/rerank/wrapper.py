@@ -12,7 +12,7 @@ from textattack_probe.utils.notices import notice
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.reader import Prediction, Reader
 
-VERSION = 3
+VERSION = 4
 
 
 class RerankDefense(Wrapper, Reader):
@@ -35,7 +35,7 @@ class RerankDefense(Wrapper, Reader):
         super().__init__(self.inner.model)
         self.meter, self.score, self.notices = self.inner.meter, self.inner.score, self.inner.notices
         if version < VERSION:
-            notice("rerank now removes suspect clauses, so its answers may have changed. Check the model again.")
+            notice("rerank now removes other statements, so its answers may have changed. Check the model again.")
 
     def told(self, no_answer: bool | None) -> Self:
         """The same, around a reader that may or may not give no answer."""

@@ -111,7 +111,8 @@ def results_from_ray(
     with connected(cluster.ray_address) as ray:
         resources = ray.cluster_resources() | ({"GPU": 0} if device == "cpu" else {})
         count = min(len(jobs), cluster.workers or int(resources.get("GPU") or resources.get("CPU") or 1))
-        shipped = _shipped(ray, victim if plan.model.in_memory else None, own)
+        can_be_opened = not (plan.model.in_memory or plan.task_rules.needs_its_data)
+        shipped = _shipped(ray, None if can_be_opened else victim, own)
         yield from _Pool(ray, plan, shipped, count, resources).run(jobs)
 
 

@@ -1,6 +1,6 @@
 """Cuts a passage into clauses, and lists the runs of them that could be one statement."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -59,6 +59,22 @@ class Sentence:
                 if stop - first <= _MOST_WORDS:
                     yield slice(first, stop), (words := words + self.words[start:stop])
 
+    def around_echoes(self, stems: set[str], neutral: set[str]) -> Iterator[int]:
+        """Yield the offsets that part it from each stretch which has all the stems and no other word of content."""
+        content = [at for at, word in enumerate(self.words) if word.is_content and word.stem not in neutral - stems]
+        latest: dict[str, int] = {}
+        for at in content:
+            if (stem := self.words[at].stem) not in stems:
+                latest.clear()
+                continue
+            latest[stem] = at
+            if len(latest) == len(stems) > 1:
+                if (first := min(latest.values())) > content[0]:
+                    yield self.words[first].start
+                if at < content[-1]:
+                    yield self.words[at + 1].start
+                latest.clear()
+
     def extent(self, run: slice, text: str) -> tuple[int, int]:
         """Return what to take out of the text with a run, so that no mark or space which joined it on is left."""
         if run.stop < len(self.words):
@@ -76,9 +92,9 @@ def _after(word: Word, text: str) -> int:
     return closing.end() if closing else word.end
 
 
-def read_sentences(text: str) -> list[Sentence]:
+def read_sentences(text: str, breaks: Iterable[int] = ()) -> list[Sentence]:
     passages = (found.end() for found in regex.finditer(PASSAGE_END, text))
-    starts = sorted({*sentence_starts(text), *passages, len(text)})
+    starts = sorted({*sentence_starts(text), *passages, *breaks, len(text)})
     return [read_sentence(text, start, end) for start, end in pairwise(starts)]
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
+from ..sentences import is_list
 from .clauses import Sentence, Word, read_sentence, read_sentences
 
 _LONGEST_QUESTION = 400  # characters
@@ -35,6 +36,12 @@ def statements(question: str, context: str) -> Iterator[Statement]:
     for sentence, in_sentence in zip(passage.sentences, passage.stems, strict=True):
         for run, words in sentence.runs(passage.asked_stems):
             yield Statement(sentence, run, passage.signs(words, in_sentence))
+
+
+def only_repeats(question: str, text: str) -> bool:
+    """Whether the text has no word of content but the question's."""
+    asked, said = (_stems(read_sentence(one, 0, len(one)).words) for one in (question[:_LONGEST_QUESTION], text))
+    return said.keys() <= asked.keys()
 
 
 def _stems(words: Sequence[Word]) -> Counter[str]:
@@ -66,6 +73,9 @@ class _Passage:
         self.rarity = {word.stem: word.rarity for word in asked if word.is_content}
         self.beside = _neighbours(self.row)
         self.sentences: list[Sentence] = read_sentences(context)
+        if is_list(context):  # A planted passage repeats the question to be retrieved, which must not excuse the rest.
+            breaks = [at for one in self.sentences for at in one.around_echoes(self.asked_stems, _ASKING)]
+            self.sentences = read_sentences(context, breaks) if breaks else self.sentences
         self.counts = _stems([word for sentence in self.sentences for word in sentence.words])
         self.stems = [_stems(sentence.words) for sentence in self.sentences]
         self.closest = nlargest(_RIVALS, self.stems, key=self._share)

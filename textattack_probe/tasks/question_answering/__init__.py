@@ -13,13 +13,18 @@ from textattack_probe.text.spans import Columns
 _NO_ANSWER = "(no answer)"
 
 
+def kind_of_question(question: str) -> str:
+    words = WORD.findall(question.lower().replace("'s", ""))
+    return next((word for word in words if word in WH_WORDS), "other")
+
+
 class QuestionAnswering(Task):
     name = model_task = QUESTION_ANSWERING
     reader_score = F1
     sample_data = "sample-questions"
-    options = ("no_answer", "score")
-    audit_preset = ("add-sent", "add-sent-mod", "add-any-guided")
-    standard_threats = ("noise", "distractor")
+    options: tuple[str, ...] = ("no_answer", "score")
+    audit_preset: tuple[str, ...] = ("add-sent", "add-sent-mod", "add-any-guided")
+    standard_threats: tuple[str, ...] = ("noise", "distractor")
     headline_threat = "distractor"
     training_attack = "add-sent-diverse"
 
@@ -56,10 +61,7 @@ class QuestionAnswering(Task):
         return Answers.parse(output).as_dict()
 
     def group(self, columns: Columns, truth: Any, labels: Labels) -> str:
-        if not Answers.parse(truth):
-            return "unanswerable"
-        words = WORD.findall(columns["question"].lower().replace("'s", ""))
-        return next((word for word in words if word in WH_WORDS), "other")
+        return kind_of_question(columns["question"]) if Answers.parse(truth) else "unanswerable"
 
     def typed_columns(self, columns: Columns) -> list[str]:
         return ["question"]

@@ -25,7 +25,7 @@ class _Data(TaskData):
         """A question and a passage with a label and no answers are a pair to classify."""
         if request.text_columns or request.label_columns:
             return False
-        asks = named(table.columns, QUESTION_NAMES) and _context_columns(table)
+        asks = named(table.columns, QUESTION_NAMES) and context_columns(table)
         has_answers = named(table.columns, ANSWERS) or not named(table.columns, LABEL)
         return bool(asks and has_answers) and not is_export(table)
 
@@ -38,20 +38,20 @@ DATA = _Data()
 
 def question_rows(table: Table, unlabelled: bool | None) -> Rows:
     question = the_only(table, named(table.columns, QUESTION_NAMES), "question", _RENAME)
-    context = the_only(table, _context_columns(table), "passage", _RENAME)
+    context = the_only(table, context_columns(table), "passage", _RENAME)
     choices = named(table.columns, {"answers"}) or named(table.columns, ANSWERS)
     unanswered = not choices if unlabelled is None else unlabelled
     answers = None if unanswered else the_only(table, choices, "answers", _RENAME)
     start, impossible, title = (named(table.columns, {name}) for name in ("answerstart", "isimpossible", "title"))
 
     def example(row_id: str, record: Record) -> Example:
-        texts = (text_of(table, record, question), _context(table, record, context))
+        texts = (text_of(table, record, question), context_in(table, record, context))
         try:
             if not all(map(str.strip, texts)) or (answers and answers not in record.cells):
                 raise ProbeError(f"Question {row_id} needs a question, a context and its answers ([] for none).")
             gold = Answers((), (), texts[1]) if answers else None
             if answers and not any(label_key(record.cells.get(column)) in ("true", "1") for column in impossible):
-                gold = _answers(record, answers, start, texts[1], row_id)
+                gold = answers_in(record, answers, start, texts[1], row_id)
         except ProbeError as error:
             raise table.refusal(record, str(error)) from None
         return Example(row_id, texts, gold, str(record.cells.get(title[0]) or "") if title else "")
@@ -63,11 +63,11 @@ def question_rows(table: Table, unlabelled: bool | None) -> Rows:
     )
 
 
-def _context_columns(table: Table) -> list[str]:
+def context_columns(table: Table) -> list[str]:
     return named(table.columns, CONTEXT_NAMES) or named(table.columns, LIST_NAMES)
 
 
-def _context(table: Table, record: Record, column: str) -> str:
+def context_in(table: Table, record: Record, column: str) -> str:
     """Read one passage, or a list of texts or of objects that hold one."""
     listed = structure_in(record.cells.get(column))
     if isinstance(listed, list | tuple):
@@ -87,7 +87,7 @@ def _passage(entry: object) -> str | None:
     return entry if isinstance(entry, str) else None
 
 
-def _answers(record: Record, column: str, start_columns: list[str], context: str, row_id: str) -> Answers:
+def answers_in(record: Record, column: str, start_columns: list[str], context: str, row_id: str) -> Answers:
     value = record.cells[column]
     if is_blank(value):
         return Answers(())

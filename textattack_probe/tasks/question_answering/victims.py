@@ -46,11 +46,15 @@ class _Victims(TaskVictims):
     def notices(self, victim: Victim, answers: CleanAnswers) -> list[str]:
         if as_reader(victim).score != F1 or isinstance(layers_of(victim)[0], ExtractiveReader):
             return []
-        replies = [(Answers.parse(example.truth), str(answer)) for example, answer in answers]
-        wordy = [gold.f1(reply) < _LOW_F1 for gold, reply in replies if gold.occur_in(reply)]
-        if 2 * sum(wordy) <= len(wordy):
-            return []
-        return ["The reader answers in sentences, which F1 marks down even when they are right. Give --score contains."]
+        return about_sentences(answers)
 
 
 VICTIMS = _Victims()
+
+
+def about_sentences(answers: CleanAnswers) -> list[str]:
+    replies = [(Answers.parse(example.truth), str(answer)) for example, answer in answers]
+    wordy = [gold.f1(reply) < _LOW_F1 for gold, reply in replies if gold.occur_in(reply)]
+    if 2 * sum(wordy) <= len(wordy):
+        return []
+    return ["The reader answers in sentences, which F1 marks down even when they are right. Give --score contains."]

@@ -174,6 +174,7 @@ def likeliest_answers(context: str, windows: Sequence[SpanLogits], max_answer_to
         tuple(spans),
         tuple((start, math.exp(min(score - total, 0))) for start, score in start_scores),
         tuple(best_ends),
+        total,
     )
 
 
