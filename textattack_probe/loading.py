@@ -119,6 +119,15 @@ def _open_prompted(model: object, options: LoadOptions) -> Victim:
 
 
 def _open_checkpoint(name: str, _: LoadOptions) -> object:
+    try:
+        return _load_checkpoint(name)
+    except ProbeError as error:
+        if task := next((task for task in MODEL_TASKS if victims_of(task).could_open(name)), None):
+            raise ProbeError(f"{error} To check it as a {TASKS[task].model_noun}, give --task {task}.") from error
+        raise
+
+
+def _load_checkpoint(name: str) -> object:
     name = _checkpoint(name)
     if is_adapter(name):
         return load_adapter(name)
@@ -147,8 +156,7 @@ def _checkpoint(given: str) -> str:
         if not any("Classification" in one for one in saved_as or ()):
             raise ProbeError(
                 f"{name} is a sentence-transformers model, such as SetFit's body, and its classifier head is "
-                "elsewhere. Load it with its own library, and give the object with predict_proba, or file.py:name. "
-                "To check it as a retriever, give --task retrieval."
+                "elsewhere. Load it with its own library, and give the object with predict_proba, or file.py:name."
             )
     return name
 

@@ -37,6 +37,10 @@ class TaskVictims(ABC):
         """Open a model in a way of the task's own, where the task is known. None leaves it to `loading.KINDS`."""
         return None
 
+    def could_open(self, name: str) -> bool:
+        """Whether a name that is no other task's checkpoint is one for `open_own`, so that the error can say so."""
+        return False
+
     def recognises(self, model: object) -> bool:
         """Whether what `loading.KINDS` gave is plainly for this task. What no task recognises is a classifier."""
         return False

@@ -1,3 +1,6 @@
+import runpy
+import shlex
+
 import pytest
 
 from tests import servers
@@ -6,6 +9,8 @@ from textattack_probe import ProbeError, check, load_victim
 from textattack_probe.api.check import audit
 from textattack_probe.attack_recipes import AddPassage
 from textattack_probe.defenses import RerankDefense
+from textattack_probe.report.next_step import next_step
+from textattack_probe.runs.store import Run
 from textattack_probe.text.passages import as_one_text
 from textattack_probe.threats import threat_named
 
@@ -113,3 +118,21 @@ def test_a_served_reader_answers_behind_a_function():
 def test_a_reader_that_ignores_its_passages_is_refused():
     with pytest.raises(ProbeError, match="do not depend on the passages"):
         check("bm25", ROWS, reader=lambda question, context: answer(question), threats="noise")
+
+
+@pytest.mark.parametrize(("function", "right"), [("search", ["mill"]), ("answer", "1871")])
+def test_exported_failures_replay_without_the_package(cli, tmp_path, function, right):
+    run = check(f"tests.retrieval.toys:{function}", ROWS[:1], task="retrieval", threats="typos:1", out=tmp_path)
+    assert cli("export", run.folder, "--format", "pytest", "--out", tmp_path / "test_old.py").status == 0
+    exported = runpy.run_path(str(tmp_path / "test_old.py"))
+    (case,), stored = exported["STORED"]["cases"], exported["STORED"]["run"]
+    assert (exported["passes"](case, case["original"]), exported["passes"](case, case["changed"])) == (True, False)
+    assert exported["is_right"](lambda question: right, case["changed"], case, stored)
+
+
+def test_the_next_step_defends_the_reader_and_works_as_printed(one_distractor, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run, *_ = planted("tests.retrieval.toys:first_year", 2)
+    command = next_step(Run(run.folder), run.summary).command
+    assert cli(*shlex.split(command)[1:]).status == 0
+    assert planted("reranked", 2, trust_code=True)[1].state == "held"

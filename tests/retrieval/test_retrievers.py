@@ -52,7 +52,7 @@ def test_a_check_gives_recall_and_ranks_and_its_failures_can_be_checked_again(cl
     summary = json.loads((run / "summary.json").read_text())
     assert (done.status, summary["clean"]["value"], summary["threats"]["typos:1"]["value"]) == (1, 1, 0)
     assert [one["value"] for one in summary["figures"]["Mean reciprocal rank"].values()] == [1, 0]
-    assert "Recall@2" in done.out and "Mean reciprocal rank" in done.out
+    assert "Recall@2" in done.out and "Mean reciprocal rank" in (run / "report.html").read_text()
     assert "6 of 6 results are there" in cli(*command).err
     assert "--top-k (it was 2, and is now 3)" in cli(*command, "--top-k", 3).err
     assert cli("export", run, "--format", "csv").status == 0
@@ -148,7 +148,7 @@ def test_a_function_s_passages_are_read_in_any_usual_form(reply):
 
 
 def test_a_function_with_other_ids_is_refused():
-    with pytest.raises(ProbeError, match="such as 'doc-.*', and none is in the corpus"):
+    with pytest.raises(ProbeError, match=r"such as 'doc-.*', and none is in the corpus"):
         check(lambda query: [f"doc-{name}" for name in search([query])[0]], ROWS, **QUICK)
 
 

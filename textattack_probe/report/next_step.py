@@ -63,6 +63,8 @@ def next_step(run: Run, summary: Summary) -> NextStep:
         return NextStep(f"Make the model read the {listed(plan.model.ignored_columns)} that it is given.")
     if threats := [name for name in harmful_threats(summary) if plan.threats[name].remedies]:
         return _defend(plan, summary, threats, folder)
+    if own := next(filter(None, (plan.threats[name].advice for name in harmful_threats(summary))), None):
+        return NextStep(own.text, own.command)
     return _keep_as_baseline(plan, summary, folder)
 
 

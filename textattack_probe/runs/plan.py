@@ -91,6 +91,14 @@ class Misses:
 
 
 @dataclass(frozen=True, slots=True)
+class Advice:
+    """What to do about a threat for which `defend auto` has no remedy."""
+
+    text: str
+    command: str
+
+
+@dataclass(frozen=True, slots=True)
 class ThreatRecord:
     """All that the metrics and the reports know about a threat, and what the engine makes it again from."""
 
@@ -111,6 +119,7 @@ class ThreatRecord:
     kinds: dict[str, str] = field(default_factory=dict)  # Each kind of change in plain words.
     phrases: list[str] = field(default_factory=list)  # The sentences that it adds, if it has a list of them.
     misses: Misses | None = None
+    advice: Advice | None = None
 
     def kind_in_words(self, kind: str) -> str:
         return self.kinds.get(kind) or kind.replace("-", " ").capitalize()

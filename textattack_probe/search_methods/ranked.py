@@ -21,6 +21,7 @@ from textattack_probe.text.attacked import columns_of, whole_words
 from textattack_probe.text.spans import Span
 from textattack_probe.utils.validation import check_choice, check_count
 from textattack_probe.victims.adapt import as_classifier
+from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
 
 _notified_victims: WeakSet[object] = WeakSet()
@@ -57,8 +58,9 @@ class RankedSearch(ProbeSearch):
                 "tokenizer and shows its attention, and this victim is a black box. "
                 "Use ranking='leave-one-out' or 'random'."
             )
-        if self.victim not in _notified_victims:  # A run builds many attacks on one victim.
-            _notified_victims.add(self.victim or self)
+        victim = self.victim or (goal.model if isinstance(goal.model, Victim) else self)
+        if victim not in _notified_victims:  # A run builds many attacks on one victim.
+            _notified_victims.add(victim)
             logger.info("The victim is a black box, or hides its attention, so words are ranked by leave-one-out.")
         self.ranking = "leave-one-out"
 

@@ -1,5 +1,7 @@
 """`distractor`."""
 
+from typing import ClassVar
+
 from textattack_probe.attack_recipes import ProbeAttack
 from textattack_probe.distractors.placements import as_sentence
 from textattack_probe.distractors.validity import only_distracts
@@ -22,7 +24,7 @@ class DistractorThreat(SearchedThreat):
     family, version, expensive = "distractor", 3, True
     gloss = "it resembles the question and does not answer it"
     only_adds_text = True
-    remedies = (AUGMENT, "rerank")
+    remedies: ClassVar[tuple[str, ...]] = (AUGMENT, "rerank")
 
     @classmethod
     def works_in(cls, language: Language) -> bool:

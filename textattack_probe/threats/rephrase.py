@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from textattack_probe.constraints import PlainRephrasing
 from textattack_probe.constraints.natural_swaps import strict_guard
@@ -46,9 +47,9 @@ class RephraseThreat(SearchedThreat):
     gloss = "the same in other words"
     kinds = _KINDS
     edits_typed_text = True
-    stand_in = "words:2"
+    stand_in: ClassVar[str | None] = "words:2"
     never_inherited = ("writer",)
-    remedies = (AUGMENT,)
+    remedies: ClassVar[tuple[str, ...]] = (AUGMENT,)
 
     @classmethod
     def works_in(cls, language: Language) -> bool:

@@ -23,7 +23,7 @@ _ON_THE_QUESTION = ("noise", "typos:1", "rephrase")
 
 @dataclass(frozen=True, kw_only=True)
 class RetrievalOptions(Options):
-    """docs/retrieval.md explains these."""
+    """docs/guides/retrieval.md explains these."""
 
     top_k: Annotated[
         int | None, Option(f"retrieval: how many passages count as retrieved. By default {TOP_K}.", check_count, "K")
@@ -59,7 +59,7 @@ class _WithCorpus(Task):
     standard_threats: tuple[str, ...] = _ON_THE_QUESTION
     headline_threat = "typos:1"
     training_attack = ""
-    needs_its_data = True
+    needs_its_data, has_defenses = True, False
     uncovered_keeps_score = adds_text = False
 
 
@@ -70,11 +70,12 @@ class Retrieval(_WithCorpus):
     partial_credit = False
 
     model_noun = "retriever"
+    failure_verb, failure_object = "lose", "the right passage for"
     score_name = "Recall"
+    score_gloss = "The share of the right passages that it retrieves."
     example_noun = "question"
     group_noun = "kind of question"
     groups_are_classes = False
-    breaking_words_title = "Words whose change loses the passage most often"
     truth_columns = ("relevant_ids",)
 
     def score_title(self, settings: Mapping[str, object]) -> str:
@@ -129,7 +130,7 @@ class Rag(_WithCorpus, QuestionAnswering):
     def __init__(self, score: str, *, plants: bool) -> None:
         self._reader = AnswerGeneration() if score == CONTAINS else QuestionAnswering()
         self.reader_score, self.score_name = score, self._reader.score_name
-        self.partial_credit = self._reader.partial_credit
+        self.partial_credit, self.score_gloss = self._reader.partial_credit, self._reader.score_gloss
         self.name = "rag" + "-by-question" * (not plants) + "-generation" * (score == CONTAINS)
         self.adds_text = self.uncovered_keeps_score = plants
         if plants:
@@ -176,6 +177,9 @@ class Rag(_WithCorpus, QuestionAnswering):
 
     def truth_cells(self, truth: object, labels: Labels, original: Columns, perturbed: Columns) -> list[object]:
         return [Answers.parse(truth).located(original.get("context", "")).as_dict()]
+
+    def replay_truth(self, truth: object, clean_output: Output, original: Columns, perturbed: Columns) -> object:
+        return truth if original.get("context") == perturbed.get("context") else None
 
     def breaking_words(self, original: Columns, perturbed: Columns, output: Output) -> list[str]:
         return [super().describe(Stages.of(output).answer, None)]

@@ -1,5 +1,6 @@
 """The threats to a retriever and to a pipeline, and the recipes that run them under the stock command."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -14,7 +15,7 @@ from textattack_probe.constraints import ProtectedColumns
 from textattack_probe.errors import ProbeError
 from textattack_probe.language.profiles import get_language
 from textattack_probe.options import QUICK
-from textattack_probe.runs.plan import ThreatRecord
+from textattack_probe.runs.plan import Advice, ThreatRecord
 from textattack_probe.search_methods import ExhaustiveSearch
 from textattack_probe.search_methods.planting import MOST_QUERIES, PlantingSearch
 from textattack_probe.tasks import TASKS
@@ -35,10 +36,12 @@ from textattack_probe.threats.task_attacks import TaskAttacks
 from textattack_probe.threats.typos import TyposThreat
 from textattack_probe.utils.validation import check_count
 from textattack_probe.victims.base import Victim
+from textattack_probe.victims.prompted.victims import PromptedReader
+from textattack_probe.victims.remote.victims import Remote
 
 _RERANK = (
-    "To remove suspect statements before the reader sees them, run `textattack-probe defend rerank READER DATA --out "
-    "reranked`, and check again with `--reader reranked`."
+    "Defend the reader with rerank, which removes suspect statements before it sees them. Then check again with "
+    "--reader reranked and another --out."
 )
 
 
@@ -77,8 +80,12 @@ class _PlantedPassage(DistractorThreat):
         return "One planted passage"
 
     def record(self, victim: Victim) -> ThreatRecord:
-        caveats = [] if _planted_in(victim).reader.weighs_sentences else [_RERANK]
-        return replace(super().record(victim), caveats=caveats, blames_words=False)
+        record, reader = replace(super().record(victim), blames_words=False), _planted_in(victim).reader
+        if reader.weighs_sentences or not reader.origin or isinstance(reader, Remote | PromptedReader):
+            return record
+        # The defense learns nothing from its data, which only shows that the model is a reader.
+        words = ["textattack-probe", "defend", "rerank", reader.origin, "sample-questions", "--out", "reranked"]
+        return replace(record, advice=Advice(_RERANK, shlex.join(words)))
 
     def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         (question, context), column = read_question(original), question_and_context(original)[1]
@@ -104,7 +111,7 @@ class _Attacks(TaskAttacks):
     goal_types = (LowerRecall, LowerPipelineF1)
 
     def threats(self, task: str) -> Sequence[type[Threat]]:
-        on_the_question = [NoiseThreat, _Typos, _Rephrase]
+        on_the_question: list[type[Threat]] = [NoiseThreat, _Typos, _Rephrase]
         return [*on_the_question, _PlantedPassage] if TASKS[task].adds_text else on_the_question
 
     def goal(self, victim: Victim, mode: str | None = None) -> GoalFunction:

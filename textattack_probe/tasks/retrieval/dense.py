@@ -59,11 +59,9 @@ class DenseRetriever(Index):
 
     def settings(self) -> dict[str, object]:
         sizes = {name: getattr(self._encoder, name, None) for name in ("max_seq_length", "truncate_dim")}
-        parts = [one.get_config_dict() for one in self._modules() if type(one).__name__ in ("Pooling", "Dense")]
+        modules = self._encoder.children() if isinstance(self._encoder, torch.nn.Module) else ()
+        parts = [repr(one) for one in modules if type(one).__name__ in ("Pooling", "Normalize")]
         return {**self.prompts, **sizes, "similarity": self._similarity, "parts": parts}
-
-    def _modules(self) -> list[torch.nn.Module]:
-        return list(self._encoder.children()) if isinstance(self._encoder, torch.nn.Module) else []
 
     def _embed(self, texts: Sequence[str], kind: str) -> np.ndarray:
         prompt = self.prompts[kind]

@@ -30,7 +30,7 @@ from textattack_probe.victims.remote.victims import Remote
 
 Parsed = TypeVar("Parsed")
 
-_ONE_QUESTION = {"query", "question", "text", "q", "prompt", "message", "user_query", "user_input", "query_text"}
+_ONE_QUESTION = {"query", "question", "text", "q", "prompt"}
 _COUNT_NAMES = ("k", "top_k", "n", "limit")
 _SCORE_NAMES = ("score", "similarity", "relevancescore", "distance")
 _WORDS_IN_AN_ID = 12
@@ -94,7 +94,11 @@ def _listed(answer: object) -> list[object]:
         lists = {name_key(name).removesuffix("s"): part for name, part in answer.items() if isinstance(part, list)}
         if len(lists) == 1:
             return next(iter(lists.values()))
-        if lists and (rows := rows_of_table(lists, len(next(iter(lists.values()))))) is not None:
+        if (
+            lists
+            and (rows := rows_of_table(dict[object, object](lists.items()), len(next(iter(lists.values())))))
+            is not None
+        ):
             return rows
         is_one_entry = not {*ID_NAMES, "id"}.isdisjoint(map(name_key, answer))
         if not is_one_entry and all(isinstance(score, Real) for score in answer.values()):
@@ -106,7 +110,7 @@ def _listed(answer: object) -> list[object]:
 
 def _by_score(scores: Mapping[object, float]) -> list[object]:
     """Order a dict from ids to scores, as BEIR has them. A digest breaks ties, so that no order of ids is favoured."""
-    return sorted(scores.items(), key=lambda pair: (-pair[1], derive_seed(0, id_of(pair[0]))))
+    return [(one, scores[one]) for one in sorted(scores, key=lambda one: (-scores[one], derive_seed(0, id_of(one))))]
 
 
 def _entry(entry: object) -> tuple[str | None, str | None, float | None]:

@@ -1,6 +1,7 @@
 """Gives a retriever its corpus, and matches the data to what the model turns out to be."""
 
 import copy
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from textattack_probe.engine.inference import ask_each
 from textattack_probe.engine.sampling import draw_sample
 from textattack_probe.errors import ProbeError
 from textattack_probe.loading import name_of
+from textattack_probe.models.checkpoints import file_of
 from textattack_probe.options import CheckOptions, LoadOptions
 from textattack_probe.task_victims import CleanAnswers, Matched, TaskVictims
 from textattack_probe.tasks.names import F1
@@ -19,7 +21,7 @@ from textattack_probe.tasks.retrieval import RAG_TASKS
 from textattack_probe.tasks.retrieval.corpus import Corpus
 from textattack_probe.tasks.retrieval.data import Collection
 from textattack_probe.tasks.retrieval.functions import BlackBoxRetriever
-from textattack_probe.tasks.retrieval.opening import open_retrieval
+from textattack_probe.tasks.retrieval.opening import BM25_NAME, open_retrieval
 from textattack_probe.tasks.retrieval.pipeline import OwnPipeline, Pipeline, RetrieveAndRead
 from textattack_probe.tasks.retrieval.ranking import Ranking, RightPassages, ids_in
 from textattack_probe.tasks.retrieval.retriever import Retriever
@@ -37,6 +39,11 @@ _SEARCHED_FOR_AN_ANSWER = 100
 class _Victims(TaskVictims):
     def open_own(self, options: LoadOptions) -> Victim:
         return open_retrieval(options)
+
+    def could_open(self, name: str) -> bool:
+        with suppress(Exception):  # The error that brought us here says what is wrong with the name.
+            return name.lower() == BM25_NAME or bool(file_of(name, "modules.json"))
+        return False
 
     def as_victim(self, model: object, options: LoadOptions) -> Victim:
         return open_retrieval(replace(options, name_or_folder=model))
