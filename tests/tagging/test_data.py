@@ -57,3 +57,14 @@ def test_a_token_without_its_tag_is_refused_with_its_line(tmp_path):
 
 def test_spans_beside_a_class_are_a_classifier_s():
     assert load_dataset([{"text": TEXT, "label": label, "spans": SPANS} for label in "ab"]).task == "classification"
+
+
+def test_offsets_that_cut_a_word_get_a_warning_with_their_row(tmp_path, notices):
+    inclusive = [{"start": "0", "end": "8", "label": "PER"}]
+    read(tmp_path, "a.jsonl", [{"text": TEXT, "spans": SPANS}, {"text": TEXT, "spans": inclusive}])
+    assert ["line 2: A span starts or ends inside a word" in text for text in notices] == [True]
+
+
+def test_tokens_in_a_spreadsheet_are_not_taken_for_a_classifier_s_texts(tmp_path):
+    with pytest.raises(ProbeError, match="has a tag in each row"):
+        read(tmp_path, "a.csv", "word,label\nAda,B-PER\nleft,O\nBath,B-LOC\n")

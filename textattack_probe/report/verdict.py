@@ -33,7 +33,8 @@ def headline(plan: Plan, summary: Summary) -> str:
     if plan.decision.detect:
         return f"{subject} get{ending} {_how_many(score, noun)} past the detector"
     if score.changed:
-        return f"{subject} change{ending} the answer for {_how_many(score, noun)}"
+        task = plan.task_rules
+        return f"{subject} {task.failure_verb}{ending} {task.failure_object} {_how_many(score, noun)}"
     if plan.task_rules.partial_credit:
         return f"{subject} did not lead to a wrong answer for any of {examples}"
     return f"{subject} did not change the answer for any of {examples}"

@@ -61,6 +61,7 @@ class Task(ABC):
     how_to_choose = ""  # For a task that `--task` does not name: whom it is for, and the flag that chooses it.
     score_name: str
     score_gloss = ""  # What the score means, for a reader who has no manual.
+    failure_verb, failure_object = "change", "the answer for"  # As in "One typo changes the answer for 1 in 10 texts".
     example_noun: str
     group_noun: str
     groups_are_classes: bool

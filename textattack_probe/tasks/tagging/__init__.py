@@ -30,7 +30,7 @@ class Tagging(Task):
     standard_threats = ("noise", "typos:1", "names")
     headline_threat = "typos:1"
 
-    partial_credit = False
+    partial_credit = True
     uncovered_keeps_score = True
     adds_text = False
     has_others = True
@@ -38,7 +38,8 @@ class Tagging(Task):
 
     model_noun = "tagger"
     score_name = "Recall"
-    score_gloss = "The share of the entities that it marks whole."
+    score_gloss = "The share of the entities that it covers whole, with the right type."
+    failure_verb, failure_object = "hide", "an entity in"
     example_noun = "text"
     group_noun = "set of types"
     groups_are_classes = False

@@ -42,6 +42,12 @@ def read_conll(text: TextFile) -> Table | None:
     return table_of(text.file.name, text.file.kept_if_small(lambda: _sentences(text, layout)))
 
 
+def are_tags(cells: Iterable[object]) -> bool:
+    """Whether a table's column has a token's tag in each row."""
+    tags = set(map(str, cells))
+    return {"O"} < tags and all(map(_TAG.fullmatch, tags))
+
+
 def _cells(line: str) -> list[str]:
     """Only tabs and plain spaces part columns, since a token may be another kind of space."""
     parts = line.split("\t") if "\t" in line.strip("\t") else line.split(" ")
@@ -65,7 +71,7 @@ def _layout_of(lines: Iterable[str], *, is_named: bool) -> _Layout | None:
 
     token = int(width > 2 and all(cell.isdigit() for cell in columns[0][1:]))
     tagged = [place for place in range(token + 1, width) if holds_tags(columns[place])]
-    if tagged and (is_named or ("O" in columns[tagged[0]] and not any(" " in cell for cell in columns[token]))):
+    if tagged and (is_named or "O" in columns[tagged[0]]):
         return _Layout(width, token, tagged[0], _TAG)
     return _Layout(width, token, width - 1, _TYPE) if is_named and width > 1 and "O" in columns[-1] else None
 

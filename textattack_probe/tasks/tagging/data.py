@@ -11,7 +11,7 @@ from textattack_probe.datasets.table import Record, Table, about_rows, is_blank,
 from textattack_probe.datasets.task_data import Request, TaskData
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.tagging import TAGGING
-from textattack_probe.tasks.tagging.conll import read_conll, tagged_sentence
+from textattack_probe.tasks.tagging.conll import are_tags, read_conll, tagged_sentence
 from textattack_probe.tasks.tagging.entities import Entities, Entity
 from textattack_probe.tasks.tagging.spans import listed_spans, read_span, read_spans
 from textattack_probe.tasks.tagging.type_names import split_tag, type_key
@@ -28,12 +28,17 @@ class _Data(TaskData):
 
     def holds(self, table: Table, request: Request) -> bool:
         """Spans beside a class are a classifier's, such as the reasons that an annotator marked."""
-        if _token_column(table) and _tag_column(table, request):
+        if _has_a_token_a_row(table) or (_token_column(table) and _tag_column(table, request)):
             return True
         labels = _given_labels(table, request) or columns.named(table.columns, columns.LABEL)
         return any(_holds_spans(table, column) for column in labels or columns.named(table.columns, _SPANS))
 
     def rows(self, table: Table, request: Request) -> Rows:
+        if _has_a_token_a_row(table):
+            raise ProbeError(
+                f"{table.source} has a tag in each row, and does not show where its sentences end. Save it in CoNLL's "
+                "format: a token, a tab and its tag on each line, without quotes, and an empty line after a sentence."
+            )
         table, names = _accepted(table), _new_names(request.options.label_list or [])
         tokens = _token_column(table)
         tags = _tag_column(table, request) if tokens else None
@@ -56,14 +61,28 @@ class _Data(TaskData):
         examples = make_examples(table, example)
         if strays := sorted(names.keys() - seen):
             raise ProbeError(f"--labels renames the type {strays[0]}, which {table.source} does not have.")
-        return Rows(examples, table.size, ["text"], TAGGING, labelled, notices=table.notices)
+        cutting = (record for record, one in zip(table.records, examples, strict=True) if _cuts_a_word(one.truth))
+        shifted = about_rows(table.source, cutting, "A span starts or ends inside a word, so its offsets may be wrong")
+        return Rows(examples, table.size, ["text"], TAGGING, labelled, notices=[*table.notices, *shifted])
 
 
 DATA = _Data()
 
 
+def _cuts_a_word(truth: Entities | None) -> bool:
+    """Offsets in bytes, or with an inclusive end, show like this. Scripts without capitals may have no spaces."""
+    if truth is None:
+        return False
+    edges = (truth.text[at - 1 : at + 1] for span in truth.spans for at in (span.start, span.end) if at)
+    return any(len(pair) == 2 and all(one.lower() != one.upper() for one in pair) for pair in edges)
+
+
 def _given_labels(table: Table, request: Request) -> list[str]:
     return columns.named(table.columns, {columns.name_key(name) for name in request.label_columns})
+
+
+def _has_a_token_a_row(table: Table) -> bool:
+    return any(are_tags(table.first_cells(column)) for column in table.columns)
 
 
 def _token_column(table: Table) -> str | None:
@@ -97,7 +116,7 @@ def _holds_spans(table: Table, column: str) -> bool:
                 return bool(read_span(spans[0]))
         except ProbeError:
             continue
-    return columns.name_key(column) == "spans" and columns.holds_lists(table, column)
+    return columns.name_key(column) == "spans" and any(isinstance(one, list) for one in table.first_cells(column))
 
 
 def _span_column(table: Table, request: Request) -> str | None:

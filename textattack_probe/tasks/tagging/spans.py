@@ -39,6 +39,7 @@ def read_span(span: object) -> Scored:
     if isinstance(span, list | tuple) and len(span) in (3, 4):
         span = dict(zip(("start", "end", "label", "score"), span, strict=False))
     start, end, label, score = (_field(span, names) for names in (_STARTS, _ENDS, _LABELS, _SCORES))
+    start, end = (int(one) if isinstance(one, str) and one.isdecimal() else one for one in (start, end))
     label = label[0] if isinstance(label, list) and len(label) == 1 else label
     if not (isinstance(start, Real) and isinstance(end, Real) and isinstance(label, str) and label.strip()):
         raise ProbeError(f"{str(span)[:80]} is not a span such as {_FORM}.")
