@@ -53,7 +53,9 @@ def test_squad_s_passages_are_the_corpus_each_once_and_their_ids_do_not_depend_o
 
 
 def test_a_copy_of_the_right_passage_is_that_passage():
-    right, corpus = read([{"query": "Mill?", "relevant_ids": [7.0, "mill"]}], corpus={**PASSAGES, 7: PASSAGES["mill"]})
+    right, corpus = read(
+        [{"query": "Mill?", "relevant_ids": [7.0, "7.0", "mill"]}], corpus={**PASSAGES, 7: PASSAGES["mill"]}
+    )
     assert right == {"Mill?": ["mill"]}
     assert corpus.copies == [2, 1, 1, 1, 1, 1]
 

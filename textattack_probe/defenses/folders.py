@@ -158,8 +158,10 @@ def load_defended(folder: Path, load: Callable[..., Victim], options: ModelOptio
     if manifest.function:
         runtime.require_trust(f"{folder} is a defense around {manifest.function}, whose module is run to open it")
     name = model_in(folder / NETWORK).resolve() if manifest.retrained else undefended_name(folder)
+    wrappers = (kind.wrapper for entry in manifest.layers if (kind := KINDS.get(entry["kind"])))
     victim = load(
         name,
+        task=next((wrapper.model_task for wrapper in wrappers if wrapper), None),  # A function does not tell its own.
         labels=real_classes(options.label_list) if options.label_list else manifest.labels,
         multi_label=manifest.multi_label if options.multi_label is None else options.multi_label,
         answers=options.answers or manifest.answers,

@@ -36,7 +36,8 @@ def read_beir(folder: Path, data: object, source: SourceOptions) -> Table:
     text = the_only(queries, named(queries.columns, {"text", *QUESTION_NAMES}), "question", "the column name text")
     questions: dict[str, str] = {}
     for record in queries.records:
-        question = text_of(queries, record, text)
+        if not (question := text_of(queries, record, text)).strip():
+            raise queries.refusal(record, "the question is empty.")
         if questions.setdefault(query_id := id_in(queries, record, own_id), question) != question:
             raise queries.refusal(record, f"the id {query_id!r} is that of an earlier question with another text.")
 

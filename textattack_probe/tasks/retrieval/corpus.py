@@ -2,22 +2,24 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from textattack_probe.datasets.columns import named, the_only
 from textattack_probe.datasets.sources import SourceOptions, read_table
-from textattack_probe.datasets.table import Record, Table, is_blank, table_of, text_of
+from textattack_probe.datasets.table import Record, Table, about_rows, is_blank, table_of, text_of
 from textattack_probe.text.passages import CONTEXT_NAMES, PASSAGE_END, QUESTION_NAMES
 
 ID_NAMES = ("docid", "documentid", "passageid", "corpusid", "chunkid", "contextid", "pid")
 TEXT_NAMES = ("text", "contents", "content", "pagecontent", "body", "document", "chunk")
 _WORDS_IN_A_NAME = 5
+_WITH_A_POINT = re.compile(r"^(\d+)\.0$")
 
 
 def id_of(value: object) -> str:
     """Return an id as text, so that 7, 7.0 and "7" are one id."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    return _WITH_A_POINT.sub(r"\1", str(value).strip())
 
 
 def _key(text: str) -> bytes:
@@ -36,6 +38,7 @@ class Corpus:
         self.ids: list[str] = []
         self.texts: list[str] = []
         self.copies: list[int] = []
+        self.notices: list[str] = []
         self._by_id: dict[str, int] = {}
         self._by_text: dict[bytes, int] = {}
 
@@ -103,13 +106,15 @@ def read_corpus(source: object, encoding: str | None = None) -> Corpus:
     ids = named(table.columns, ID_NAMES) or ([] if has_questions else named(table.columns, {"id"}))
     titles = [] if has_questions else named(table.columns, {"title"})
     id_column = the_only(table, ids, "passage's id", "the column name doc_id") if ids else None
-    corpus = Corpus()
+    corpus, empty = Corpus(), []
     for number, record in enumerate(table.records):
         text = text_of(table, record, column)
+        empty += [] if text.strip() else [Record(record.place, {})]
         if titles and not is_blank(record.cells.get(titles[0])):
             text = f"{text_of(table, record, titles[0])} {text}"
         given_id = id_in(table, record, id_column) if id_column else None if has_questions else str(number)
         add_row(corpus, table, record, text, given_id)
+    corpus.notices = [*table.notices, *about_rows(table.source, empty, "These passages have no text")]
     return corpus
 
 

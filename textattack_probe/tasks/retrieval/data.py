@@ -86,7 +86,7 @@ class _Reading:
         ids = [find_column(table, name) for name in request.label_columns] or named(columns, _RIGHT_ID_NAMES)
         self.ids = self._one(ids, "right passages' ids")
         self.answers = self._one(named(columns, {"answers"}) or named(columns, ANSWERS), "answers")
-        self.relevance = self._one([one for one in named(columns, SCORE_NAMES) if one != self.ids], "relevance")
+        self.relevance = next((one for one in named(columns, SCORE_NAMES) if one != self.ids), None)
         self.has_passages = bool(self.texts or self.ids)
         if request.unlabelled is False and not (self.has_passages or self.answers):
             raise ProbeError(f"{table.source} names no right passages. Give them in a column context or relevant_ids.")
@@ -105,7 +105,9 @@ class _Reading:
         if not questions:
             raise ProbeError(f"No question of {table.source} has a right passage.")
         left_out = (one.record for one in found.values() if not one.right and self.has_passages)
-        notices = about_rows(table.source, left_out, "Questions that no passage answers are left out")
+        notices = self.corpus.notices + about_rows(
+            table.source, left_out, "Questions that no passage answers are left out"
+        )
         if self.known and (added := len(self.corpus) - self.known):
             notices.append(f"The corpus lacks {counted(added, 'passage')} of {table.source}, which we added to it.")
         ids, labelled = self._ids_of(questions), self.has_passages and not self.unlabelled

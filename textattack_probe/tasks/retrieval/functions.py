@@ -89,7 +89,7 @@ class BlackBoxRetriever(BlackBox, Retriever):
 
 
 def _listed(answer: object) -> list[object]:
-    """Return a reply's entries. A server's list of one entry reaches us without the list."""
+    """Return a reply's entries. One entry may come without a list."""
     if isinstance(answer, Mapping):
         lists = {name_key(name).removesuffix("s"): part for name, part in answer.items() if isinstance(part, list)}
         if len(lists) == 1:
@@ -159,7 +159,7 @@ class CallableRetriever(FunctionBox, BlackBoxRetriever):
 class EndpointRetriever(Remote, BlackBoxRetriever):
     def __init__(self, service: Endpoint, source: object, top_k: int) -> None:
         super().__init__(service, source, top_k)
-        self.service = service
+        self.service, service.answers_are_lists = service, not service.has_default_body
 
     def read(self, questions: list[ModelInput], parse: Callable[[object], Parsed]) -> list[Parsed]:
         with self._reading(questions):

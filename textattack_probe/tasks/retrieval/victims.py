@@ -68,9 +68,9 @@ class _Victims(TaskVictims):
             return Matched(own, _with_answers(rows, options, own, None))
         if options.score and not isinstance(victim, Pipeline):
             raise ProbeError("--score is for a model that answers, and this one returns passages.")
-        _check_ids_are_known(retriever, rows, options)
+        is_whole = _searches_only_the_corpus(retriever, rows, options)
         settings = {"--top-k": retriever.top_k, "the corpus": corpus.digest()}
-        rows = replace(rows, notices=[*rows.notices, *_about_the_corpus(retriever, rows)])
+        rows = replace(rows, notices=[*rows.notices, *_about_the_corpus(retriever, rows, is_whole=is_whole)])
         if isinstance(victim, RetrieveAndRead):
             rows = _with_answers(rows, options, victim, corpus)
             _check_reader(victim, rows, options)
@@ -117,27 +117,29 @@ def _first_rows(rows: Rows, options: CheckOptions) -> list[Example]:
     return draw_sample(rows.examples, preflight.ROWS, options.seed or 0)
 
 
-def _check_ids_are_known(retriever: Retriever, rows: Rows, options: CheckOptions) -> None:
-    """A function whose ids are all unknown would score 0, and it is our reading that is wrong."""
+def _searches_only_the_corpus(retriever: Retriever, rows: Rows, options: CheckOptions) -> bool:
+    """A function may search more. One whose ids are all unknown would score 0 by our mistake, and is refused."""
     corpus = retriever.corpus
-    if not (isinstance(retriever, BlackBoxRetriever) and corpus):
-        return
+    if retriever.takes_planted or not corpus:
+        return retriever.takes_planted
     questions = [rows.columns_of(example) for example in _first_rows(rows, options)]
     rankings: list[Ranking] = list(ask_each(retriever, questions, options.max_seconds).values())
     ids = [one for ranking in rankings for one in ranking.ids]
-    if ids and all(corpus.place_of_id(one) is None for one in ids):
+    unknown = [one for one in ids if corpus.place_of_id(one) is None]
+    if ids and unknown == ids:
         raise ProbeError(
             f"The retriever returns passages such as {ids[0]!r}, and none is in the corpus, whose ids are like "
             f"{corpus.ids[0]!r}. Return the corpus's ids or its passages' texts, or give your own with --corpus."
         )
+    return not unknown
 
 
-def _about_the_corpus(retriever: Retriever, rows: Rows) -> list[str]:
+def _about_the_corpus(retriever: Retriever, rows: Rows, *, is_whole: bool) -> list[str]:
     corpus, top_k, notices = retriever.corpus, retriever.top_k, []
-    if retriever.takes_planted and len(corpus) < _SMALL_CORPUS * top_k:
+    if is_whole and len(corpus) < _SMALL_CORPUS * top_k:
         notices.append(
-            f"The corpus has only {len(corpus)} passages, so a random top {top_k} would hold the right one "
-            f"{top_k / len(corpus):.0%} of the time. Give the corpus that you deploy with --corpus."
+            f"The corpus has only {counted(len(corpus), 'passage')}, so a random top {top_k} would hold the right one "
+            f"{min(top_k / len(corpus), 1):.0%} of the time. Give the corpus that you deploy with --corpus."
         )
     if copies := sum(corpus.copies) - len(corpus):
         notices.append(
