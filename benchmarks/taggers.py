@@ -1,6 +1,6 @@
 """A name tagger on WNUT-17 under every threat, beside a recount from its pipeline's own spans.
 
-python benchmarks/taggers.py DATA [scores] [effort] --rows 100
+python benchmarks/taggers.py DATA --rows 100
 """
 
 import argparse
@@ -10,14 +10,12 @@ from pathlib import Path
 import transformers
 from harness import NO_TIME_LIMIT, parse_arguments, print_table
 
-from textattack_probe import check, load_victim
+from textattack_probe import check
 from textattack_probe.report.wording import with_interval
 from textattack_probe.runs.store import Run
-from textattack_probe.tasks.tagging.attacks import TaggerTypo
 
 TAGGER = "dslim/bert-base-NER"
 TYPES = {"person": "PER", "location": "LOC", "corporation": "ORG", "group": "ORG"}
-LONG_SEARCH = 1000
 
 
 def recount(path: Path, texts: set[str]) -> tuple[int, int]:
@@ -53,20 +51,9 @@ def scores(args: argparse.Namespace) -> None:
         ["", *columns], ([title, *(with_interval(own[name]) for name in columns)] for title, own in figures.items())
     )
     for name, score in summary.threats.items():
-        print(f"\n{name}: {score.broken} broken, {score.held} held, {score.undecided} open, {score.passes:.0f} passes")
+        print(f"\n{name} breaks {dict(score.broken_by)} of {score.right_before} in {score.passes:.0f} passes each.")
         print(", ".join(f"{kind} {with_interval(own)}" for kind, own in score.tricks.items()))
 
 
-def effort(args: argparse.Namespace) -> None:
-    """Search five times as long on the texts that held against `typos:1` in `scores`."""
-    held = [one for one in Run(args.out / "wnut").results() if one.threat == "typos:1" and one.status == "failed"]
-    attack = TaggerTypo.build(load_victim(TAGGER), effort=LONG_SEARCH, seed=1)
-    outcomes = [type(attack.attack(one.original, one.truth)).__name__ for one in held]
-    print(f"{LONG_SEARCH} queries break {outcomes.count('SuccessfulAttackResult')} of the {len(held)} texts that held.")
-
-
 if __name__ == "__main__":
-    tables = {"scores": scores, "effort": effort}
-    arguments = parse_arguments(__doc__, tables, "taggers", rows=100)
-    for table in arguments.tables:
-        tables[table](arguments)
+    scores(parse_arguments(__doc__, ["scores"], "taggers", rows=100))

@@ -27,6 +27,7 @@ def answer(text, *spans):
         ("We met An na Voß in Bern.", ["An na Voß", "Bern"]),
         ("We metAnna Voß in Bern", ["Anna Voß", "Bern"]),
         ("We met nna Voß in Bren.", ["nna Voß", "Bren"]),
+        ("We met Anna Voß in eBrn.", ["Anna Voß", "eBrn"]),
         ("Hello! We met dear Anna Voß in Bern. Bye.", ["Anna Voß", "Bern"]),
         ("We met Li Wei in Strzelce Opolskie.", ["Li Wei", "Strzelce Opolskie"]),
     ],

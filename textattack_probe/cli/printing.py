@@ -62,8 +62,9 @@ def _print_scores(plan: Plan, summary: Summary, audit: AuditView | None) -> None
     title = f"{summary.model} on {summary.examples} examples of {summary.data}"
     print_table(title, header, ([name, *cells] for name, cells in rows.items()))
     if figures := summary.figures:
-        rows = {name: [with_interval(own.get(name)) for own in figures.values()] for name in (CLEAN, *plan.threats)}
-        print_table("Beside the score (95%)", ["", *figures], ([name, *cells] for name, cells in rows.items()))
+        names = [CLEAN, *plan.threats]
+        lines = ([title, *(with_interval(own.get(name)) for name in names)] for title, own in figures.items())
+        print_table("Beside the score (95%)", ["", *names], lines)
     for name, one in summary.threats.items():
         if one.tricks:
             tricks = ([kind, with_interval(score)] for kind, score in one.tricks.items())

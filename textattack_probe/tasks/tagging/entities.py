@@ -118,23 +118,31 @@ def _follow(old: str, spans: tuple[Entity, ...], new: str) -> tuple[Entity, ...]
 def _by_alignment(old: str, spans: Sequence[Entity], new: str) -> Iterator[Entity]:
     """What is added at an entity's edge is no part of it."""
     old, folded = _lowered(old), _lowered(new)
-    head = Prefix.similarity(old, folded)
-    tail = Postfix.similarity(old[head:], folded[head:])
-    places: list[int | None] = list(range(head))
-    for block in Levenshtein.opcodes(old[head : len(old) - tail], folded[head : len(folded) - tail]):
-        if block.tag == "delete":
-            places += [None] * (block.src_end - block.src_start)
-        elif block.tag != "insert":
-            places += range(head + block.dest_start, head + block.dest_end)
-    places += range(len(new) - tail, len(new))
+    places = _new_places(old, folded)
     for span in spans:
-        kept = [at for at in places[span.start : span.end] if at is not None]
+        kept = sorted(at for at in places[span.start : span.end] if at is not None)
         size = span.end - span.start
         # An alignment may take an entity's letters from words that were added beside it.
         is_stretched = kept and kept[-1] - kept[0] >= size
         if is_stretched and (at := folded.find(span.read(old), kept[0], kept[-1] + size)) >= 0:
             kept = [at, at + size - 1]
         yield Entity(kept[0], kept[-1] + 1, span.label).trimmed(new) if kept else replace(span, start=0, end=0)
+
+
+def _new_places(old: str, new: str) -> list[int | None]:
+    """Return where each character has gone, or None if it was deleted."""
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    before, after = old[head : len(old) - tail], new[head : len(new) - tail]
+    if len(before) == 2 and before == after[::-1]:  # As a deletion and an insertion, a swap would lose a letter.
+        return [*range(head), head + 1, head, *range(head + 2, len(new))]
+    places: list[int | None] = list(range(head))
+    for block in Levenshtein.opcodes(before, after):
+        if block.tag == "delete":
+            places += [None] * (block.src_end - block.src_start)
+        elif block.tag != "insert":
+            places += range(head + block.dest_start, head + block.dest_end)
+    return [*places, *range(len(new) - tail, len(new))]
 
 
 def _lowered(text: str) -> str:
