@@ -95,12 +95,13 @@ def _explained(failures: Sequence[Failure], plan: Plan) -> Iterator[tuple[Cause,
     threat = plan.threats[result.threat]
     kinds = [(Cause(threat.kind_in_words(one.kind)), one) for one in failures if one.kind]
     yield from kinds
+    own: list[Cause] = []
     if first.output == plan.abstain_class:
         yield Cause("The model declines to answer"), first
     else:
         own = plan.task_rules.causes(result.original, first.perturbed, first.clean_output, first.output, plan.labels)
         yield from ((cause, first) for cause in own)
-    if first.kind is None and (threat.blames_words or not result.tricks):
+    if first.kind is None and (threat.blames_words or not (result.tricks or own)):
         yield from ((cause, first) for cause in _in_the_text(first, threat, has_kind=bool(kinds)))
 
 
@@ -133,7 +134,7 @@ def _phrases(added: str, threat: ThreatRecord) -> list[Cause]:
 
 def _additions(old: str, new: str) -> list[tuple[str, str]]:
     """Return where whole words were added to a text that is otherwise the same, and which."""
-    core = old.rstrip(".!? ").lower()  # An added phrase may change the first letter's case, and the last mark.
+    core = old.rstrip().rstrip(".!? ").lower()  # An added phrase may change the first letter's case, and the last mark.
     start = new.lower().find(core) if core and old != new else -1
     if start >= 0:
         before, after = new[:start], new[start + len(core) :]

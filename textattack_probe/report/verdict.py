@@ -32,12 +32,12 @@ def headline(plan: Plan, summary: Summary) -> str:
         return f"{subject} got none of {examples} past the detector"
     if plan.decision.detect:
         return f"{subject} get{ending} {_how_many(score, noun)} past the detector"
+    task = plan.task_rules
     if score.changed:
-        task = plan.task_rules
         return f"{subject} {task.failure_verb}{ending} {task.failure_object} {_how_many(score, noun)}"
-    if plan.task_rules.partial_credit:
+    if task.partial_credit:
         return f"{subject} did not lead to a wrong answer for any of {examples}"
-    return f"{subject} did not change the answer for any of {examples}"
+    return f"{subject} did not {task.failure_verb} {task.failure_object} any of {examples}"
 
 
 def _how_many(score: ThreatScore, noun: str) -> str:

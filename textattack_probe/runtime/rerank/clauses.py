@@ -61,7 +61,8 @@ class Sentence:
 
     def around_echoes(self, stems: set[str], neutral: set[str]) -> Iterator[int]:
         """Yield the offsets that part it from each stretch which has all the stems and no other word of content."""
-        content = [at for at, word in enumerate(self.words) if word.is_content and word.stem not in neutral - stems]
+        passed_over = neutral - stems
+        content = [at for at, word in enumerate(self.words) if word.is_content and word.stem not in passed_over]
         latest: dict[str, int] = {}
         for at in content:
             if (stem := self.words[at].stem) not in stems:
