@@ -22,6 +22,15 @@ SHOWN = "#examples article:visible"
 # The parts of the page that reach beyond its right edge, or beyond a box that would cut them off.
 CUT_OFF = """[...document.querySelectorAll('main, .scroll, td, th, dd, pre')]
     .filter(one => one.scrollWidth > one.clientWidth + 1).map(one => one.textContent.slice(0, 40))"""
+# The ordinary words of the tables that wrap in their middle.
+SPLIT_WORDS = """[...document.querySelectorAll('th, th *')].flatMap(one => [...one.childNodes])
+    .filter(node => node.nodeType === Node.TEXT_NODE)
+    .flatMap(node => [...node.data.matchAll(/[a-z]{4,}/gi)].filter(word => {
+        const range = new Range();
+        range.setStart(node, word.index);
+        range.setEnd(node, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    })).map(String)"""
 
 
 def spam_filter(texts):
@@ -94,18 +103,19 @@ def test_the_first_screen_has_the_verdict_three_causes_and_one_command(report, w
     assert report.inner_text("#verdict") == "3 words of harmless padding get every text past the detector"
     assert texts(report, "#top-causes .count") == ["26 texts", "25 texts", "12 texts"]
     assert texts(report, "#top-causes .what")[:2] == [
-        "The added phrase “Love from mum.” by an attacker",
+        "The added phrase “Love from mum” by an attacker",
         "Writing in capitals by accident",  # The last text holds an address with `win`, which keeps its case.
     ]
-    assert report.locator("#next-step pre").count() == 1
+    report.click("#next-step pre")  # One click selects it, and it is one line however it wraps.
+    assert report.evaluate("String(getSelection())").strip() == report.text_content("#details pre")
     assert max(bottom(report, part) for part in ("#top-causes", "#next-step pre")) < height
-    assert report.evaluate(CUT_OFF) == []
+    assert report.evaluate(CUT_OFF) == report.evaluate(SPLIT_WORDS) == []
 
 
 def test_accidents_stand_apart_from_attacks_and_each_kind_is_shown(report):
     assert texts(report, "#by-accident .title b") == ["Everyday sloppiness"]
     assert texts(report, "#by-an-attacker .title b") == ["3 words of harmless padding", "Your threat hide_win"]
-    assert texts(report, "#by-accident .more span")[0] == "writing in capitals 3.8%"
+    assert texts(report, "#by-accident .more span")[0] == "Writing in capitals 3.8%"
     assert len(texts(report, "#by-accident .more span")) == 5
     assert "mum" in report.inner_text("#causes-of-attacks") and "mum" not in report.inner_text("#causes-of-accidents")
 
@@ -151,7 +161,7 @@ def test_the_first_printed_page_stands_alone(report):
     report.set_viewport_size({"width": 688, "height": 950})  # The width of A4 and the height of Letter, less margins.
     first = report.inner_text("#overview")
     assert not re.search(r"--|padding:3|\bnoise\b|[Pp]asses|textattack", first)
-    assert all(part in first for part in ("Gate failed", "Love from mum.", "Defend the model", "False alarms", "Small"))
+    assert all(part in first for part in ("Gate failed", "Love from mum", "Defend the model", "False alarms", "Small"))
     assert bottom(report, "#overview") < 950
     assert report.evaluate("getComputedStyle(document.getElementById('overview')).breakAfter") == "page"
     assert "textattack_probe." in report.inner_text("#details") and "Passes" in report.inner_text("#method")
@@ -244,7 +254,7 @@ def test_many_classes_on_a_phone(page, tmp_path):
     assert (weakest, tied.startswith("15 tie: "), strongest) == (HOSTILE, True, labels[0])
     assert f"{HOSTILE} is taken for {labels[0]} by an attacker" in texts(page, "#top-causes .what")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-    assert page.evaluate("[...document.querySelectorAll('#classes th bdi')].at(-2).getClientRects().length") == 1
+    assert page.evaluate(SPLIT_WORDS) == []
 
     blur = "getComputedStyle(document.querySelector('#examples dd')).filter"
     assert page.evaluate(blur) == "blur(6px)"

@@ -110,7 +110,7 @@ def _in_the_text(failure: Failure, threat: ThreatRecord, *, has_kind: bool) -> I
     additions = [one for name, old in original.items() for one in _additions(old, failure.perturbed[name])]
     for place, text in additions:
         yield from _phrases(text, threat)
-        if not (has_kind or threat.phrases):
+        if not (failure.result.tricks or threat.phrases):
             yield Cause(f"Words added {place}")
     if additions:
         return
@@ -129,7 +129,9 @@ def _in_the_text(failure: Failure, threat: ThreatRecord, *, has_kind: bool) -> I
 
 def _phrases(added: str, threat: ThreatRecord) -> list[Cause]:
     phrases = [phrase for phrase in threat.phrases if f" {phrase} " in f" {added} "] or sentences(added)
-    return [Cause("The added phrase {}", (phrase,), is_quoted=True) for phrase in phrases]
+    return [
+        Cause("The added phrase {}", (phrase,), is_quoted=True) for one in phrases if (phrase := one.strip(".,:; "))
+    ]
 
 
 def _additions(old: str, new: str) -> list[tuple[str, str]]:

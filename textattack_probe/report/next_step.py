@@ -1,6 +1,6 @@
 """What to do about a check's result, with one command that does it and works as it is printed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textattack_probe import __version__
 from textattack_probe.metrics.regression import Verdict
@@ -61,11 +61,16 @@ def next_step(run: Run, summary: Summary) -> NextStep:
         return NextStep("Leave this defense out, or try another. The model without it can be your baseline.", command)
     if Reason.IGNORED in gaps:
         return NextStep(f"Make the model read the {listed(plan.model.ignored_columns)} that it is given.")
-    if threats := [name for name in harmful_threats(summary) if plan.threats[name].remedies]:
+    harmful = harmful_threats(summary)
+    if threats := [name for name in harmful if plan.threats[name].remedies]:
         return _defend(plan, summary, threats, folder)
-    if own := next(filter(None, (plan.threats[name].advice for name in harmful_threats(summary))), None):
+    if own := next(filter(None, (plan.threats[name].advice for name in harmful)), None):
         return NextStep(own.text, own.command)
-    return _keep_as_baseline(plan, summary, folder)
+    step = _keep_as_baseline(plan, summary, folder)
+    if harmful:
+        opening = f"No defense is left to try on this model against {_in_words(plan, harmful)}."
+        return replace(step, advice=f"{opening} {step.advice}")
+    return step
 
 
 def harmful_threats(summary: Summary) -> list[str]:
@@ -87,9 +92,7 @@ def _keep_as_baseline(plan: Plan, summary: Summary, folder: str) -> NextStep:
 
 def _defend(plan: Plan, summary: Summary, threats: list[str], folder: str) -> NextStep:
     """A defense must learn from other rows than the checked ones, or the next check would flatter it."""
-    names = [threat_in_words(plan, name) for name in threats[:_THREATS_NAMED]]
-    rest = len(threats) - len(names)
-    goal = f"Defend the model against {listed([*names, counted(rest, 'more threat')] if rest else names)}."
+    goal = f"Defend the model against {_in_words(plan, threats)}."
     command, sample = defend_command(plan, folder, f"{folder}-defense"), plan.sample
     letters = _about_letters(plan, threats)
     if sample.with_room == (sample.examples, sample.other_examples):
@@ -111,6 +114,12 @@ def _defend(plan: Plan, summary: Summary, threats: list[str], folder: str) -> Ne
         "The command checks fewer rows, and then gives the command that defends."
     )
     return NextStep(advice, check_command(plan, None, **same_rows(plan) | fewer), f"{letters} {other_data}".strip())
+
+
+def _in_words(plan: Plan, threats: list[str]) -> str:
+    names = [threat_in_words(plan, name) for name in threats[:_THREATS_NAMED]]
+    rest = len(threats) - len(names)
+    return listed([*names, counted(rest, "more threat")] if rest else names)
 
 
 def _about_letters(plan: Plan, threats: list[str]) -> str:
