@@ -11,6 +11,7 @@ from textattack_probe.runs.commands import check_command, defend_command, same_r
 from textattack_probe.runs.plan import LETTERS, Plan
 from textattack_probe.runs.records import UNDEFENDED, Reason
 from textattack_probe.runs.store import Run
+from textattack_probe.text.passages import sentences
 from textattack_probe.utils.counting import counted, listed
 
 _WORTH_A_REMEDY = 0.05
@@ -65,7 +66,8 @@ def next_step(run: Run, summary: Summary) -> NextStep:
     if threats := [name for name in harmful if plan.threats[name].remedies]:
         return _defend(plan, summary, threats, folder)
     if own := next(filter(None, (plan.threats[name].advice for name in harmful)), None):
-        return NextStep(own.text, own.command)
+        advice, *details = sentences(own.text)
+        return NextStep(advice, own.command, " ".join(details))
     step = _keep_as_baseline(plan, summary, folder)
     if harmful:
         opening = f"No defense is left to try on this model against {_in_words(plan, harmful)}."

@@ -20,7 +20,7 @@ from textattack_probe.runs.plan import Plan
 from textattack_probe.runs.records import UNDEFENDED, State
 from textattack_probe.runs.store import Run
 
-OUT_OF_REACH = "they change what a function is not given, such as the passages that it searches"
+OUT_OF_REACH = "a function is given only its input, and not the passages that it searches"
 _IMPORTS = ("asyncio", "functools", "importlib.util", "inspect", "json", "sys")
 
 
@@ -30,7 +30,8 @@ def function_of(plan: Plan, given: str | None) -> str | None:
         raise ProbeError(f"--function must be module:name or file.py:name, not {given!r}.")
     name = plan.model.name
     is_named = plan.model.is_code and not plan.model.in_memory and is_function_name(name)
-    return given or (name if is_named else None)
+    has_other_parts = any(option in plan.options for option in plan.task_rules.model_options)
+    return given or (name if is_named and not has_other_parts else None)
 
 
 def source_of_tests(plan: Plan, function: str | None, path: Path) -> str:
