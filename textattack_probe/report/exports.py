@@ -67,7 +67,9 @@ def export_tests(options: ExportOptions) -> list[str]:
     if left_out:
         notes.append(f"It leaves out {counted(left_out, 'failure')}, since {OUT_OF_REACH}.")
     if not function:
-        notes.append("No one function is the run's model. Name yours in MODEL at the top of that file, or with --function.")
+        notes.append(
+            "No one function is the run's model. Name yours in MODEL at the top of that file, or with --function."
+        )
     return [
         *notes,
         "What still fails is expected to. After a fix, run the file with Python, and then a relapse breaks the build.",
