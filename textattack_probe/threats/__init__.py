@@ -22,7 +22,7 @@ def every_threat() -> list[type[Threat]]:
     return list(dict.fromkeys(threat for task in TASKS for threat in attacks_of(task).threats(task)))
 
 
-def _families(task: str) -> dict[str, type[Threat]]:
+def families_of(task: str) -> dict[str, type[Threat]]:
     return {threat.family: threat for threat in attacks_of(task).threats(task)}
 
 
@@ -31,9 +31,9 @@ def threat_named(
 ) -> Threat:
     """Return the threat that `noise` or `typos:2` stands for. `own` are its own options."""
     family, colon, size = str(name).strip().partition(":")
-    if family not in (known := _families(task)):
+    if family not in (known := families_of(task)):
         for other in TASKS.values():
-            if other.model_task == TASKS[task].model_task and other.how_to_choose and family in _families(other.name):
+            if other.model_task == TASKS[task].model_task and other.how_to_choose and family in families_of(other.name):
                 raise ProbeError(f"The threat {family} is for {other.how_to_choose}.")
         choices = ", ".join(threat.pattern() for threat in known.values())
         raise ProbeError(f"There is no threat {name!r} for {task}. Choose from: {choices}, or give file.py:name.")

@@ -38,7 +38,7 @@ from textattack_probe.runs.records import Result
 from textattack_probe.runs.store import Run
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.classification.matching import in_model_terms
-from textattack_probe.threats import every_threat
+from textattack_probe.threats import families_of
 from textattack_probe.utils.counting import listed
 from textattack_probe.victims.base import Victim
 from textattack_probe.victims.classifier import Classifier
@@ -88,7 +88,7 @@ class Builder:
             raise ProbeError(f"{run.folder} is a check of another task, or of other columns, than this model and data.")
         if not (failed := harmful_threats(self._summary)):
             raise ProbeError(f"No threat did much harm in {run.folder}, so there is nothing to defend against.")
-        own = {threat.family: threat.remedies for threat in every_threat()}
+        own = {family: threat.remedies for family, threat in families_of(self._task.name).items()}
         wanted = {name: own.get(name.partition(":")[0], ()) for name in failed}
         # From each remedy to the threats that it is made for.
         self._remedies = {
