@@ -132,6 +132,13 @@ def test_a_word_that_may_be_meant_has_its_correction_as_an_equal(written, other)
     assert restorer().by_rank(written, 1, 2) == [written, other]
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"), [("a riskydbusiness", "a risky business"), ("repuslively loud", "repulsively loud")]
+)
+def test_a_long_spelling_that_nobody_uses_is_not_taken_for_a_name(written, meant):
+    assert restored(written) == meant
+
+
 def test_the_judge_is_asked_about_a_few_words_of_a_text():
     asked = []
     judged = Restorer(restorer().lexicon, lambda left, right, words: asked.append(words) or [None] * len(words))

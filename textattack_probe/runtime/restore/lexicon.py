@@ -15,9 +15,10 @@ from .words import LONGEST_WORD, WORDS_KEPT, key_of
 # The training texts count for as much as the language at large once they have this many words, and never for more.
 _FULL_WEIGHT = 20_000
 _PAIR_SMOOTHING = 20
-# The logarithm of an unlisted word's chance: this, and so much more for each letter.
-_UNLISTED, _A_LETTER = -9.0, -0.35
+# The logarithm of an unlisted word's chance: this, and so much more for each letter, and again beyond `_LONG`.
+_UNLISTED, _A_LETTER, _A_LATE_LETTER = -9.0, -0.35, -0.5
 _COMMON = 1e-5
+_LONG = 9  # Chance seldom puts another word one typo from one of so many letters, so it may be as rare as any.
 
 
 class Lexicon:
@@ -48,7 +49,8 @@ class Lexicon:
     def is_target(self, key: str) -> bool:
         """Whether a text may be restored to this word."""
         folded = key.casefold()
-        is_known = self._listed.get(folded, 0) >= RAREST_TARGET or folded in self._own_targets
+        is_listed = folded in self._listed and (len(folded) >= _LONG or self._listed[folded] >= RAREST_TARGET)
+        is_known = is_listed or folded in self._own_targets
         return is_known and (folded.isalpha() or bool(SPELT.fullmatch(folded)))
 
     def with_the_skeleton_of(self, key: str) -> list[str]:
@@ -84,7 +86,9 @@ class Lexicon:
 
     def _log_share(self, key: str) -> float:
         share = self.share(key)
-        return math.log10(share) if share else _UNLISTED + _A_LETTER * len(key)
+        if share:
+            return math.log10(share)
+        return _UNLISTED + _A_LETTER * len(key) + _A_LATE_LETTER * max(len(key) - _LONG, 0)
 
     def log_chance(self, keys: Sequence[str]) -> float:
         """The logarithm of the chance of words in a row. No pair counts across the empty key, which is a break."""

@@ -85,6 +85,9 @@ class TypoFinder:
             return 0.0
         if is_repeated:  # Few make the same typo twice.
             return math.inf
+        # People join two words into a name, and nobody puts a letter between them.
+        if len(keys) > 1 and "".join(keys) != word.key and not lexicon.share(word.key):
+            return 0.0
         unseen = _UNSEEN_LEAD * lexicon.weight * any(key not in lexicon.seen for key in keys)
         if not lexicon.share(word.key):
             return max(_UNLISTED_LEAD + unseen - self._bonus(word.key), 0.0)
