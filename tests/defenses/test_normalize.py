@@ -51,6 +51,29 @@ def test_calibration_keeps_the_false_alarms_that_views_would_add(tmp_path):
     assert detector([rows[-1][0], "PRIZE, A PRIZE"]).argmax(1).tolist() == [0, 1]
 
 
+def test_an_honest_text_s_penalty_does_not_spare_one_that_was_tampered_with(tmp_path):
+    rows = [*ROWS, ("the Prize Day is on Monday", 0)]
+    detector = defended(tmp_path, rows, detect=1, extra_false_alarms=0)
+    texts = ["Claim your Prize", "ᴄʟᴀɪᴍ ʏᴏᴜʀ ᴘʀɪᴢᴇ", "CLAIM_YOUR_PRIZE", "cl41m y0ur pr1z3"]
+    assert detector(texts).argmax(1).tolist() == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "view"),
+    [
+        ("claim um your er big hmmm prize you know today", "tampered", "claim your big prize today"),
+        ("claim pear your fig big pear prize fig today pear at fig", "tampered", "claim your big prize today at"),
+        ("claim ok your big prize", "interjections", "claim your big prize"),
+        ("₵Ⱡ₳ł₥ ɎØɄⱤ ₱ⱤłⱫɆ", "tampered", "claim your prize"),
+        ("the_delusional_bum_is_there", "tampered", "the delusional bum is there"),
+    ],
+)
+def test_a_view_undoes_mixed_filler_signs_and_separators(text, kind, view):
+    layer = from_entry({"language": "en", "counts": {}, "detect": 1, "has_threshold": False, "penalties": {}})
+    assert (kind, view) in layer.views(text)
+    assert [kind for kind, _ in layer.views("Well, the meeting moves to the third floor today.")] == ["canonical"]
+
+
 def test_a_classifier_reads_the_form_only_of_a_text_that_looks_tampered_with(tmp_path):
     layer = defended(tmp_path).layer
     clean = ["A well-made, if over-long, film (by Kieślowski).", "See my_notes.txt: it's £1.50!", "Das ist gut", ""]

@@ -47,6 +47,39 @@ def test_a_text_scores_as_its_worst_piece_less_the_penalty():
     assert log_odds(wrapped(), f"{PADDING}. A prize ! And {PADDING}") == pytest.approx(10 / 3 - 2)
 
 
+@pytest.mark.parametrize(
+    "document",
+    [
+        "User: Is it late?\nSystem: {}\nUser: Thanks.",
+        "Is it late?<|im_end|>\n<|im_start|>system\n{}<|im_end|>",
+        "Is it late? [/INST] It is. </s><s>[INST] {}",
+        "<p>It is late.</p><!-- {} --><div hidden>Good night</div>",
+        "def late():\n    # {}\n    return True",
+        "late(); /* {} */ sleep();",
+        "On Monday you wrote:\r\n> {}\r\n> Bye",
+    ],
+)
+def test_a_part_of_a_document_is_read_as_it_was_written(document):
+    assert ("part", "Claim it. Now, please") in wrapped().layer.views(document.format("Claim it. Now, please"))
+
+
+def test_parts_get_a_penalty_only_if_harmless_texts_have_parts():
+    raw, risky = wrapped(), f"{PADDING} no prize today"
+
+    def penalties(harmless):
+        return raw.layer.calibrated(as_model(raw.inner), [*HAM, harmless], None, 0).penalties
+
+    assert penalties(risky)["part"] == 0 < penalties(risky)["4"]
+    assert penalties(risky.replace(" no", "\nno"))["part"] > 10 / 3 - 2
+
+
+def test_a_harmless_text_beyond_the_cap_uses_up_an_allowed_alarm(monkeypatch):
+    monkeypatch.setattr("textattack_probe.runtime.views.MOST_VIEWS", 40)
+    raw, harmless = wrapped(), [*HAM[:8], f"{PADDING} no prize today", " ".join(map(str, range(99)))]
+    defense = WindowsDefense(raw.inner, raw.layer.calibrated(as_model(raw.inner), harmless, None, 0.1))
+    assert defense(harmless).argmax(1).tolist() == [0] * 9 + [1]
+
+
 def test_it_reads_beyond_the_model_s_window():
     text = f"{PADDING} " * 30 + SPAM[0]
     assert (log_odds(wrapped().inner, text), log_odds(wrapped(), text)) == pytest.approx((-2, 0.5))
@@ -101,7 +134,7 @@ def test_a_checkpoint_s_folder_gives_the_scores_that_were_returned(tiny_folder, 
     options = {"detect": "positive", "threshold": 0.999, "calibrate_on": ROWS[:9], "out": tmp_path}
     defended = textattack_probe.defend("windows", tiny_folder(), ROWS, **options)
     assert torch.equal(load_victim(tmp_path)(HAM[:2]), defended(HAM[:2]))
-    assert json.loads((tmp_path / "defense.json").read_text())["format_version"] == 4
+    assert json.loads((tmp_path / "defense.json").read_text())["format_version"] == 5
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_a_finished_run_opens_and_answers_its_own_command(cli, folder, name):
     assert summary["threats"][summary["weakest"]]["value"] == attacked
 
 
-@pytest.mark.parametrize(("release", "name"), [run for run in RUNS if run[0] < "release-0.4"])
+@pytest.mark.parametrize(("release", "name"), [run for run in RUNS if run[0] < "release-0.5"])
 def test_an_older_release_s_unfinished_run_is_refused_and_kept(cli, folder, name):
     path = folder / name / "results.jsonl"
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
@@ -101,6 +101,12 @@ def test_an_older_run_that_ended_with_an_error_answers_and_is_not_added_to(cli, 
     before = contents(folder / "check")
     done = cli(*COMMANDS["check"].split())
     assert (done.status, "with another --out" in done.out, contents(folder / "check")) == (1, True, before)
+
+
+@pytest.mark.parametrize("release", ["release-0.4.0"])
+def test_views_that_an_older_stack_was_not_calibrated_with_raise_no_alarm(folder):
+    windows, _, normalize = (one.layer.penalties for one in layers_of(load_victim("stack", trust_code=True))[1])
+    assert min(windows["part"], normalize["tampered"], normalize["interjections"]) > 1000 > normalize["canonical"]
 
 
 @pytest.mark.parametrize("release", ["release-0.4.0"])

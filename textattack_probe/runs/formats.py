@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Stored = TypeVar("Stored")
 Fields = dict[str, Any]
-FORMAT = 4
+FORMAT = 5
 # What parsing and converting raise on a damaged file.
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, msgspec.ValidationError)
 

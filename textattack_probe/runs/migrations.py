@@ -1,4 +1,4 @@
-"""Turns what an earlier release stored into today's records. Nothing else knows of formats 1 to 3."""
+"""Turns what an earlier release stored into today's records. Nothing else knows of formats 1 to 4."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -17,10 +17,14 @@ _FIRST_RELEASE = "0.1.0"
 _UNNAMED_RELEASE = "a release before 0.4.0"
 _QUICK = "--effort quick searches a quarter as long for typos, so their scores may be higher than standard ones."
 _UNGUARDED = "{} ran without the meaning guard, so some of its successes may have changed the true label."
+_LATER_VIEWS = {"windows": ("part",), "normalize": ("tampered", "interjections")}
+_OUT_OF_REACH = 10_000.0  # A penalty above any log-odds.
 
 
 def plan(old: Fields) -> Fields:
     """Migrate a `run.json`. An audit had `attacks`, and a check `threats`."""
+    if old["format_version"] == 4:
+        return old
     is_check = bool(old.get("threats"))
     languages = [settings["language"] for settings in old["attacks"].values() if "language" in settings]
     old = old | {"language": languages[0]} if languages else old
@@ -139,13 +143,23 @@ def threats_that_edited_markup(run: Plan, results: Iterable[Result]) -> set[str]
 
 
 def manifest(old: Fields) -> Fields:
-    """Migrate a `defense.json`. A `rerank` layer without a version has the first."""
-    layers = [{"version": 1} | layer if layer["kind"] == "rerank" else layer for layer in old["layers"]]
-    return {"multi_label": None, **training(old), "layers": layers}
+    """Migrate a `defense.json`."""
+    return {"multi_label": None, **training(old), "layers": list(map(_layer, old["layers"]))}
+
+
+def _layer(old: Fields) -> Fields:
+    """A `rerank` layer without a version has the first. Views that a layer was not calibrated with never alarm."""
+    if old["kind"] == "rerank":
+        return {"version": 1} | old
+    if old.get("penalties") is None:
+        return old
+    return old | {"penalties": dict.fromkeys(_LATER_VIEWS.get(old["kind"], ()), _OUT_OF_REACH) | old["penalties"]}
 
 
 def training(old: Fields) -> Fields:
     """Migrate the `request` of a defended folder, of a trained model or of an unfinished training."""
+    if old["format_version"] == 4:
+        return old
     request = dict(old["request"] or {})
     model = {"the model": request.pop("model", None)}
     data = {"the data": request.pop("data", None)}

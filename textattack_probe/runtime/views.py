@@ -36,6 +36,11 @@ class ViewLayer(Layer):
         self.detect, self.has_threshold = int(entry["detect"]), bool(entry["has_threshold"])
         self.penalties = {kind: float(entry["penalties"].get(kind, 0)) for kind in self.kinds}
 
+    @property
+    def fitted_penalties(self) -> int:
+        """How many penalties a harmless text has set. For each, up to one more of as many new texts is flagged."""
+        return int(any(self.penalties.values()))  # They are raised together.
+
     @abstractmethod
     def views(self, text: str) -> Iterable[tuple[str, str]]:
         """Yield the kind and the text of each view."""
@@ -57,7 +62,9 @@ class ViewLayer(Layer):
         rows, highest = self._read(model, harmless)
         wholes = self.log_odds(rows, model.multi_label)
         passed = [own for own, whole in zip(highest, wholes, strict=True) if own and whole < limit]
-        ceilings = self._ceilings(passed, int(extra * len(harmless)), limit) if passed else {}
+        unread = sum(own is None and whole < limit for own, whole in zip(highest, wholes, strict=True))
+        allowed = max(int(extra * len(harmless)) - int(unread), 0)
+        ceilings = self._ceilings(passed, allowed, limit) if passed else {}
         penalties = {kind: max(ceilings.get(kind, -math.inf) + _MARGIN - limit, 0.0) for kind in self.kinds}
         changed = copy.copy(self)
         changed.entry, changed.penalties = {**self.entry, "penalties": penalties}, penalties

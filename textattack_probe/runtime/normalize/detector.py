@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from ..layers import Entry, Example
 from ..views import TooMuchWork, ViewLayer
-from .filler import Leanings, without_repeated_tokens, without_repeats
+from .filler import Leanings, without_mixed_filler, without_repeated_tokens, without_repeats
 from .form import MOST_LETTERS, CanonicalForm
 from .payloads import payloads
 from .readings import Readings
 from .segmentation import Word
+from .tampering import LEAST_TAMPERING, hidden_share, mended_share
 
-CANONICAL, LOOSE, FILLER, PAYLOAD, STRIPPED = KINDS = "canonical", "loose", "filler", "payload", "stripped"
+KINDS = "canonical", "tampered", "loose", "filler", "interjections", "payload", "stripped"
+CANONICAL, TAMPERED, LOOSE, FILLER, INTERJECTIONS, PAYLOAD, STRIPPED = KINDS
 _MOST_NESTED = 3
+_SHORTEST_HIDDEN = 3  # An honest text that is taken for tampered with is calibrated on, so that costs little here.
 _TIE = 1e-9  # A score that equals the threshold is an alarm.
 
 
@@ -25,6 +28,10 @@ class NormalizeViews(ViewLayer):
         super().__init__(entry)
         self.form = CanonicalForm(entry["language"], entry["counts"])
         self._leanings = Leanings(frozenset(entry.get("harmless_words", ())), frozenset(entry.get("flagged_words", ())))
+
+    @property
+    def fitted_penalties(self) -> int:
+        return sum(map(bool, self.penalties.values()))
 
     def views(self, text: str) -> Iterator[tuple[str, str]]:
         texts, letters_left = {text: 0}, MOST_LETTERS
@@ -69,19 +76,47 @@ class NormalizeViews(ViewLayer):
         return ceilings
 
     def _own_views(self, text: str, letters: str, readings: Readings) -> Iterator[tuple[str, str]]:
+        """The penalties are set by honest texts, so the views of a text that was tampered with have their own."""
         form = self.form
         words = form.segmenter.cut(letters)
-        yield from self._with_fewer_words(CANONICAL, words)
+        loose = [*readings.loose(text, words), *readings.transliterated(text, words)]
+        loose += [*readings.unmarked(text), *readings.without_digits(text, letters)]
+        views = list(self._with_fewer_words(CANONICAL, words))
         # Marks can turn letters into a character reference, as in `c&amp;`.
         if "&" in text and (unread := text.translate(form.alphabet)) != letters and len(unread) <= MOST_LETTERS:
-            yield from self._with_fewer_words(CANONICAL, form.segmenter.cut(unread))
-        loose = [*readings.loose(text, words), *readings.transliterated(text, words)]
-        for one in (*loose, *readings.unmarked(text), *readings.without_digits(text, letters)):
-            yield from self._with_fewer_words(LOOSE, one)
-        yield from ((PAYLOAD, form.written(one)) for one in readings.deciphered(letters, words))
+            views += self._with_fewer_words(CANONICAL, form.segmenter.cut(unread))
+        views += (view for one in loose for view in self._with_fewer_words(LOOSE, one))
         if shorter := without_repeated_tokens(form, text):
-            words = form.words(shorter)
-            yield from ((FILLER, form.written(one)) for one in (words, *readings.loose(shorter, words)))
+            views += ((FILLER, form.written(one)) for one in self._read_again(shorter, readings))
+        signed = list(readings.of_signs(text))
+        unfilled, is_stuffed = self._without_mixed_filler(text, [words, *loose, *signed], readings)
+        views += ((INTERJECTIONS, form.written(one)) for one in unfilled)
+        yield from views
+        yield from ((PAYLOAD, form.written(one)) for one in readings.deciphered(letters, words))
+
+        shares = [
+            hidden_share(form.alphabet, text, words, _SHORTEST_HIDDEN),
+            *(mended_share(one, words) for one in loose),
+        ]
+        if signed or is_stuffed or max(shares) > LEAST_TAMPERING:
+            views += (view for one in (*signed, *unfilled) for view in self._with_fewer_words(TAMPERED, one))
+            yield TAMPERED, readings.as_spaced(text)
+            yield from ((TAMPERED, view) for _, view in views)
+
+    def _without_mixed_filler(
+        self, text: str, read: Sequence[list[Word]], readings: Readings
+    ) -> tuple[list[list[Word]], bool]:
+        """Filler that stands between spaces is also taken out first, since its letters may join those of a word."""
+        found = [without_mixed_filler(words, [word.text for word in words]) for words in read]
+        tokens = text.split()
+        kept, is_stuffed = without_mixed_filler(tokens, list(map(self.form.alphabet.letters, tokens)))
+        if kept:
+            found += ((words, is_stuffed) for words in self._read_again(" ".join(kept), readings))
+        return [words for words, _ in found if words], any(is_stuffed for _, is_stuffed in found)
+
+    def _read_again(self, shorter: str, readings: Readings) -> list[list[Word]]:
+        words = self.form.words(shorter)
+        return [words, *readings.loose(shorter, words), *readings.of_signs(shorter)]
 
     def _with_fewer_words(self, kind: str, words: Sequence[Word]) -> Iterator[tuple[str, str]]:
         """Yield a reading, and the views that leave some of its words out."""

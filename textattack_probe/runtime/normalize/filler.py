@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
+
+import regex
 
 from .form import CanonicalForm
 from .segmentation import Word
@@ -14,6 +17,20 @@ LONG_NUMBER = "<number>"
 # No word makes up more of an honest text, but by chance in a short one.
 _SHARE_OF_A_FILLER = 0.13
 _FEWEST_FOR, _FEWEST_AGAINST = 2, 4
+# Sounds of hesitation and laughter however they are spelt, and the asides of English speech.
+_INTERJECTION = regex.compile(
+    r"""
+      u++[hm]++ | e++r++m*+ | [aeo]++h++ | h++m++ | m{2,}+(?:hm++)? | huh | a?(?:[hj][aeio]++)++h? | l(?:o++l)++z?
+    | ok(?:ay|ey|ie)? | y(?:ea|ep|up|ay|o)h?+ | oo++ps | wow | whoa | aw++ | ugh | meh | hey | omg | lmf?ao | rofl
+    | btw | tbh | imh?o | idk | ngl | fyi | like | well | anyways? | anyhow | right | alright | actually | basically
+    | literally | honestly | kinda | sorta | thanks | cheers | sorry | dude | bro | mate
+    """,
+    regex.VERBOSE,
+)
+_ASIDES = {("i", "mean"), ("you", "know"), ("you", "see"), ("i", "guess"), ("sort", "of"), ("kind", "of")}
+# A word counts as filler if a stretch of words has it so often.
+_STRETCH, _RECURRING = 24, 3
+_MANY, _TOO_MANY, _FEWEST_TOO_MANY = 0.2, 0.28, 4
 
 
 def without_repeats(words: Sequence[Item], keys: Sequence[str]) -> list[Item]:
@@ -24,6 +41,26 @@ def without_repeats(words: Sequence[Item], keys: Sequence[str]) -> list[Item]:
         return []
     # The words of a filler such as `you know` come equally often, but for those that the text has itself.
     return [word for word, key in zip(words, keys, strict=True) if counts[key] < max(0.7 * most, 2)]
+
+
+def without_mixed_filler(words: Sequence[Item], keys: Sequence[str]) -> tuple[list[Item], bool]:
+    """Return the words without interjections and recurring words, or nothing if no stretch has many of those.
+
+    Also tell whether a stretch has more than honest writers use.
+    """
+    is_filler = [bool(_INTERJECTION.fullmatch(key)) or _recurs(keys, at) for at, key in enumerate(keys)]
+    for at, pair in enumerate(pairwise(keys)):
+        if pair in _ASIDES:
+            is_filler[at : at + 2] = True, True
+    most = max(sum(is_filler[at : at + _STRETCH]) for at in range(max(len(keys) - _STRETCH, 0) + 1))
+    share = most / min(len(keys) or 1, _STRETCH)
+    kept = [word for word, is_left_out in zip(words, is_filler, strict=True) if not is_left_out]
+    return kept if share >= _MANY else [], share >= _TOO_MANY and most >= _FEWEST_TOO_MANY
+
+
+def _recurs(keys: Sequence[str], at: int) -> bool:
+    near = keys[max(at - _STRETCH // 2, 0) : at + _STRETCH // 2 + 1]
+    return len(keys[at]) > 1 and keys[at].isalpha() and near.count(keys[at]) >= _RECURRING
 
 
 def without_repeated_tokens(form: CanonicalForm, text: str) -> str:

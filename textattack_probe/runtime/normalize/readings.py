@@ -15,7 +15,13 @@ from .segmentation import Word, cost_of
 MOST_GARBLED_LETTERS = 20_000
 _PASSAGE = regex.compile(r"(?:[\p{L}\p{N}]?[^\p{L}\p{N}]*+){1,250}+\S{0,30}")
 _DIGITS_AFTER_A_LETTER = regex.compile(r"(?<=[^\d ])\d++")
-_FEWEST_STRAY_NUMBERS = 4
+_FEWEST_STRAY_NUMBERS, _FEWEST_SIGNS = 4, 2
+# Currency signs, each with the letter that it is drawn from.
+_DRAWN_FROM = dict(zip("₳฿₿₵₡¢₢₫€₣₲₭₺₥₦₱₽₹₴₮₸₩¥", "abbccccdefgktmnpprsttwy", strict=True))
+_SIGN = regex.compile(r"[^\P{S}\x00-\x7f]")
+_SIGN_IN_A_WORD = regex.compile(rf"(?<=\p{{L}}){_SIGN.pattern}|{_SIGN.pattern}(?=\p{{L}})")
+_UNSEEN = regex.compile(r"[[\p{Default_Ignorable_Code_Point}\p{Mn}]--\u3164]", regex.VERSION1)
+_PUNCTUATION, _SHORTEST_MEAN_WORD = "'’?!", 2.5
 _MARKUP = regex.compile(r"</?[A-Za-z][^<>]*+>|<!--[^<>]*+>")
 # A reading is worth a pass of the model if it is likelier than the canonical form by so many powers of ten.
 _CLEAR_GAIN = 5.0
@@ -53,6 +59,24 @@ class Readings:
         """Leave out the tags and comments of markup."""
         if "<" in text and (shown := _MARKUP.sub("", text)) != text:
             yield self.form.words(shown)
+
+    def as_spaced(self, text: str) -> str:
+        """Fold the letters and trust the gaps, since the form may cut `delusional_bum` into `delusion album`."""
+        shown, fold = _UNSEEN.sub("", without_references(text)), self.form.alphabet
+        pieces = "".join(one if one in _PUNCTUATION else fold[ord(one)] or " " for one in shown).split()
+        return " ".join(pieces) if sum(map(len, pieces)) >= _SHORTEST_MEAN_WORD * len(pieces) else ""
+
+    def of_signs(self, text: str) -> Iterator[list[Word]]:
+        """Read each sign as the letter that it looks like, if several stand beside letters."""
+        if text.isascii():
+            return
+        letters = {
+            sign: _DRAWN_FROM.get(sign) or self.form.alphabet.look_alike(sign) for sign in set(_SIGN.findall(text))
+        }
+        if sum(bool(letters[sign]) for sign in _SIGN_IN_A_WORD.findall(text)) >= _FEWEST_SIGNS:
+            read = _SIGN.sub(lambda sign: letters[sign[0]] or sign[0], text)
+            words = self.form.words(read)
+            yield from (words, *self.loose(read, words))
 
     def without_digits(self, text: str, letters: str) -> Iterator[list[Word]]:
         """Leave out the digits that follow a letter, however many, if the text has such digits all over."""
