@@ -164,7 +164,7 @@ def test_a_remedy_that_costs_too_much_is_left_out(run_of_filter, tmp_path, monke
     assert defended(EXAMPLE).tolist() == word_filter().predict_proba(EXAMPLE).tolist()
 
 
-@pytest.mark.parametrize(("losses", "spent"), [([0.5, 0.5], [2, 2]), ([0.5, 0.1], [0, 2])])
+@pytest.mark.parametrize(("losses", "spent"), [([0.5, 0.5], [1, 1]), ([0.5, 0.1], [0, 1])])
 def test_the_spare_alarms_go_to_the_layer_that_needs_them(run_of_filter, tmp_path, monkeypatch, losses, spent):
     given, layer, left = {}, builder.Builder._layer, iter(losses)
     monkeypatch.setattr(builder, "suitable", lambda *_: ["restore", "normalize"])
@@ -173,6 +173,41 @@ def test_the_spare_alarms_go_to_the_layer_that_needs_them(run_of_filter, tmp_pat
     monkeypatch.setattr(builder.Builder, "_layer", lambda *own: given.update({own[1]: own[3]}) or layer(*own))
     textattack_probe.defend("auto", word_filter(), TRAIN, from_run=run_of_filter, out=tmp_path, extra_false_alarms=0.25)
     assert [int(step["finding"]) for step in json.loads((tmp_path / "auto.json").read_text())["steps"]] == spent
+
+
+def by_shortness(texts):
+    """Bait alarms in a short text. So does `quay` in a shorter one, which only TRAIN's harmless rows have."""
+    return [
+        min(0.99, (5 * sum(map(text.count, BAIT)) + 2.4 * text.count("quay")) / len(text.split())) for text in texts
+    ]
+
+
+def test_few_unseen_rows_are_joined_by_those_of_train_and_the_rise_is_not_called_zero(tmp_path, capsys):
+    model, harmless = f"{__file__}:by_shortness", "we sat on the quay all day"
+    run = textattack_probe.check(model, TEST, labels="ham,spam", detect="spam", threats="padding:20")
+    options = {"from_run": run, "calibrate_on": messages(20, 2), "out": tmp_path}
+    defended = textattack_probe.defend("auto", model, [*TRAIN, (harmless, "ham")], **options)
+    assert defended([harmless, f"{EXAMPLE[0]} {' '.join(FILLER)}"]).argmax(1).tolist() == [0, 1]
+    said = " ".join(capsys.readouterr().out.split())
+    assert "from 0 to 0 of the 10 harmless rows" in said and "a rise of up to 10.0% on new texts" in said
+
+
+def last_town(question, context):
+    return [word.strip(".") for word in context.split() if word[0].isupper()][-1]
+
+
+def test_a_reader_gets_rerank(tmp_path):
+    towns = ["Paris", "Vienna", "Lisbon", "Oslo"] * 4
+    questions = [
+        {"question": f"Where did Ada move in {year}?", "context": f"Ada moved in {year} to {town}.", "answer": town}
+        for year, town in enumerate(towns, 1900)
+    ]
+    model = f"{__file__}:last_town"
+    run = textattack_probe.check(model, questions[:2], threats="distractor")
+    defended = textattack_probe.defend("auto", model, questions[2:], from_run=run, out=tmp_path)
+    assert steps(tmp_path) == {"rerank": True}
+    again = textattack_probe.check(defended, questions[:2], threats="distractor")
+    assert run.summary.threats["distractor"].value < again.summary.threats["distractor"].value
 
 
 @pytest.mark.slow

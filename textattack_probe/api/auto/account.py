@@ -61,11 +61,16 @@ def gains_in_words(remedy: str, task: Task, changes: Sequence[Change]) -> str:
     return f"{task.score_name}{where} goes {rises}."
 
 
-def costs_in_words(task: Task, split: Split, before: Clean, after: Clean, seconds: Sequence[float]) -> list[str]:
+def costs_in_words(
+    task: Task, split: Split, before: Clean, after: Clean, penalties: int, seconds: Sequence[float]
+) -> list[str]:
     costs = [f"{task.score_name} on {len(split.judged)} clean rows goes from {before.score:.1%} to {after.score:.1%}."]
     if split.harmless:
         costs.append(
             f"False alarms go from {before.false_alarms} to {after.false_alarms} of the {len(split.harmless)} harmless "
             "rows that it was calibrated on."
         )
+    if split.harmless and penalties:
+        rise = (after.false_alarms - before.false_alarms + penalties) / len(split.harmless)
+        costs.append(f"Its penalties were fitted to those rows, so expect a rise of up to {rise:.1%} on new texts.")
     return [*costs, f"A text takes {1000 * seconds[1]:.1f} ms, and took {1000 * seconds[0]:.1f} ms."]

@@ -19,6 +19,7 @@ from textattack_probe.defenses.base import Wrapper, layers_of
 from textattack_probe.defenses.decision import without_decision
 from textattack_probe.defenses.folders import kind_of
 from textattack_probe.defenses.kind import Materials
+from textattack_probe.defenses.layered import LayerDefense
 from textattack_probe.defenses.memory import remembering
 from textattack_probe.defenses.registry import KINDS
 from textattack_probe.defenses.remedies import suitable
@@ -36,6 +37,7 @@ from textattack_probe.runs.formats import Fields
 from textattack_probe.runs.plan import AUGMENT, LETTERS
 from textattack_probe.runs.records import Result
 from textattack_probe.runs.store import Run
+from textattack_probe.runtime.views import ViewLayer
 from textattack_probe.tasks import TASKS
 from textattack_probe.tasks.classification.matching import in_model_terms
 from textattack_probe.threats import families_of
@@ -97,6 +99,7 @@ class Builder:
         }
         if not self._remedies:
             raise ProbeError(f"No defense against {listed(failed)} is left to try on this model.")
+        self._layer_names = [name for name in self._remedies if name not in (LETTERS, AUGMENT)]
         self._answered = [name for name in failed if any(name in names for names in self._remedies.values())]
         self._unanswered = [name for name in failed if name not in self._answered]
         self._pace, self._judge = Pace(run, options.minutes or MINUTES), Judge(run.plan, options, self._train)
@@ -121,7 +124,7 @@ class Builder:
         defended = _around(core, stack.layers, schedule.work)
         texts = [self._train.columns_of(row) for row in (self._split.harmless or self._split.judged)[:_TIMED_TEXTS]]
         seconds = latencies([self._model, defended], texts, self._judge.max_seconds)
-        costs = costs_in_words(self._task, self._split, self._before, stack.clean, seconds)
+        costs = costs_in_words(self._task, self._split, self._before, stack.clean, _penalties_in(stack.layers), seconds)
         steps = [*self._steps, *stack.steps]
         account = Account(self._answered, self._unanswered, len(self._attacked), bool(stand_in), steps, costs)
         return copy.copy(defended), account
@@ -164,8 +167,8 @@ class Builder:
         share = EXTRA_FALSE_ALARMS if given is None else given
         if 0 < share * rows < 1:
             warn(f"{rows} harmless rows are too few to hold the extra false alarms to {share:.1%}.")
-        # A penalty that flags k of these rows flags about k + 1 of as many new ones.
-        return 0 if is_seen else max(int(share * rows) - 1, 0)
+        # A layer that flags k of these rows flags about k + 1 of as many new ones.
+        return 0 if is_seen else max(int(share * rows) - len(self._layer_names), 0)
 
     def _candidate(self, model: Victim) -> _Candidate:
         return _Candidate(model, self._judge.clean(model, self._split.judged, self._split.harmless))
@@ -233,7 +236,7 @@ class Builder:
         """
         if core.stack:
             return core.stack
-        names = [name for name in self._remedies if name not in (LETTERS, AUGMENT)]
+        names = self._layer_names
         with remembering(core.model, {}):
             core.stack = self._new_stack(core, names, names, schedule)
             if len(names) > 1 and self._most_alarms > core.clean.false_alarms and self._loss(core, core.stack) > _CLEAR:
@@ -264,7 +267,7 @@ class Builder:
         return _Stack(layers, clean, steps)
 
     def _layer(self, name: str, inner: Victim, alarms: int, schedule: Schedule) -> Wrapper:
-        kind, options, harmless = KINDS[name], self._options, self._split.harmless
+        kind, options, harmless = KINDS[name], self._options, [*self._split.harmless, *self._split.familiar]
         needs_torch = isinstance(layers_of(inner)[0].model, torch.nn.Module)
         shared: Fields = {"masked_lm": options.masked_lm or (None if needs_torch else "none")}
         if harmless:
@@ -291,6 +294,11 @@ class Builder:
     def _step(self, name: str, changes: Sequence[Change], helps: bool, objection: str | None) -> Step:
         gains = gains_in_words(name, self._task, changes)
         return Step(name, helps and not objection, f"{gains} {objection}" if objection else gains)
+
+
+def _penalties_in(layers: Sequence[Wrapper]) -> int:
+    views = [one.layer for one in layers if isinstance(one, LayerDefense) and isinstance(one.layer, ViewLayer)]
+    return sum(layer.fitted_penalties for layer in views)
 
 
 def _around(model: Victim, layers: Sequence[Wrapper], work: Path) -> Victim:

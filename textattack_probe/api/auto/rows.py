@@ -63,6 +63,8 @@ class Split:
     learned: list[Example]  # Those of them that are not held apart.
     judged: list[Example]  # Held apart, in random order. For a detector, only rows of its class.
     harmless: list[Example]  # A detector's other rows that are held apart.
+    # Harmless rows that the model may have seen. Where those held apart are few, no layer may flag one of these either.
+    familiar: list[Example]
 
 
 def split_rows(train: Rows, unseen: Rows | None, run: Run, pace: Pace, most_harmless: int, seed: int) -> Split:
@@ -88,7 +90,10 @@ def split_rows(train: Rows, unseen: Rows | None, run: Run, pace: Pace, most_harm
         return draw_sample(own, min(most, int(share * len(own))), seed)
 
     judged, harmless = held(harmless=False), held(harmless=True) if train.task == DETECTION else []
-    return Split(spare, without(spare, [*judged, *harmless]), judged, harmless)
+    learned = without(spare, [*judged, *harmless])
+    others = _distinct(filter(is_harmless, learned))
+    missing = min(len(others), _HARMLESS[0] - len(harmless), most_harmless - len(harmless))
+    return Split(spare, learned, judged, harmless, draw_sample(others, missing, seed) if missing > 0 else [])
 
 
 def _distinct(rows: Iterable[Example]) -> Sequence[Example]:
