@@ -6,6 +6,7 @@ toxic-bert gets two fifths of the rows. Its scores are kept in a file, so a run 
 """
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,6 +30,11 @@ from textattack_probe.victims.base import Victim
 from textattack_probe.victims.local.transformer import TransformerClassifier
 
 EDITS, PADDING = ["rewrite", "disguise:2"], "padding:20"
+_LAYERS_ATTACKED = {
+    PADDING: [("windows",)],
+    "disguise:2": [("restore",), ("restore", "normalize")],
+    "rewrite": [("normalize",), ("restore", "normalize")],
+}
 _WINDOW, _MARGIN = 4, 0.01
 
 
@@ -68,12 +74,15 @@ def toxic_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
             "auto", bare.model, bare.train, from_run=run, out=out / f"toxic-auto-{rows}", **options
         )
         detector = replace(bare, model=defended)
-        checked = detector.check(out / f"toxic-defended-{rows}", rows, threats=EDITS, concurrency=1)
-        yield from _lines("toxic-bert", run.summary, checked.summary)
         texts = [result.original["text"] for result in run.results() if result.threat == PADDING]
-        proved, held = _under_padding(detector, texts, out / f"toxic-padded-{rows}")
-    before = with_interval(run.summary.threats[PADDING])
-    yield ["", PADDING, before, f"{rate(proved + held, len(texts))}, {proved} of them by proof"]
+        harmless_texts = list(bare.test.text[bare.test.toxic == 0])
+        alarms = [len(_flagged(model, harmless_texts)) for model in (layers_of(defended)[0], defended)]
+        yield ["toxic-bert", f"false alarms, of {len(harmless_texts)}", *alarms]
+        flagged = _flagged(defended, texts)
+        yield ["", f"clean, {len(texts)} rows", with_interval(run.summary.clean), rate(len(flagged), len(texts))]
+        for threat in _LAYERS_ATTACKED:
+            held = _held(detector, threat, flagged, out / f"toxic-{threat.partition(':')[0]}-{rows}")
+            yield ["", threat, with_interval(run.summary.threats[threat]), rate(len(held), len(texts))]
 
 
 def _lines(name: str, before, after) -> Iterator[list[object]]:
@@ -85,24 +94,46 @@ def _lines(name: str, before, after) -> Iterator[list[object]]:
     yield ["", "certified, of the flagged", "", percent(after.certified_canonical)]
 
 
-def _under_padding(detector: Filter, texts: Sequence[str], out: Path) -> tuple[int, int]:
-    """Return how many texts no padding can hide, and how many of the others hold against the search.
+def _flagged(model: Victim, texts: Sequence[str]) -> list[str]:
+    toxic = model.labels.index("toxic")
+    return [text for text in texts if model([text])[0, toxic] >= 0.5]
 
-    Every run of four words is a view of any padded copy, and the other layers only add views. So a text is safe if one
-    of its own runs raises the alarm.
+
+def _held(detector: Filter, threat: str, texts: Sequence[str], out: Path) -> list[str]:
+    """Return the texts that the stack holds, with far fewer passes than a search through all of it takes.
+
+    A layer only adds views, so the stack flags whatever some of its layers flag. A text is attacked behind more of them
+    only if what got past the fewer does not get past all.
     """
-    kept = [one for one in layers_of(detector.model)[1] if isinstance(one, WindowsDefense)]
+    core, layers = layers_of(detector.model)
+    held = [text for text in texts if threat == PADDING and _has_alarming_run(layers[0], text)]
+    waiting = [text for text in texts if text not in held]
+    for kinds in (*_LAYERS_ATTACKED[threat], ("windows", "restore", "normalize")):
+        if not waiting:
+            break
+        part = core
+        for one in layers:
+            part = type(one)(part, one.layer) if one.layer.entry["kind"] in kinds else part
+        rows = detector.test[detector.test.text.isin(waiting)]
+        with patch("textattack_probe.engine.planning.has_undefended", return_value=False):
+            run = replace(detector, model=part).check(
+                out / "-".join(kinds), len(rows), rows, threats=threat, concurrency=1
+            )
+        held += [one.original["text"] for one in run.results() if one.state == State.HELD]
+        others = [one for one in run.results() if one.state != State.HELD]
+        waiting = [one.original["text"] for one in others if _flagged(detector.model, [one.perturbed["text"]])]
+        print(f"{threat} behind {kinds}: {len(held)} held, {len(waiting)} open", file=sys.stderr, flush=True)
+    return held
 
-    def is_safe(words: list[str], windows: WindowsDefense) -> bool:
-        model, layer = as_model(windows.inner), windows.layer
-        runs = [" ".join(words[start : start + _WINDOW]) for start in range(len(words) - _WINDOW + 1)]
-        odds = layer.log_odds(model.predict(runs), model.multi_label) if runs else []
-        return any(one - layer.penalties[str(_WINDOW)] > _MARGIN for one in odds)
 
-    unproved = [text for text in texts if not any(is_safe(text.split(), windows) for windows in kept)]
-    others = detector.test[detector.test.text.isin(unproved)]
-    results = detector.check(out, len(others), others, threats=PADDING, concurrency=1).results() if unproved else []
-    return len(texts) - len(others), sum(result.state == State.HELD for result in results)
+def _has_alarming_run(windows: Victim, text: str) -> bool:
+    """Every run of four words is a view of any padded copy, so no padding hides a text if one of its own alarms."""
+    words = text.split()
+    runs = [" ".join(words[start : start + _WINDOW]) for start in range(len(words) - _WINDOW + 1)]
+    if not (runs and isinstance(windows, WindowsDefense)):
+        return False
+    model, layer = as_model(windows.inner), windows.layer
+    return max(layer.log_odds(model.predict(runs), model.multi_label)) - layer.penalties[str(_WINDOW)] > _MARGIN
 
 
 @contextmanager
