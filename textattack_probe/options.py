@@ -81,7 +81,13 @@ class ClassOptions(Options):
     """These are about the model as well as the data."""
 
     labels: Annotated[
-        Names, Option("The data's labels in the model's class order.", _check_order, "A,B,...", with_commas=True)
+        Names,
+        Option(
+            "The data's labels in the model's class order. For a tagger, TYPE=ITS_NAME.",
+            _check_order,
+            "A,B,...",
+            with_commas=True,
+        ),
     ] = None
     multi_label: Annotated[
         bool | None, Option("Whether each label has a score of its own, if that cannot be told.", off="--single-label")
@@ -353,7 +359,8 @@ class CheckOptions(RunOptions, ThreatOptions):
         ),
     ] = None
     detect: Annotated[
-        str | int | None, Option("Score the recall of this class, beside the false alarms.", metavar="CLASS")
+        str | int | None,
+        Option("Score the recall of this class or type of entity, beside the false alarms.", metavar="CLASS"),
     ] = None
     other_rows: Annotated[
         int | None, Option("The rows of other classes for the false alarms. By default 1,000, or -n.", check_count)

@@ -52,7 +52,8 @@ def test_recall_is_over_entities_and_every_threat_has_its_hand_worked_score(cli,
     assert found["figures"]["Recall of PER"]["clean"]["value"] == pytest.approx(3 / 5)
     # Four texts of such unequal weight say less than four would of equal weight.
     assert found["clean"]["high"] - found["clean"]["low"] > 0.7
-    assert "hides an entity in" in (tmp_path / "run/report.html").read_text()
+    page = (tmp_path / "run/report.html").read_text()
+    assert all(words in page for words in ("hides an entity in", "Names from Japan", "to whole words"))
     assert cli("export", tmp_path / "run", "--format", "csv").status == 0
     exported = load_dataset(tmp_path / "run/adversarial.csv").examples
     assert {len(example.truth.spans) for example in exported} == {1, 4}

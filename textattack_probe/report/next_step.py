@@ -65,12 +65,13 @@ def next_step(run: Run, summary: Summary) -> NextStep:
     harmful = harmful_threats(summary)
     if threats := [name for name in harmful if plan.threats[name].remedies]:
         return _defend(plan, summary, threats, folder)
-    if own := next(filter(None, (plan.threats[name].advice for name in harmful)), None):
+    own = next(filter(None, (plan.threats[name].advice for name in harmful)), None)
+    if own and own.command:
         advice, *details = sentences(own.text)
         return NextStep(advice, own.command, " ".join(details))
     step = _keep_as_baseline(plan, summary, folder)
     if harmful:
-        opening = f"No defense is left to try on this model against {_in_words(plan, harmful)}."
+        opening = own.text if own else f"No defense is left to try on this model against {_in_words(plan, harmful)}."
         return replace(step, advice=f"{opening} {step.advice}")
     return step
 

@@ -95,7 +95,7 @@ class Advice:
     """What to do about a threat for which `defend auto` has no remedy."""
 
     text: str
-    command: str
+    command: str = ""
 
 
 @dataclass(frozen=True, slots=True)

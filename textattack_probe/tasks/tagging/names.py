@@ -9,6 +9,7 @@ from textattack.shared import AttackedText
 from textattack.transformations import Transformation
 
 from textattack_probe.runs.plan import ThreatRecord
+from textattack_probe.tasks.tagging.advice import ADVICE
 from textattack_probe.tasks.tagging.entities import Entities, Entity
 from textattack_probe.tasks.tagging.goal import entities_of
 from textattack_probe.tasks.tagging.type_names import LOCATION, ORGANISATION, PERSON, broad_type, type_key
@@ -146,7 +147,7 @@ class NamesThreat(SampledThreat):
     def record(self, victim: Victim) -> ThreatRecord:
         """Another release of Faker may have other names, and so give other scores."""
         lists = digest(repr(_lists(country)) for country in COUNTRIES)[:_VERSION_DIGITS]
-        return replace(super().record(victim), version=f"{self.version}-{lists}", blames_words=False)
+        return replace(super().record(victim), version=f"{self.version}-{lists}", blames_words=False, advice=ADVICE)
 
     def _admits(self, original: Columns, perturbed: Columns, truth: object = None) -> bool:
         """Only the entities may change."""

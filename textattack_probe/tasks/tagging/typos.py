@@ -16,6 +16,7 @@ from textattack_probe.options import QUICK, STANDARD, THOROUGH
 from textattack_probe.runs.plan import ThreatRecord
 from textattack_probe.search_methods.base import ProbeSearch, SearchRecord
 from textattack_probe.search_methods.candidates import Candidates, severity, succeeded
+from textattack_probe.tasks.tagging.advice import ADVICE
 from textattack_probe.tasks.tagging.entities import Entities
 from textattack_probe.tasks.tagging.goal import MissedEntity, entities_of
 from textattack_probe.text.attacked import apply_edit, columns_of
@@ -132,7 +133,7 @@ class TaggerTyposThreat(TyposThreat):
         return is_split or super()._admits(original, perturbed)
 
     def record(self, victim: Victim) -> ThreatRecord:
-        return replace(super().record(victim), blind_attacks=[])
+        return replace(super().record(victim), blind_attacks=[], advice=ADVICE)
 
     def stages(self, victim: Victim, admitted: Admitted) -> list[Stage]:
         effort = _EFFORTS[self.effort]
