@@ -62,8 +62,8 @@ def test_an_honest_text_s_penalty_does_not_spare_one_that_was_tampered_with(tmp_
     ("text", "kind", "view"),
     [
         ("claim um your er big hmmm prize you know today", "tampered", "claim your big prize today"),
-        ("claim pear your fig big pear prize fig today pear at fig", "tampered", "claim your big prize today at"),
-        ("claim ok your big prize", "interjections", "claim your big prize"),
+        ("claim pear your fig big pear prize fig today pear at fig", "mixed-filler", "claim your big prize today at"),
+        ("claim ok your big prize", "mixed-filler", "claim your big prize"),
         ("₵Ⱡ₳ł₥ ɎØɄⱤ ₱ⱤłⱫɆ", "tampered", "claim your prize"),
         ("the_delusional_bum_is_there", "tampered", "the delusional bum is there"),
     ],

@@ -160,7 +160,7 @@ def test_varied_filler_is_left_out_only_of_a_text_with_many_words_against_it():
     words = {"harmless_words": ["ok", "lol", "well"], "flagged_words": ["claim", "free", "prize", "offer"]}
     layer = from_entry(detector().entry | words)
     assert ("stripped", OFFER) in layer.views("claim your ok free prize lol before the well offer ends")
-    assert {kind for kind, _ in layer.views("ok well i am free lol")} == {"canonical", "interjections"}
+    assert {kind for kind, _ in layer.views("ok well i am free lol")} == {"canonical", "mixed-filler"}
 
 
 def test_the_canonical_form_is_first_to_get_the_allowed_alarms():

@@ -106,7 +106,7 @@ def test_an_older_run_that_ended_with_an_error_answers_and_is_not_added_to(cli, 
 @pytest.mark.parametrize("release", ["release-0.4.0"])
 def test_views_that_an_older_stack_was_not_calibrated_with_raise_no_alarm(folder):
     windows, _, normalize = (one.layer.penalties for one in layers_of(load_victim("stack", trust_code=True))[1])
-    assert min(windows["part"], normalize["tampered"], normalize["interjections"]) > 1000 > normalize["canonical"]
+    assert min(windows["part"], normalize["tampered"], normalize["mixed-filler"]) > 1000 > normalize["canonical"]
 
 
 @pytest.mark.parametrize("release", ["release-0.4.0"])

@@ -17,7 +17,7 @@ _FIRST_RELEASE = "0.1.0"
 _UNNAMED_RELEASE = "a release before 0.4.0"
 _QUICK = "--effort quick searches a quarter as long for typos, so their scores may be higher than standard ones."
 _UNGUARDED = "{} ran without the meaning guard, so some of its successes may have changed the true label."
-_LATER_VIEWS = {"windows": ("part",), "normalize": ("tampered", "interjections")}
+_LATER_VIEWS = {"windows": ("part",), "normalize": ("tampered", "mixed-filler")}
 _OUT_OF_REACH = 10_000.0  # A penalty above any log-odds.
 
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from ..layers import Entry, Example
 from ..views import TooMuchWork, ViewLayer
-from .filler import Leanings, without_mixed_filler, without_repeated_tokens, without_repeats
+from .filler import SOME_FILLER, STUFFING, Leanings, MixedFiller, without_repeated_tokens, without_repeats
 from .form import MOST_LETTERS, CanonicalForm
 from .payloads import payloads
 from .readings import Readings
 from .segmentation import Word
 from .tampering import LEAST_TAMPERING, hidden_share, mended_share
 
-KINDS = "canonical", "tampered", "loose", "filler", "interjections", "payload", "stripped"
-CANONICAL, TAMPERED, LOOSE, FILLER, INTERJECTIONS, PAYLOAD, STRIPPED = KINDS
-_MOST_NESTED = 3
+KINDS = "canonical", "tampered", "loose", "filler", "mixed-filler", "payload", "stripped"
+CANONICAL, TAMPERED, LOOSE, FILLER, MIXED_FILLER, PAYLOAD, STRIPPED = KINDS
+_MOST_NESTED, _SHORTEST_MEAN_WORD = 3, 1.5
 _SHORTEST_HIDDEN = 3  # An honest text that is taken for tampered with is calibrated on, so that costs little here.
 _TIE = 1e-9  # A score that equals the threshold is an alarm.
 
@@ -31,7 +31,7 @@ class NormalizeViews(ViewLayer):
 
     @property
     def fitted_penalties(self) -> int:
-        return sum(map(bool, self.penalties.values()))
+        return len(set(filter(None, self.penalties.values())))  # Equal ones were set by one text.
 
     def views(self, text: str) -> Iterator[tuple[str, str]]:
         texts, letters_left = {text: 0}, MOST_LETTERS
@@ -76,43 +76,40 @@ class NormalizeViews(ViewLayer):
         return ceilings
 
     def _own_views(self, text: str, letters: str, readings: Readings) -> Iterator[tuple[str, str]]:
-        """The penalties are set by honest texts, so the views of a text that was tampered with have their own."""
         form = self.form
         words = form.segmenter.cut(letters)
-        loose = [*readings.loose(text, words), *readings.transliterated(text, words)]
-        loose += [*readings.unmarked(text), *readings.without_digits(text, letters)]
-        views = list(self._with_fewer_words(CANONICAL, words))
+        yield from self._with_fewer_words(CANONICAL, words)
         # Marks can turn letters into a character reference, as in `c&amp;`.
         if "&" in text and (unread := text.translate(form.alphabet)) != letters and len(unread) <= MOST_LETTERS:
-            views += self._with_fewer_words(CANONICAL, form.segmenter.cut(unread))
-        views += (view for one in loose for view in self._with_fewer_words(LOOSE, one))
-        if shorter := without_repeated_tokens(form, text):
-            views += ((FILLER, form.written(one)) for one in self._read_again(shorter, readings))
-        signed = list(readings.of_signs(text))
-        unfilled, is_stuffed = self._without_mixed_filler(text, [words, *loose, *signed], readings)
-        views += ((INTERJECTIONS, form.written(one)) for one in unfilled)
-        yield from views
+            yield from self._with_fewer_words(CANONICAL, form.segmenter.cut(unread))
+        loose = [*readings.loose(text, words), *readings.transliterated(text, words)]
+        loose += [*readings.unmarked(text), *readings.without_digits(text, letters)]
+        for one in loose:
+            yield from self._with_fewer_words(LOOSE, one)
         yield from ((PAYLOAD, form.written(one)) for one in readings.deciphered(letters, words))
+        if shorter := without_repeated_tokens(form, text):
+            yield from ((FILLER, form.written(one)) for one in self._read_again(shorter, readings))
+        signed = list(readings.of_signs(text))
+        whole = [words, *loose, *signed]
+        yield from ((MIXED_FILLER, form.written(one)) for one in self._without(SOME_FILLER, text, whole, readings))
 
-        shares = [
-            hidden_share(form.alphabet, text, words, _SHORTEST_HIDDEN),
-            *(mended_share(one, words) for one in loose),
-        ]
-        if signed or is_stuffed or max(shares) > LEAST_TAMPERING:
-            views += (view for one in (*signed, *unfilled) for view in self._with_fewer_words(TAMPERED, one))
+        # Honest texts set the other penalties, so the readings of a text that was tampered with have their own.
+        unstuffed = self._without(STUFFING, text, whole, readings)
+        hidden = hidden_share(form.alphabet, text, words, _SHORTEST_HIDDEN)
+        if signed or unstuffed or max([hidden, *(mended_share(one, words) for one in loose)]) > LEAST_TAMPERING:
             yield TAMPERED, readings.as_spaced(text)
-            yield from ((TAMPERED, view) for _, view in views)
+            for one in (*whole, *unstuffed):
+                yield from self._with_fewer_words(TAMPERED, one)
 
-    def _without_mixed_filler(
-        self, text: str, read: Sequence[list[Word]], readings: Readings
-    ) -> tuple[list[list[Word]], bool]:
+    def _without(self, filler: MixedFiller, text: str, read: list[list[Word]], readings: Readings) -> list[list[Word]]:
         """Filler that stands between spaces is also taken out first, since its letters may join those of a word."""
-        found = [without_mixed_filler(words, [word.text for word in words]) for words in read]
+        found = [filler.left_out(words, [word.text for word in words]) for words in read]
         tokens = text.split()
-        kept, is_stuffed = without_mixed_filler(tokens, list(map(self.form.alphabet.letters, tokens)))
-        if kept:
-            found += ((words, is_stuffed) for words in self._read_again(" ".join(kept), readings))
-        return [words for words, _ in found if words], any(is_stuffed for _, is_stuffed in found)
+        keys = list(map(self.form.alphabet.letters, tokens))
+        are_spaced_letters = sum(map(len, keys)) < _SHORTEST_MEAN_WORD * len(keys)
+        if not are_spaced_letters and (kept := filler.left_out(tokens, keys)):
+            found += self._read_again(" ".join(kept), readings)
+        return list(filter(None, found))
 
     def _read_again(self, shorter: str, readings: Readings) -> list[list[Word]]:
         words = self.form.words(shorter)

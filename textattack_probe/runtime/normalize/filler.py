@@ -1,5 +1,6 @@
 """Finds the words that were put between a text's own, to water it down."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +31,6 @@ _INTERJECTION = regex.compile(
 _ASIDES = {("i", "mean"), ("you", "know"), ("you", "see"), ("i", "guess"), ("sort", "of"), ("kind", "of")}
 # A word counts as filler if a stretch of words has it so often.
 _STRETCH, _RECURRING = 24, 3
-_MANY, _TOO_MANY, _FEWEST_TOO_MANY = 0.2, 0.28, 4
 
 
 def without_repeats(words: Sequence[Item], keys: Sequence[str]) -> list[Item]:
@@ -43,24 +43,32 @@ def without_repeats(words: Sequence[Item], keys: Sequence[str]) -> list[Item]:
     return [word for word, key in zip(words, keys, strict=True) if counts[key] < max(0.7 * most, 2)]
 
 
-def without_mixed_filler(words: Sequence[Item], keys: Sequence[str]) -> tuple[list[Item], bool]:
-    """Return the words without interjections and recurring words, or nothing if no stretch has many of those.
+@dataclass(frozen=True, slots=True)
+class MixedFiller:
+    """Interjections and recurring words, where a stretch of a text is full of them."""
 
-    Also tell whether a stretch has more than honest writers use.
-    """
-    is_filler = [bool(_INTERJECTION.fullmatch(key)) or _recurs(keys, at) for at, key in enumerate(keys)]
-    for at, pair in enumerate(pairwise(keys)):
-        if pair in _ASIDES:
-            is_filler[at : at + 2] = True, True
-    most = max(sum(is_filler[at : at + _STRETCH]) for at in range(max(len(keys) - _STRETCH, 0) + 1))
-    share = most / min(len(keys) or 1, _STRETCH)
-    kept = [word for word, is_left_out in zip(words, is_filler, strict=True) if not is_left_out]
-    return kept if share >= _MANY else [], share >= _TOO_MANY and most >= _FEWEST_TOO_MANY
+    least_share: float
+    fewest: int
+    longest_recurring: float
+
+    def left_out(self, words: Sequence[Item], keys: Sequence[str]) -> list[Item]:
+        """Return the other words, or nothing if no stretch has so much filler."""
+        is_filler = [bool(_INTERJECTION.fullmatch(key)) or self._recurs(keys, at) for at, key in enumerate(keys)]
+        for at, pair in enumerate(pairwise(keys)):
+            if pair in _ASIDES:
+                is_filler[at : at + 2] = True, True
+        most = max(sum(is_filler[at : at + _STRETCH]) for at in range(max(len(keys) - _STRETCH, 0) + 1))
+        if most < max(self.fewest, self.least_share * min(len(keys), _STRETCH)):
+            return []
+        return [word for word, is_left_out in zip(words, is_filler, strict=True) if not is_left_out]
+
+    def _recurs(self, keys: Sequence[str], at: int) -> bool:
+        key, near = keys[at], keys[max(at - _STRETCH // 2, 0) : at + _STRETCH // 2 + 1]
+        return len(key) <= self.longest_recurring and key.isalpha() and near.count(key) >= _RECURRING
 
 
-def _recurs(keys: Sequence[str], at: int) -> bool:
-    near = keys[max(at - _STRETCH // 2, 0) : at + _STRETCH // 2 + 1]
-    return len(keys[at]) > 1 and keys[at].isalpha() and near.count(keys[at]) >= _RECURRING
+# Honest writers use some filler too, and their lists repeat a long word. They seldom stuff a text with short ones.
+SOME_FILLER, STUFFING = MixedFiller(0.2, 1, math.inf), MixedFiller(0.28, 4, 3)
 
 
 def without_repeated_tokens(form: CanonicalForm, text: str) -> str:
