@@ -9,7 +9,7 @@ TESTS_5 := $(patsubst %,tests/victims/test_%.py,classifiers devices families hid
 	$(patsubst %,tests/defenses/test_%.py,abstain commands explicit) \
 	tests/components tests/distractors/test_writer.py tests/plugin/test_deferral.py tests/plugin/test_stock_command.py
 
-.PHONY: demo test test-4 test-5 test-fast lint setup browser
+.PHONY: demo test test-4 test-5 test-fast lint benchmarks setup browser
 
 demo: $(READY)
 	rm -rf runs/demo
@@ -36,6 +36,11 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# It takes hours, and the same command resumes it. ONLY="gate standard" runs some.
+benchmarks: $(READY)
+	$(if $(DATA),,$(error Give the data folder that docs/benchmarks.md describes, as DATA=FOLDER))
+	$(BIN)/python benchmarks/run_all.py "$(DATA)" $(ONLY)
 
 setup: $(READY)
 

@@ -1,66 +1,20 @@
-"""The regression gate: on two intent models, and on simulated pairs of models.
+"""How often the regression gate fails, and how soon --stop-early decides, on simulated scores.
 
-python benchmarks/gate.py DATA [banking] [simulation] [early] [--rows N]
+python benchmarks/gate.py DATA [simulation] [early] [--rows N]
 """
 
-import csv
-import json
-import random
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
-from harness import NO_TIME_LIMIT, TINY_BERT, command, parse_arguments, print_table, rate
+from harness import parse_arguments, print_table, rate
 
-from textattack_probe import load_dataset
 from textattack_probe.engine.stopping import STEP
 from textattack_probe.metrics.regression import Verdict, judge_drop
 from textattack_probe.metrics.sequential import early_verdict
-from textattack_probe.transformations import Typos
 
-# Both models get about as many steps.
-EPOCHS = {"plain": 16, "augmented": 4}
-TYPO_COPIES = 3
-SHARE_OF_WORDS = 0.2
-# The mean clean score, and the scores under noise, typos:1, typos:2 and words:2.
+# The mean clean score, and the scores under noise, typos:1, typos:2 and a fourth threat.
 MEANS = np.array([0.9, 0.87, 0.5, 0.2, 0.75])
 GATES = 2000
-
-
-def with_typos(text: str, typos: Typos, generator: random.Random) -> str:
-    def slip(word: str) -> str:
-        options = typos._get_replacement_words(word) if generator.random() < SHARE_OF_WORDS else []
-        return generator.choice(options or [word])
-
-    return " ".join(map(slip, text.split()))
-
-
-def training_file(name: str, data: Path, out: Path) -> Path:
-    if name == "plain":
-        return data / "banking77/train.csv"
-    dataset, typos, generator = load_dataset(data / "banking77/train.csv"), Typos(max_candidates=32), random.Random(0)
-    with (path := out / "augmented.csv").open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["text", "label"])
-        for example in dataset.examples:
-            texts = [example.texts[0], *(with_typos(example.texts[0], typos, generator) for _ in range(TYPO_COPIES))]
-            writer.writerows([text, example.truth.name] for text in texts)
-    return path
-
-
-def banking(data: Path, out: Path, rows: int, workers: int) -> Iterator[list[object]]:
-    for name, epochs in EPOCHS.items():
-        # A typo copy of a held-out row would be trained on, so the test file does the measuring.
-        options = ["--epochs", epochs, "--learning-rate", 1e-3, "--hold-out", 0]
-        command("train", TINY_BERT, training_file(name, data, out), "--out", out / name, *options)
-    common = [data / "banking77/test.csv", "--max-seconds", NO_TIME_LIMIT, "--workers", workers]
-    baseline = out / f"baseline-{rows}"
-    command("check", out / "augmented", *common, "-n", rows, "--stratify", "--out", baseline)
-    for name in EPOCHS:
-        run = out / f"{name}-{rows}"
-        status = command("check", out / name, *common, "--baseline", baseline, "--out", run)
-        for condition in json.loads((run / "summary.json").read_text())["gate"]:
-            yield [name, status, condition["verdict"], condition["message"]]
 
 
 def simulated_gate(generator: np.random.Generator, rows: int, likeness: float, drop: float) -> bool:
@@ -105,11 +59,7 @@ def early(rows: int) -> Iterator[list[object]]:
 
 
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, ["banking", "simulation", "early"], "gate")
-    if "banking" in args.tables:
-        print_table(
-            ["Model", "Exit status", "Condition", "Message"], banking(args.data, args.out, args.rows, args.workers)
-        )
+    args = parse_arguments(__doc__, ["simulation", "early"], "gate")
     if "simulation" in args.tables:
         print_table(["Rows", "Likeness", "Fails with no drop", "10 points", "20 points"], simulation())
     if "early" in args.tables:

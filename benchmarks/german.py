@@ -27,15 +27,10 @@ BASE = "distilbert/distilbert-base-german-cased"
 _WHITE, _BLACK = "^preserve_meaning=False", "^preserve_meaning=False,ranking='leave-one-out'"
 ATTACKS = {
     "char": "probe-char" + _WHITE,
-    "char-long": "probe-char" + _WHITE,
     "char-black-box": "probe-char" + _BLACK,
-    "word": "probe-word" + _WHITE,
-    "word-black-box": "probe-word" + _BLACK,
 }
 DEFENSES = {"explicit": ["explicit"], "siamese": ["explicit", "--siamese"], "abstain": ["abstain"]}
 ROWS, QUERIES, CALIBRATION_ROWS, ABSTAIN = 100, 500, 300, 2
-# A corrector undoes most candidates, so a search against it needs many more queries.
-LONG_QUERIES = 5000
 CLASSES = ["Not toxic", "Toxic"]
 
 
@@ -83,7 +78,7 @@ def attack(defense: str, name: str, data: Path, out: Path, workers: int) -> list
         attack("none", name, data, out, workers)
         shutil.copytree(out / f"none-{name}", run / UNDEFENDED)
     model = model_of(defense, data, out, workers)
-    options = {"language": "de", "max_queries": LONG_QUERIES if name == "char-long" else QUERIES, "workers": workers}
+    options = {"language": "de", "max_queries": QUERIES, "workers": workers}
     figures = audit(model, data / "germeval/test.csv", run, ROWS, [spec], **options)[1].attacks[spec]
     attacked = [result for result in Run(run).results() if result.status in ("succeeded", "failed")]
     stopped = sum(result.limit == "queries" for result in attacked)
@@ -102,9 +97,7 @@ def replays(defense: str, name: str, out: Path) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    defended = [f"{defense}:{name}" for defense in ("explicit", "abstain") for name in ("char", "word")]
-    defended += ["explicit:char-long", "siamese:char"]
-    tables = ["none", *DEFENSES, *(f"none:{a}" for a in ATTACKS), *defended]
+    tables = ["none", *DEFENSES, *(f"none:{name}" for name in ATTACKS), *(f"{name}:char" for name in DEFENSES)]
     args = parse_arguments(__doc__, tables, "german")
     model = partial(model_of, data=args.data, out=args.out, workers=args.workers)
     if names := [name for name in args.tables if ":" not in name]:

@@ -20,7 +20,6 @@ from textattack_probe.report.wording import with_interval
 from textattack_probe.runs.records import Result
 from textattack_probe.runs.store import Run
 from textattack_probe.utils.digests import digest, file_digest
-from textattack_probe.utils.files import replacing
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 READER = "distilbert/distilbert-base-cased-distilled-squad"
@@ -49,6 +48,8 @@ def parse_arguments(description: str | None, tables: Iterable[str], name: str, r
     args = parser.parse_args()
     if unknown := [table for table in args.tables if table not in parser.get_default("tables")]:
         parser.error(f"there is no table {unknown[0]}. Choose from: {', '.join(parser.get_default('tables'))}")
+    if not args.data.is_dir():
+        parser.error(f"{args.data} is not a folder. docs/benchmarks.md lists the files that it needs.")
     args.out = args.out / source_digest() / name
     args.out.mkdir(parents=True, exist_ok=True)
     return args
@@ -86,23 +87,6 @@ def attacked(results: Iterable[Result]) -> list[Result]:
 
 def successes(results: Iterable[Result]) -> list[Result]:
     return [result for result in results if result.status == "succeeded"]
-
-
-def success_by_class(results: Sequence[Result]) -> list[str]:
-    """The success rate, and then the counts for classes 0 and 1."""
-    classes = [[result for result in attacked(results) if result.truth == label] for label in (0, 1)]
-    return [
-        rate(len(successes(results)), len(attacked(results))),
-        *(f"{len(successes(own))}/{len(own)}" for own in classes),
-    ]
-
-
-def part_of(data: Path, out: Path, start: int, end: int) -> Path:
-    """A file with some rows of SST-2's development set."""
-    header, *rows = (data / "sst2/dev.tsv").read_text().splitlines(keepends=True)
-    with replacing(path := out / f"dev-{start}-{end}.tsv") as file:
-        file.writelines([header, *rows[start:end]])
-    return path
 
 
 def rate(hits: int, total: int) -> str:

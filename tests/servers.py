@@ -1,4 +1,4 @@
-"""Model servers on 127.0.0.1, for the tests and the benchmarks."""
+"""Model servers on 127.0.0.1, for the tests."""
 
 import json
 import random
