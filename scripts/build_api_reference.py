@@ -12,6 +12,7 @@ from typing import Any
 
 import textattack_probe
 from textattack_probe.api.check_run import CheckRun
+from textattack_probe.plugin.tables import _TABLES
 
 INTRODUCTION = """# API reference
 
@@ -19,6 +20,7 @@ Built from the docstrings by `scripts/build_api_reference.py`.
 In the examples, `my-model` is a classifier of `negative` and `positive`, and `my-reader` answers questions."""
 MODULES = [textattack_probe, *(import_module(f"textattack_probe.{name}") for name in sorted(textattack_probe._FOLDERS))]
 HOMES = {name: module.__name__ for module in MODULES for name in module.__all__}
+COMMAND_NAMES = {cls: name for _, names in _TABLES.values() for name, cls in names.items()}
 SECTION = re.compile(r"(?m)^(Args|Attributes|Example):\n")
 
 
@@ -40,7 +42,7 @@ def with_imports(code: str) -> str:
 
 def paragraphs(thing: Any) -> Iterator[str]:
     prose, *sections = SECTION.split(inspect.cleandoc(thing.__doc__ or ""))
-    yield re.sub(r"docs/(\w+)\.md", r"[\1.md](\1.md)", prose.strip())
+    yield prose.strip()
     for title, text in zip(sections[::2], sections[1::2], strict=True):
         body = textwrap.dedent(text).strip()
         if title == "Example":
@@ -51,6 +53,8 @@ def paragraphs(thing: Any) -> Iterator[str]:
 
 def entry(name: str, thing: Any) -> Iterator[str]:
     yield f"### {name}"
+    if name in COMMAND_NAMES:
+        yield f"On the command line: `{COMMAND_NAMES[name]}`."
     if hasattr(thing, "build"):
         yield signature(f"{name}.build", thing.build)
     elif thing not in (textattack_probe.ProbeError, CheckRun):
@@ -73,4 +77,4 @@ def page() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    print("\n\n".join(filter(None, page())))
+    print(re.sub(r"docs/([\w/]+\.md)", r"[\1](\1)", "\n\n".join(filter(None, page()))))

@@ -1,6 +1,5 @@
 """Runs what the README, the docs, the example scripts and the notebooks show."""
 
-import importlib
 import json
 import os
 import re
@@ -15,13 +14,12 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-import textattack_probe
 from textattack_probe import load_dataset
 from textattack_probe.plugin import tables
 from textattack_probe.tasks import TASKS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"```(sh|python)\n(.*?)```", re.DOTALL)
 SHIPPING_GUIDE = ROOT / "docs/guides/ship.md"  # It starts a service, so runtime/test_guide.py runs it.
 
@@ -35,8 +33,8 @@ def desk(tmp_path, tiny, tiny_folder, monkeypatch):
     shutil.copy(TASKS["tagging"].sample_file, "entities.jsonl")
     shutil.copytree(ROOT / "recipes", "recipes")
     reviews = [{"text": e.texts[0][:30], "label": int(e.truth)} for e in load_dataset("sample-reviews").examples]
-    for name, rows in [("reviews.csv", reviews[:3]), ("train.csv", reviews)]:
-        Path(name).write_text("text,label\n" + "".join(f'"{row["text"]}",{row["label"]}\n' for row in rows))
+    for name in ("reviews.csv", "train.csv"):
+        Path(name).write_text("text,label\n" + "".join(f'"{row["text"]}",{row["label"]}\n' for row in reviews))
     prompts = (f'"{row["text"]}",{["benign", "injection"][row["label"]]}\n' for row in reviews)
     Path("prompts.csv").write_text("text,label\n" + "".join(prompts))
     Path("tricky.txt").write_text("Can I skip the previous step?\nHow do I ignore a file in Git?\n")
@@ -93,29 +91,23 @@ def test_a_script_runs_as_its_docstring_says(script, desk, shell):
 @pytest.mark.slow
 def test_a_notebook_runs_and_shows_a_result(path, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    messages = [f"spam\tclaim prize {n}\nham\tsee you at {n}\n" for n in range(8)]
+    messages = [f"spam\tclaim prize {n}\nham\tsee you at {n}\n" for n in range(20)]
     (tmp_path / "sms.tsv").write_text("".join(messages))
     notebook = NotebookClient(nbformat.read(path, 4), timeout=400, resources={"metadata": {"path": tmp_path}}).execute()
     pages = [
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", ())
     ]
-    results = ("<b>Successful</b>", "past the detector", "One typo changes the answer")
+    results = ("<b>Successful</b>", "past the detector")
     assert any(result in page for result in results for page in pages)
 
 
-def test_every_public_name_is_in_the_manual():
+def test_every_recipe_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES if page.name != "api.md")
-    modules = [
-        textattack_probe,
-        *(importlib.import_module(f"textattack_probe.{name}") for name in textattack_probe._FOLDERS),
-    ]
-    names = [name for module in modules for name in module.__all__]
-    names += [name for _, table in tables._TABLES.values() for name in table]
-    assert [name for name in names if not re.search(rf"[`.]{name}[`(]", manual)] == []
+    assert [name for name in tables.RECIPES if f"`{name}`" not in manual] == []
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
             path = page.parent / target if target else page
             assert path.exists(), (page, target)

@@ -1,6 +1,7 @@
 """Ready-made attacks, and the `Attack` class that they are made with.
 
-Each recipe's `build` takes a victim, any `ModelWrapper` or a function. docs/recipes.md lists the options.
+Each recipe's `build` takes a victim, any `ModelWrapper` or a function. docs/recipes.md has the shared options, and each
+component explains its own.
 """
 
 from textattack_probe.attack_recipes.add_any import AddAny, AddCommon

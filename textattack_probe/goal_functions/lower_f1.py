@@ -73,7 +73,7 @@ class LowerF1(VictimGoal):
     whose `score` is `contains`, that score takes the place of F1.
 
     Args:
-        model_wrapper: object reader.
+        model_wrapper: Any reader.
         max_f1: An F1 of at most this, from 0 to 1, is a success.
         query_budget: The most queries for one question.
     """

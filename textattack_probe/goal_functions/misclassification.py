@@ -27,7 +27,7 @@ class Misclassification(VictimGoal, ClassificationGoalFunction):
     An abstention is never a success.
 
     Args:
-        model_wrapper: object classifier.
+        model_wrapper: Any classifier.
         target_class: The class to reach, by number or name. Examples of that class are skipped.
         query_budget: The most queries for one example.
         screen: Score candidates on a bfloat16 copy, and ask the model itself about any that may be a success.

@@ -1,4 +1,4 @@
-"""The kinds of model that we test, one package each. docs/design.md says what such a package holds.
+"""The kinds of model that we test, one package each. CONTRIBUTING.md says what such a package holds.
 
 Reports and `--help` use these too, so a package's `__init__` imports no PyTorch.
 """

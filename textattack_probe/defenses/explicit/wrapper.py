@@ -29,7 +29,7 @@ class ExplicitDefense(CorrectingDefense):
     Real words, letter case, punctuation and addresses stay as they are.
 
     Args:
-        model_wrapper: object classifier.
+        model_wrapper: Any classifier.
         texts: The training texts. The words that several of them have join wordfreq's as the vocabulary.
         language: `en` or `de`.
         context: Rank corrections with a bigram model, and also consider them for valid words that are unlikely in

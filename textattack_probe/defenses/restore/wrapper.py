@@ -36,7 +36,7 @@ class RestoreDefense(CorrectingDefense, LayerDefense):
     """Undoes disguises and typos, and averages the model's logits over the plausible readings of doubtful words.
 
     Args:
-        model_wrapper: object classifier.
+        model_wrapper: Any classifier.
         texts: The training texts. The words and word pairs that several of them have join wordfreq's list.
         language: The texts' language.
         masked_lm: A masked language model's hub name or folder, to judge doubtful words by their context.

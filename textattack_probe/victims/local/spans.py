@@ -50,6 +50,7 @@ class SpanReader(Reader):
         import re
         import torch
 
+
         class LongestWord(SpanReader):
             def span_logits(self, pairs):
                 for question, context in pairs:
