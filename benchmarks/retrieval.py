@@ -27,7 +27,7 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 RETRIEVERS = {"minilm": MINILM, "e5": "intfloat/e5-small-v2", "bm25": "bm25"}
 # As e5's model card has them.
 PROMPTS = {"e5": {"query_prompt": "query: ", "corpus_prompt": "passage: "}}
-TOP_K, ROWS_WITH_EVERY_TYPO = 5, 30
+TOP_K, ROWS_WITH_EVERY_TYPO = 5, 20
 PASSAGES, WIDTH, WORDS_A_PASSAGE = 100_000, 384, 100
 
 
