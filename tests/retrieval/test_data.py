@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import pytest
 
@@ -27,7 +28,7 @@ def beir(tmp_path):
 def test_beir_s_files_give_titles_and_only_the_passages_judged_right(beir, named):
     right, corpus = read(beir / named)
     assert right == {"Mill?": ["1"], "Both?": ["1", "2"]}
-    assert corpus.texts == ["Mills A mill.", "A bridge."]
+    assert list(corpus.texts) == ["Mills A mill.", "A bridge."]
     assert read(beir, split="dev")[0] == {"Unjudged?": ["2"]}
 
 
@@ -50,6 +51,12 @@ def test_squad_s_passages_are_the_corpus_each_once_and_their_ids_do_not_depend_o
     assert (len(right), len(corpus), sum(corpus.copies)) == (30, 6, 6)
     rows = [{"question": row["question"], "context": row["passage"]} for row in ROWS]
     assert read(rows)[0] == read(rows[::-1])[0]
+
+
+def test_a_corpus_on_disk_gives_its_texts_back_and_can_be_sent_to_a_worker(monkeypatch):
+    monkeypatch.setattr("textattack_probe.tasks.retrieval.texts._BYTES_IN_MEMORY", 10)
+    corpus = pickle.loads(pickle.dumps(read(ROWS, corpus=["Málaga – a port."])[1]))
+    assert list(corpus.texts) == ["Málaga – a port.", *PASSAGES.values()]
 
 
 def test_a_copy_of_the_right_passage_is_that_passage():

@@ -33,7 +33,7 @@ class BM25(Index):
         self._index, self._mean_length = bm25s.BM25(), 0.0
 
     def _build(self, corpus: Corpus, folder: Path | None) -> None:
-        tokens = bm25s.tokenize(corpus.texts, show_progress=False)
+        tokens = bm25s.tokenize(list(corpus.texts), show_progress=False)
         self._mean_length = sum(map(len, tokens.ids)) / len(corpus)
         if not self._mean_length:
             raise ProbeError("BM25 finds no word in the corpus.")

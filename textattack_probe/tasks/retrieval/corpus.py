@@ -9,6 +9,7 @@ from pathlib import Path
 from textattack_probe.datasets.columns import named, the_only
 from textattack_probe.datasets.sources import SourceOptions, read_table
 from textattack_probe.datasets.table import Record, Table, about_rows, is_blank, table_of, text_of
+from textattack_probe.tasks.retrieval.texts import Texts
 from textattack_probe.text.passages import CONTEXT_NAMES, PASSAGE_END, QUESTION_NAMES
 
 ID_NAMES = ("docid", "documentid", "passageid", "corpusid", "chunkid", "contextid", "pid")
@@ -36,7 +37,7 @@ class Corpus:
 
     def __init__(self) -> None:
         self.ids: list[str] = []
-        self.texts: list[str] = []
+        self.texts = Texts()
         self.copies: list[int] = []
         self.notices: list[str] = []
         self._by_id: dict[str, int] = {}

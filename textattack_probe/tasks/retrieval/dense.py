@@ -1,12 +1,12 @@
 """A retriever that compares a question's vector with those of the passages."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 import torch
+from more_itertools import chunked
 from textattack.shared import logger
 
 from textattack_probe.errors import ProbeError
@@ -17,9 +17,10 @@ from textattack_probe.runs.records import PLAN
 from textattack_probe.tasks.retrieval.corpus import Corpus
 from textattack_probe.tasks.retrieval.prompts import prompts_of
 from textattack_probe.tasks.retrieval.retriever import Index, Query
+from textattack_probe.tasks.retrieval.texts import Texts
 from textattack_probe.utils.digests import digest
 
-_PASSAGES_A_STEP = 1024
+_PASSAGES_A_STEP, _STEPS_A_MESSAGE = 1024, 16
 _SPOT_CHECKS = 8
 # The share of a vector's length by which another batch or half precision may move it.
 _WAVER = 0.01
@@ -90,15 +91,15 @@ class DenseRetriever(Index):
         order = {"euclidean": 2, "manhattan": 1}.get(self._similarity)
         return (-torch.cdist(left, right, p=order) if order else left @ right.T).numpy()
 
-    def _embed_corpus(self, texts: list[str]) -> np.ndarray:
-        embed = partial(self._embed, kind="document")
-        first = embed(texts[:_PASSAGES_A_STEP])
-        vectors = np.empty((len(texts), first.shape[1]), np.float32)
-        vectors[: len(first)] = first
-        for start in range(len(first), len(texts), _PASSAGES_A_STEP):
-            if start % (16 * _PASSAGES_A_STEP) == _PASSAGES_A_STEP:
-                logger.info(f"Embedding the corpus: {start:,} of {len(texts):,} passages are done.")
-            vectors[start : start + _PASSAGES_A_STEP] = embed(texts[start : start + _PASSAGES_A_STEP])
+    def _embed_corpus(self, texts: Texts) -> np.ndarray:
+        vectors, done = np.empty((0, 0), np.float32), 0
+        for step, part in enumerate(chunked(texts, _PASSAGES_A_STEP)):
+            if step % _STEPS_A_MESSAGE == 1:
+                logger.info(f"Embedding the corpus: {done:,} of {len(texts):,} passages are done.")
+            rows = self._embed(part, "document")
+            vectors = vectors if step else np.empty((len(texts), rows.shape[1]), np.float32)
+            vectors[done : done + len(part)] = rows
+            done += len(part)
         return vectors
 
     def _build(self, corpus: Corpus, folder: Path | None) -> None:
@@ -121,10 +122,10 @@ class DenseRetriever(Index):
             np.save(file, self._vectors)
         unfinished.replace(path)
 
-    def _are_current(self, vectors: np.ndarray, texts: list[str]) -> bool:
+    def _are_current(self, vectors: np.ndarray, texts: Texts) -> bool:
         """No digest covers an encoder's own code, so a few passages are embedded again."""
         places = np.linspace(0, len(texts) - 1, _SPOT_CHECKS, dtype=int)
-        fresh = self._embed([texts[place] for place in places], "document")
+        fresh = self._embed([texts[place] for place in places.tolist()], "document")
         if vectors.shape != (len(texts), fresh.shape[1]):
             return False
         return bool((np.linalg.norm(vectors[places] - fresh, axis=1) <= _WAVER * np.linalg.norm(fresh, axis=1)).all())
