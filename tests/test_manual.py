@@ -91,7 +91,7 @@ def test_a_script_runs_as_its_docstring_says(script, desk, shell):
 @pytest.mark.slow
 def test_a_notebook_runs_and_shows_a_result(path, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    messages = [f"spam\tclaim prize {n}\nham\tsee you at {n}\n" for n in range(20)]
+    messages = [f"spam\tclaim prize {n}\nham\tsee you at {n}\nham\twe eat at {n}\n" for n in range(40)]
     (tmp_path / "sms.tsv").write_text("".join(messages))
     notebook = NotebookClient(nbformat.read(path, 4), timeout=400, resources={"metadata": {"path": tmp_path}}).execute()
     pages = [

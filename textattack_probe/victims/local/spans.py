@@ -58,6 +58,7 @@ class SpanReader(Reader):
                     logits = self.model(torch.tensor([float(end - start) for start, end in offsets]))
                     yield SpanLogits(offsets, logits, logits)
 
+
         print(LongestWord(torch.nn.Identity())([("Where did Ada go?", "Ada went to Lisbon.")])[0].answer)
     """
 
