@@ -77,10 +77,10 @@ def test_a_baseline_fails_a_tagger_that_has_lost_names(tmp_path):
     assert check(lambda text: [(0, 2, "PER")], rows, baseline=tmp_path / "old").verdict == "failed"
 
 
-def test_a_tagger_that_marks_everything_gets_no_verdict():
+def test_a_tagger_that_marks_everything_does_not_pass():
     rows = load_dataset("sample-entities")
     run = check(lambda text: [(0, len(text), "PER")], rows, detect="PER", n=6, threats="noise", fail_under=0.5)
-    assert (run.summary.clean.value, run.summary.false_alarms.value, run.verdict) == (1, 1, "inconclusive")
+    assert (run.summary.clean.value, run.summary.false_alarms.value, run.verdict) == (1, 1, "failed")
 
 
 def test_types_that_match_nothing_are_missed_and_named():
@@ -174,3 +174,19 @@ def test_no_defense_is_offered(cli, data, tmp_path):
     for kind in ("restore", "normalize", "augment", "rerank"):
         done = cli("defend", kind, f"{__file__}:listed", data, "--out", tmp_path / kind)
         assert (done.status, "tagger" in done.err) == (2, True), done.err
+
+
+def test_a_typo_in_a_cue_far_from_the_entity_is_found():
+    def after_cue(text):
+        return [(len(text) - 8, len(text), "PER")] if "patient" in text else []
+
+    text = "The patient who came into our small clinic on a cold and very windy morning is Ada"
+    run = check(after_cue, [{"text": text, "spans": spans_in(text, KNOWN)}], threats="typos:1", language="en")
+    assert (run.summary.clean.value, run.summary.threats["typos:1"].value) == (1, 0)
+
+
+def test_marking_the_whole_text_when_in_doubt_finds_nothing():
+    text = "we saw doctor Ada at the station"
+    rows = [{"text": text, "spans": spans_in(text, KNOWN)}]
+    run = check(lambda text: listed(text) or [(0, len(text), "PER")], rows, language="en")
+    assert [run.summary.clean.value, *(run.summary.threats[name].upper for name in ("typos:1", "names"))] == [1, 0, 0]

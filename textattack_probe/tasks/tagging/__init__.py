@@ -9,7 +9,6 @@ from textattack_probe.tasks.base import Labels, Output, Share, Task
 from textattack_probe.tasks.tagging.entities import Entities, as_dicts
 from textattack_probe.tasks.tagging.type_names import names_of_type
 from textattack_probe.text.causes import Cause
-from textattack_probe.text.changes import WORD
 from textattack_probe.text.spans import Columns
 
 TAGGING = "tagging"
@@ -68,16 +67,14 @@ class Tagging(Task):
     def figures(self, output: Output, truth: object) -> Mapping[str, Share]:
         gold, answer = Entities.parse(truth), Entities.parse(output)
         moved, found = gold.moved(answer.text), Counter(gold.spans[number].label for number in gold.found_in(answer))
-        words = [word.span() for word in WORD.finditer(answer.text)]
-        others = [word for word in words if not any(entity.overlaps(*word) for entity in moved)]
-        marked = sum(any(span.overlaps(*word) for span in answer.spans) for word in others)
+        marked = gold.other_words_marked(answer)
         spurious = sum(not any(entity.overlaps(span.start, span.end) for entity in moved) for span in answer.spans)
         covered = Entities(gold.text, gold.spans).found_in(answer, any_type=True)
         sizes = Counter(entity.label for entity in gold.spans)
         return {
             SPURIOUS: Share(spurious, len(answer.spans)),
             # One span over the whole text is not spurious, and has full recall.
-            OTHER_WORDS: Share(marked, len(others)),
+            OTHER_WORDS: Share(sum(marked), len(marked)),
             ANY_TYPE: Share(len(covered), len(moved)),
             **{f"Recall of {label}": Share(found[label], size) for label, size in sizes.items()},
         }
@@ -121,6 +118,8 @@ class Tagging(Task):
         self, original: Columns, perturbed: Columns, before: Output, after: Output, labels: Labels
     ) -> list[Cause]:
         old, new = Entities.parse(before), Entities.parse(after)
+        if old.is_flooded_by(new):
+            return [Cause("The tagger marks nearly the whole text")]
         moved, kept, covered = old.moved(new.text), old.found_in(new), old.found_in(new, any_type=True)
         causes = []
         for number, entity in enumerate(moved):

@@ -10,10 +10,12 @@ from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from textattack_probe.errors import ProbeError
 from textattack_probe.tasks.tagging.type_names import is_same_type
+from textattack_probe.text.changes import WORD
 from textattack_probe.text.truth import Truth
 
 # An entity that keeps less of its letters than this was swapped for another.
 _LEAST_KEPT = 0.6
+_FLOODED, _FEWEST_FLOODED = 0.8, 4  # As a share of the words outside the entities, and their number.
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -84,7 +86,20 @@ class Entities(Truth):
     def found_in(self, answer: "Entities", *, any_type: bool = False) -> list[int]:
         """Return the numbers of the entities of which the answer's spans leave nothing to read."""
         moved = self.moved(answer.text)
+        if self.at_stake is not None and self.is_flooded_by(answer):
+            return []
         return [number for number in self.counted if _is_covered(moved[number], answer, any_type)]
+
+    def other_words_marked(self, answer: "Entities") -> list[bool]:
+        """Tell for each word outside the entities whether one of the answer's spans touches it."""
+        moved, words = self.moved(answer.text), (word.span() for word in WORD.finditer(answer.text))
+        others = (word for word in words if not any(entity.overlaps(*word) for entity in moved))
+        return [any(span.overlaps(*word) for span in answer.spans) for word in others]
+
+    def is_flooded_by(self, answer: "Entities") -> bool:
+        """Whether an edit made the tagger mark nearly all of the text. Like an abstention, that finds nothing."""
+        marked = self.other_words_marked(answer) if answer.text != self.text else []
+        return len(marked) >= _FEWEST_FLOODED and sum(marked) > _FLOODED * len(marked)
 
     def staked(self, clean: "Entities") -> "Entities":
         return Entities(self.text, self.spans, self.found_in(clean))

@@ -20,6 +20,7 @@ from textattack_probe.tasks.tagging.advice import ADVICE
 from textattack_probe.tasks.tagging.entities import Entities
 from textattack_probe.tasks.tagging.goal import MissedEntity, entities_of
 from textattack_probe.text.attacked import apply_edit, columns_of
+from textattack_probe.text.changes import WORD
 from textattack_probe.text.protection import holds_address
 from textattack_probe.text.spans import Columns, Edit
 from textattack_probe.threats.base import Admitted, Stage
@@ -62,8 +63,9 @@ class EntityTypos(Transformation):
 
 
 class EntityTypoSearch(ProbeSearch):
-    """Goes round the places in and beside the entities, with another kind of typo each time. It then tries the places
-    at which the tagger wavered most, and then the rest of the text. Without an `effort`, it tries every typo.
+    """Goes round the places in and beside the entities, with another kind of typo each time, and puts one into
+    each other word. It then tries the places at which the tagger wavered most, and the rest of the text. Without an
+    `effort`, it tries every typo.
     """
 
     transformation_type = EntityTypos
@@ -74,6 +76,7 @@ class EntityTypoSearch(ProbeSearch):
     def search(self, initial_result: GoalFunctionResult) -> SearchRecord:
         original = initial_result.attacked_text
         candidates, (near, far) = Candidates(self, original), _places(entities_of(original))
+        in_each_word = _in_each_word(original.text, far)
         waiting = {at: self._typos(candidates, at) for at in (*near, *far)}
         best, harm, asked = initial_result, dict.fromkeys(waiting, 0.0), 0
 
@@ -86,9 +89,12 @@ class EntityTypoSearch(ProbeSearch):
                 for (at, _), result in zip(batch, self.query(text for _, text in batch), strict=False):
                     best, harm[at], asked = max(best, result, key=severity), max(harm[at], result.score), asked + 1
 
-        try_out(near, 0.55)
-        try_out(sorted(near, key=lambda at: -harm[at])[:_BEST_PLACES], 0.7)
-        try_out(far, 0.85)
+        try_out(near, 0.25)
+        # A cue such as "patient" may stand anywhere, so every other word gets a typo as far as the effort allows.
+        try_out(in_each_word, min(0.7, 0.25 + len(in_each_word) / (self.effort or 1)))
+        try_out(near, 0.7)
+        try_out(sorted(near, key=lambda at: -harm[at])[:_BEST_PLACES], 0.8)
+        try_out(far, 0.9)
         try_out(sorted(waiting, key=lambda at: -harm[at])[:_BEST_PLACES], 1)
         is_whole = self.effort is None and self.queries_left and unicodedata.is_normalized("NFC", original.text)
         return self.record_of(best, bool(asked), not succeeded(best) if is_whole else None)
@@ -117,6 +123,12 @@ def _places(gold: Entities) -> tuple[list[int], list[int]]:
     near = dict.fromkeys(chain(firsts, edges, roundrobin(*(range(one.start, one.end) for one in spans))))
     others = (at for at in range(len(gold.text) + 1) if at not in near)
     return list(near), sorted(others, key=lambda at: min(max(one.start - at, at - one.end) for one in spans))
+
+
+def _in_each_word(text: str, places: Sequence[int]) -> list[int]:
+    """Return those of the places that are the middle of a word."""
+    middles = {sum(word.span()) // 2 for word in WORD.finditer(text)}
+    return [at for at in places if at in middles]
 
 
 @dataclass(kw_only=True)

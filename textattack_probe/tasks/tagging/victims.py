@@ -64,7 +64,7 @@ class _Victims(TaskVictims):
             return None
         return (
             f"The tagger marks nearly everything, or its spans are misread: they cover {marked / words:.0%} of the "
-            "words that are no entity. Such a tagger has full recall under any attack."
+            "words that are no entity. Such a tagger has full recall on any text."
         )
 
 
