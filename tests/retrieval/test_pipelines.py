@@ -136,3 +136,22 @@ def test_the_next_step_defends_the_reader_and_works_as_printed(one_distractor, c
     command = next_step(Run(run.folder), run.summary).command
     assert cli(*shlex.split(command)[1:]).status == 0
     assert planted("reranked", 2, trust_code=True)[1].state == "held"
+
+
+@pytest.mark.parametrize("defended", [False, True])
+def test_a_function_gets_the_passages_as_one_text_unless_it_asks_for_a_list(defended):
+    given = set()
+
+    def of_text(question, context):
+        given.add(type(context))
+        return first_year(question, context.lower())
+
+    def of_list(question, context: list[str]):
+        given.add(type(context))
+        return first_year(question, context[0])
+
+    for reader, kind in ((of_text, str), (of_list, list)):
+        given.clear()
+        model = RerankDefense(reader) if defended else reader
+        run = check(WordCounts(), [ROW], corpus=PASSAGES, reader=model, top_k=2, threats="noise")
+        assert (run.summary.clean.value, given) == (1, {kind})

@@ -85,6 +85,8 @@ class CallableReader(FunctionBox, Reader):
         required = [one for one in parameters.values() if one.default is one.empty]
         self._takes_keywords = is_pipeline(function) or {"question", "context"} <= parameters.keys()
         self._takes_a_list = isinstance(function, ModelWrapper) or (len(required) == 1 and not self._takes_keywords)
+        takes_one_text = isinstance(function, ModelWrapper) or is_pipeline(function)
+        self.as_context: Callable[[str], str | list[str]] = with_blank_lines if takes_one_text else as_given
 
     def __call__(self, text_input_list: Sequence[tuple[str, str]]) -> list[Prediction]:
         with self.meter.running(len(text_input_list)):
@@ -99,9 +101,7 @@ class CallableReader(FunctionBox, Reader):
         return [as_prediction(answer).answer]
 
     def _ask(self, inputs: list[ModelInput]) -> object:
-        takes_one_text = isinstance(self.function, ModelWrapper) or is_pipeline(self.function)
-        passages = with_blank_lines if takes_one_text else as_given
-        pairs = [(question, passages(context)) for question, context in map(tuple, inputs)]
+        pairs = [(question, self.as_context(context)) for question, context in map(tuple, inputs)]
         if self._takes_a_list:
             return self.function(pairs)
         if self._takes_keywords:

@@ -1,6 +1,9 @@
 """Victims that answer a question from passages which they retrieve."""
 
+import copy
+import inspect
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,12 +16,13 @@ from textattack_probe.tasks.retrieval.functions import BlackBoxRetriever
 from textattack_probe.tasks.retrieval.retriever import Query, Retriever, texts_of
 from textattack_probe.tasks.retrieval.stages import Stages
 from textattack_probe.text.answers import is_planted
-from textattack_probe.text.passages import PASSAGE_END, as_one_text, passages_in
+from textattack_probe.text.passages import PASSAGE_END, as_one_text, passages_in, with_blank_lines
 from textattack_probe.victims.base import ModelInput, StoredForm, Victim
 from textattack_probe.victims.local.extractive import ExtractiveReader
-from textattack_probe.victims.reader import Prediction, Reader, as_prediction
+from textattack_probe.victims.reader import CallableReader, Prediction, Reader, as_prediction
 
 _READINGS_KEPT = 8192
+_A_LIST = re.compile(r"[\w.']*(?:[Ll]ist|Sequence|Iterable)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +75,7 @@ class RetrieveAndRead(Pipeline):
 
     def __init__(self, retriever: Retriever, reader: Reader) -> None:
         super().__init__(None)
+        reader = _given_one_text(reader)
         self.retriever, self.reader, self._reading = retriever, reader, _by_passage(reader)
         self.meter, self.score, self.notices = reader.meter, reader.score, [*retriever.notices, *reader.notices]
 
@@ -133,8 +138,20 @@ def _split(example: ModelInput) -> tuple[str, str]:
     return (example, "") if isinstance(example, str) else (example[0], example[1])
 
 
+def _given_one_text(reader: Reader) -> Reader:
+    """Return a copy whose function gets the passages as one text, as in any other check, unless it asks for a list."""
+    reader = copy.copy(reader)
+    if isinstance(reader, RerankDefense):
+        reader.inner = _given_one_text(reader.inner)
+    elif isinstance(reader, CallableReader):
+        context = list(inspect.signature(reader.function).parameters.values())[1:2]
+        wants_a_list = any(_A_LIST.match(inspect.formatannotation(one.annotation)) for one in context)
+        reader.as_context = passages_in if wants_a_list else with_blank_lines
+    return reader
+
+
 def _by_passage(reader: Reader) -> Reader:
-    """Any reader but a span-predicting network gets all passages at once, as a list."""
+    """Any reader but a span-predicting network gets all passages at once."""
     core, layers = layers_of(reader)
     if type(core) is not ExtractiveReader or any(type(layer) is not RerankDefense for layer in layers):
         return reader
