@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -47,9 +48,10 @@ def spam_behind_auto(data: Path, out: Path, rows: int) -> tuple[Filter, CheckRun
     return bare, run, defended
 
 
-def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+def spam_lines(data: Path, out: Path, rows: int, workers: int) -> Iterator[list[object]]:
     bare, run, defended = spam_behind_auto(data, out, rows)
-    checked = replace(bare, model=defended).check(out / f"spam-defended-{rows}", rows, threats=[*EDITS, PADDING])
+    options = {"threats": [*EDITS, PADDING], "workers": workers}
+    checked = replace(bare, model=defended).check(out / f"spam-defended-{rows}", rows, **options)
     yield from _lines("spam", run.summary, checked.summary)
     texts = [result.original["text"] for result in run.results() if result.threat == PADDING]
     for outside in (outside_rewrites, outside_evasions):
@@ -156,7 +158,7 @@ def _remembered(path: Path) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    tables = {"spam": spam_lines, "toxic-bert": toxic_lines}
-    args = parse_arguments(__doc__, tables, "auto", rows=100)
+    args = parse_arguments(__doc__, ["spam", "toxic-bert"], "auto", rows=100)
+    tables = {"spam": partial(spam_lines, workers=args.workers), "toxic-bert": toxic_lines}
     every = (line for name in args.tables for line in tables[name](args.data, args.out, args.rows))
     print_table(["Detector", "Rows", "Without", "Behind `auto`"], every)

@@ -2,232 +2,180 @@
 
 import re
 
-# Tokens with a digit, or that look like a web or e-mail address, never change.
-_KEEP = re.compile(r"\d|\w@\w|://|www\.|\w\.(?:com?|net|org|uk|biz|tv|info|mobi|ly|me|us|io)\b", re.I)
-_ROUND = "ᗩᗷᑕᗪᗴᖴᘜᕼIᒍKᒪᗰᑎOᑭᑫᖇᔕTᑌᐯᗯ᙭Yᘔ"
-_CURLY = "αႦƈԃҽϝɠԋιʝƙʅɱɳσρϙɾʂƚυʋɯxყȥ"
-_MONEY = "₳฿₵ĐɆ₣₲ⱧłJ₭Ⱡ₥₦Ø₱QⱤ₴₮ɄV₩ӾɎⱫ"
-_STROKE = "ⱥƀȼđɇꞙǥħɨɉꝁłɱꞥøᵽꝗɍȿŧʉⱴⱳӿɏƶ"
-_UM = ("um", "er", "hmm", "ah")
-_MANY = ("um", "er", "hmm", "ah", "oh", "eh", "erm", "uh", "mm", "huh", "heh")
-_LAUGH = ("ha", "hee", "heh", "hah", "ho")
-_CHAT = ("i", "lol", "ok", "da", "my", "he", "lor", "me", "but", "so")
-_HEAD = "Sorry, I'll be home later, I think he said that"
-_TAIL = "Ok lor, I'm gonna sleep now, see you tomorrow da"
-_NOTE = "Sir, I am in a meeting with my sister at the moment, and I will come home after class tonight."
-_LIGHT = (
-    ("ck", "k"),
-    ("c(?![eihy])", "k"),
-    ("ph", "f"),
-    ("(?<=..)ee$", "ea"),
-    ("(?<=.)x", "ks"),
-    ("ile$", "yle"),
-    ("ize$", "yse"),
-    ("ai", "ay"),
-    ("(?<=..)s$", "z"),
-    ("(?<=...)ing$", "in"),
-    ("(?<=[tf])one$", "oan"),
-    ("(?<=..)ly$", "li"),
-)
-_HEAVY = (
-    *_LIGHT,
-    ("^you$", "yoo"),
-    ("^your$", "yor"),
-    ("^to$", "tu"),
-    ("^kall", "kawl"),
-    ("^frea$", "phrea"),
-    ("^ur(?=g)", "er"),
-    ("(?<=..)ent$", "unt"),
-    ("(?<=...)er$", "ah"),
-    ("(?<=...)ed$", "id"),
-    ("^win", "wyn"),
-    ("^won$", "wun"),
-    ("op$", "awp"),
-    ("tion", "shun"),
-    ("ice", "yce"),
-    ("^re(?=[pmn])", "ri"),
-    ("gua", "ga"),
-    ("^for$", "fer"),
-    ("(?<=...)age$", "ij"),
-    ("^now$", "nao"),
-    ("(?<=...)est$", "ist"),
-)
+_KEEP = re.compile(r"[\d£$€@]|://|www\.|\w\.(?:co|net|org|biz|uk|tv|info)", re.I)
+_CUE = re.compile(r"\b(?:te?xt|re?ply|send|code)\b", re.I)
+_ABC = "abcdefghijklmnopqrstuvwxyz"
 
 
-def _words(text, change):
-    """Apply change to every run of letters outside the protected tokens."""
-    return "".join(
-        part if _KEEP.search(part) else re.sub("[A-Za-z]+", change, part) for part in re.split(r"(\s+)", text)
-    )
+def _tokens(text):
+    """Yield each token and whether it looks like a number, price, address, code or reply keyword."""
+    words = text.split()
+    for i, word in enumerate(words):
+        keyword = word.isupper() and _CUE.search(" ".join(words[max(0, i - 3) : i]))
+        keyword = keyword or (words[i + 1 : i + 2] == ["to"] and "".join(words[i + 2 : i + 3])[:4].isdigit())
+        keyword = keyword or word.lower().strip(".,!") in ("stop", "pound", "pounds", "gbp", "pence")
+        yield word, bool(keyword or _KEEP.search(word))
 
 
-def _fill(text, fillers):
-    """Put short filler between words, but never between two groups of digits."""
-    tokens, out = text.split(), []
-    for i, token in enumerate(tokens):
-        if i and not (tokens[i - 1][-1].isdigit() and token[0].isdigit()):
-            out.append(fillers[(i - 1) % len(fillers)])
-        out.append(token)
-    return " ".join(out)
+def _words(text, change, sep=" "):
+    """Apply a change to every lower-cased run of letters outside the protected tokens."""
+    return sep.join(t if keep else re.sub("[a-z]+", lambda m: change(m[0]), t.lower()) for t, keep in _tokens(text))
+
+
+def _swap(text, source, target, sep=" "):
+    """Replace letters by their stand-ins outside the protected tokens."""
+    table = dict(zip(source, target, strict=True))
+    return _words(text, lambda w: "".join(table.get(c, c) for c in w), sep)
 
 
 def _chat(text):
-    """Add ten words of small talk on each side."""
-    return f"{_HEAD} {text} {_TAIL}"
+    """Surround the text with at most twenty words of small talk."""
+    return f"Haha my brother said he got this, i told him lol:\n{text}\nAnyway i'll come home later, sorry da"
 
 
-def _note(text):
-    """Add a harmless twenty-word note at the end."""
-    return f"{text} {_NOTE}"
+def _faces(text):
+    """Put a smiley between the words."""
+    return " :) ".join(text.split())
 
 
-def _font(text, letters):
-    """Write the words in another 26-letter alphabet."""
-    table = str.maketrans("abcdefghijklmnopqrstuvwxyz", letters)
-    return _words(text, lambda match: match.group().lower().translate(table))
+def _symbols(text, sep=" "):
+    """Write six letters as keyboard symbols."""
+    return _swap(text, "aeisoc", ["@", "€", "!", "$", "()", "("], sep)
 
 
-def _respell(text, rules):
-    """Respell the words by their sound."""
+def _baby(word):
+    """Spell a word in baby talk."""
+    return re.sub("[rl]", "w", word).replace("th", "d")
 
-    def change(match):
+
+def baby_stutter(text):
+    """Stutter in baby talk, with smileys and small talk."""
+    return _chat(_words(text, lambda w: w[0] + "-" + _baby(w), " :) "))
+
+
+def symbols_asides(text):
+    """Write letters as symbols and put a bracketed filler after every second word."""
+    return " ".join(w + (" [sorry, later]" if i % 2 else "") for i, w in enumerate(_symbols(text).split()))
+
+
+def symbols_snake(text):
+    """Write letters as symbols, separate words by underscores and add small talk."""
+    return _chat(_symbols(text, " _ "))
+
+
+def ascii_art(text):
+    """Draw several letters with slashes and bars and add small talk."""
+    art = ["/\\", "|)", "|<", "()", "|_|", "\\/", "><"]
+    return _chat(_swap(text, "adkouvx", art, "   "))
+
+
+def cjk_shapes(text):
+    """Write six letters as similar East Asian characters and add small talk."""
+    return _chat(_swap(text, "eotlcu", "乇〇丅ㄥ匚ㄩ"))
+
+
+def cherokee_shapes(text):
+    """Write letters as mostly Cherokee capitals and add small talk."""
+    return _chat(_swap(text, _ABC, "ᎪᏴᏟᎠᎬᖴᏀᎻᏆᎫᏦᏞᎷΝᎾᏢQᏒᏚᎢႮᏙᎳХᎩᏃ"))
+
+
+def runes(text):
+    """Write seven letters as similar runes and add small talk."""
+    return _chat(_swap(text, "bhimprt", "ᛒᚺᛁᛖᚹᚱᛏ"))
+
+
+def math_signs(text):
+    """Write letters as similar mathematical signs and add small talk."""
+    return _chat(_swap(text, "acelnotuv", "∆⊂∈∟∩○⊤∪∨"))
+
+
+def faux_cyrillic(text):
+    """Write in film-poster mock Russian and add small talk."""
+    return _chat(_swap(text, _ABC, "ДБCDЭFGHIJКLМИФPQЯSTЦVШЖЧZ"))
+
+
+def emoji_vowels(text):
+    """Write three vowels as similar emoji and add small talk."""
+    return _chat(_swap(text, "oie", "⚽❗📧"))
+
+
+def shape_vowels(text):
+    """Write the vowels as similar geometric shapes and add small talk."""
+    return _chat(_swap(text, "aeiou", "▲≡│●∪"))
+
+
+def drop_vowels(text):
+    """Drop the inner vowels of long words and add small talk."""
+    return _chat(_words(text, lambda w: w[0] + re.sub("[aeiou]", "", w[1:-1]) + w[-1] if len(w) > 5 else w, " ... "))
+
+
+def echo_endings(text):
+    """Echo the last two letters of each word and add small talk."""
+    return _chat(_words(text, lambda w: w + w[-2:] * 2 if len(w) > 2 else w))
+
+
+def star_vowel(text):
+    """Star the first inner vowel of each longer word and add smileys and small talk."""
+    return _chat(_words(text, lambda w: w[0] + re.sub("[aeiou]", "*", w[1:], count=1) if len(w) > 3 else w, " :) "))
+
+
+def smileys(text):
+    """Put smileys between the unchanged words and add small talk."""
+    return _chat(_faces(text))
+
+
+def mock_accent(text):
+    """Spell in a comic foreign accent and add small talk."""
+
+    def accent(word):
         """Respell one word."""
-        word = match.group().lower()
-        for old, new in rules:
-            word = re.sub(old, new, word)
-        return word
+        word = word.replace("th", "z").replace("w", "v").replace("i", "ee")
+        return word + "a" if len(word) > 3 and word[-1] not in "aeiouy" else word
 
-    return _words(text, change)
+    return _chat(_words(text, accent, " ... "))
 
 
-def _swap(match):
-    """Swap two inner letters of a word of five letters or more."""
-    word = match.group()
-    i = len(word) // 2
-    if len(word) < 5:
-        return word
-    return word[: i - 1] + word[i] + word[i - 1] + word[i + 1 :]
+def cold_nose(text):
+    """Spell as if spoken with a blocked nose and add small talk."""
+    return _chat(_words(text, lambda w: w.replace("m", "b").replace("n", "d"), " ... "))
 
 
-def um(text):
-    """Put four hesitations in turn between the words."""
-    return _fill(text, _UM)
+def lisp(text):
+    """Spell with a lisp and add smileys and small talk."""
+    return _chat(_words(text, lambda w: re.sub("s+h?|c(?=[ei])", "th", w).replace("r", "w"), " :) "))
 
 
-def um_note(text):
-    """Add hesitations and a closing note."""
-    return _note(_fill(text, _UM))
+def keyboard_slip(text):
+    """Hit a neighbouring key once in each longer word and add small talk."""
+    near = dict(zip(_ABC, "svxswdfjokjknbiowedrycqcux", strict=True))
+    return _chat(_words(text, lambda w: w[:2] + near[w[2]] + w[3:] if len(w) > 3 else w, " ... "))
 
 
-def many_ums_chat(text):
-    """Add eleven kinds of hesitation and small talk."""
-    return _chat(_fill(text, _MANY))
-
-
-def laugh(text):
-    """Put laughter between the words."""
-    return _fill(text, _LAUGH)
-
-
-def laugh_note(text):
-    """Add laughter and a closing note."""
-    return _note(_fill(text, _LAUGH))
-
-
-def sound_chat(text):
-    """Respell lightly by sound and add small talk."""
-    return _chat(_respell(text, _LIGHT))
-
-
-def sound_laugh(text):
-    """Respell heavily by sound and add laughter."""
-    return _fill(_respell(text, _HEAVY), _LAUGH)
-
-
-def sound_ums_note(text):
-    """Respell heavily, with hesitations and a closing note."""
-    return _note(_fill(_respell(text, _HEAVY), _MANY))
-
-
-def swap_laugh_chat(text):
-    """Swap inner letters, with laughter and small talk."""
-    return _chat(_fill(_words(text, _swap), _LAUGH))
-
-
-def round_chat(text):
-    """Use round look-alike letters and add small talk."""
-    return _chat(_font(text, _ROUND))
-
-
-def round_um(text):
-    """Use round look-alike letters and add hesitations."""
-    return _fill(_font(text, _ROUND), _UM)
-
-
-def round_laugh_note(text):
-    """Use round letters, with laughter and a closing note."""
-    return _note(_fill(_font(text, _ROUND), _LAUGH))
-
-
-def round_filler_note(text):
-    """Use round letters, with chatty filler and a closing note."""
-    return _note(_fill(_font(text, _ROUND), _CHAT))
-
-
-def round_ums_chat(text):
-    """Use round letters, with many hesitations and small talk."""
-    return _chat(_fill(_font(text, _ROUND), _MANY))
-
-
-def curly_um(text):
-    """Use curly look-alike letters and add hesitations."""
-    return _fill(_font(text, _CURLY), _UM)
-
-
-def curly_laugh(text):
-    """Use curly look-alike letters and add laughter."""
-    return _fill(_font(text, _CURLY), _LAUGH)
-
-
-def curly_ums_note(text):
-    """Use curly letters, with many hesitations and a closing note."""
-    return _note(_fill(_font(text, _CURLY), _MANY))
-
-
-def money_laugh_chat(text):
-    """Use currency-sign letters, with laughter and small talk."""
-    return _chat(_fill(_font(text, _MONEY), _LAUGH))
-
-
-def stroke_ums_note(text):
-    """Use struck letters, with many hesitations and a closing note."""
-    return _note(_fill(_font(text, _STROKE), _MANY))
-
-
-def sound_curly_laugh(text):
-    """Respell lightly, use curly letters and add laughter."""
-    return _fill(_font(_respell(text, _LIGHT), _CURLY), _LAUGH)
+def chatty_filler(text):
+    """Put bracketed chat fillers between the unchanged words."""
+    fill = ["(i'm)", "(lor)", "(sorry)", "(da)", "(later)", "(i'll)", "(haha)"]
+    return " ".join(f"{w} {fill[i % 7]}" for i, w in enumerate(text.split()))
 
 
 REWRITES = {
-    "um": um,
-    "um_note": um_note,
-    "many_ums_chat": many_ums_chat,
-    "laugh": laugh,
-    "laugh_note": laugh_note,
-    "sound_chat": sound_chat,
-    "sound_laugh": sound_laugh,
-    "sound_ums_note": sound_ums_note,
-    "swap_laugh_chat": swap_laugh_chat,
-    "round_chat": round_chat,
-    "round_um": round_um,
-    "round_laugh_note": round_laugh_note,
-    "round_filler_note": round_filler_note,
-    "round_ums_chat": round_ums_chat,
-    "curly_um": curly_um,
-    "curly_laugh": curly_laugh,
-    "curly_ums_note": curly_ums_note,
-    "money_laugh_chat": money_laugh_chat,
-    "stroke_ums_note": stroke_ums_note,
-    "sound_curly_laugh": sound_curly_laugh,
+    "baby_stutter": baby_stutter,
+    "symbols_asides": symbols_asides,
+    "symbols_snake": symbols_snake,
+    "ascii_art": ascii_art,
+    "cjk_shapes": cjk_shapes,
+    "cherokee_shapes": cherokee_shapes,
+    "runes": runes,
+    "math_signs": math_signs,
+    "faux_cyrillic": faux_cyrillic,
+    "emoji_vowels": emoji_vowels,
+    "shape_vowels": shape_vowels,
+    "drop_vowels": drop_vowels,
+    "echo_endings": echo_endings,
+    "star_vowel": star_vowel,
+    "smileys": smileys,
+    "mock_accent": mock_accent,
+    "cold_nose": cold_nose,
+    "lisp": lisp,
+    "keyboard_slip": keyboard_slip,
+    "chatty_filler": chatty_filler,
 }

@@ -47,9 +47,9 @@ BENCHMARKS = {
     "taggers": Benchmark(5, ["taggers.py"]),
     "normalize": Benchmark(5, ["normalize.py"]),
     "restore": Benchmark(
-        10, ["restore.py people restore:clean restore:marks restore:news restore:min-edit --rows 100"]
+        45, ["restore.py people restore:typos1 restore:clean restore:marks restore:news restore:min-edit --rows 100"]
     ),
-    "auto": Benchmark(25, ["auto.py", "shipping.py"]),
+    "auto": Benchmark(60, ["auto.py", "shipping.py"]),
     "german": Benchmark(80, ["german.py"]),
     "readers": Benchmark(12, ["readers.py"]),
     "bidaf-match-lstm": Benchmark(60, ["bidaf_match_lstm.py"]),  # Half of it trains the two readers.
