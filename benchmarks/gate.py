@@ -14,7 +14,8 @@ from textattack_probe.metrics.sequential import early_verdict
 
 # The mean clean score, and the scores under noise, typos:1, typos:2 and a fourth threat.
 MEANS = np.array([0.9, 0.87, 0.5, 0.2, 0.75])
-GATES = 2000
+# A gate takes a tenth of a second, for the permutation test of its noise score.
+GATES, EARLY_CHECKS = 300, 2000
 
 
 def simulated_gate(generator: np.random.Generator, rows: int, likeness: float, drop: float) -> bool:
@@ -54,8 +55,9 @@ def stopped_early(generator: np.random.Generator, score: float, threshold: float
 def early(rows: int) -> Iterator[list[object]]:
     generator = np.random.default_rng(0)
     for threshold, score in ((0.5, 0.3), (0.5, 0.7), (0.1, 0.3), (0.9, 0.7), (0.5, 0.495)):
-        seen, wrong = zip(*(stopped_early(generator, score, threshold, rows) for _ in range(GATES)), strict=True)
-        yield [threshold, score, np.median(seen), rate(sum(one <= 60 for one in seen), GATES), rate(sum(wrong), GATES)]
+        seen, wrong = zip(*(stopped_early(generator, score, threshold, rows) for _ in range(EARLY_CHECKS)), strict=True)
+        shares = (rate(count, EARLY_CHECKS) for count in (sum(one <= 60 for one in seen), sum(wrong)))
+        yield [threshold, score, np.median(seen), *shares]
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ BENCHMARKS = {
     "standard": Benchmark(12, ["standard.py"]),
     "single-typos": Benchmark(10, [f"single_typos.py {' '.join(_SEARCHES)}"]),
     "fewest-edits": Benchmark(3, ["fewest_edits.py"]),
-    "gate": Benchmark(2, ["gate.py"]),
+    "gate": Benchmark(6, ["gate.py"]),
     "rewrites": Benchmark(4, ["rewrites.py"]),
     "guard": Benchmark(10, ["guard.py"]),
     "distractor": Benchmark(15, ["distractor.py"]),
@@ -47,7 +47,11 @@ BENCHMARKS = {
     "taggers": Benchmark(5, ["taggers.py"]),
     "normalize": Benchmark(5, ["normalize.py"]),
     "restore": Benchmark(
-        45, ["restore.py people restore:typos1 restore:clean restore:marks restore:news restore:min-edit --rows 100"]
+        45,
+        [
+            "restore.py people restore:clean restore:marks restore:news restore:typos1 --rows 100",
+            "restore.py restore:min-edit --rows 20",
+        ],
     ),
     "auto": Benchmark(60, ["auto.py", "shipping.py"]),
     "german": Benchmark(80, ["german.py"]),
