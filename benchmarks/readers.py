@@ -1,8 +1,9 @@
-"""Jia and Liang's sentences against DistilBERT, RoBERTa and their ensemble, on SQuAD's development questions.
+"""Jia and Liang's adversaries against DistilBERT, RoBERTa and their ensemble, on SQuAD's development questions.
 
-    python benchmarks/readers.py DATA [add-sent] [add-one-sent] [must-answer] [transfer] [--rows N]
+    python benchmarks/readers.py DATA [add-sent] [add-one-sent] [must-answer] [transfer] [add-any] [--rows N]
 
 must-answer is add-sent against a RoBERTa that may not decline. transfer replays add-sent's texts on the other readers.
+add-any attacks only DistilBERT, on three tenths of the questions.
 """
 
 import random
@@ -10,10 +11,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from harness import READER, ROBERTA, attack_rows, parse_arguments, print_table, successes
+from harness import READER, ROBERTA, attack_rows, attacked, average, parse_arguments, print_table, successes
 
 from textattack_probe import load_dataset, load_victim, squad
 from textattack_probe.datasets.examples import ProbeDataset
+from textattack_probe.datasets.rows import Example
 from textattack_probe.engine.transfer import transfer_scores
 from textattack_probe.metrics.audit_view import audit_view
 from textattack_probe.metrics.summary import summarise
@@ -25,6 +27,8 @@ from textattack_probe.victims.reader import Prediction, Reader
 MODELS = {"distilbert": READER, "roberta": ROBERTA}
 READERS = [*MODELS, "ensemble"]
 MUST_ANSWER = "must-answer"
+SENTENCES = ("add-sent", "add-one-sent", MUST_ANSWER)
+SEARCH_QUERIES = 1600
 
 
 class Remembering(Reader):
@@ -51,9 +55,13 @@ def reader(name: str) -> Reader:
     return Remembering(load_victim(MODELS[name]))
 
 
-def attack(name: str, adversary: str, data: Path, out: Path, rows: int) -> Run:
+def questions(data: Path, rows: int) -> tuple[ProbeDataset, list[Example]]:
     whole = load_dataset(data / "squad/dev.json")
-    sample = random.Random(0).sample(whole.examples, len(whole))[:rows]
+    return whole, random.Random(0).sample(whole.examples, len(whole))[:rows]
+
+
+def attack(name: str, adversary: str, data: Path, out: Path, rows: int) -> Run:
+    whole, sample = questions(data, rows)
     # The sentences are written once, to a review file that nobody edits, and every reader gets them from it.
     if not (review := out / f"sentences-{rows}.csv").exists():
         squad.write_review(review, ProbeDataset(sample, whole.input_columns, whole.task))
@@ -78,10 +86,20 @@ def transfer(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
         yield [source, *(with_interval(transfer_scores(run, reader(name))[threat]) for name in READERS)]
 
 
+def search(data: Path, out: Path, rows: int) -> list[object]:
+    folder = out / f"distilbert-add-any-{rows}"
+    results = attack_rows(READER, *questions(data, rows), folder, "add-any", SEARCH_QUERIES)
+    run, queries = Run(folder), average(attacked(results), "queries", 0)
+    return [rows, percent(summarise(run).clean), with_interval(audit_view(run).worst_case), queries]
+
+
 if __name__ == "__main__":
-    args = parse_arguments(__doc__, ["add-sent", "add-one-sent", MUST_ANSWER, "transfer"], "readers", rows=100)
-    if attacks := [table for table in args.tables if table != "transfer"]:
+    args = parse_arguments(__doc__, [*SENTENCES, "transfer", "add-any"], "readers", rows=100)
+    if attacks := [table for table in args.tables if table in SENTENCES]:
         header = ["Adversary", "Reader", "Clean F1", "F1 under attack", "Successes with no answer"]
         print_table(header, (line for table in attacks for line in scores(table, args.data, args.out, args.rows)))
     if "transfer" in args.tables:
         print_table(["Found against", *READERS], transfer(args.data, args.out, args.rows))
+    if "add-any" in args.tables:
+        line = search(args.data, args.out, max(1, args.rows * 3 // 10))
+        print_table(["Questions", "Clean F1", "Under `add-any`", "Queries"], [line])

@@ -55,8 +55,8 @@ BENCHMARKS = {
     ),
     "auto": Benchmark(60, ["auto.py", "shipping.py"]),
     "german": Benchmark(80, ["german.py"]),
-    "readers": Benchmark(12, ["readers.py"]),
-    "bidaf-match-lstm": Benchmark(60, ["bidaf_match_lstm.py"]),  # Half of it trains the two readers.
+    "readers": Benchmark(30, ["readers.py"]),
+    "bidaf-match-lstm": Benchmark(60, ["bidaf_match_lstm.py"]),  # A third of it trains the two readers.
 }
 
 
