@@ -21,8 +21,13 @@ COMMANDS = {
     "explicit": "defend explicit stored_model:predict rows.csv --out explicit",
     "trained": "train base rows.csv --epochs 1 --out trained",
 }
+LATER_COMMANDS = {
+    "tagger": "check stored_model:tagger entities.jsonl --threat typos:1 --language en --out tagger",
+    "retriever": "check stored_model:encoder questions.csv --top-k 1 --threat typos:1 --out retriever",
+}
 RELEASES = sorted(path.name for path in HERE.glob("release-*"))
 RUNS = [(path.parts[-3], path.parts[-2]) for path in sorted(HERE.glob("release-*/*/run.json"))]
+RUNS = [(release, name) for release, name in RUNS if name in COMMANDS]
 
 
 @pytest.fixture
@@ -109,10 +114,27 @@ def test_views_that_an_older_stack_was_not_calibrated_with_raise_no_alarm(folder
     assert min(windows["part"], normalize["tampered"], normalize["mixed-filler"]) > 1000 > normalize["canonical"]
 
 
-@pytest.mark.parametrize("release", ["release-0.4.0"])
+@pytest.mark.parametrize("release", ["release-0.4.0", "release-0.5.0"])
 def test_a_stack_of_views_opens_with_every_layer(folder):
     """`defend windows`, `restore` and `normalize` wrote it in turn, each with `--detect 1`."""
     texts = ["a dull film", "a graet film", "a_great_film", "YSBncmVhdCBmaWxtIGZvciBhbGw=", "ᴀ ɢʀᴇᴀᴛ ꜰɪʟᴍ"]
     stack = load_victim("stack", trust_code=True)
     assert [layer.settings()["kind"] for layer in layers_of(stack)[1]] == ["windows", "restore", "normalize"]
     assert stack(texts).argmax(1).tolist() == [0, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("release", ["release-0.5.0"])
+@pytest.mark.parametrize(("name", "clean"), [("tagger", 0.5), ("retriever", 1)])
+def test_a_run_of_a_later_task_opens_and_answers_its_own_command(cli, folder, name, clean):
+    before = contents(folder / name)
+    assert cli("report", name).status == cli("export", name, "--format", "jsonl").status == 0
+    assert (cli(*LATER_COMMANDS[name].split()).status, contents(folder / name)) == (0, before)
+    summary = json.loads((folder / name / "summary.json").read_text())
+    assert (summary["clean"]["value"], summary["threats"]["typos:1"]["value"]) == (clean, 0)
+
+
+@pytest.mark.parametrize("release", ["release-0.5.0"])
+def test_a_folder_of_auto_still_knows_the_rows_that_it_learned_from(cli, folder):
+    """`defend auto` wrote it, after a check of four rows of more-rows.csv."""
+    done = cli("check", "auto", "more-rows.csv", "--detect", 1, "--threat", "noise", "--trust-code", "--out", "new")
+    assert (done.status, "The defense learned from 36 rows" in done.out) == (0, True)
