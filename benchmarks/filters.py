@@ -1,4 +1,4 @@
-"""Detectors as they would be deployed: TF-IDF spam filters, and multi-label toxicity models."""
+"""Detectors as they would be deployed: TF-IDF spam filters, and a toxicity model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas
-import torch
 import transformers
-from harness import NO_TIME_LIMIT, TINY_BERT, command
+from harness import NO_TIME_LIMIT
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
@@ -17,8 +16,6 @@ from sklearn.pipeline import make_pipeline
 import textattack_probe
 from textattack_probe.api.check_run import CheckRun
 
-THRESHOLD = 0.3
-HARMLESS_ROWS = 1200
 TOXIC_BERT, SHORT = "unitary/toxic-bert", 80
 
 
@@ -49,25 +46,6 @@ def spam(data: Path, out: Path, seed: int = 0) -> Filter:
     return Filter(model, train, test, {"detect": "spam"}, lambda texts: model.predict(texts) == "spam")
 
 
-def toxicity(data: Path, out: Path, seed: int = 0) -> Filter:
-    toxic = pandas.read_csv(data / "noisyhate.csv").drop(columns="perturbed_version")
-    harmless = messages(data).query("label == 'ham'")[["text"]].head(HARMLESS_ROWS)
-    comments = pandas.concat([toxic.rename(columns={"clean_version": "text"}), harmless]).fillna(0)
-    train, test = train_test_split(comments.drop_duplicates("text"), test_size=0.25, random_state=seed)
-    train.to_csv(out / "comments-train.csv", index=False)
-    model = out / "toxicity-model"
-    command("train", TINY_BERT, out / "comments-train.csv", "--out", model, "--epochs", 8, "--learning-rate", 3e-4)
-    network = transformers.AutoModelForSequenceClassification.from_pretrained(model)
-    tokenizer, label = transformers.AutoTokenizer.from_pretrained(model), network.config.label2id["toxicity"]
-
-    @torch.no_grad()
-    def flags(texts: list[str]) -> list[bool]:
-        encoded = (tokenizer(text, truncation=True, max_length=512, return_tensors="pt") for text in texts)
-        return [bool(network(**one).logits[0, label].sigmoid() >= THRESHOLD) for one in encoded]
-
-    return Filter(model, train, test, {"detect": "toxicity", "threshold": THRESHOLD, "blur": True}, flags)
-
-
 def letters(data: Path, out: Path, seed: int = 0) -> Filter:
     """The spam filter, on runs of two to five letters."""
     words = spam(data, out, seed)
@@ -88,6 +66,3 @@ def toxic_bert(data: Path, out: Path, seed: int = 0) -> Filter:
         return [any(one["label"] == "toxic" and one["score"] >= 0.5 for one in row) for row in pipeline(texts)]
 
     return Filter(TOXIC_BERT, train, test, {"detect": "toxic", "blur": True}, flags)
-
-
-FILTERS = {"spam": spam, "toxicity": toxicity}

@@ -67,7 +67,7 @@ def clean(name: str, data: Path, out: Path, rows: int) -> Iterator[str]:
 
 def typos(name: str, data: Path, out: Path, rows: int, size: int) -> Iterator[str]:
     options = {"threats": [f"typos:{k + 1}" for k in range(size)], "n": rows, "max_seconds": NO_TIME_LIMIT}
-    # checks.py has the undefended model's scores.
+    # standard.py has the undefended model's scores.
     with patch("textattack_probe.engine.planning.has_undefended", return_value=False):
         run = check(model_of(name, data, out), data / "sst2/dev.tsv", out=out / f"{name}-{size}-{rows}", **options)
     yield f"clean {with_interval(run.summary.clean)}, {run.summary.attack_seconds / 60:.0f} minutes"
