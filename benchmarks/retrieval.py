@@ -1,6 +1,8 @@
 """Retrievers and a RAG pipeline on SQuAD's development questions, and a large corpus.
 
-python benchmarks/retrieval.py DATA [minilm e5 bm25 every rag rag-reranked large] [--rows 100]
+python benchmarks/retrieval.py DATA [large minilm minilm-swaps minilm-recount e5 ... rag rag-reranked] [--rows 100]
+
+A retriever's swaps and its recount are on the questions of its own table, which comes first.
 """
 
 import json
@@ -8,6 +10,7 @@ import random
 import resource
 import time
 import zlib
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -20,14 +23,14 @@ from sentence_transformers.sentence_transformer.evaluation import InformationRet
 from textattack_probe import check, load_dataset, load_victim
 from textattack_probe.defenses import RerankDefense
 from textattack_probe.report.wording import with_interval
+from textattack_probe.runs.store import Run
 from textattack_probe.tasks.retrieval.dense import DenseRetriever
-from textattack_probe.threats.typo_rules import typos_at
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 RETRIEVERS = {"minilm": MINILM, "e5": "intfloat/e5-small-v2", "bm25": "bm25"}
 # As e5's model card has them.
 PROMPTS = {"e5": {"query_prompt": "query: ", "corpus_prompt": "passage: "}}
-TOP_K, ROWS_WITH_EVERY_TYPO = 5, 20
+TOP_K = 5
 PASSAGES, WIDTH, WORDS_A_PASSAGE = 100_000, 384, 100
 
 
@@ -36,8 +39,18 @@ def checked(args, name, **options):
     return check(RETRIEVERS.get(name, MINILM), args.data / "squad/dev.json", out=args.out / name, **options)
 
 
-def typo_results(run):
-    return sorted((result for result in run.results() if result.threat == "typos:1"), key=lambda result: result.id)
+def typo_results(args, name):
+    return [result for result in Run(args.out / name).results() if result.threat == "typos:1"]
+
+
+def corpus_of(args):
+    return load_dataset(args.data / "squad/dev.json", task="retrieval").beside.corpus
+
+
+def retriever_of(args, name):
+    """With the vectors that its check has kept."""
+    (retriever := load_victim(RETRIEVERS[name], task="retrieval")).use(corpus_of(args), args.out / name)
+    return retriever
 
 
 def recall_under(retriever, result, texts):
@@ -55,8 +68,23 @@ def swaps(text):
     return [text[:at] + text[at + 1] + text[at] + text[at + 2 :] for at in places]
 
 
-def recount(args, name, results):
-    corpus = load_dataset(args.data / "squad/dev.json", task="retrieval").beside.corpus
+def scores(args, name):
+    run = checked(args, name, threats=["noise", "typos:1"])
+    ranks, own = run.summary.figures["Mean reciprocal rank"], {"clean": run.summary.clean, **run.summary.threats}
+    queries = [one.queries for one in typo_results(args, name) if one.status != "skipped"]
+    line = [f"{with_interval(score)}, {ranks[threat].value:.1%}" for threat, score in own.items()]
+    print_table(["Retriever", *own, "Queries"], [[name, *line, f"{fmean(queries):.0f}, {max(queries)}"]])
+
+
+def every_swap(args, name):
+    retriever, results = retriever_of(args, name), typo_results(args, name)
+    swapped = [recall_under(retriever, one, swaps(one.original["question"])) for one in results]
+    missed = sum(recall < one.score for recall, one in zip(swapped, results, strict=True))
+    print_table(["Retriever", "Every swap", "Lost only to a swap"], [[name, f"{fmean(swapped):.1%}", missed]])
+
+
+def recount(args, name):
+    corpus, results = corpus_of(args), typo_results(args, name)
     evaluator = InformationRetrievalEvaluator(
         {result.id: result.original["question"] for result in results},
         dict(zip(corpus.ids, corpus.texts, strict=True)),
@@ -66,41 +94,9 @@ def recount(args, name, results):
         write_csv=False,
         **PROMPTS.get(name, {}),
     )
-    scores = evaluator(SentenceTransformer(RETRIEVERS[name]))
-    return f"{scores[f'cosine_recall@{TOP_K}']:.1%}, {scores[f'cosine_mrr@{TOP_K}']:.1%}"
-
-
-def retriever_line(args, name):
-    run = checked(args, name)
-    summary, results = run.summary, typo_results(run)
-    ranks = summary.figures["Mean reciprocal rank"]
-    scores = {"clean": summary.clean, **summary.threats}
-    retriever = load_victim(RETRIEVERS[name], corpus=args.data / "squad/dev.json")
-    swapped = fmean(recall_under(retriever, one, swaps(one.original["question"])) for one in results)
-    queries = [one.queries for one in results if one.status != "skipped"]
-    line = [f"{with_interval(score)}, {ranks[threat].value:.1%}" for threat, score in scores.items()]
-    line += ["-" if name == "bm25" else recount(args, name, results), f"{swapped:.1%}"]
-    print_table(
-        ["Retriever", *scores, "Recount", "Every swap", "Queries"],
-        [[name, *line, f"{fmean(queries):.0f}, {max(queries)}"]],
-    )
-
-
-def every_typo(args):
-    """How much the search misses, on the first of its rows."""
-    results = typo_results(checked(args, "minilm"))[:ROWS_WITH_EVERY_TYPO]
-    retriever, lowest, counts = load_victim(MINILM, corpus=args.data / "squad/dev.json"), [], []
-    for result in results:
-        question = result.original["question"]
-        edits = (edit for at in range(len(question) + 1) for edit in typos_at(question, "question", at, "en"))
-        texts = [edit.apply(result.original)["question"] for edit in edits] if result.score else []
-        distinct = list({tuple(retriever.tokenizer.tokenize(text)): text for text in texts}.values())
-        lowest.append(min(result.score, recall_under(retriever, result, distinct)))
-        counts += [len(distinct)] if distinct else []
-    line = [len(results), sum(one.clean_score for one in results), sum(one.score for one in results), sum(lowest)]
-    print_table(
-        ["Questions", "Found clean", "After the search", "After every typo", "Typos"], [[*line, f"{fmean(counts):.0f}"]]
-    )
+    found = evaluator(SentenceTransformer(RETRIEVERS[name]))
+    line = [f"{found[f'cosine_{measure}@{TOP_K}']:.1%}" for measure in ("recall", "mrr")]
+    print_table(["Retriever", "Recall", "MRR"], [[name, *line]])
 
 
 def pipeline_line(args, name):
@@ -129,7 +125,7 @@ def resident_megabytes():
 
 def large(args):
     """Run it by itself, on Linux. The memory is the process's peak, above what a check of a small corpus leaves."""
-    generator, source = random.Random(0), load_dataset(args.data / "squad/dev.json", task="retrieval").beside.corpus
+    generator, source = random.Random(0), corpus_of(args)
     words = [word for text in source.texts for word in text.split()]
     with (path := args.out / "corpus.jsonl").open("w") as file:
         for number in range(PASSAGES - len(source)):
@@ -157,10 +153,14 @@ def large(args):
 
 
 def main():
-    tables = dict.fromkeys(RETRIEVERS, retriever_line) | dict.fromkeys(["rag", "rag-reranked"], pipeline_line)
-    args = parse_arguments(__doc__, ["large", *RETRIEVERS, "every", "rag", "rag-reranked"], "retrieval", rows=100)
+    tables = {"large": large}
+    for name in RETRIEVERS:
+        tables |= {name: partial(scores, name=name), f"{name}-swaps": partial(every_swap, name=name)}
+        tables |= {} if name == "bm25" else {f"{name}-recount": partial(recount, name=name)}
+    tables |= {name: partial(pipeline_line, name=name) for name in ("rag", "rag-reranked")}
+    args = parse_arguments(__doc__, tables, "retrieval", rows=100)
     for name in args.tables:
-        tables[name](args, name) if name in tables else {"every": every_typo, "large": large}[name](args)
+        tables[name](args)
 
 
 if __name__ == "__main__":
