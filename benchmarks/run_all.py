@@ -43,7 +43,7 @@ BENCHMARKS = {
     "rewrites": Benchmark(4, ["rewrites.py"]),
     "guard": Benchmark(10, ["guard.py"]),
     "distractor": Benchmark(15, ["distractor.py"]),
-    "retrieval": Benchmark(15, ["retrieval.py"]),
+    "retrieval": Benchmark(40, ["retrieval.py"]),
     "taggers": Benchmark(5, ["taggers.py"]),
     "normalize": Benchmark(5, ["normalize.py"]),
     "restore": Benchmark(
