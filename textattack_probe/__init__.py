@@ -1,4 +1,4 @@
-"""A TextAttack plugin that tests text classifiers and question-answering models.
+"""A TextAttack plugin that tests and hardens text classifiers, readers, retrievers and taggers.
 
 Every Python start-up runs this file through the `.pth` hook, so it imports nothing heavy, not even `typing`.
 """

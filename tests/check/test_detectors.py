@@ -98,7 +98,7 @@ def test_flagging_everything_fools_neither_the_gate_nor_the_ranking(cli, check, 
     )
     assert "It flags 100% of the other rows" in done.out
     compared = cli("report", tmp_path / "old", tmp_path / "run", "--out", tmp_path / "both.html").out
-    assert "attacked score: not settled" in compared
+    assert "No clear winner" in compared and "It raises clearly more false alarms" in compared
     assert check("always_positive", "--detect", 1, "--fail-under", "specificity=0.9", "-n", 1, out="x").status == 1
 
 

@@ -206,8 +206,9 @@ def test_a_reader_gets_rerank(tmp_path):
     run = textattack_probe.check(model, questions[:2], threats="distractor")
     defended = textattack_probe.defend("auto", model, questions[2:], from_run=run, out=tmp_path)
     assert steps(tmp_path) == {"rerank": True}
-    again = textattack_probe.check(defended, questions[:2], threats="distractor")
-    assert run.summary.threats["distractor"].value < again.summary.threats["distractor"].value
+    fooling = [tuple(result.perturbed.values()) for result in run.results()]
+    assert run.summary.threats["distractor"].value == 0
+    assert {one.answer for one in defended(fooling)} == {"Paris", "Vienna"}
 
 
 @pytest.mark.slow

@@ -170,7 +170,7 @@ def test_a_comparison_weighs_the_clean_score(command, cli, tmp_path):
     for name in ("good", "constant"):
         command[0](f"{tmp_path}/models.py:{name}", data=data, out=name)
     out = cli("report", tmp_path / "good", tmp_path / "constant", "--out", tmp_path).out
-    assert "the attacked score: worse." in out
+    assert "good is the best" in out and "clearly ahead on clean text" in out
     assert ("but behind on clean text" if "probe-char" in out else "because of the doubt about the model") in out
 
 

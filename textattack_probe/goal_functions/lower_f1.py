@@ -86,13 +86,13 @@ class LowerF1(VictimGoal):
     def _reader(self, model_wrapper: object) -> Victim:
         return as_reader(model_wrapper)
 
-    def _located(self, columns: Columns, answers: Answers) -> Answers:
+    def _located(self, columns: Columns, truth: object) -> Answers:
         question, context = read_question(columns)
         is_span = self.model.score == F1 and not is_list(context)
-        return answers.located(context, (columns.get("id") or repr(question)) if is_span else None)
+        return Answers.parse(truth).located(context, (columns.get("id") or repr(question)) if is_span else None)
 
     def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: object) -> object:
-        answers = self._located(columns_of(attacked_text), Answers.parse(ground_truth_output))
+        answers = self._located(columns_of(attacked_text), ground_truth_output)
         # Transformations and constraints are given the text alone.
         attacked_text.attack_attrs["answers"] = answers
         return super().init_attack_example(attacked_text, answers)

@@ -141,8 +141,8 @@ class LowerPipelineF1(LowerF1):
             raise ProbeError("This attack needs a RAG pipeline. Load the retriever with its corpus and a reader.")
         return model_wrapper
 
-    def _located(self, columns: Columns, answers: Answers) -> Answers:
-        return answers.located(read_question(columns)[1] if len(columns) > 1 else "")
+    def _located(self, columns: Columns, truth: object) -> Answers:
+        return Answers.parse(truth).located(read_question(columns)[1] if len(columns) > 1 else "")
 
     def _model_input(self, text: AttackedText) -> ModelInput:
         return read_question(columns) if len(columns := columns_of(text)) > 1 else model_input(columns)
