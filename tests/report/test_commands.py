@@ -87,7 +87,7 @@ def test_bad_requests(cli, runs, tmp_path):
         done = cli(*arguments)
         assert (done.status, message in done.err) == (2, True)
     plan = runs[0] / "run.json"
-    plan.write_text(plan.read_text().replace('"format_version": 4', '"format_version": 99'))
+    plan.write_text(plan.read_text().replace('"format_version": 5', '"format_version": 99'))
     assert "format version 99" in cli("report", runs[0]).err
 
 
