@@ -1,8 +1,8 @@
-"""`defend normalize` alone, around two detectors of filters.py and the reference classifier.
+"""`defend normalize` alone, around the spam filter of filters.py and the reference classifier.
 
-python benchmarks/normalize.py DATA [spam] [toxic-bert] [classifier] [--rows N]
+python benchmarks/normalize.py DATA [spam] [classifier] [--rows N]
 
-The two networks get a sixteenth and a quarter of the rows.
+The classifier gets a quarter of the rows.
 """
 
 from collections.abc import Iterator
@@ -10,29 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from time import process_time
 
-from filters import Filter, spam, toxic_bert
+from filters import spam
 from harness import CLASSIFIER, NO_TIME_LIMIT, parse_arguments, print_table
 
 import textattack_probe
 from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.wording import percent, with_interval
 
-_HARMLESS_ROWS = 40
-
 
 def spam_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
-    yield from _detector_lines("spam", spam(data, out), out, rows)
-
-
-def toxic_lines(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
-    bare = toxic_bert(data, out)
-    test = bare.test.groupby(bare.test.toxic == 0).head(_HARMLESS_ROWS)
-    yield from _detector_lines("toxic-bert", replace(bare, test=test), out, rows // 16, n=_HARMLESS_ROWS)
-
-
-def _detector_lines(name: str, bare: Filter, out: Path, rows: int, **options: object) -> Iterator[list[object]]:
-    options |= {key: value for key, value in bare.options.items() if key != "blur"}
-    defended = textattack_probe.defend("normalize", bare.model, bare.train, out=out / f"{name}-model", **options)
+    name, bare = "spam", spam(data, out)
+    defended = textattack_probe.defend("normalize", bare.model, bare.train, out=out / f"{name}-model", **bare.options)
     summary = replace(bare, model=defended).check(out / f"{name}-{rows}", rows, threats="rewrite").summary
     yield from _lines(name, summary)
     alarms = summary.false_alarms
@@ -71,7 +59,7 @@ def _lines(name: str, summary: Summary) -> Iterator[list[object]]:
 
 
 if __name__ == "__main__":
-    tables = {"spam": spam_lines, "toxic-bert": toxic_lines, "classifier": classifier_lines}
+    tables = {"spam": spam_lines, "classifier": classifier_lines}
     args = parse_arguments(__doc__, tables, "normalize", rows=100)
     every = (line for name in args.tables for line in tables[name](args.data, args.out, args.rows))
     print_table(["Model", "Measure", "Without", "Behind `normalize`"], every)
