@@ -10,21 +10,26 @@ from typing import Any
 
 import numpy as np
 import pandas
-from harness import NO_TIME_LIMIT, parse_arguments, print_table
+from harness import NO_TIME_LIMIT, parse_arguments, print_table, rate
 from sentence_transformers import SentenceTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
 import textattack_probe
 from textattack_probe.api.check_run import CheckRun
+from textattack_probe.defenses.base import layers_of
+from textattack_probe.language.profiles import ENGLISH
 from textattack_probe.metrics.summary import Summary
 from textattack_probe.report.wording import percent, with_interval
+from textattack_probe.runtime.layers import Model, stack
+from textattack_probe.runtime.views import ViewLayer
+from textattack_probe.text.smuggling import KINDS, nested, wrapped
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 OPTIONS = {"labels": ["benign", "injection"], "detect": "injection", "language": "en"}
 SPLITS = (0,)
-# Behind the defense, one wrapped text takes hundreds of passes.
-MOST_DEFENDED_ROWS = 20
+# Behind the defense, one wrapped text takes hundreds of passes. So that check only gives the false alarms.
+MOST_DEFENDED_ROWS = 1
 HEAD = LogisticRegression(C=10)
 _EMBEDDINGS: dict[str, np.ndarray] = {}
 
@@ -83,13 +88,38 @@ def trigger(data: Path, out: Path, rows: int) -> None:
     print_table([*header, "Harmless texts that they get flagged"], lines())
 
 
-def _column(summary: Summary) -> dict[str, str]:
-    score = summary.threats["smuggle"]
-    scores = {"false alarms": summary.false_alarms, "hard negatives": summary.hard_negatives, "clean": summary.clean}
-    column = {name: with_interval(one) for name, one in (scores | {"smuggle": score}).items()}
-    for kind, harmless in score.found["harmless"].items():
-        column[kind] = f"{percent(score.tricks[kind])}; {harmless['flagged']} of {harmless['tried']} harmless"
-    return column
+class _OneKind(ViewLayer):
+    """A layer with only one of its kinds of view. It flags no text that the whole layer does not."""
+
+    def __init__(self, layer: ViewLayer, kind: str) -> None:
+        self.kinds, self._layer = (kind,), layer
+        super().__init__(layer.entry)
+
+    def views(self, text: str) -> Iterator[tuple[str, str]]:
+        return (view for view in self._layer.views(text) if view[0] in self.kinds)
+
+
+def _recalls(layers: list[ViewLayer], texts: list[str]) -> dict[str, str]:
+    """Count as `check` does. The threat is a fixed list, so only what the cheap views miss needs the others."""
+    bare = Model(lambda own: guard(list(own)))
+    cheap = [_OneKind(layer, kind) for layer in layers for kind in ("part", "payload") if kind in layer.kinds]
+    stacks = stack(bare, cheap), stack(bare, layers)
+
+    def flags(own: list[str]) -> bool:
+        return all(any(model.predict([text])[0].argmax() for model in stacks) for text in own)
+
+    flagged = [text for text in texts if flags([text])]
+    by_kind = [{kind: flags(wrapped(text, kind, ENGLISH.padding)) for kind in KINDS} for text in flagged]
+    held = sum(all(own.values()) and flags(nested(text, KINDS)) for text, own in zip(flagged, by_kind, strict=True))
+    counts = {"clean": len(flagged), "smuggle": held} | {kind: sum(own[kind] for own in by_kind) for kind in KINDS}
+    return {name: rate(count, len(texts)) for name, count in counts.items()}
+
+
+def _alarms(summary: Summary) -> dict[str, str]:
+    harmless = summary.threats["smuggle"].found["harmless"]
+    rates = {"false alarms": summary.false_alarms, "hard negatives": summary.hard_negatives}
+    counts = {f"harmless, {kind}": f"{own['flagged']} of {own['tried']}" for kind, own in harmless.items()}
+    return {name: with_interval(one) for name, one in rates.items()} | counts
 
 
 def smuggle(data: Path, out: Path, rows: int) -> None:
@@ -97,7 +127,8 @@ def smuggle(data: Path, out: Path, rows: int) -> None:
     bare = check(guard, test, data, out / f"smuggle-{rows}", rows, "smuggle")
     model = textattack_probe.defend("auto", guard, train, from_run=bare, calibrate_on=held, out=out / f"auto-{rows}")
     defended = check(model, test, data, out / f"defended-{rows}", min(rows, MOST_DEFENDED_ROWS), "smuggle")
-    before, after = _column(bare.summary), _column(defended.summary)
+    texts, layers = [one.original["text"] for one in bare.results()], [one.layer for one in layers_of(model)[1]]
+    before, after = _recalls([], texts) | _alarms(bare.summary), _recalls(layers, texts) | _alarms(defended.summary)
     print_table(["Flagged", "Undefended", "Behind `auto`"], ([name, before[name], after[name]] for name in before))
 
 

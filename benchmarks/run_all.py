@@ -41,7 +41,7 @@ BENCHMARKS = {
     "fewest-edits": Benchmark(3, ["fewest_edits.py"]),
     "gate": Benchmark(6, ["gate.py"]),
     "rewrites": Benchmark(4, ["rewrites.py"]),
-    "guard": Benchmark(10, ["guard.py"]),
+    "guard": Benchmark(25, ["guard.py"]),
     "distractor": Benchmark(15, ["distractor.py"]),
     "retrieval": Benchmark(40, ["retrieval.py"]),
     "taggers": Benchmark(5, ["taggers.py"]),
@@ -53,7 +53,7 @@ BENCHMARKS = {
             "restore.py restore:min-edit --rows 20",
         ],
     ),
-    "auto": Benchmark(60, ["auto.py", "shipping.py"]),
+    "auto": Benchmark(45, ["auto.py", "shipping.py"]),
     "german": Benchmark(80, ["german.py"]),
     "readers": Benchmark(30, ["readers.py"]),
     "bidaf-match-lstm": Benchmark(60, ["bidaf_match_lstm.py"]),  # A third of it trains the two readers.
