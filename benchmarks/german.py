@@ -1,4 +1,4 @@
-"""BERT Probe's German study: a toxicity classifier on GermEval 2021, attacked and defended on 100 test rows.
+"""BERT Probe's German study: a toxicity classifier on GermEval 2021, attacked and defended on 50 test rows.
 
     python benchmarks/german.py DATA [DEFENSE]... [DEFENSE:ATTACK]...
 
@@ -30,7 +30,7 @@ ATTACKS = {
     "char-black-box": "probe-char" + _BLACK,
 }
 DEFENSES = {"explicit": ["explicit"], "siamese": ["explicit", "--siamese"], "abstain": ["abstain"]}
-ROWS, QUERIES, CALIBRATION_ROWS, ABSTAIN = 100, 500, 300, 2
+ROWS, QUERIES, TRAINING_ROWS, CALIBRATION_ROWS, ABSTAIN = 50, 500, 300, 300, 2
 CLASSES = ["Not toxic", "Toxic"]
 
 
@@ -51,7 +51,7 @@ def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
             with replacing(unseen := out / "calibration.csv") as file:
                 write_csv(file, ["text", "label"], ([row.texts[0], int(row.truth)] for row in split_test(data)[1]))
             quick = f"{ATTACKS['char']},max_candidates=4,screen={has_bfloat16(torch.device('cpu'))}"
-            options += ["-n", 600, "--attack", quick, "--calibrate-on", unseen]
+            options += ["-n", TRAINING_ROWS, "--attack", quick, "--calibrate-on", unseen]
         command("defend", *DEFENSES[defense], model_of("none", data, out, workers), train, *options)
     return folder
 

@@ -23,7 +23,6 @@ from textattack_probe.utils.digests import digest, file_digest
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 READER = "distilbert/distilbert-base-cased-distilled-squad"
-ROBERTA = "deepset/roberta-base-squad2"
 # So that no figure depends on the machine's speed.
 NO_TIME_LIMIT = 1e6
 UNLIMITED_QUERIES = 10**6

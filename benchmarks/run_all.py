@@ -55,7 +55,6 @@ BENCHMARKS = {
     ),
     "auto": Benchmark(45, ["auto.py", "shipping.py"]),
     "german": Benchmark(80, ["german.py"]),
-    "readers": Benchmark(30, ["readers.py"]),
     "bidaf-match-lstm": Benchmark(60, ["bidaf_match_lstm.py"]),  # A third of it trains the two readers.
 }
 
