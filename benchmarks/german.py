@@ -6,17 +6,15 @@ DEFENSE is none, explicit, siamese or abstain. The comments are abusive, so this
 """
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-import torch
 from harness import audit, command, parse_arguments, print_table, rate
 
 from textattack_probe import load_dataset, load_victim
 from textattack_probe.datasets.rows import Example
 from textattack_probe.engine.sampling import draw_sample
-from textattack_probe.models.kernels import has_bfloat16
 from textattack_probe.report.wording import number, with_interval
 from textattack_probe.runs.records import REPLAYED, UNDEFENDED, Result
 from textattack_probe.runs.store import Run
@@ -31,33 +29,45 @@ ATTACKS = {
 }
 DEFENSES = {"explicit": ["explicit"], "siamese": ["explicit", "--siamese"], "abstain": ["abstain"]}
 ROWS, QUERIES, TRAINING_ROWS, CALIBRATION_ROWS, ABSTAIN = 50, 500, 300, 300, 2
+MOST_WORDS, EPOCHS = 50, 2
 CLASSES = ["Not toxic", "Toxic"]
 
 
-def split_test(data: Path) -> tuple[list[Example], list[Example]]:
+def write_rows(path: Path, rows: Iterable[Example]) -> None:
+    with replacing(path) as file:
+        write_csv(file, ["text", "label"], ([row.texts[0], int(row.truth)] for row in rows))
+
+
+def keep_short_comments(data: Path, out: Path) -> None:
+    """The few long comments would take most of the time."""
+    for name in ("train.csv", "test.csv"):
+        rows = load_dataset(data / "germeval" / name).examples
+        write_rows(out / name, (row for row in rows if len(row.texts[0].split()) <= MOST_WORDS))
+
+
+def split_test(out: Path) -> tuple[list[Example], list[Example]]:
     """The rows that judge, the audits' sample first among them, and the rows that set the threshold of `abstain`."""
-    examples = load_dataset(data / "germeval/test.csv").examples
+    examples = load_dataset(out / "test.csv").examples
     drawn = draw_sample(examples, len(examples), 0)
     return drawn[:-CALIBRATION_ROWS], drawn[-CALIBRATION_ROWS:]
 
 
-def model_of(defense: str, data: Path, out: Path, workers: int) -> Path:
-    train, folder = data / "germeval/train.csv", out / defense
+def model_of(defense: str, out: Path, workers: int) -> Path:
+    train, folder = out / "train.csv", out / defense
     if defense == "none" and not (folder / "training.json").exists():
-        command("train", BASE, train, "--out", folder, "--hold-out", 0)
+        command("train", BASE, train, "--out", folder, "--epochs", EPOCHS, "--hold-out", 0)
     elif defense != "none" and not (folder / "defense.json").exists():
         options = ["--out", folder, "--language", "de", "--workers", workers]
         if defense == "abstain":
-            with replacing(unseen := out / "calibration.csv") as file:
-                write_csv(file, ["text", "label"], ([row.texts[0], int(row.truth)] for row in split_test(data)[1]))
-            quick = f"{ATTACKS['char']},max_candidates=4,screen={has_bfloat16(torch.device('cpu'))}"
+            write_rows(unseen := out / "calibration.csv", split_test(out)[1])
+            quick = f"{ATTACKS['char']},max_candidates=4"
             options += ["-n", TRAINING_ROWS, "--attack", quick, "--calibrate-on", unseen]
-        command("defend", *DEFENSES[defense], model_of("none", data, out, workers), train, *options)
+        command("defend", *DEFENSES[defense], model_of("none", out, workers), train, *options)
     return folder
 
 
-def clean(folder: Path, data: Path) -> list[str]:
-    examples = split_test(data)[0]
+def clean(folder: Path, out: Path) -> list[str]:
+    examples = split_test(out)[0]
     answers = load_victim(folder)([example.texts[0] for example in examples]).argmax(1).tolist()
     pairs = [(answer, int(example.truth)) for answer, example in zip(answers, examples, strict=True)]
     right = [[answer == truth for answer, truth in pairs if truth == label] for label in (0, 1)]
@@ -71,15 +81,15 @@ def shares(results: list[Result], counts: Callable[[Result], bool]) -> list[str]
     return [rate(sum(map(sum, by_class)), len(results)), *(f"{sum(own)}/{len(own)}" for own in by_class)]
 
 
-def attack(defense: str, name: str, data: Path, out: Path, workers: int) -> list[object]:
+def attack(defense: str, name: str, out: Path, workers: int) -> list[object]:
     spec, run = ATTACKS[name], out / f"{defense}-{name}"
     if defense != "none" and not (run / UNDEFENDED).exists():
         # The audit would repeat this attack. It checks that the copy has the same model, rows and options.
-        attack("none", name, data, out, workers)
+        attack("none", name, out, workers)
         shutil.copytree(out / f"none-{name}", run / UNDEFENDED)
-    model = model_of(defense, data, out, workers)
+    model = model_of(defense, out, workers)
     options = {"language": "de", "max_queries": QUERIES, "workers": workers}
-    figures = audit(model, data / "germeval/test.csv", run, ROWS, [spec], **options)[1].attacks[spec]
+    figures = audit(model, out / "test.csv", run, ROWS, [spec], **options)[1].attacks[spec]
     attacked = [result for result in Run(run).results() if result.status in ("succeeded", "failed")]
     stopped = sum(result.limit == "queries" for result in attacked)
     costs = [number(figures.word_edits, 1), number(figures.queries, 0), number(figures.passes, 0), stopped]
@@ -99,12 +109,13 @@ def replays(defense: str, name: str, out: Path) -> Iterator[list[object]]:
 def main() -> None:
     tables = ["none", *DEFENSES, *(f"none:{name}" for name in ATTACKS), *(f"{name}:char" for name in DEFENSES)]
     args = parse_arguments(__doc__, tables, "german")
-    model = partial(model_of, data=args.data, out=args.out, workers=args.workers)
+    keep_short_comments(args.data, args.out)
+    model = partial(model_of, out=args.out, workers=args.workers)
     if names := [name for name in args.tables if ":" not in name]:
-        print_table(["Defense", "Right", *CLASSES, "Abstained"], ([n, *clean(model(n), args.data)] for n in names))
+        print_table(["Defense", "Right", *CLASSES, "Abstained"], ([n, *clean(model(n), args.out)] for n in names))
     if chosen := [table.split(":") for table in args.tables if ":" in table]:
         header = ["Defense", "Attack", "Success", *CLASSES, "Robust", "Words", "Queries", "Passes", "Out of queries"]
-        print_table(header, [attack(*pair, args.data, args.out, args.workers) for pair in chosen])
+        print_table(header, [attack(*pair, args.out, args.workers) for pair in chosen])
     if replayed := [line for defense, name in chosen if defense != "none" for line in replays(defense, name, args.out)]:
         print_table(["Defense", "Attack", "Replayed", "All", *CLASSES], replayed)
 
