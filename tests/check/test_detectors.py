@@ -125,6 +125,8 @@ def test_transfer_and_export_keep_the_decision(cli, check, comments, reviews, tm
     lines = cli("transfer", tmp_path / "run", "--model", f"tests.toys:{model}").out.splitlines()
     cells = [line.split()[2:] for line in lines if "run: " in line]
     assert [row[:2] for row in cells] == [row[2:] for row in cells] != []
+    under_recall, apart = "\n".join(lines).split("Specificity: ")
+    assert "run: specificity" in apart and "specificity" not in under_recall.replace(str(tmp_path), "")
     cli("export", tmp_path / "run", "--format", "jsonl")
     exported = json.loads((tmp_path / "run/adversarial.jsonl").read_text().splitlines()[0])
     assert exported["label"] == str(options[-1])

@@ -14,7 +14,7 @@ from textattack_probe.report.comparison_page import SideBySide
 from textattack_probe.report.next_step import next_step
 from textattack_probe.report.terminal import print_table, say
 from textattack_probe.report.wording import difference, findings, number, percent, setting, with_interval
-from textattack_probe.runs.plan import CLEAN, WORST_CASE, Plan
+from textattack_probe.runs.plan import CLEAN, SPECIFICITY, WORST_CASE, Plan
 from textattack_probe.runs.store import Run
 
 
@@ -131,14 +131,16 @@ def print_comparison(runs: Sequence[Run], view: SideBySide, notes: Sequence[str]
 def print_transfer(
     runs: Sequence[Run], models: Sequence[str], columns: Sequence[list[dict[str, Score | None]]]
 ) -> None:
-    rows = []
+    rows: list[list[str]] = []
+    harmless: list[list[str]] = []
     for place, run in enumerate(runs):
         own = scores_of_run(run)
         for name in columns[0][place]:
-            replayed = (with_interval(column[place][name]) for column in columns)
-            rows.append([f"{run.folder}: {name}", with_interval(own[name]), *replayed])
+            scores = [own[name], *(column[place][name] for column in columns)]
+            (harmless if name == SPECIFICITY else rows).append([f"{run.folder}: {name}", *map(with_interval, scores)])
     title = f"{runs[0].plan.score_name} with 95% intervals. Rows are the stored texts, and columns the models."
-    print_table(title, ["", "attacked model", *models], rows)
-    if runs[0].others():
-        say("Specificity is no recall, but the share of the harmless rows that a model leaves unflagged.")
+    header = ["", "attacked model", *models]
+    print_table(title, header, rows)
+    if harmless:
+        print_table("Specificity: the share of the harmless rows that a model leaves unflagged.", header, harmless)
     say("A replayed text was not searched against its new model. Check that model to see how it holds up to a search.")
