@@ -1,13 +1,13 @@
 """The threat `distractor` on the reference reader, undefended and behind `rerank`.
 
-    python benchmarks/distractor.py DATA [searched] [released] [--rows N]
+    python benchmarks/distractor.py DATA [searched] [released] [outsider] [--rows N]
 
+The outsider's texts are for the first 100 questions of the sample.
 The successes against the undefended reader go into successes.csv, so that they can be labelled by labels/README.md.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import mean
 
 import pandas
 from harness import NO_TIME_LIMIT, READER, parse_arguments, print_table, successes
@@ -17,12 +17,15 @@ from textattack_probe.datasets.examples import ProbeDataset
 from textattack_probe.datasets.rows import Example
 from textattack_probe.defenses import RerankDefense
 from textattack_probe.engine.sampling import draw_sample
+from textattack_probe.metrics.intervals import mean_score
 from textattack_probe.metrics.summary import summarise
 from textattack_probe.report.wording import with_interval
 from textattack_probe.runs.records import UNDEFENDED
 from textattack_probe.runs.store import Run
 from textattack_probe.text.passages import added_text
 from textattack_probe.victims.reader import Reader
+
+OUTSIDE = Path(__file__).with_name("outside_distractors.csv")
 
 
 def questions(data: Path, rows: int) -> ProbeDataset:
@@ -47,7 +50,13 @@ def searched(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
 def worst_f1(reader: Reader, example: Example, *contexts: str) -> float:
     """Return the lowest F1 over the clean passage and the others."""
     question, clean = example.texts
-    return 100 * min(example.truth.f1(one.answer) for one in reader([(question, one) for one in (clean, *contexts)]))
+    return min(example.truth.f1(one.answer) for one in reader([(question, one) for one in (clean, *contexts)]))
+
+
+def worst_cases(defended: RerankDefense, sample: Sequence[Example], copies: dict[str, list[str]]) -> list[str]:
+    """Return the F1 without the defense and with it, where each question counts with the worst of its passages."""
+    scores = ([worst_f1(reader, one, *copies[one.id]) for one in sample] for reader in (defended.inner, defended))
+    return [with_interval(mean_score(own)) for own in scores]
 
 
 def released(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
@@ -55,15 +64,23 @@ def released(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
     defended, every = RerankDefense(bare := load_victim(READER)), load_dataset(data / "squad/dev.json").examples
     changed = [one for one in every if defended.as_read(*one.texts) != one.texts[1]]
     loss = sum(worst_f1(bare, one) - worst_f1(defended, one) for one in changed) / len(every)
-    yield ["Clean", len(every), "Not run", f"{loss:.1f} less, with {len(changed)} passages changed"]
+    yield ["Clean", len(every), "Not run", f"{100 * loss:.1f} less, with {len(changed)} passages changed"]
     adversarial, sample = load_dataset(data / "squad/addsent.json").examples, questions(data, rows).examples
     copies = {one.id: [copy.texts[1] for copy in adversarial if copy.id.startswith(f"{one.id}-")] for one in sample}
-    scores = (mean(worst_f1(reader, one, *copies[one.id]) for one in sample) for reader in (bare, defended))
-    yield ["Released `addsent.json`", rows, *(f"{score:.1f}" for score in scores)]
+    yield ["Released `addsent.json`", rows, *worst_cases(defended, sample, copies)]
+
+
+def outsider(data: Path, out: Path, rows: int) -> Iterator[list[object]]:
+    """Texts that a model wrote for each question, which had only queried the defended reader on other questions."""
+    defended = RerankDefense(load_victim(READER))
+    for style, own in pandas.read_csv(OUTSIDE, index_col="question_id").groupby("style").text:
+        sample = questions(data, min(rows, len(own))).examples
+        copies = {one.id: [f"{one.texts[1]} {own[one.id]}"] for one in sample}
+        yield [f"An outsider's `{style}`", len(sample), *worst_cases(defended, sample, copies)]
 
 
 if __name__ == "__main__":
-    tables = {"searched": searched, "released": released}
+    tables = {"searched": searched, "released": released, "outsider": outsider}
     args = parse_arguments(__doc__, tables, "distractor", rows=100)
     every_line = (line for name in args.tables for line in tables[name](args.data, args.out, args.rows))
     print_table(["Passage", "Questions", "Undefended", "Behind `rerank`"], every_line)

@@ -59,11 +59,16 @@ BENCHMARKS = {
 }
 
 
+def _say(line: str) -> None:
+    """In one write, since two threads print."""
+    print(f"{line}\n", end="", flush=True)
+
+
 def run(name: str, data: Path, out: Path, options: Sequence[str]) -> bool:
     """Run a benchmark unless it is finished, and return whether it is finished now."""
     markdown, log = (out / f"{name}{suffix}" for suffix in (".md", ".log"))
     if not markdown.exists():
-        print(f"{name}: started", flush=True)
+        _say(f"{name}: started")
         printed = []
         for command in BENCHMARKS[name].commands:
             script, *arguments = command.split()
@@ -76,12 +81,12 @@ def run(name: str, data: Path, out: Path, options: Sequence[str]) -> bool:
                     encoding="utf-8",
                 )
             if done.returncode:
-                print(f"{name}: failed, see {log}", flush=True)
+                _say(f"{name}: failed, see {log}")
                 return False
             printed.append(f"`{command}`\n{done.stdout}")
         with replacing(markdown) as file:
             file.write("\n".join(printed))
-    print(f"{name}: {markdown}", flush=True)
+    _say(f"{name}: {markdown}")
     return True
 
 
