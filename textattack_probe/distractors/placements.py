@@ -56,6 +56,7 @@ def as_clause(sentence: str, known: str) -> str:
     first, second, *_ = [*re.findall(r"\w+", sentence), "", ""]
     may_be_a_name = senses(first) or first in PARTS["surname"] or not (lemmas(first) and second.islower())
     is_a_word = not may_be_a_name or (not is_new(first, known) and first not in known)
+    is_a_word &= not re.search(rf"[a-z] {re.escape(first)}\b", known)  # A capital inside a sentence is a name's.
     is_common = ENGLISH.is_stop_word(first) or first.lower() in ENGLISH.number_words or is_a_word
     return (sentence[0].lower() + sentence[1:] if is_common and first.istitle() else sentence).removesuffix(".")
 

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import LCSseq
 
+from textattack_probe.distractors.fiction import lie_in
 from textattack_probe.distractors.names import is_a_kind
 from textattack_probe.distractors.question import parse_question
 from textattack_probe.distractors.tokens import read_tokens
@@ -58,7 +59,11 @@ def _counted(question: str) -> list[str]:
 
 def only_distracts(question: str, context: str, sentence: str, gold: Answers, model: str) -> bool:
     """Whether a sentence holds no gold answer, answers another question, and does not contradict the passage."""
-    if gold.occur_in(sentence) or not differs_from(question, sentence):
+    if gold.occur_in(sentence):
+        return False
+    if lie_in(sentence):
+        return True
+    if not differs_from(question, sentence):
         return False
     return not rewords(question, sentence, model) and not contradicts(context, f"{question} {gold}", sentence, model)
 

@@ -2,15 +2,17 @@
 
 import random
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import product
+from itertools import cycle, product
 
 from textattack_probe.distractors.alterations import Alteration, Alterer
 from textattack_probe.distractors.answer_types import answer_type
 from textattack_probe.distractors.choices import either_or
 from textattack_probe.distractors.english import require_english
 from textattack_probe.distractors.fake_answers import POOLS, FakeAnswer
+from textattack_probe.distractors.fiction import as_fiction
 from textattack_probe.distractors.fit import fits
 from textattack_probe.distractors.frames import frames
 from textattack_probe.distractors.gaps import Frame, Role
@@ -60,14 +62,19 @@ class DistractorWriter:
         entity_model: str | None = None,
         seed: int = 0,
         entailment_model: str | None = None,
+        *,
+        fiction: bool = False,
     ) -> None:
         check_choice("fake_answers", pool, POOLS)
         check_count("max_candidates", count)
-        self.pool, self.count, self.seed = pool, count, seed
+        self.pool, self.count, self.seed, self.fiction = pool, count, seed, fiction
         self._helpers = Helpers(language_model, entity_model, entailment_model)
 
     def distractors(self, question: str, context: str, gold: Answers) -> list[str]:
-        """Up to `count` sentences, or none if the rules cannot change the question or turn it into a statement."""
+        """Up to `count` sentences, or none if the rules cannot change the question or turn it into a statement.
+
+        With `fiction`, up to three more follow them, which leave the question as it is.
+        """
         require_english(question, context)
         if len(question) > LONGEST_QUESTION:
             return []
@@ -76,12 +83,18 @@ class DistractorWriter:
             return []
         statement, fakes = answered
         alterer = self._alterer(plain, statement, fakes[0], context, generator)
+
+        def usable(texts: Iterable[str]) -> list[str]:
+            return [text for text in texts if not gold.occur_in(text) and not adds_profanity(question, text, "en")]
+
         for changes in (alterer.alterations, alterer.unrelated):
             written = _paired(statement, changes(self.count), fakes)
-            valid = (text for text in written if not gold.occur_in(text) and differs_from(question, text))
-            if decent := [text for text in valid if not adds_profanity(question, text, "en")]:
-                return decent[: self.count]
-        return []
+            if altered := usable(text for text in written if differs_from(question, text))[: self.count]:
+                break
+        if not self.fiction:
+            return altered
+        lies = cycle(render(statement.tokens(fake)) for fake in fakes)
+        return altered + usable(as_fiction(lies, f"{question} {context}"))
 
     def _neighbours(self, sentence: str) -> Neighbours:
         """Return the source of near words for those of a sentence. As in the paper, the sentence plays no part."""

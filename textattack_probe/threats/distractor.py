@@ -21,7 +21,7 @@ from textattack_probe.victims.base import Victim
 class DistractorThreat(SearchedThreat):
     """One sentence or clause anywhere in the passage that does not answer the question or contradict the passage."""
 
-    family, version, expensive = "distractor", 3, True
+    family, version, expensive = "distractor", 4, True
     gloss = "it resembles the question and does not answer it"
     only_adds_text = True
     remedies: ClassVar[tuple[str, ...]] = (AUGMENT, "rerank")

@@ -24,7 +24,7 @@ class PlantDistractor(Transformation):
     """
 
     def __init__(self, *, camouflages: bool, seed: int) -> None:
-        self.camouflages, self._writer = camouflages, ContextualWriter("all", SENTENCES, seed=seed)
+        self.camouflages, self._writer = camouflages, ContextualWriter("all", SENTENCES, seed=seed, fiction=True)
 
     def _placements(self, question: str, context: str, gold: Answers) -> Sequence[Placement]:
         return placements(context, gold)

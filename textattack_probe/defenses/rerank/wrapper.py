@@ -12,7 +12,7 @@ from textattack_probe.utils.notices import notice
 from textattack_probe.victims.adapt import as_reader
 from textattack_probe.victims.reader import Prediction, Reader
 
-VERSION = 4
+VERSION = 5
 
 
 class RerankDefense(Wrapper, Reader):

@@ -9,17 +9,15 @@ from ..sentences import PASSAGE_END
 from .clauses import Sentence
 from .signs import Statement, only_repeats, statements
 
-# Log-odds for one unit of each sign. scripts/fit_rerank.py writes the file.
-_WEIGHTS: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+# For each kind of distractor, the log-odds for one unit of each sign. scripts/fit_rerank.py writes the file.
+_WEIGHTS: dict[str, dict[str, float]] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 # The cap on the work for one passage. What lies beyond it stays as it is.
 MOST_CHARACTERS, MOST_STATEMENTS, MOST_REMOVALS = 100_000, 20_000, 8
-# Other passages make every statement look more at home. With this much less, one true answer in forty is suspect again.
-_BAR_AMONG_PASSAGES = -0.5
 
 
 def suspicion(statement: Statement) -> float:
-    """Return the log-odds that it is a distractor. Above 0 it is removed."""
-    return sum(_WEIGHTS[name] * value for name, value in statement.signs.items())
+    """Return the log-odds that it is a distractor of its likeliest kind. Above 0 it is removed."""
+    return max(sum(own[name] * value for name, value in statement.signs.items()) for own in _WEIGHTS.values())
 
 
 def removals(question: str, context: str) -> list[tuple[int, int]]:
@@ -29,11 +27,10 @@ def removals(question: str, context: str) -> list[tuple[int, int]]:
     """
     cuts: list[tuple[int, int]] = []
     context, left = context[:MOST_CHARACTERS], MOST_STATEMENTS
-    bar = _BAR_AMONG_PASSAGES if context.count(PASSAGE_END) > 1 else 0
     for _ in range(MOST_REMOVALS):
         judged = list(islice(statements(question, context), left))
         left -= len(judged)
-        suspects = sorted((one for one in judged if suspicion(one) > bar), key=suspicion, reverse=True)
+        suspects = sorted((one for one in judged if suspicion(one) > 0), key=suspicion, reverse=True)
         if not suspects:
             break
         # A distractor also makes the whole sentence suspect to which it is joined.

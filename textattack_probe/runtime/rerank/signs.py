@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
-from ..sentences import is_list
+from ..sentences import PASSAGE_END, is_list
 from .clauses import Sentence, Word, read_sentence, read_sentences
 
 _LONGEST_QUESTION = 400  # characters
@@ -72,6 +72,7 @@ class _Passage:
         self.names = {word.stem for word in asked if word.is_name}
         self.rarity = {word.stem: word.rarity for word in asked if word.is_content}
         self.beside = _neighbours(self.row)
+        self.is_among_passages = context.count(PASSAGE_END) > 1
         self.sentences: list[Sentence] = read_sentences(context)
         if is_list(context):  # A planted passage repeats the question to be retrieved, which must not excuse the rest.
             breaks = [at for one in self.sentences for at in one.around_echoes(self.asked_stems, _ASKING)]
@@ -88,6 +89,7 @@ class _Passage:
     def signs(self, words: Sequence[Word], in_sentence: Counter[str]) -> dict[str, float]:
         """A distractor repeats the question, with something new in the place of a word that the passage has.
 
+        Or it repeats all of the question, more closely than another statement that has the same words.
         Common words before the first shared one and after the last are no sign, so that padding gains nothing.
         """
         own, row = _stems(words), [word.stem for word in words]
@@ -145,4 +147,5 @@ class _Passage:
             "share of its pairs that are left": len(left.intersection(pairwise(row))) / (len(left) + 1),
             "length": math.log(len(core) / len(self.row)),
             "new names": math.log1p(len(novel_names)),
+            "among passages": self.is_among_passages,
         }
