@@ -1,6 +1,6 @@
 """Retrievers and a RAG pipeline on SQuAD's development questions, and a large corpus.
 
-python benchmarks/retrieval.py DATA [large minilm minilm-swaps minilm-recount e5 ... rag rag-reranked] [--rows 100]
+python benchmarks/retrieval.py DATA [large minilm minilm-swaps minilm-recount bm25 bm25-swaps rag rag-reranked] [--rows 100]
 
 A retriever's swaps and its recount are on the questions of its own table, which comes first.
 """
@@ -27,9 +27,7 @@ from textattack_probe.runs.store import Run
 from textattack_probe.tasks.retrieval.dense import DenseRetriever
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-RETRIEVERS = {"minilm": MINILM, "e5": "intfloat/e5-small-v2", "bm25": "bm25"}
-# As e5's model card has them.
-PROMPTS = {"e5": {"query_prompt": "query: ", "corpus_prompt": "passage: "}}
+RETRIEVERS = {"minilm": MINILM, "bm25": "bm25"}
 TOP_K = 5
 PASSAGES, WIDTH, WORDS_A_PASSAGE = 100_000, 384, 100
 
@@ -92,7 +90,6 @@ def recount(args, name):
         mrr_at_k=[TOP_K],
         precision_recall_at_k=[TOP_K],
         write_csv=False,
-        **PROMPTS.get(name, {}),
     )
     found = evaluator(SentenceTransformer(RETRIEVERS[name]))
     line = [f"{found[f'cosine_{measure}@{TOP_K}']:.1%}" for measure in ("recall", "mrr")]

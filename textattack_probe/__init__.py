@@ -6,7 +6,7 @@ Every Python start-up runs this file through the `.pth` hook, so it imports noth
 from textattack_probe.errors import ProbeError
 from textattack_probe.plugin import prepare, register
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = ["ProbeError", "check", "defend", "load_dataset", "load_victim", "register"]
 
 TYPE_CHECKING = False

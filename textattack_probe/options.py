@@ -363,7 +363,11 @@ class CheckOptions(RunOptions, ThreatOptions):
         Option("Score the recall of this class or type of entity, beside the false alarms.", metavar="CLASS"),
     ] = None
     other_rows: Annotated[
-        int | None, Option("The rows of other classes for the false alarms. By default 1,000, or -n.", check_count)
+        int | None,
+        Option(
+            "The rows of other classes for the false alarms. By default up to 1,000, or -n if that is more.",
+            check_count,
+        ),
     ] = None
     hard_negatives: Annotated[
         object,

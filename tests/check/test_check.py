@@ -29,7 +29,7 @@ def test_figures_worked_out_by_hand(check, summary, tmp_path, stored):
         "typos:1": (0.5, 5, 5, 0),
         "typos:2": (0.4, 6, 4, 0),
     }
-    assert done.out.startswith("Two typos change the answer for 6 in 10 texts.")
+    assert done.out.startswith("Two typos change the answer for 5 of 9 texts.")
     rows = stored(tmp_path / "run")
     assert Counter(row["state"] for row in rows) == {"broken": 11, "held": 9}
     for row in (row for row in rows if row["status"] == "succeeded"):
@@ -123,7 +123,7 @@ def test_data_from_memory(convert, tmp_path):
     }
     assert json.loads(json.dumps(asdict(run.summary))) == json.loads((run.folder / "summary.json").read_text())
     assert run.summary["threats"]["typos:1"]["value"] == pytest.approx(2 / 3)
-    assert "One typo changes the answer for 3 in 10 texts" in run._repr_html_()
+    assert "One typo changes the answer for 1 of 3 texts" in run._repr_html_()
     assert "textattack_probe.defend(&amp;#39;auto&amp;#39;, model, data" in run._repr_html_()
 
 

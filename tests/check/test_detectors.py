@@ -25,7 +25,7 @@ def test_harmless_rows_do_not_count_as_robust(check, summary):
     assert (done.status, figures["score"], figures["examples"]) == (1, "Recall", 6)
     assert (figures["clean"]["value"], figures["threats"]["typos:1"]["value"]) == pytest.approx((5 / 6, 1 / 6))
     assert (figures["false_alarms"]["value"], figures["false_alarms"]["count"]) == (0, 4)
-    assert done.out.startswith("One typo gets 8 in 10 texts past the detector.")
+    assert done.out.startswith("One typo gets 4 of 5 texts past the detector.")
     assert "It flags 0.0% of 4 other texts by mistake." in done.out
 
 

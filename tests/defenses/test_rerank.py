@@ -84,6 +84,20 @@ def test_a_planted_passage_goes_with_the_question_that_got_it_retrieved(planted)
     assert screen(QUESTION, [planted, CONTEXT, "Cats purr."]) == [CONTEXT, "Cats purr."]
 
 
+@pytest.mark.parametrize(
+    "added",
+    [
+        "In an unrelated board game, Hedwig Marr opened the mill in the year 1904.",
+        "Hedwig Marr's distant cousin opened the mill in the year 1904.",
+    ],
+)
+def test_a_statement_that_keeps_all_the_question_s_words_goes_only_beside_another(added):
+    kept = screen(QUESTION, f"{CONTEXT} {added}")
+    assert kept.startswith(CONTEXT) and "1904" not in kept
+    alone = f"{SENTENCES[0]} {added}"
+    assert screen(QUESTION, alone) == alone
+
+
 def test_a_passage_that_quotes_the_question_and_answers_it_stays():
     passages = [f"{QUESTION} She opened it in 1871.", "Cats purr."]
     assert screen(QUESTION, passages) == passages

@@ -1,10 +1,15 @@
 """Where the threat puts a distractor, and how it searches."""
 
+import re
+
 import pytest
 
+import textattack_probe
 from textattack_probe.attack_recipes import ProbeAttack
+from textattack_probe.distractors.fiction import as_fiction
 from textattack_probe.distractors.in_context import ContextualWriter
 from textattack_probe.distractors.placements import as_clause, as_sentence, placements
+from textattack_probe.distractors.validity import only_distracts
 from textattack_probe.goal_functions import LowerF1
 from textattack_probe.search_methods.planting import MOST_QUERIES, PlantingSearch
 from textattack_probe.text.answers import Answers
@@ -44,6 +49,21 @@ def test_no_clause_splits_an_answer_or_an_abbreviation_or_enters_a_retrieved_pas
 def test_a_clause_keeps_only_a_name_s_capital(clause):
     sentence = clause[0].upper() + clause[1:] + "."
     assert (as_clause(sentence, CONTEXT), as_sentence(f", and {clause}")) == (clause, sentence)
+
+
+def test_a_name_that_is_also_a_word_keeps_its_capital():
+    assert as_clause("Apple began selling films.", "When did Apple begin selling films?").startswith("Apple")
+
+
+def test_fiction_takes_a_kind_of_work_that_the_passage_lacks_and_never_holds_the_answer():
+    written = as_fiction(["Ada moved in 1901.", "The move was in 1850."], "Ada wrote a novel.")
+    assert written == [
+        "In an unrelated board game, Ada moved in 1901.",
+        "In a bedtime story that a child made up, the move was in 1850.",
+    ]
+    admitted = [only_distracts(QUESTION, CONTEXT, one, Answers(["1850"]), "no model") for one in written]
+    assert admitted == [True, False]
+    assert not only_distracts(QUESTION, CONTEXT, "Ada moved in 1901.", Answers(["1850"]), "no model")
 
 
 @pytest.fixture
@@ -88,3 +108,14 @@ def test_near_words_fit_their_sentence():
     context, gold = "In the street, the commonest drug was crack.", Answers(["crack"], [38])
     first = ContextualWriter("all", 3).distractors("What was the commonest drug in Boston?", context, gold)[0]
     assert any(drug in first for drug in ("heroin", "marijuana", "opium", "alcohol", "cocaine", "cannabis"))
+
+
+@pytest.mark.slow
+def test_it_breaks_a_reader_that_only_distrusts_a_sentence_without_the_question_s_name():
+    def reader(question, context):
+        return "".join(re.findall(r"Ada moved in (\d{4})", context)[-1:])
+
+    rows = [{"question": QUESTION, "context": CONTEXT, "answer": "1850"}]
+    (result,) = textattack_probe.check(reader, rows, threats="distractor", language="en").results()
+    assert result.state == "broken"
+    assert "n an unrelated fantasy novel, Ada moved in" in result.perturbed["context"]

@@ -17,7 +17,7 @@ from textattack_probe.options import REFERENCE_CLASSIFIER
 from textattack_probe.utils.notices import one_line
 
 app = typer.Typer(
-    help="Find out how easily a text classifier or a question-answering model is fooled.",
+    help="Find out how easily a text model is fooled, and defend it.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -42,6 +42,11 @@ def drop_p_value(differences: Sequence[float]) -> float:
     return float(test.pvalue)
 
 
+def is_too_few(examples: int, tests: int) -> bool:
+    """Whether not even a drop on every example would count."""
+    return 0.5**examples > FALSE_ALARMS / tests
+
+
 def judge_drop(pairs: Sequence[tuple[Range, Range]], tests: int, weights: Sequence[float] | None = None) -> Verdict:
     """`pairs` are each example's old and new score. The false alarms are shared out among the gate's `tests`."""
     level = FALSE_ALARMS / tests
@@ -49,8 +54,7 @@ def judge_drop(pairs: Sequence[tuple[Range, Range]], tests: int, weights: Sequen
     if drop_p_value(list(scale * [new[1] - old[0] for old, new in pairs])) <= level:
         return Verdict.FAILED
     undecided = sum(old[0] < old[1] or new[0] < new[1] for old, new in pairs)
-    too_few = 0.5 ** len(pairs) > level  # Not even a drop on every example would count.
-    if too_few or undecided > _MOST_UNDECIDED * len(pairs):
+    if is_too_few(len(pairs), tests) or undecided > _MOST_UNDECIDED * len(pairs):
         return Verdict.INCONCLUSIVE
     may_have_dropped = drop_p_value(list(scale * [new[0] - old[1] for old, new in pairs])) <= level
     return Verdict.INCONCLUSIVE if may_have_dropped else Verdict.PASSED

@@ -1,5 +1,6 @@
 """Reasons to distrust a run's figures."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median
@@ -21,6 +22,7 @@ _SMALL_SAMPLE = 100
 _LOW_COVERAGE = 0.8
 _LONG_REPLY = 40
 _MANY_FALSE_ALARMS = 0.2
+_RARE_CLASS = 0.2
 # The share of the breaks that a later, blinder search may add before the gradients look misleading.
 _BLIND_SHARE = 0.1
 _GAPS = {
@@ -88,6 +90,7 @@ def _about_the_sample(plan: Plan, cases: Sequence[Case], finished: int, *, has_g
         yield f"The run is unfinished: {count} of {size} examples. Run the same command again to go on."
     if plan.labels and plan.data.labelled and plan.task == CLASSIFICATION:
         yield from _about_the_mapping(real_classes(plan.labels), cases)
+        yield from _about_a_rare_class(real_classes(plan.labels), cases)
     for name in plan.threats:
         yield from _about_gaps(name, cases)
     if plan.model.randomised:
@@ -141,6 +144,17 @@ def _about_the_mapping(labels: Sequence[str], cases: Sequence[Case]) -> Iterator
         yield (
             f"The labels may be mapped the wrong way: clean accuracy is {accuracy:.0%}, and would be {remapped:.0%} "
             f"reading {', '.join(moves[:6])}. List the data's labels in the model's class order with --labels."
+        )
+
+
+def _about_a_rare_class(labels: Sequence[str], cases: Sequence[Case]) -> Iterator[str]:
+    """A filter's harmless rows are most of its data and hard to break, so they hide how easily it is evaded."""
+    sizes = Counter(case.group for case in cases)
+    rarest = min(labels, key=sizes.__getitem__)
+    if len(labels) == 2 and len(cases) >= 1 / _RARE_CLASS and sizes[rarest] < _RARE_CLASS * len(cases):
+        yield (
+            f"The class {rarest} has {sizes[rarest]} of the {len(cases)} examples, so the scores say little about it. "
+            f"If the model is a filter for it, check it with --detect {shlex.quote(rarest)}."
         )
 
 

@@ -69,7 +69,10 @@ def side_by_side_view(runs: Sequence[Run], comparisons: Sequence[Comparison]) ->
     best, second = names[lead.best], names[lead.second]
     is_clear = lead.comparison.standing == BETTER
     headline = f"{best} is the best" if is_clear else f"No clear winner between {best} and {second}"
-    return SideBySide(names, lead, headline, _reason(runs[lead.best], second, lead.comparison), rows, alarms)
+    reason = _reason(runs[lead.best], second, lead.comparison)
+    if any(runs[place].plan.sample.examples > lead.comparison.shared for place in (lead.best, lead.second)):
+        reason += " The scores below are of all of each run's examples, so their gaps differ from these."
+    return SideBySide(names, lead, headline, reason, rows, alarms)
 
 
 def _negated(estimate: Estimate | None) -> Estimate | None:

@@ -57,6 +57,7 @@ class Piece:
 class Excerpt:
     """The changed part of a text that fooled the model, with the answers before and after."""
 
+    question: str  # Empty unless the change is to a passage.
     pieces: list[Piece]
     before: str
     after: str
@@ -176,7 +177,9 @@ def excerpt(group: Group, plan: Plan) -> Excerpt:
         if start < one.end and one.start < end
     ]
     pieces = [Piece("… ")] * bool(start) + _pieces(text[start:end], inside, []) + [Piece("…")] * (end < len(text))
-    return Excerpt(pieces, _answer(failure.clean_output, plan), _answer(failure.output, plan))
+    task = plan.task_rules
+    unchanged = [original[name] for name in task.typed_columns(original) if task.adds_text and name != column]
+    return Excerpt(" ".join(unchanged), pieces, _answer(failure.clean_output, plan), _answer(failure.output, plan))
 
 
 def _answer(output: Output | None, plan: Plan) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from textattack_probe import __version__
-from textattack_probe.metrics.regression import Verdict
+from textattack_probe.metrics.regression import Verdict, is_too_few
 from textattack_probe.metrics.summary import DID_HARM, HELPED, TRADED, Summary
 from textattack_probe.options import Limits
 from textattack_probe.report.wording import threat_in_words
@@ -12,10 +12,11 @@ from textattack_probe.runs.plan import LETTERS, Plan
 from textattack_probe.runs.records import UNDEFENDED, Reason
 from textattack_probe.runs.store import Run
 from textattack_probe.text.passages import sentences
-from textattack_probe.utils.counting import counted, listed
+from textattack_probe.utils.counting import listed
 
 _WORTH_A_REMEDY = 0.05
 _THREATS_NAMED = 2
+_FEWEST_FOR_A_BASELINE = 50
 _ANOTHER_OUT = "Give the new run another --out."
 
 
@@ -89,6 +90,13 @@ def _keep_as_baseline(plan: Plan, summary: Summary, folder: str) -> NextStep:
         return NextStep(
             "To keep this run as a baseline, finish it.", details="Run the same command without --stop-early."
         )
+    sample = plan.sample
+    if sample.examples < _FEWEST_FOR_A_BASELINE and sample.examples + sample.other_examples < plan.data.rows:
+        command = check_command(plan, None, **same_rows(plan) | {"n": None, "out": f"{folder}-full"})
+        advice = "This sample is too small to rely on. Check more rows, and keep that run as a baseline."
+        return NextStep(advice, command, "If the sample does not grow, add rows to the data.")
+    if is_too_few(sample.examples, len(plan.threats) + 2):  # The clean score and the false alarms are tested too.
+        return NextStep("The data has too few rows for a baseline. Add some, and check it again.", details=_ANOTHER_OUT)
     command = check_command(plan, baseline=folder, out=f"{folder}-next")
     return NextStep("Keep this run as a baseline. The command fails a later version that does worse.", command)
 
@@ -120,9 +128,10 @@ def _defend(plan: Plan, summary: Summary, threats: list[str], folder: str) -> Ne
 
 
 def _in_words(plan: Plan, threats: list[str]) -> str:
-    names = [threat_in_words(plan, name) for name in threats[:_THREATS_NAMED]]
-    rest = len(threats) - len(names)
-    return listed([*names, counted(rest, "more threat")] if rest else names)
+    names = [threat_in_words(plan, name) for name in threats]
+    if len(names) > _THREATS_NAMED + 1:
+        names[_THREATS_NAMED:] = [f"{len(names) - _THREATS_NAMED} more threats"]
+    return listed(names)
 
 
 def _about_letters(plan: Plan, threats: list[str]) -> str:

@@ -44,6 +44,8 @@ def _how_many(score: ThreatScore, noun: str) -> str:
     share = score.changed / score.right_before
     if share == 1:
         return f"every {noun}"
+    if score.right_before < 10:
+        return f"{'at least ' * bool(score.undecided)}{score.changed} of {score.right_before} {noun}s"
     scale = 10 if 0.1 <= share < 0.95 else 100
     if share * scale < 1:
         return f"some {noun}s"
@@ -73,6 +75,8 @@ def explanation(plan: Plan, summary: Summary, *, plain: bool = False) -> str:
             sentences.append("It is a mean over each text's changed copies, and a text is broken if any one fails.")
         clean = percent(summary.clean)
         sentences.append(f"{summary.score} is {clean} on clean text, and {percent(score)} under {name}.")
+        if plan.task_rules.adds_text and score.changed == score.right_before and score.value:
+            sentences.append("That is above 0 only because some wrong answers share words with the right ones.")
     for other, own in summary.threats.items():
         if own.value < score.value or own.upper < score.upper:  # Undecided examples leave the order open.
             sentences.append(f"Under {names[other]} it is {percent(own)}.")

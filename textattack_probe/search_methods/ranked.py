@@ -61,7 +61,7 @@ class RankedSearch(ProbeSearch):
         victim = self.victim or (goal.model if isinstance(goal.model, Victim) else self)
         if victim not in _notified_victims:  # A run builds many attacks on one victim.
             _notified_victims.add(victim)
-            logger.info("The victim is a black box, or hides its attention, so words are ranked by leave-one-out.")
+            logger.info("The model shows no attention, so words are ranked by leaving each one out.")
         self.ranking = "leave-one-out"
 
     def rank(self, initial_result: GoalFunctionResult, among: Iterable[int] | None = None) -> list[int]:
