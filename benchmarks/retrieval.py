@@ -1,6 +1,6 @@
 """Retrievers and a RAG pipeline on SQuAD's development questions, and a large corpus.
 
-python benchmarks/retrieval.py DATA [large minilm minilm-swaps minilm-recount bm25 bm25-swaps rag rag-reranked] [--rows 100]
+python benchmarks/retrieval.py DATA [large minilm minilm-swaps minilm-recount bm25 bm25-swaps rag rag-reranked]
 
 A retriever's swaps and its recount are on the questions of its own table, which comes first.
 """

@@ -42,17 +42,11 @@ BENCHMARKS = {
     "gate": Benchmark(6, ["gate.py"]),
     "rewrites": Benchmark(4, ["rewrites.py"]),
     "guard": Benchmark(25, ["guard.py"]),
-    "distractor": Benchmark(15, ["distractor.py"]),
-    "retrieval": Benchmark(40, ["retrieval.py"]),
+    "distractor": Benchmark(26, ["distractor.py"]),
+    "retrieval": Benchmark(25, ["retrieval.py"]),
     "taggers": Benchmark(5, ["taggers.py"]),
     "normalize": Benchmark(5, ["normalize.py"]),
-    "restore": Benchmark(
-        45,
-        [
-            "restore.py people restore:clean restore:marks restore:news restore:typos1 --rows 100",
-            "restore.py restore:min-edit --rows 20",
-        ],
-    ),
+    "restore": Benchmark(45, ["restore.py"]),
     "auto": Benchmark(45, ["auto.py", "shipping.py"]),
     "german": Benchmark(80, ["german.py"]),
     "bidaf-match-lstm": Benchmark(60, ["bidaf_match_lstm.py"]),  # A third of it trains the two readers.
