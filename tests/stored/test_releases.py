@@ -55,7 +55,7 @@ def test_a_finished_run_opens_and_answers_its_own_command(cli, folder, name):
     assert summary["threats"][summary["weakest"]]["value"] == attacked
 
 
-@pytest.mark.parametrize(("release", "name"), [run for run in RUNS if run[0] < "release-0.5"])
+@pytest.mark.parametrize(("release", "name"), RUNS)
 def test_an_older_release_s_unfinished_run_is_refused_and_kept(cli, folder, name):
     path = folder / name / "results.jsonl"
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
