@@ -55,5 +55,5 @@ def test_a_comparison_of_unlike_samples_says_why_its_gaps_differ(cli, check, tmp
     check("keywords", out="all")
     check("sturdy", out="other")
     said = "so their gaps differ"
-    assert said in cli("report", tmp_path / "few", tmp_path / "other").out
-    assert said not in cli("report", tmp_path / "all", tmp_path / "other").out
+    assert said in cli("report", tmp_path / "few", tmp_path / "other", "--out", tmp_path).out
+    assert said not in cli("report", tmp_path / "all", tmp_path / "other", "--out", tmp_path).out
