@@ -66,7 +66,10 @@ def ours(title: str, size: int, readers: dict[str, SpanReader], data: Path, out:
     for source, reader in readers.items():
         results = attack_rows(reader, whole, sample, folder := out / f"{source}-{title}-{size}", recipe)
         (threat,) = (run := Run(folder)).plan.threats
-        under_attack = [with_interval(transfer_scores(run, target)[threat]) for target in readers.values()]
+        # A question that the source gets wrong has no sentence to pass on, so `released` measures their transfer.
+        targets = [source] if title in SENTENCES else NETWORKS
+        scores = {target: with_interval(transfer_scores(run, readers[target])[threat]) for target in targets}
+        under_attack = [scores.get(network, "-") for network in NETWORKS]
         clean, queries = percent(summarise(run).clean), average(attacked(results), "queries", 0)
         yield [title, source, len(sample), clean, *under_attack, queries]
 

@@ -143,4 +143,7 @@ def print_transfer(
     print_table(title, header, rows)
     if harmless:
         print_table("Specificity: the share of the harmless rows that a model leaves unflagged.", header, harmless)
-    say("A replayed text was not searched against its new model. Check that model to see how it holds up to a search.")
+    say(
+        "A replayed text was not searched against its new model, and a row that the attacked model got wrong is "
+        "replayed clean. Both flatter the new model, so check it to see how it holds up to a search."
+    )
