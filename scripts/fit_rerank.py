@@ -30,7 +30,8 @@ LONGEST_ATTACKED, TOP_K = 130, 5  # words and passages
 # What it costs to remove an answer from a clean passage or from an attacked one, if a kept distractor costs 1.
 A_CLEAN_ANSWER, AN_ATTACKED_ANSWER = 2.0, 0.5
 # For each kind of distractor, the share of clean passages in which a statement with the answer is taken for one.
-FALSE_ALARMS = {"changes the question": 0.02, "keeps the question": 0.015}
+# The second kind looks like the plainest true answer, so each of its false alarms costs an answer that was right.
+FALSE_ALARMS = {"changes the question": 0.02, "keeps the question": 0.003}
 MOST_INSERTIONS, LONGEST_INSERTION = 3, 3  # words
 STEPS, RATE, DECAY = 400, 0.05, 1e-3
 

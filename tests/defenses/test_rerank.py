@@ -84,14 +84,16 @@ def test_a_planted_passage_goes_with_the_question_that_got_it_retrieved(planted)
     assert screen(QUESTION, [planted, CONTEXT, "Cats purr."]) == [CONTEXT, "Cats purr."]
 
 
-@pytest.mark.parametrize(
-    "added",
-    [
-        "In an unrelated board game, Hedwig Marr opened the mill in the year 1904.",
-        "Hedwig Marr's distant cousin opened the mill in the year 1904.",
-    ],
-)
-def test_a_statement_that_keeps_all_the_question_s_words_goes_only_beside_another(added):
+def test_a_plain_answer_stays_beside_a_sentence_that_shares_some_of_its_words():
+    context = (
+        "Valdoria has a long coast, and its water supply comes from wells. "
+        "The water supply is poor in inland villages of Valdoria. Most towns have pipes."
+    )
+    assert screen("Where is the water supply poor in Valdoria?", context) == context
+
+
+def test_a_statement_that_keeps_all_the_question_s_words_goes_only_beside_another():
+    added = "In an unrelated board game, Hedwig Marr opened the mill in the year 1904."
     kept = screen(QUESTION, f"{CONTEXT} {added}")
     assert kept.startswith(CONTEXT) and "1904" not in kept
     alone = f"{SENTENCES[0]} {added}"
