@@ -97,6 +97,8 @@ def average(results: Sequence[Result], field: str, digits: int = 1) -> str:
 
 
 def print_table(header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
+    with contextlib.redirect_stdout(sys.stderr):  # What the library says on the way would break the table.
+        lines = list(lines)
     print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
     for line in lines:
         print("| " + " | ".join(map(str, line)) + " |", flush=True)
