@@ -3,7 +3,7 @@
     python benchmarks/single_typos.py DATA [VICTIM:PART:EFFORT]...
 
 VICTIM is sst2, banking or letters, and PART is report, or for sst2 also fit. The effort `thorough` tries every
-typo, and writes the verdicts to benchmarks/exact. The others are measured against those.
+typo, and the others are measured against it. For sst2 that is slow, so it writes its verdicts to benchmarks/exact.
 """
 
 import csv
@@ -67,19 +67,29 @@ def checked(model: Any, whole: ProbeDataset, numbers: Sequence[int], effort: str
     return {number: by_id[row.id] for number, row in rows.items() if row.id in by_id}
 
 
+def verdicts_of(results: dict[int, Result]) -> dict[int, str]:
+    return {number: "certified" if one.certified else one.state for number, one in results.items()}
+
+
 def line(table: str, data: Path, out: Path) -> list[object]:
     victim, part, effort = table.split(":")
     model, whole = model_of(victim, data, out), load_dataset(data / FILES[victim])
-    results = checked(model, whole, PARTS[victim][part], effort, out / table.replace(":", "-"))
-    path = VERDICTS / f"{victim}-{part}.csv"
-    if effort == "thorough":
-        verdicts = [(number, "certified" if one.certified else one.state) for number, one in results.items()]
-        path.write_text("row,verdict\n" + "".join(f"{number},{verdict}\n" for number, verdict in verdicts))
-    truth = {int(row["row"]): row["verdict"] for row in csv.DictReader(path.read_text().splitlines())}
+
+    def results_at(effort: str) -> dict[int, Result]:
+        return checked(model, whole, PARTS[victim][part], effort, out / f"{victim}-{part}-{effort}")
+
+    results, path = results_at(effort), VERDICTS / f"{victim}-{part}.csv"
+    if victim != "sst2":  # It is trained here, and so differs from one machine to the next.
+        truth = verdicts_of(results_at("thorough"))
+    elif effort == "thorough":
+        truth = verdicts_of(results)
+        path.write_text("row,verdict\n" + "".join(f"{number},{verdict}\n" for number, verdict in truth.items()))
+    else:
+        truth = {int(row["row"]): row["verdict"] for row in csv.DictReader(path.read_text().splitlines())}
     found = {number for number, result in results.items() if result.state == "broken"}
     breakable = {number for number, verdict in truth.items() if verdict == "broken"}
     if truth.keys() != results.keys() or found - breakable:
-        raise SystemExit(f"{path.name} is of another model or threat. Run {victim}:{part}:thorough.")
+        raise SystemExit(f"{table} disagrees with trying every typo. If the threat has changed, renew {VERDICTS}.")
     held = [result for number, result in results.items() if number not in found]
     passes = [average(own, "passes", 0) for own in (list(results.values()), held)]
     return [table, len(results), len(breakable), rate(len(found), len(breakable)), *passes]

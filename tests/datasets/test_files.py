@@ -149,21 +149,10 @@ def test_an_option_settles_the_header(cli, file, tmp_path):
     path = file("so so film,meh\ngood film,pos\nbad film,neg\nfine film,pos\ndull film,neg\n")
     assert [len(load_dataset(path, header=header)) for header in (False, True)] == [5, 4]
     assert rows_of(path, header=False, text_columns="1", label_column="2")[0] == ("so so film", 0)
-    done = cli(
-        "check",
-        "tests.toys:keywords",
-        path,
-        "--no-header",
-        "--unlabelled",
-        "--text-column",
-        1,
-        "--out",
-        tmp_path / "a",
-        "--threat",
-        "noise",
-    )
-    assert "on 5 examples" in done.out
-    assert "--no-header" in done.out.partition("Next:")[2]
+    options = ["--no-header", "--unlabelled", "--text-column", 1, "--threat", "noise"]
+    assert "on 5 examples" in cli("check", "tests.toys:keywords", path, *options, "--out", tmp_path / "all").out
+    some = cli("check", "tests.toys:keywords", path, *options, "-n", 3, "--out", tmp_path / "some")
+    assert "--no-header" in some.out.partition("Next:")[2]
 
 
 def test_a_column_of_scores_is_read_with_a_threshold(file, notices):

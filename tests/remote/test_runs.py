@@ -145,11 +145,11 @@ def test_a_damaged_cache_is_named(serve, check, few, tmp_path):
     assert (done.status, "replies.sqlite is damaged" in done.err) == (2, True)
 
 
-def test_the_suggested_command_and_a_config_file_carry_the_options(serve, check, cli, few, summary, tmp_path):
+def test_the_suggested_command_and_a_config_file_carry_the_options(serve, check, cli, summary, tmp_path):
     server = serve(lambda request: {"out": toys.keywords([request.body["q"]])[0]})
     config = tmp_path / "probe.toml"
     config.write_text('answer-path = "out"\nbody = {q = "{text}"}\n')
-    done = check(server.url, "--threat", "noise", "--config", config, data=few)
+    done = check(server.url, "--threat", "noise", "--config", config)
     command = shlex.split(done.out.partition("Next:")[2].splitlines()[1])
     cli(*command[1:])
     assert summary("run-next")["threats"] == summary()["threats"]
