@@ -41,15 +41,15 @@ BENCHMARKS = {
     "fewest-edits": Benchmark(3, ["fewest_edits.py"]),
     "gate": Benchmark(6, ["gate.py"]),
     "rewrites": Benchmark(4, ["rewrites.py"]),
-    "guard": Benchmark(25, ["guard.py"]),
-    "distractor": Benchmark(26, ["distractor.py"]),
-    "retrieval": Benchmark(25, ["retrieval.py"]),
+    "guard": Benchmark(15, ["guard.py"]),
+    "distractor": Benchmark(20, ["distractor.py"]),
+    "retrieval": Benchmark(20, ["retrieval.py"]),
     "taggers": Benchmark(5, ["taggers.py"]),
     "normalize": Benchmark(5, ["normalize.py"]),
-    "restore": Benchmark(45, ["restore.py"]),
+    "restore": Benchmark(35, ["restore.py"]),
     "auto": Benchmark(45, ["auto.py", "shipping.py"]),
-    "german": Benchmark(80, ["german.py"]),
-    "bidaf-match-lstm": Benchmark(60, ["bidaf_match_lstm.py"]),  # A third of it trains the two readers.
+    "german": Benchmark(35, ["german.py"]),
+    "bidaf-match-lstm": Benchmark(40, ["bidaf_match_lstm.py"]),  # A third of it trains the two readers.
 }
 
 
