@@ -89,7 +89,7 @@ def line(table: str, data: Path, out: Path) -> list[object]:
     found = {number for number, result in results.items() if result.state == "broken"}
     breakable = {number for number, verdict in truth.items() if verdict == "broken"}
     if truth.keys() != results.keys() or found - breakable:
-        raise SystemExit(f"{table} disagrees with trying every typo. If the threat has changed, renew {VERDICTS}.")
+        raise SystemExit(f"{table} disagrees with trying every typo. Renew stored verdicts with sst2:PART:thorough.")
     held = [result for number, result in results.items() if number not in found]
     passes = [average(own, "passes", 0) for own in (list(results.values()), held)]
     return [table, len(results), len(breakable), rate(len(found), len(breakable)), *passes]
